@@ -1,0 +1,143 @@
+"""What the core has to tell a person, as a code with values. `ustav.wording` puts it into words."""
+
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+
+class Code(Enum):
+    # Files
+    FOLDER_GONE = auto()
+    FILE_MISSING = auto()
+    FILE_READ_ONLY = auto()
+    FILE_NO_ACCESS = auto()
+    FILE_FAILED = auto()
+    FILE_NOT_TEXT = auto()
+    FILE_TOO_LARGE = auto()
+    FILE_CHANGED = auto()
+    DISK_FULL = auto()
+    NOT_A_FILE = auto()
+    NOT_A_FOLDER = auto()
+    BAD_PATH = auto()
+    ENCODING_TOO_NARROW = auto()
+    OUTSIDE_FOLDER = auto()
+    IGNORED = auto()
+    SECRET = auto()
+    GIT_DIRECTORY = auto()
+
+    # Settings
+    SETTINGS_SYNTAX = auto()
+    SETTINGS_VALUE = auto()
+    SETTINGS_DOUBLED_KEY = auto()
+    SETTINGS_NEWER = auto()
+    SETTINGS_NOT_EDITABLE = auto()
+    NO_MODEL = auto()
+
+    # Tool calls
+    UNKNOWN_TOOL = auto()
+    BAD_ARGUMENTS = auto()
+    TEXT_NOT_FOUND = auto()
+    TEXT_COUNT_DIFFERS = auto()
+    NOTHING_TO_CHANGE = auto()
+    PLAN_TWO_ACTIVE = auto()
+    RULES_NOT_SEEN = auto()
+    DENIED = auto()
+    NOBODY_TO_ASK = auto()
+    STOPPED = auto()
+
+    # The turn
+    LOOPING = auto()
+    TOO_MANY_STEPS = auto()
+    ANSWER_CUT = auto()
+    ANSWER_EMPTY = auto()
+    INTERNAL = auto()
+
+    # Model servers
+    SERVER_DOWN = auto()
+    SERVER_SILENT = auto()
+    SERVER_DROPPED = auto()
+    SERVER_BUSY = auto()
+    SERVER_ERROR = auto()
+    SERVER_CERTIFICATE = auto()
+    SERVER_NOT_COMPATIBLE = auto()
+    BAD_ADDRESS = auto()
+    BAD_KEY = auto()
+    KEY_NOT_ASCII = auto()
+    NO_FUNDS = auto()
+    REGION_REFUSED = auto()
+    UNKNOWN_MODEL = auto()
+    CONTEXT_FULL = auto()
+    NO_TOOL_SUPPORT = auto()
+
+    # The built-in model
+    MODEL_FILE_MISSING = auto()
+    MODEL_DAMAGED = auto()
+    MODEL_NO_MEMORY = auto()
+    MODEL_OLD_PROCESSOR = auto()
+    MODEL_CRASHED = auto()
+    DOWNLOAD_FAILED = auto()
+    DOWNLOAD_NO_SPACE = auto()
+    DOWNLOAD_DAMAGED = auto()
+
+    # A rule's problems
+    RULE_EMPTY = auto()
+    RULE_LINK_OUTSIDE = auto()
+    RULE_LINK_PRIVATE = auto()
+    RULE_BAD_FIELD = auto()
+    RULE_BAD_HEADER = auto()
+    RULE_MENDED_HEADER = auto()
+    RULE_BAD_STRICTNESS = auto()
+    RULE_EMPTY_PATTERN = auto()
+    RULE_BAD_PATTERN = auto()
+    RULE_BAD_CONDITION = auto()
+    RULE_CHECKS_UNSUPPORTED = auto()
+    RULE_CUT = auto()
+    RULE_BAD_NAME = auto()
+    RULE_NAME_TAKEN = auto()
+    RULE_CHANGED = auto()
+
+    # Why a rule is not active
+    OFF_BY_SWITCH = auto()
+    OFF_BY_MARK = auto()
+    OFF_BY_ID = auto()
+    OFF_BY_BUDGET = auto()
+    LOST_ITS_PLACE = auto()
+    SAME_FILE = auto()
+    SAME_TEXT = auto()
+
+    # Why an active rule was sent, or was not
+    SENT_ALWAYS = auto()
+    SENT_WITH_MESSAGE = auto()
+    SENT_AFTER_TOOLS = auto()
+    SENT_FOR_FILE = auto()
+    SENT_FOR_FOLDER = auto()
+    UNUSED_IN_MODE = auto()
+    CONDITION_FALSE = auto()
+    NO_TOOL_YET = auto()
+    NO_MATCHING_READ = auto()
+    FOLDER_NOT_VISITED = auto()
+
+
+@dataclass(frozen=True)
+class Notice:
+    """`values` fill the sentence; `detail` is a library's or server's own text, shown on demand."""
+
+    code: Code
+    values: dict[str, str | int] = field(default_factory=dict)
+    detail: str = ""
+
+
+def notice(code: Code, detail: str = "", **values: object) -> Notice:
+    return Notice(code, {k: v if isinstance(v, int) else str(v) for k, v in values.items()}, detail)
+
+
+class Problem(Exception):
+    """An expected failure: bad input, or a fault outside the program."""
+
+    def __init__(self, code: Code, detail: str = "", **values: object) -> None:
+        self.notice = notice(code, detail, **values)
+        self.code = code
+        super().__init__(self.notice)
+
+    @classmethod
+    def of(cls, known: Notice) -> "Problem":
+        return cls(known.code, known.detail, **known.values)

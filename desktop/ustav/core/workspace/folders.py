@@ -1,0 +1,78 @@
+"""The opened folders, and which paths lie inside them."""
+
+import os
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ustav.core.notice import Code, Problem
+
+
+def real(path: Path) -> Path:
+    """The path with links resolved. Unlike `Path.resolve`, it does not raise on a loop of links."""
+    return Path(os.path.realpath(path))
+
+
+def is_directory(path: Path) -> bool:
+    # Unlike `Path.is_dir`, this is false rather than an error where access is denied.
+    return os.path.isdir(path)  # noqa: PTH112
+
+
+def find_root(folder: Path, markers: Sequence[str]) -> Path:
+    """The nearest ancestor that holds a marker; with none, the folder itself."""
+    for directory in (folder, *folder.parents):
+        if any(marker and os.path.lexists(directory / marker) for marker in markers):
+            return directory
+    return folder
+
+
+def way_down(top: Path, bottom: Path) -> list[Path]:
+    """The directories from `top` to `bottom`, both included."""
+    way = [top]
+    for part in bottom.relative_to(top).parts:
+        way.append(way[-1] / part)
+    return way
+
+
+@dataclass(frozen=True)
+class Workspace:
+    folders: tuple[Path, ...] = ()
+
+    @classmethod
+    def open(cls, paths: Iterable[Path]) -> "Workspace":
+        workspace = cls(tuple(dict.fromkeys(real(path.expanduser()) for path in paths)))
+        workspace.require_present()
+        return workspace
+
+    def require_present(self) -> None:
+        for folder in self.folders:
+            if not is_directory(folder):
+                raise Problem(Code.FOLDER_GONE, path=folder)
+
+    def folder_of(self, path: Path) -> Path | None:
+        holders = [folder for folder in self.folders if path.is_relative_to(folder)]
+        return max(holders, key=lambda folder: len(folder.parts), default=None)
+
+    def absolute(self, typed: str) -> Path:
+        """A path as a model typed it, taken from the first folder. Links are not resolved yet."""
+        path = self.folders[0] / typed
+        # On Windows `name:stream` reaches a file under a name that no ignore pattern matches.
+        stream = sys.platform == "win32" and any(":" in part for part in path.parts[1:])
+        if "\0" in typed or stream:
+            raise Problem(Code.BAD_PATH, path=typed)
+        return path
+
+    def short(self, path: Path) -> str:
+        """The name that a person knows the path by."""
+        folder = self.folder_of(path)
+        if folder is None:
+            return str(path)
+        named = len(self.folders) > 1 or path == folder
+        return path.relative_to(folder.parent if named else folder).as_posix()
+
+    def for_model(self, path: Path) -> str:
+        """A name that leads a tool back to the path."""
+        if self.folders and path.is_relative_to(self.folders[0]):
+            return path.relative_to(self.folders[0]).as_posix()
+        return str(path)

@@ -1,0 +1,161 @@
+"""The one filter that decides which files the agent may see. It needs no git."""
+
+import re
+import sys
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from ustav.core.notice import Code, Notice, Problem, notice
+from ustav.core.workspace.files import read_text
+from ustav.core.workspace.folders import Workspace, find_root
+
+GIT_IGNORE, KODA_IGNORE = ".gitignore", ".kodaignore"
+DEFAULT_SECRETS = (".env", ".env.*", "!.env.example", "*.pem", "*.key", "id_rsa*", "id_ed25519*")
+# Where disks ignore letter case, another spelling must not get past a pattern.
+DISK_IGNORES_CASE = sys.platform in ("win32", "darwin")
+
+
+@dataclass(frozen=True)
+class _Line:
+    regex: re.Pattern[str]
+    hides: bool
+    number: int
+    text: str
+
+
+@dataclass(frozen=True)
+class _Layer:
+    """One ignore file. `depth` is how far below the root its patterns start."""
+
+    source: Path
+    depth: int
+    lines: tuple[_Line, ...]
+
+
+@lru_cache(maxsize=1024)
+def _compile(text: str, ignore_case: bool) -> tuple[_Line, ...]:
+    from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
+
+    lines = []
+    for number, line in enumerate(unicodedata.normalize("NFC", text).split("\n"), 1):
+        try:
+            # To git, a closing `**` is what the directory holds and not the directory itself.
+            pattern = GitIgnoreSpecPattern(re.sub(r"/\*\*(/?) *$", r"/**/*\1", line))
+        except (ValueError, re.error):
+            continue  # Git also passes over a line that it cannot read.
+        if pattern.regex is not None:
+            # pathspec also matches all that is below a directory; here each level is judged by itself.
+            exact = pattern.regex.pattern.replace("(?P<ps_d>/)", "/$")
+            regex = re.compile(exact, re.IGNORECASE if ignore_case else 0)
+            lines.append(_Line(regex, bool(pattern.include), number, line.strip()))
+    return tuple(reversed(lines))
+
+
+def _deciding(layers: Iterable[_Layer], parts: Sequence[str], slash: str) -> tuple[_Layer, _Line] | None:
+    for layer in layers:
+        relative = unicodedata.normalize("NFC", "/".join(parts[layer.depth :])) + slash
+        for line in layer.lines:
+            if line.regex.search(relative):
+                return layer, line
+    return None
+
+
+@dataclass(frozen=True)
+class Level:
+    """A directory as the filter sees it: the ignore files in force, nearest first, and its own verdict."""
+
+    path: Path
+    parts: tuple[str, ...]
+    git: tuple[_Layer, ...]
+    koda: tuple[_Layer, ...]
+    hidden: Notice | None = None
+    # Only what git hides can be brought back by `!` in a .kodaignore.
+    final: bool = False
+
+
+class IgnoreFilter:
+    """Reads each ignore file once, so make a new one for each job."""
+
+    def __init__(
+        self, workspace: Workspace, markers: Sequence[str], secrets: Sequence[str], respect_git: bool
+    ) -> None:
+        self._workspace = workspace
+        self._markers = markers
+        self._respect_git = respect_git
+        self._secrets = (_Layer(Path(), 0, _compile("\n".join(secrets), ignore_case=True)),)
+        self._levels: dict[Path, Level] = {}
+
+    def why_hidden(self, path: Path, is_directory: bool = False) -> Notice | None:
+        """Why the agent may not see this path inside an opened folder; None if it may."""
+        if path in self._workspace.folders:
+            return None
+        return self.judge(self.level(path.parent), path.name, is_directory)[0]
+
+    def level(self, directory: Path) -> Level:
+        if directory not in self._levels:
+            if directory in self._workspace.folders:
+                self._levels[directory] = self._folder_level(directory)
+            else:
+                self._levels[directory] = self.enter(self.level(directory.parent), directory.name)
+        return self._levels[directory]
+
+    def enter(self, parent: Level, name: str, names: Sequence[str] | None = None) -> Level:
+        """The level of a subdirectory. A caller that has listed it passes `names`, to spare disk probes."""
+        hidden, final = self.judge(parent, name, is_directory=True)
+        path, parts = parent.path / name, (*parent.parts, name)
+
+        def layer(file_name: str) -> tuple[_Layer, ...]:
+            return _read(path / file_name, len(parts)) if names is None or file_name in names else ()
+
+        git = layer(GIT_IGNORE) + parent.git if self._respect_git else ()
+        return Level(path, parts, git, layer(KODA_IGNORE) + parent.koda, hidden, final)
+
+    def judge(self, level: Level, name: str, is_directory: bool) -> tuple[Notice | None, bool]:
+        """Why an entry is hidden, and whether that is final."""
+        if level.final:
+            return level.hidden, True
+        parts, slash = (*level.parts, name), "/" if is_directory else ""
+        if private := self._why_private(parts, slash):
+            return private, True
+        by_koda = _deciding(level.koda, parts, slash)
+        if by_koda is None and level.hidden:
+            return level.hidden, False
+        decided = by_koda or _deciding(level.git, parts, slash)
+        if decided is None or not decided[1].hides:
+            return None, False
+        layer, line = decided
+        source = self._workspace.short(layer.source)
+        return notice(Code.IGNORED, source=source, line=line.number, pattern=line.text), by_koda is not None
+
+    def is_private(self, parts: Sequence[str]) -> bool:
+        """Whether a file, named from the root, is a secret or git's own."""
+        return any(self._why_private(parts[: n + 1], "/" * (n + 1 < len(parts))) for n in range(len(parts)))
+
+    def _why_private(self, parts: Sequence[str], slash: str) -> Notice | None:
+        if parts[-1].casefold() == ".git":
+            return notice(Code.GIT_DIRECTORY)
+        secret = _deciding(self._secrets, parts, slash)
+        return notice(Code.SECRET, pattern=secret[1].text) if secret and secret[1].hides else None
+
+    def _folder_level(self, folder: Path) -> Level:
+        root = find_root(folder, self._markers)
+        git = _read(root / GIT_IGNORE, 0) + _read(root / ".git/info/exclude", 0) if self._respect_git else ()
+        level = Level(root, (), git, _read(root / KODA_IGNORE, 0))
+        for name in folder.relative_to(root).parts:
+            level = self.enter(level, name)
+        # The user chose this folder, so a pattern above it does not hide it as a whole.
+        return Level(folder, level.parts, level.git, level.koda)
+
+
+def _read(source: Path, depth: int) -> tuple[_Layer, ...]:
+    try:
+        text = read_text(source)[1].content
+    except Problem as problem:
+        if problem.code in (Code.NOT_A_FILE, Code.BAD_PATH):
+            return ()
+        # What an unreadable file hides is unknown, so it hides all that it could.
+        text = "*"
+    return (_Layer(source, depth, _compile(text, DISK_IGNORES_CASE)),) if text else ()

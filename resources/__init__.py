@@ -1,0 +1,1 @@
+"""Prompts, translations, themes, the icon and the sample project."""
