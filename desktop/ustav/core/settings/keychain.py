@@ -1,0 +1,53 @@
+"""Keys for model servers. They live in the system's keychain or in memory, never in a file."""
+
+import os
+from contextlib import suppress
+
+from ustav.core.settings.schema import ModelSettings
+
+SERVICE = "Ustav"
+
+
+def _account(address: str) -> str:
+    # A key belongs to an address, so that changing a model's address cannot send it elsewhere.
+    return address.strip().rstrip("/")
+
+
+class Keychain:
+    """Its methods may wait for the user to unlock the keychain: call them on a worker thread.
+
+    Back ends raise errors of their own kinds, and each means the same here: no keychain.
+    """
+
+    def __init__(self) -> None:
+        self._known: dict[str, str] = {}
+
+    def key_for(self, model: ModelSettings) -> str:
+        if model.api_key_env and (key := os.environ.get(model.api_key_env, "").strip()):
+            return key
+        account = _account(model.api_base)
+        if account not in self._known:
+            import keyring
+
+            with suppress(Exception):
+                self._known[account] = keyring.get_password(SERVICE, account) or ""
+        return self._known.get(account, "")
+
+    def store(self, address: str, key: str) -> bool:
+        """False if the key could be kept for this run only."""
+        import keyring
+
+        account = _account(address)
+        self._known[account] = key
+        with suppress(Exception):
+            keyring.set_password(SERVICE, account, key)
+            # Some back ends accept a key and keep nothing.
+            return keyring.get_password(SERVICE, account) == key
+        return False
+
+    def forget(self, address: str) -> None:
+        import keyring
+
+        self._known.pop(_account(address), None)
+        with suppress(Exception):
+            keyring.delete_password(SERVICE, _account(address))

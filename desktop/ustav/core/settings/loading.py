@@ -1,0 +1,96 @@
+"""Reads config.yaml, and names the line of whatever is wrong with it."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import yaml
+
+from ustav.core.notice import Code, Problem
+from ustav.core.settings.schema import FORMAT_VERSION, Settings
+from ustav.core.workspace.files import MIB, read_text
+
+MAX_SETTINGS_BYTES = MIB
+
+
+def load_settings(path: Path) -> Settings:
+    return parse_settings(read_text(path, MAX_SETTINGS_BYTES)[1].content, path)
+
+
+def parse_yaml(text: str, path: Path) -> dict[Any, Any]:
+    """A YAML file of named values."""
+    loader = None
+    try:
+        loader = yaml.CSafeLoader(text)
+        node = loader.get_single_node()
+        if node is not None:
+            _refuse_doubled_keys(node, path)
+        data = node and loader.construct_document(node)
+    except yaml.MarkedYAMLError as error:
+        # A quote or bracket left open is noticed only at the end, far from the line to mend.
+        unclosed = error.problem_mark is None or error.problem_mark.index >= len(text.rstrip())
+        opened = unclosed or "simple key" in (error.context or "")
+        mark = (error.context_mark if opened else None) or error.problem_mark
+        line = min(mark.line if mark else 0, text.rstrip().count("\n")) + 1
+        raise Problem(Code.SETTINGS_SYNTAX, error.problem or "", path=path, line=line) from error
+    except yaml.reader.ReaderError as error:
+        line = text.encode()[: error.position].count(b"\n") + 1
+        raise Problem(Code.SETTINGS_SYNTAX, error.reason, path=path, line=line) from error
+    except (ValueError, RecursionError) as error:  # Such as the date 2026-13-45.
+        raise Problem(Code.SETTINGS_SYNTAX, str(error), path=path, line=1) from error
+    finally:
+        if loader:
+            loader.dispose()
+    if not isinstance(data, dict | None):
+        raise Problem(Code.SETTINGS_SYNTAX, "expected `name: value` lines", path=path, line=1)
+    return data or {}
+
+
+def parse_settings(text: str, path: Path) -> Settings:
+    data = _without_blanks(parse_yaml(text, path), depth=3)
+    if isinstance(data.get("version"), int) and data["version"] > FORMAT_VERSION:
+        raise Problem(Code.SETTINGS_NEWER, path=path)
+    try:
+        return msgspec.convert(data, Settings, strict=False)
+    except msgspec.ValidationError as error:
+        reason, _, place = str(error).partition(" - at `$")
+        steps = re.findall(r"\w+", place)
+        name = next((step for step in reversed(steps) if not step.isdigit()), "")
+        raise Problem(
+            Code.SETTINGS_VALUE, reason, path=path, line=_line_of(text, steps), name=name
+        ) from error
+
+
+def _without_blanks(value: Any, depth: int) -> Any:
+    """`name:` with nothing after it means the default, and a model may well be called `4`."""
+    if depth and isinstance(value, list):
+        return [_without_blanks(item, depth - 1) for item in value]
+    if not depth or not isinstance(value, dict):
+        return value
+    cleaned = {}
+    for key, item in value.items():
+        if key in ("name", "model", "defaultModel") and isinstance(item, int | float):
+            item = str(item)
+        if item is not None:
+            cleaned[str(key)] = item if key == "rules" else _without_blanks(item, depth - 1)
+    return cleaned
+
+
+def _refuse_doubled_keys(node: yaml.Node, path: Path) -> None:
+    """YAML readers keep only the last of two `rules:` sections, and say nothing."""
+    seen = set()
+    for key, _ in node.value if isinstance(node, yaml.MappingNode) else ():
+        if str(key.value) in seen:
+            raise Problem(Code.SETTINGS_DOUBLED_KEY, path=path, line=key.start_mark.line + 1, name=key.value)
+        seen.add(str(key.value))
+
+
+def _line_of(text: str, steps: list[str]) -> int:
+    node = yaml.compose(text, yaml.CSafeLoader)
+    for step in steps:
+        if isinstance(node, yaml.SequenceNode):
+            node = node.value[int(step)]
+        elif isinstance(node, yaml.MappingNode):
+            node = next((value for key, value in node.value if key.value == step), node)
+    return int(node.start_mark.line) + 1 if node else 1

@@ -1,0 +1,58 @@
+"""Every setting of config.yaml, declared once."""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct, field
+
+from ustav.core.notice import Code, Problem
+from ustav.core.workspace.folders import Workspace
+from ustav.core.workspace.ignore import DEFAULT_SECRETS, IgnoreFilter
+
+FORMAT_VERSION = 1
+
+Filled = Annotated[str, Meta(min_length=1)]
+
+
+class ModelSettings(Struct, frozen=True, rename="camel", omit_defaults=True):
+    name: Filled
+    provider: Literal["openai-compatible", "builtin"]
+    model: Filled
+    api_base: str = ""
+    api_key_env: str = ""
+    context_length: Annotated[int, Meta(ge=0)] = 0
+    base_system_message: str = ""
+
+
+class FileFiltering(Struct, frozen=True, rename="camel"):
+    secrets: tuple[str, ...] = DEFAULT_SECRETS
+    respect_git_ignore: bool = True
+
+
+class Settings(Struct, frozen=True):
+    version: int = FORMAT_VERSION
+    language: Literal["system", "ru", "en"] = "system"
+    theme: Literal["system", "light", "dark"] = "system"
+    default_model: str = field(default="", name="defaultModel")
+    models: tuple[ModelSettings, ...] = ()
+    # Checked one by one in `rules`, so that a bad rule costs only itself.
+    rules: tuple[Any, ...] = ()
+    project_doc_max_bytes: Annotated[int, Meta(ge=0)] = 32768
+    project_doc_fallback_filenames: tuple[str, ...] = ()
+    project_root_markers: tuple[str, ...] = (".git",)
+    file_filtering: FileFiltering = field(default_factory=FileFiltering, name="fileFiltering")
+
+    @property
+    def model(self) -> ModelSettings | None:
+        named = (model for model in self.models if model.name == self.default_model)
+        return next(named, self.models[0] if self.models else None)
+
+    def require_model(self) -> ModelSettings:
+        if self.model is None:
+            raise Problem(Code.NO_MODEL)
+        return self.model
+
+    def ignore_filter(self, workspace: Workspace) -> IgnoreFilter:
+        filtering = self.file_filtering
+        return IgnoreFilter(
+            workspace, self.project_root_markers, filtering.secrets, filtering.respect_git_ignore
+        )

@@ -1,0 +1,48 @@
+"""What the window remembers between runs. Losing it costs only convenience."""
+
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from ustav.core.notice import Problem
+from ustav.core.settings.places import data_directory
+from ustav.core.workspace.files import read_bytes, write_bytes
+
+FORMAT_VERSION = 1
+
+
+class WindowState(msgspec.Struct):
+    version: int = FORMAT_VERSION
+    folders: list[str] = []
+    recent: list[str] = []
+    drafts: dict[str, str] = {}
+    mode: str = "agent"
+    approvals: str = "none"
+    geometry: bytes = b""
+    docks: bytes = b""
+
+
+class _Versioned(msgspec.Struct):
+    version: int
+
+
+def _path() -> Path:
+    return data_directory() / "window.json"
+
+
+def load_state() -> WindowState:
+    with suppress(Problem, msgspec.DecodeError, UnicodeError):
+        data = read_bytes(_path())
+        version = msgspec.json.decode(data, type=_Versioned).version
+        return (
+            WindowState(version) if version > FORMAT_VERSION else msgspec.json.decode(data, type=WindowState)
+        )
+    return WindowState()
+
+
+def save_state(state: WindowState) -> None:
+    """A newer Ustav's file is not written to."""
+    if state.version <= FORMAT_VERSION:
+        with suppress(Problem, UnicodeError):
+            write_bytes(_path(), msgspec.json.encode(state))

@@ -1,0 +1,200 @@
+"""Changes values in YAML text and leaves every other byte where it was.
+
+A round trip through a YAML writer keeps comments but re-indents and re-quotes the file. Here the new
+data is compared with the old, and only what differs is spliced in, at the parser's own positions.
+"""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import yaml
+
+Splice = tuple[int, int, str]
+
+
+class _Dumper(yaml.SafeDumper):
+    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
+        super().increase_indent(flow, indentless=False)
+
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+    def represent_str(self, data: str) -> yaml.ScalarNode:
+        style = None
+        if re.search("[\x85\u2028\u2029]", data) or ("\n" in data and data != data.strip()):
+            style = '"'
+        elif "\n" in data:
+            style = "|"
+        return self.represent_scalar("tag:yaml.org,2002:str", data, style)
+
+
+_Dumper.add_representer(str, _Dumper.represent_str)
+
+
+def _dump(value: Any, indent: int = 0, flow: bool = False) -> str:
+    """The value as it stands when it starts at column `indent`."""
+    text = yaml.dump(
+        value, Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=1 << 20, default_flow_style=flow
+    )
+    return _shift(text.removesuffix("...\n").rstrip("\n"), indent)
+
+
+def _shift(text: str, columns: int) -> str:
+    """Move all lines but the first."""
+    if columns < 0:
+        return re.sub(rf"\n {{1,{-columns}}}", "\n", text)
+    return re.sub(r"\n(?=.)", "\n" + " " * columns, text)
+
+
+def rewrite(text: str, new: dict[str, Any]) -> str:
+    """`text`, which has LF endings, changed to hold `new`. ValueError where anchors make that unsafe."""
+    closed = text if not text or text.endswith("\n") else text + "\n"
+    node, old = yaml.compose(closed), yaml.safe_load(closed)
+    if node is None or old is None:
+        result = closed + (_dump(new) + "\n" if new else "")
+    else:
+        result, editor = closed, _Editor(closed)
+        splices = editor.within(node, old, new)
+        if splices is None:
+            splices = [(node.start_mark.index, editor.end(node), _dump(new) if new else "")]
+        for _, (start, end, inserted) in sorted(enumerate(splices), key=_last_first):
+            result = result[:start] + inserted + result[end:]
+    try:
+        if (yaml.safe_load(result) or {}) == new:
+            opened = result if closed == text else result.removesuffix("\n")
+            return opened if (yaml.safe_load(opened) or {}) == new else result
+    except yaml.YAMLError as error:
+        raise ValueError(str(error)) from error
+    raise ValueError("the change would alter other values")
+
+
+def _last_first(numbered: tuple[int, Splice]) -> tuple[int, int]:
+    return -numbered[1][0], -numbered[0]
+
+
+@dataclass(frozen=True)
+class _Editor:
+    text: str
+
+    def end(self, node: yaml.Node) -> int:
+        """Where the value's own text ends. The parser's mark runs on over comments and blank lines."""
+        if isinstance(node, yaml.CollectionNode) and not node.flow_style:
+            last = node.value[-1]
+            return self.end(last[1] if isinstance(node, yaml.MappingNode) else last)
+        start: int = node.start_mark.index
+        return start + len(self.text[start : node.end_mark.index].rstrip())
+
+    def line_start(self, index: int) -> int:
+        return self.text.rfind("\n", 0, index) + 1
+
+    def next_line(self, node: yaml.Node) -> int:
+        return self.text.index("\n", self.end(node)) + 1
+
+    def within(self, node: yaml.Node, old: Any, new: Any) -> list[Splice] | None:
+        """Splices inside the node, or None if it has to be written anew."""
+        if old == new:
+            return []
+        if not isinstance(node, yaml.CollectionNode) or type(old) is not type(new) or not new:
+            return None
+        if isinstance(node, yaml.MappingNode):
+            return self._mapping(node, old, new)
+        return self._sequence(node, old, new)
+
+    def _mapping(self, node: yaml.CollectionNode, old: Any, new: Any) -> list[Splice] | None:
+        pairs = {key.value: (key, value) for key, value in node.value}
+        if not old.keys() & new.keys():
+            return None
+        if node.flow_style:
+            return self._anew_in_flow(node, new)
+        column, splices = node.value[0][0].start_mark.column, []
+        for name in old:
+            if name not in pairs:  # It comes from an anchor; the final check tells if that matters.
+                continue
+            key, value = pairs[name]
+            if name in new:
+                splices += self._pair(key, value, name, old[name], new[name])
+            elif self.text[self.line_start(key.start_mark.index) : key.start_mark.index].strip():
+                # The first key of a list item shares its line with the dash.
+                splices.append((key.start_mark.index, self.next_line(value), "\n"))
+            else:
+                splices.append((self.line_start(key.start_mark.index), self.next_line(value), ""))
+        if added := {k: v for k, v in new.items() if k not in pairs and (k not in old or old[k] != v)}:
+            place = self.next_line(node)
+            splices.append((place, place, " " * column + _dump(added, column) + "\n"))
+        return splices
+
+    def _pair(self, key: yaml.Node, value: yaml.Node, name: str, old: Any, new: Any) -> list[Splice]:
+        splices = self.within(value, old, new)
+        if splices is not None:
+            return splices
+        written = _dump({name: new}, key.start_mark.column)[len(_dump(name)) + 1 :]
+        return self._replace(self.text.index(":", key.end_mark.index) + 1, value, written)
+
+    def _replace(self, start: int, node: yaml.Node, written: str) -> list[Splice]:
+        """Replace a value; a comment after it stays, on the first of the new lines."""
+        end, line_end = self.end(node), self.next_line(node) - 1
+        first, newline, rest = written.partition("\n")
+        comments = ""
+        if start < node.start_mark.index:  # Those between a key and its value.
+            comments = "".join(re.findall(r"\s*#.*", self.text[start : node.start_mark.index]))
+        return [(start, line_end, first + comments + self.text[end:line_end] + newline + rest)]
+
+    def _anew_in_flow(self, node: yaml.Node, new: Any) -> list[Splice]:
+        return [(node.start_mark.index, self.end(node), _dump(new, node.start_mark.column, flow=True))]
+
+    def _sequence(self, node: yaml.CollectionNode, old: Any, new: Any) -> list[Splice] | None:
+        if node.flow_style:
+            return self._anew_in_flow(node, new) if old else None
+        if len(old) == len(new) and not all(
+            item in old and old.count(item) == new.count(item) for item in new
+        ):
+            return [s for args in zip(node.value, old, new, strict=True) for s in self._item(*args)]
+        return self._rearranged(node, old, new)
+
+    def _dash(self, item: yaml.Node) -> int:
+        before = self.text[: item.start_mark.index]
+        return [match.end() for match in re.finditer(r"(?m)^ *-(?=\s|$)", before)][-1] - 1
+
+    def _item(self, node: yaml.Node, old: Any, new: Any) -> list[Splice]:
+        dash = self._dash(node)
+        column = dash - self.line_start(dash)
+        start, end = node.start_mark.index, self.end(node)
+        # A bare item that gains a field, and the way back, keep the item's own spelling.
+        if isinstance(old, str) and isinstance(new, dict) and next(iter(new.values())) == old:
+            (name, _), *rest = new.items()
+            indent, place = node.start_mark.column, self.next_line(node)
+            fields = " " * indent + _dump(dict(rest), indent) + "\n" if rest else ""
+            wrapped = f"{name}: " + _shift(self.text[start:end], indent - column)
+            return [(start, end, wrapped), (place, place, fields)]
+        if isinstance(new, str) and isinstance(old, dict) and next(iter(old.values()), None) == new:
+            value = node.value[0][1]
+            kept = self.text[value.start_mark.index : self.next_line(value)]
+            if isinstance(node, yaml.MappingNode) and not node.flow_style:
+                return [(start, self.next_line(node), _shift(kept, column - node.start_mark.column))]
+        splices = self.within(node, old, new)
+        return self._replace(dash + 1, node, _dump([new], column)[1:]) if splices is None else splices
+
+    def _rearranged(self, node: yaml.CollectionNode, old: Any, new: Any) -> list[Splice]:
+        """Items added, removed or moved. A moved item takes the comments above it along."""
+        dashes = [self._dash(item) for item in node.value]
+        column = dashes[0] - self.line_start(dashes[0])
+        ends = [self.next_line(item) for item in node.value]
+        first = self.line_start(dashes[0])
+        while first and self.text[self.line_start(first - 1) : first].lstrip(" ").startswith("#"):
+            first = self.line_start(first - 1)
+        starts = [first, *ends[:-1]]
+        unused = list(range(len(old)))
+        pieces: list[tuple[int | None, str]] = []
+        for item in new:
+            index = next((n for n in unused if old[n] == item), None)
+            if index is None:
+                pieces.append((None, " " * column + _dump([item], column) + "\n"))
+            else:
+                unused.remove(index)
+                pieces.append((index, self.text[starts[index] : ends[index]]))
+        for index in unused:  # The comments above a removed item may be about its neighbours too.
+            later = (n for n, (kept, _) in enumerate(pieces) if kept is not None and kept > index)
+            comments = self.text[starts[index] : self.line_start(dashes[index])]
+            pieces.insert(next(later, len(pieces)), (None, comments if comments.strip() else ""))
+        return [(first, ends[-1], "".join(piece for _, piece in pieces))]
