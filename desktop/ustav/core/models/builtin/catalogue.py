@@ -1,0 +1,44 @@
+"""The models that Ustav offers to download."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from ustav.core.notice import Code, Problem
+from ustav.core.settings.places import models_directory
+from ustav.core.workspace.files import explained
+
+
+@dataclass(frozen=True)
+class Offer:
+    """`size` is for display. The hub is asked for the present size and hash, as a file can be replaced."""
+
+    name: str
+    repository: str
+    file: str
+    size: int
+    memory_gigabytes: int
+
+    @property
+    def path(self) -> Path:
+        return models_directory() / self.file
+
+
+# The first is the recommended one.
+OFFERS = (
+    Offer("Qwen3.5 4B", "unsloth/Qwen3.5-4B-GGUF", "Qwen3.5-4B-Q4_K_M.gguf", 2_740_937_888, 8),
+    Offer("Qwen3.5 9B", "unsloth/Qwen3.5-9B-GGUF", "Qwen3.5-9B-Q4_K_M.gguf", 5_680_522_464, 16),
+)
+
+
+def model_file(model: str) -> Path:
+    """The file that a `model` setting names: a catalogue name or a path."""
+    return next((offer.path for offer in OFFERS if offer.name == model), Path(model).expanduser())
+
+
+def require_gguf(path: Path) -> None:
+    with explained(path):
+        if not path.is_file():
+            raise Problem(Code.MODEL_FILE_MISSING, path=path)
+        with path.open("rb") as file:
+            if file.read(4) != b"GGUF":
+                raise Problem(Code.MODEL_DAMAGED, path=path)

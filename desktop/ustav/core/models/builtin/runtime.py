@@ -1,0 +1,135 @@
+"""Starts and ends the built-in model's process. One model is loaded at a time."""
+
+import asyncio
+import json
+import re
+import secrets
+import signal
+import subprocess
+import sys
+import tempfile
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from ustav.core.models.builtin.catalogue import require_gguf
+from ustav.core.models.builtin.server import READY, SERVE_FLAG
+from ustav.core.models.openai_chat import ChatCompletions
+from ustav.core.notice import Code, Problem
+
+_ILLEGAL_INSTRUCTION = (-signal.SIGILL, 0xC000001D)
+_KILLED_FOR_MEMORY = -9
+_NO_MEMORY = r"insufficient memory|failed to allocate|cannot allocate|bad_alloc|out of memory|MemoryError"
+
+
+@dataclass(frozen=True)
+class Loaded:
+    server: ChatCompletions
+    context_length: int
+    supports_tools: bool
+
+
+def explain_exit(status: int | None, log: str, path: Path) -> Problem:
+    code = Code.MODEL_CRASHED
+    if status in _ILLEGAL_INSTRUCTION:
+        code = Code.MODEL_OLD_PROCESSOR
+    elif status == _KILLED_FOR_MEMORY or re.search(_NO_MEMORY, log, re.IGNORECASE):
+        code = Code.MODEL_NO_MEMORY
+    elif "error loading model" in log:
+        code = Code.MODEL_DAMAGED
+    return Problem(code, log[-2000:].strip() or f"exit status {status}", path=path)
+
+
+def _threads_if_it_fits(path: Path) -> int:
+    import psutil
+
+    require_gguf(path)
+    # A model larger than the memory would load, and then take hours reading itself from the disk.
+    if path.stat().st_size > psutil.virtual_memory().total:
+        raise Problem(Code.MODEL_NO_MEMORY, path=path)
+    return psutil.cpu_count(logical=False) or 2
+
+
+class _Child:
+    def __init__(self, path: Path, context: int) -> None:
+        self.orders = (path, context)
+        self.server: ChatCompletions | None = None
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115 - it lives as long as the process
+        self._process: asyncio.subprocess.Process | None = None
+        self.loading = asyncio.create_task(self._load(path, context))
+
+    @property
+    def usable(self) -> bool:
+        if not self.loading.done():
+            return True
+        return not self.loading.exception() and self._process is not None and self._process.returncode is None
+
+    async def _load(self, path: Path, context: int) -> Loaded:
+        threads = await asyncio.to_thread(_threads_if_it_fits, path)
+        # -P keeps modules in the current directory, which may be anyone's project, from being imported.
+        module = [] if getattr(sys, "frozen", False) else ["-P", "-m", "ustav"]
+        self._process = await asyncio.create_subprocess_exec(
+            *[sys.executable, *module, SERVE_FLAG],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self._log,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+        assert self._process.stdin and self._process.stdout
+        key = secrets.token_urlsafe(32)
+        orders = {"path": str(path), "context": context, "threads": threads, "key": key}
+        self._process.stdin.write(json.dumps(orders).encode() + b"\n")
+        async for line in self._process.stdout:
+            if line.startswith(READY.encode()):
+                address = line.decode().removeprefix(READY).strip()
+                self.server = ChatCompletions(f"{address}/v1", key)
+                facts = await self.server.get(f"{address}/props")
+                length = facts["default_generation_settings"]["n_ctx"]
+                return Loaded(self.server, length, facts["chat_template_caps"]["supports_tools"])
+        await self._process.wait()
+        raise await self.failure()
+
+    async def failure(self) -> Problem:
+        assert self._process
+        with suppress(TimeoutError):  # Its connection drops a moment before its exit is known.
+            await asyncio.wait_for(self._process.wait(), 2)
+        self._log.seek(0)
+        log = self._log.read().decode(errors="replace")
+        return explain_exit(self._process.returncode, log, self.orders[0])
+
+    async def end(self) -> None:
+        self.loading.cancel()
+        await asyncio.gather(self.loading, return_exceptions=True)
+        if self.server:
+            await self.server.close()
+        if self._process:
+            with suppress(ProcessLookupError):
+                self._process.kill()
+            await self._process.communicate(b"")
+        self._log.close()
+
+
+class Runtime:
+    def __init__(self) -> None:
+        self._child: _Child | None = None
+
+    def is_loaded(self, path: Path, context: int) -> bool:
+        child = self._child
+        return child is not None and child.orders == (path, context) and child.loading.done() and child.usable
+
+    async def load(self, path: Path, context: int) -> Loaded:
+        if self._child and not (self._child.orders == (path, context) and self._child.usable):
+            await self.stop()
+        self._child = self._child or _Child(path, context)
+        # Stop ends the wait and not the loading, which the next message will need.
+        return await asyncio.shield(self._child.loading)
+
+    async def failure(self) -> Problem:
+        """Why the process stopped answering."""
+        assert self._child
+        return await self._child.failure()
+
+    async def stop(self) -> None:
+        child, self._child = self._child, None
+        if child:
+            await asyncio.shield(child.end())
