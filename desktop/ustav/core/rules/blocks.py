@@ -1,0 +1,30 @@
+"""A rule as the model reads it."""
+
+import html
+import re
+
+from ustav.core.rules.rule import Block, Rule, Trigger
+from ustav.core.workspace.folders import Workspace
+
+PLAN_BLOCK, ATTACHMENT_BLOCK = "open_plan_steps", "attached_file"
+_TAG_START = re.compile(rf"<(?=\s*/?\s*({'|'.join([*Block, PLAN_BLOCK, ATTACHMENT_BLOCK])}))", re.IGNORECASE)
+
+
+def block(name: str, text: str, **attributes: str) -> str:
+    """Text inside can neither close its block nor open another."""
+    labels = "".join(f' {key}="{html.escape(value)}"' for key, value in attributes.items() if value)
+    return f"<{name}{labels}>\n{_TAG_START.sub('&lt;', text)}\n</{name}>"
+
+
+def rule_block(rule: Rule, workspace: Workspace, text: str | None = None) -> str:
+    source = workspace.for_model(rule.path) if rule.real_path and rule.folder else ""
+    if text is None:
+        text = rule.sent_text.strip("\n")
+        if rule.kept_lines is not None:
+            how = f"For the rest, read_file {source} with offset={rule.kept_lines}."
+            text += f"\n[Project instruction truncated. {how}]"
+    governs = ""
+    if rule.directory and (rule.trigger is Trigger.FOLDER or len(workspace.folders) > 1):
+        whole_folder = rule.directory in workspace.folders
+        governs = str(rule.directory) if whole_folder else workspace.for_model(rule.directory)
+    return block(rule.block, text, source=source, directory=governs, files=", ".join(rule.patterns))

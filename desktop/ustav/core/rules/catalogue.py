@@ -1,0 +1,134 @@
+"""All the rules of the opened folders: read afresh for each turn, and fixed during it."""
+
+import threading
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from ustav.core.rules.disk import Disk
+from ustav.core.rules.patterns import matches
+from ustav.core.rules.reading import Reader, instruction_names
+from ustav.core.rules.rule import Kind, Rule, Trigger
+from ustav.core.rules.settling import Duplicates, Switches, spend_budget
+from ustav.core.rules.sources import SOURCES
+from ustav.core.settings.schema import Settings
+from ustav.core.workspace.folders import Workspace, way_down
+from ustav.core.workspace.listing import walk
+
+
+class _Loaded:
+    """One reading of the disk. It serves turn after turn for as long as the disk agrees with it."""
+
+    def __init__(self, workspace: Workspace, settings: Settings, directories: Iterable[Path]) -> None:
+        self.disk = Disk()
+        self._workspace = workspace
+        self._duplicates = Duplicates()
+        reader = Reader(workspace, settings, self.disk)
+        files = {owner: reader.switches(owner) for owner in (*workspace.folders, None)}
+        self._switches = Switches({owner: (path, ids) for owner, (path, ids, _) in files.items()})
+        found = (self._switches.apply(rule) for source in SOURCES for rule in reader.rules_of(source))
+        broken = [row for _, _, row in files.values() if row]
+        self.start = (
+            *spend_budget(map(self._duplicates.add, found), settings.project_doc_max_bytes),
+            *broken,
+        )
+        self._with_own_row = {rule.path for rule in self.start}
+        self.nested = {directory: self.read_nested(reader, directory) for directory in directories}
+
+    def read_nested(self, reader: Reader, directory: Path) -> tuple[Rule, ...]:
+        folder = self._workspace.folder_of(directory)
+        rules = reader.nested(folder, directory) if folder else []
+        own = (rule for rule in rules if rule.path not in self._with_own_row)
+        return tuple(self._duplicates.shadow(self._switches.apply(rule)) for rule in own)
+
+
+class RuleSet:
+    """The rules of one turn.
+
+    A turn cannot wait for a search of the whole tree, so a directory that no search has reported is read
+    when the turn first comes to it, and stays as it was then. Such methods belong on a worker thread.
+    """
+
+    def __init__(self, workspace: Workspace, settings: Settings, loaded: _Loaded) -> None:
+        self.workspace = workspace
+        self._loaded = loaded
+        self._nested = dict(loaded.nested)
+        self._reader = Reader(workspace, settings, Disk())
+        self._ignore = settings.ignore_filter(workspace)
+
+    @property
+    def all(self) -> list[Rule]:
+        """In the order of the system message, then the nested ones known so far."""
+        return [*self._loaded.start, *(rule for rules in list(self._nested.values()) for rule in rules)]
+
+    @property
+    def directories(self) -> list[Path]:
+        """Where a change can alter the rules."""
+        return list(self._loaded.disk.directories)
+
+    def on_the_way(self, directory: Path) -> list[Rule]:
+        """The active nested instructions from the opened folder down to `directory`."""
+        folder = self.workspace.folder_of(directory)
+        rules: list[Rule] = []
+        for step in way_down(folder, directory)[1:] if folder else ():
+            if self._ignore.level(step).hidden:
+                continue
+            if step not in self._nested:
+                self._nested[step] = self._loaded.read_nested(self._reader, step)
+            rules += (rule for rule in self._nested[step] if rule.active)
+        return rules
+
+    def by_pattern(self, path: Path) -> list[Rule]:
+        """The active pattern rules that match a file."""
+        patterned = (rule for rule in self._loaded.start if rule.trigger is Trigger.PATTERN and rule.active)
+        return [rule for rule in patterned if covers(rule, path, self.workspace)]
+
+    def holds_file(self, path: Path) -> bool:
+        """Whether an active rule's own file is at this path, with links resolved."""
+        return any(rule.active and rule.real_path == path for rule in self.all)
+
+
+def covers(rule: Rule, path: Path, workspace: Workspace) -> bool:
+    """Whether the rule is about this file, active or not."""
+    folder = rule.folder or workspace.folder_of(path)
+    if folder is None or rule.kind is Kind.BROKEN_SETTINGS or not rule.governs(path):
+        return False
+    return not rule.patterns or matches(rule.patterns, path.relative_to(folder).as_posix())
+
+
+@dataclass(frozen=True)
+class _Kept:
+    settings: Settings
+    directories: frozenset[Path]
+    loaded: _Loaded
+
+
+class Catalogue:
+    """Its methods read the disk, and may be called from several worker threads at once."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self._directories: frozenset[Path] = frozenset()
+        self._kept: _Kept | None = None
+        self._lock = threading.Lock()
+
+    def snapshot(self, settings: Settings) -> RuleSet:
+        with self._lock:
+            kept, directories = self._kept, self._directories
+            same = kept and kept.settings == settings and kept.directories == directories
+            if not (kept and same and kept.loaded.disk.unchanged()):
+                loaded = _Loaded(self.workspace, settings, sorted(directories))
+                kept = self._kept = _Kept(settings, directories, loaded)
+        return RuleSet(self.workspace, settings, kept.loaded)
+
+    def search(self, settings: Settings, stop: threading.Event) -> None:
+        """Find the directories that hold nested instruction files, so that snapshots list them."""
+        names, ignore = set(instruction_names(settings)), settings.ignore_filter(self.workspace)
+        found = frozenset(
+            level.path
+            for folder in self.workspace.folders
+            for level, files in walk(folder, ignore, stop)
+            if not names.isdisjoint(files)
+        )
+        if not stop.is_set():
+            self._directories = found.difference(self.workspace.folders)

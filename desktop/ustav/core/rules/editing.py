@@ -1,0 +1,257 @@
+"""What the rules panel does to files. Each function returns a change that is yet to be applied."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ustav.core.notice import Code, Problem
+from ustav.core.rules.condition import parse_condition
+from ustav.core.rules.fields import PATTERN_FIELDS, STRICTNESS, entry_fields, entry_name, first_words
+from ustav.core.rules.header import RuleFile, split_header
+from ustav.core.rules.patterns import read_patterns
+from ustav.core.rules.rule import DISABLED_MARK, Kind, Rule, Trigger
+from ustav.core.rules.sources import RULES_DIRECTORY, SWITCHES_FILE
+from ustav.core.rules.switches import disabled_ids, with_id
+from ustav.core.settings.places import config_path
+from ustav.core.settings.saving import Data, config_change
+from ustav.core.settings.yaml_text import rewrite
+from ustav.core.workspace.change import Change, FileEdit
+from ustav.core.workspace.files import digest, read_if_present, read_text
+from ustav.core.workspace.folders import Workspace, real
+
+_NOT_IN_FILE_NAMES = re.compile(r'[<>:"/\\|?*\x00-\x1f]')
+_RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
+MAX_NAME_LENGTH = 100
+
+
+@dataclass(frozen=True)
+class Draft:
+    """What the rule form holds. `folder` is the project to keep the rule in; None is the configuration."""
+
+    name: str = ""
+    text: str = ""
+    folder: Path | None = None
+    trigger: Trigger = Trigger.ALWAYS
+    patterns: tuple[str, ...] = ()
+    condition: str = ""
+
+    @classmethod
+    def of(cls, rule: Rule) -> "Draft":
+        name = entry_name(rule.entry) if rule.kind is Kind.CONFIG else rule.title
+        return cls(name, rule.text.strip(), rule.folder, rule.trigger, rule.patterns, rule.condition)
+
+    def require_valid(self) -> None:
+        if not self.text.strip():
+            raise Problem(Code.RULE_EMPTY)
+        if self.trigger is Trigger.PATTERN:
+            read_patterns(list(self.patterns))
+        if self.condition:
+            parse_condition(self.condition)
+
+
+def create(draft: Draft) -> Change:
+    draft.require_valid()
+    if draft.folder is None:
+        return _entries_change(lambda entries: entries.append(_entry(draft, None, entries)))
+    path = _rule_file_path(draft.folder / RULES_DIRECTORY, draft)
+    content = _file_content(RuleFile(""), draft, None)
+    return Change((FileEdit(path, None, content.encode()),))
+
+
+def update(rule: Rule, draft: Draft, workspace: Workspace, overwrite: bool = False) -> Change:
+    """Refused if the rule was changed outside since it was read, unless `overwrite` is set."""
+    draft.require_valid()
+    if rule.kind is not Kind.CONFIG:
+        return _update_file(rule, draft, workspace, overwrite)
+
+    def alter(entries: list[Any]) -> None:
+        if overwrite and rule.entry not in entries:
+            name = entry_name(rule.entry)
+            index = next((n for n, e in enumerate(entries) if name and entry_name(e) == name), len(entries))
+        else:
+            index = _place_of(rule, entries)
+        entries[index : index + 1] = [_entry(draft, rule, entries[:index] + entries[index + 1 :])]
+
+    return _entries_change(alter)
+
+
+def delete(rule: Rule) -> Change:
+    if rule.kind is Kind.CONFIG:
+        return _entries_change(lambda entries: entries.pop(_place_of(rule, entries)))
+    before = read_if_present(rule.path)
+    if rule.digest and digest(before) != rule.digest:
+        raise Problem(Code.RULE_CHANGED)
+    return Change((FileEdit(rule.path, before, None),))
+
+
+def move(rule: Rule, places: int) -> Change:
+    def alter(entries: list[Any]) -> None:
+        index = _place_of(rule, entries)
+        entries.insert(max(0, index + places), entries.pop(index))
+
+    return _entries_change(alter)
+
+
+def switch(rule: Rule, on: bool, workspace: Workspace) -> Change:
+    edits: list[FileEdit] = []
+    if rule.kind is Kind.CONFIG:
+        edits += _entries_change(lambda entries: _switch_entry(rule, on, entries)).edits
+    elif rule.kind is Kind.INSTRUCTIONS or (on and rule.kind is Kind.PLAIN_FILE):
+        edits.append(_text_edit(rule.path, _unmarked if on else _marked))
+    elif not on:
+        edits.append(_ids_edit(rule.folder, lambda text: with_id(text, rule.id, disabled=True)))
+    if on:
+        for owner in _owners_that_list(rule, workspace):
+            edits.append(_ids_edit(owner, lambda text: with_id(text, rule.id, disabled=False)))
+    return Change(tuple(edit for edit in edits if edit.before != edit.after))
+
+
+def can_switch(rule: Rule) -> bool:
+    """Ustav never rewrites another program's configuration, so it cannot lift `enabled: false` there."""
+    off_there = rule.kind is Kind.FOREIGN_CONFIG and rule.reason and rule.reason.code is Code.OFF_BY_SWITCH
+    return rule.kind not in (Kind.KODARULES, Kind.BROKEN_SETTINGS) and not off_there
+
+
+def _entries_change(alter: Callable[[list[Any]], object]) -> Change:
+    def alter_config(data: Data) -> None:
+        data["rules"] = data.get("rules") or []
+        alter(data["rules"])
+
+    return config_change(config_path(), alter_config)
+
+
+def _place_of(rule: Rule, entries: list[Any]) -> int:
+    places = [index for index, entry in enumerate(entries) if entry == rule.entry]
+    if not places:
+        raise Problem(Code.RULE_CHANGED)
+    # Of identical items, all but the first have a number in their ID.
+    return places[-1] if re.search(r"#\d+$", rule.id) else places[0]
+
+
+def _simplest(fields: dict[Any, Any]) -> object:
+    return fields["rule"] if fields.keys() == {"rule"} else fields
+
+
+def _switch_entry(rule: Rule, on: bool, entries: list[Any]) -> None:
+    index = _place_of(rule, entries)
+    fields = entry_fields(entries[index])
+    if not on:
+        entries[index] = fields | {"enabled": False}
+    elif fields.pop("enabled", None) is not None:
+        entries[index] = _simplest(fields)
+
+
+def _entry(draft: Draft, old: Rule | None, others: list[Any]) -> object:
+    was = Draft.of(old) if old else Draft()
+    if draft.name != was.name and draft.name and draft.name in map(entry_name, others):
+        raise Problem(Code.RULE_NAME_TAKEN, name=draft.name)
+    fields = entry_fields(old.entry) if old else {}
+    for name, before, value in (
+        ("name", was.name, draft.name),
+        ("rule", was.text, draft.text),
+        ("if", was.condition, draft.condition),
+    ):
+        if not value:
+            fields.pop(name, None)
+        elif value != before:
+            fields[name] = value
+    return _simplest(_with_trigger(fields, draft, old))
+
+
+def _with_trigger(fields: dict[Any, Any], draft: Draft, old: Rule | None) -> dict[Any, Any]:
+    patterns = draft.patterns if draft.trigger is Trigger.PATTERN else ()
+    if old and not old.problems and (old.trigger, old.patterns) == (draft.trigger, patterns):
+        return fields
+    wanted: dict[str, object] = {}
+    if patterns:
+        wanted["filePattern"] = patterns[0] if len(patterns) == 1 else list(patterns)
+    elif draft.trigger is not Trigger.ALWAYS:
+        wanted["strictness"] = next(name for name, known in STRICTNESS.items() if known is draft.trigger)
+    replaced = ("strictness", *PATTERN_FIELDS)
+    return {k: v for k, v in fields.items() if k in wanted or str(k).lower() not in replaced} | wanted
+
+
+def _rule_file_path(directory: Path, draft: Draft, present: Path | None = None) -> Path:
+    name = draft.name or _NOT_IN_FILE_NAMES.sub("", first_words(draft.text)).strip(" .…") or "rule"
+    unusable = _NOT_IN_FILE_NAMES.search(name) or _RESERVED_ON_WINDOWS.fullmatch(name)
+    if unusable or len(name) > MAX_NAME_LENGTH or name.startswith("._"):
+        raise Problem(Code.RULE_BAD_NAME, limit=MAX_NAME_LENGTH)
+    path = directory / f"{name}.md"
+    # A teammate's disk may ignore letter case even if this one does not.
+    if any(
+        other.name.casefold() == path.name.casefold() for other in directory.glob("*") if other != present
+    ):
+        raise Problem(Code.RULE_NAME_TAKEN, name=name)
+    return path
+
+
+def _file_content(parts: RuleFile, draft: Draft, old: Rule | None) -> str:
+    try:
+        header = rewrite(parts.header, _with_trigger(dict(parts.fields), draft, old))
+    except ValueError as error:
+        raise Problem(Code.RULE_BAD_HEADER, str(error), line=1) from error
+    kept = parts.body.strip()
+    body = parts.body.replace(kept, draft.text, 1) if kept else draft.text + "\n"
+    # With no header, a text that starts with a horizontal line would be taken for one.
+    if not header.strip() and not body.lstrip().startswith("---"):
+        return body
+    return (parts.opening or "---\n") + header + (parts.closing.rstrip("\n") or "---") + "\n" + body
+
+
+def _update_file(rule: Rule, draft: Draft, workspace: Workspace, overwrite: bool) -> Change:
+    before, text = read_text(rule.path)
+    if digest(before) != rule.digest and not overwrite:
+        raise Problem(Code.RULE_CHANGED)
+    after = text.rewritten(_file_content(split_header(text.content), draft, rule))
+    if draft.name == rule.title:
+        return Change((FileEdit(rule.path, before, after),))
+    path = _rule_file_path(rule.path.parent, draft, rule.path)
+    edits = [FileEdit(rule.path, before, None), FileEdit(path, None, after)]
+    # A new name is a new ID, and the rule must stay switched off under it.
+    new_id = rule.id.removesuffix(rule.path.name) + path.name
+    for owner in _owners_that_list(rule, workspace):
+        edits.append(_ids_edit(owner, lambda ids: with_id(with_id(ids, rule.id, False), new_id, True)))
+    return Change(tuple(edits))
+
+
+def _text_edit(path: Path, alter: Callable[[str], str]) -> FileEdit:
+    before, text = read_text(path)
+    content = alter(text.content)
+    return FileEdit(path, before, before if content == text.content else text.rewritten(content))
+
+
+def _marked(content: str) -> str:
+    return f"{DISABLED_MARK}\n{content}"
+
+
+def _unmarked(content: str) -> str:
+    mark = re.escape(DISABLED_MARK)
+    return re.sub(
+        rf"\A(\s*){mark}(?:[ \t]*(?:\n|\Z)|( ?))", lambda m: m[1] + "# " * (m[2] is not None), content
+    )
+
+
+def _ids_edit(owner: Path | None, alter: Callable[[str], str]) -> FileEdit:
+    path = (owner or Path.home()) / SWITCHES_FILE
+
+    def checked(text: str) -> str:
+        disabled_ids(text, path)
+        return alter(text)
+
+    if owner and not real(path).is_relative_to(owner):
+        raise Problem(Code.OUTSIDE_FOLDER, path=path)
+    return _text_edit(path, checked)
+
+
+def _owners_that_list(rule: Rule, workspace: Workspace) -> list[Path | None]:
+    listing: dict[Path, Path | None] = {}
+    for owner in (rule.folder,) if rule.folder else (*workspace.folders, None):
+        path = (owner or Path.home()) / SWITCHES_FILE
+        try:
+            if rule.id in disabled_ids(read_text(path)[1].content, path):
+                listing[real(path)] = owner
+        except Problem:
+            continue  # A broken file switches nothing off.
+    return list(listing.values())

@@ -1,0 +1,85 @@
+"""The YAML header of a rule file, read as people type it."""
+
+import json
+import re
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+
+import yaml
+
+from ustav.core.notice import Code, Problem
+from ustav.core.rules.patterns import split_patterns
+
+MAX_HEADER_LENGTH = 16384
+_OPENING = re.compile(r"\s*^---[ \t]*\n", re.MULTILINE)
+_CLOSING = re.compile(r"^---[ \t]*(\n|\Z)", re.MULTILINE)
+_FIELD = re.compile(r"([A-Za-z][\w-]*:)[ \t]*(\S.*?)[ \t]*")
+_ITEM = re.compile(r"( *-) +(\S.*?)[ \t]*")
+
+
+@dataclass(frozen=True)
+class RuleFile:
+    """`opening + header + closing + body` is the file, but for what was mended in `header`."""
+
+    body: str
+    opening: str = ""
+    header: str = ""
+    closing: str = ""
+    fields: dict[str, Any] = field(default_factory=dict)
+    mended_line: int = 0
+
+
+def split_header(content: str) -> RuleFile:
+    opening = _OPENING.match(content)
+    if not opening:
+        return RuleFile(content)
+    closing = _CLOSING.search(content, opening.end())
+    first_line = opening[0].count("\n") + 1
+    if not closing:
+        if re.match(r"\s*(strictness|filePattern|globs|checks):", content[opening.end() :], re.IGNORECASE):
+            raise Problem(Code.RULE_BAD_HEADER, "the closing --- is missing", line=first_line)
+        return RuleFile(content)  # A horizontal line.
+    header, fields, mended_line = _read_header(content[opening.end() : closing.start()], first_line)
+    return RuleFile(content[closing.end() :], opening[0], header, closing[0], fields, mended_line)
+
+
+def _load(text: str) -> Any:
+    try:
+        return yaml.safe_load(text)
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        return error
+
+
+@lru_cache(maxsize=2048)
+def _read_header(header: str, first_line: int) -> tuple[str, dict[str, Any], int]:
+    if len(header) > MAX_HEADER_LENGTH:
+        raise Problem(Code.RULE_BAD_HEADER, f"over {MAX_HEADER_LENGTH} characters", line=first_line)
+    fields, mended_line = _load(header), 0
+    if not isinstance(fields, dict | None):
+        lines = header.split("\n")
+        mended = [_mend(line) for line in lines]
+        header, fields = "\n".join(mended), _load("\n".join(mended))
+        changed = (n for n, pair in enumerate(zip(lines, mended, strict=True)) if pair[0] != pair[1])
+        mended_line = first_line + next(changed, 0)
+    if not isinstance(fields, dict | None):
+        mark = getattr(fields, "problem_mark", None)
+        detail = getattr(fields, "problem", None) or "expected `name: value` lines"
+        raise Problem(Code.RULE_BAD_HEADER, detail, line=first_line + (mark.line if mark else 0))
+    return header, fields or {}, mended_line
+
+
+def _mend(line: str) -> str:
+    """Quote a value that YAML cannot read as it stands, such as `**/*.kt` or text with a colon."""
+    line = re.sub(r"^\t+", lambda tabs: "  " * len(tabs[0]), line)
+    found = _FIELD.fullmatch(line) or _ITEM.fullmatch(line)
+    if not found or isinstance(_load(line), dict | list):
+        return line
+    lead, value = found[1], found[2]
+    if isinstance(_load(f"{lead} {value}"), dict | list) or value.count("[") > value.count("]"):
+        return f"{lead} {value}"  # Only the space was missing, or a list goes on below.
+    value, comment, _ = (*re.split(r"(\s+#.*)", value, maxsplit=1), "", "")[:3]
+    listed = value.startswith("[") and value.endswith("]")
+    return (
+        f"{lead} {json.dumps(split_patterns(value[1:-1]) if listed else value, ensure_ascii=False)}{comment}"
+    )

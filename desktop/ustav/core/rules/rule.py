@@ -1,0 +1,102 @@
+"""The one model of a rule, whatever its source."""
+
+from dataclasses import dataclass, field, replace
+from enum import Enum, StrEnum, auto
+from functools import cached_property
+from pathlib import Path
+
+from ustav.core.notice import Notice
+
+DISABLED_MARK = "# [DISABLED]"
+
+RuleKey = tuple[Path | None, str]
+
+
+class Trigger(StrEnum):
+    ALWAYS = "always"
+    EACH_MESSAGE = "each-message"
+    EACH_TOOL_CALL = "each-tool-call"
+    PATTERN = "pattern"
+    FOLDER = "folder"
+
+
+class State(StrEnum):
+    ACTIVE = "active"
+    DISABLED = "disabled"
+    SHADOWED = "shadowed"
+    INVALID = "invalid"
+
+
+class Block(StrEnum):
+    IMPORTANT = "important_rules"
+    USER = "user_context"
+    PROJECT = "project_context"
+
+
+class Kind(Enum):
+    """How a rule is stored, which decides how it is read, switched and edited."""
+
+    KODARULES = auto()
+    CONFIG = auto()
+    FOREIGN_CONFIG = auto()
+    RULE_FILE = auto()
+    PLAIN_FILE = auto()
+    INSTRUCTIONS = auto()
+    # Not a rule: a settings file that cannot be read, listed so that its problem is seen.
+    BROKEN_SETTINGS = auto()
+
+
+def estimate_tokens(text: str) -> int:
+    """Four bytes of UTF-8 to a token. Each model has a tokenizer of its own, so this is approximate."""
+    return -(-len(text.encode(errors="replace")) // 4)
+
+
+@dataclass(frozen=True)
+class Rule:
+    id: str
+    title: str
+    kind: Kind
+    block: Block
+    path: Path
+    # The opened folder that the rule belongs to, and the subtree that it governs. None: all of them.
+    folder: Path | None = None
+    directory: Path | None = None
+    text: str = ""
+    trigger: Trigger = Trigger.ALWAYS
+    patterns: tuple[str, ...] = ()
+    condition: str = ""
+    state: State = State.ACTIVE
+    reason: Notice | None = None
+    problems: tuple[Notice, ...] = ()
+    # How many lines fit the byte budget, if not all do.
+    kept_lines: int | None = None
+    # What the rule was read from, by which an outside change is noticed: a file, or an item of a list.
+    real_path: Path | None = None
+    digest: str = ""
+    entry: object = field(default=None, hash=False)
+
+    @property
+    def key(self) -> RuleKey:
+        """IDs repeat from folder to folder; this does not."""
+        return self.folder, self.id
+
+    @property
+    def active(self) -> bool:
+        return self.state is State.ACTIVE
+
+    @property
+    def sent_text(self) -> str:
+        return self.text if self.kept_lines is None else "\n".join(self.text.split("\n")[: self.kept_lines])
+
+    @cached_property
+    def tokens(self) -> int:
+        return estimate_tokens(self.sent_text.strip())
+
+    def governs(self, path: Path) -> bool:
+        return self.directory is None or path.is_relative_to(self.directory)
+
+    def put_aside(self, state: State, reason: Notice) -> "Rule":
+        return replace(self, state=state, reason=reason)
+
+    def invalid(self, problem: Notice) -> "Rule":
+        return replace(self, state=State.INVALID, reason=problem, problems=(*self.problems, problem))
