@@ -1,0 +1,38 @@
+"""The `ustav` command: the window, or a subcommand that needs no Qt."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from ustav import __version__
+from ustav.core.models.builtin.server import SERVE_FLAG, serve
+
+SUBCOMMANDS = ("ask", "rules")
+
+
+def main() -> int:
+    words = sys.argv[1:]
+    if words == [SERVE_FLAG]:
+        serve()
+    if words and words[0] in SUBCOMMANDS:
+        from ustav.cli.commands import run_command
+
+        return run_command(words)
+    parser = argparse.ArgumentParser(
+        prog="ustav",
+        description="Open the window.",
+        epilog="Without the window: `ustav ask --help`, `ustav rules --help`.",
+    )
+    parser.add_argument(
+        "folders", nargs="*", type=Path, metavar="FOLDER", help="default: the last one opened"
+    )
+    parser.add_argument("--version", action="version", version=f"Ustav {__version__}")
+    folders = parser.parse_args(words).folders
+
+    from ustav.ui.app import run_window
+
+    return run_window(folders)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

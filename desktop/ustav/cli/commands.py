@@ -1,0 +1,76 @@
+"""Arguments and exit codes of the subcommands."""
+
+import argparse
+import io
+import logging
+import sys
+from pathlib import Path
+
+from ustav.cli.console import report
+from ustav.core.notice import Code, Problem, notice
+from ustav.core.settings.loading import load_settings
+from ustav.core.settings.places import config_path
+from ustav.core.workspace.folders import Workspace
+from ustav.wording.language import system_language, use_language
+
+FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="ustav")
+    commands = parser.add_subparsers(dest="command", required=True)
+    ask = commands.add_parser(
+        "ask", description="Chat with the agent. Answers go to stdout, all else to stderr."
+    )
+    rules = commands.add_parser("rules", description="List every rule with its state.")
+    for command in (ask, rules):
+        command.add_argument(
+            "--folder", action="append", type=Path, metavar="DIR", help="may repeat; default: the current one"
+        )
+    ask.add_argument("--mode", choices=("chat", "agent"), default="agent", help="default: agent")
+    ask.add_argument(
+        "--approve",
+        choices=("none", "edits", "all"),
+        default="none",
+        help="what goes through unasked; the rest is denied (default: none)",
+    )
+    ask.add_argument("messages", nargs="+", metavar="MESSAGE", help="each is one turn of the same chat")
+    rules.add_argument("--json", action="store_true", help="print a JSON array")
+    rules.add_argument("--check", action="store_true", help="exit 1 if any rule has a problem")
+    return parser
+
+
+def run_command(words: list[str]) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        # On Windows a pipe gets the system's code page, which cannot hold every answer.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    logging.getLogger("ustav").addHandler(logging.NullHandler())
+    arguments = _parser().parse_args(words)
+    use_language(system_language())
+    try:
+        return _run(arguments)
+    except Problem as problem:
+        report(problem.notice)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except Exception as error:
+        report(notice(Code.INTERNAL, f"{type(error).__name__}: {error}"))
+        return FAILED
+
+
+def _run(arguments: argparse.Namespace) -> int:
+    settings = load_settings(config_path())
+    if settings.language != "system":
+        use_language(settings.language)
+    workspace = Workspace.open(arguments.folder or [Path()])
+    if arguments.command == "rules":
+        from ustav.cli.rules import list_rules
+
+        has_problems = list_rules(workspace, settings, arguments.json)
+        return FAILED if has_problems and arguments.check else 0
+
+    from ustav.cli.ask import ask
+
+    return 0 if ask(workspace, settings, arguments.messages, arguments.mode, arguments.approve) else FAILED

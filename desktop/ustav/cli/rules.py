@@ -1,0 +1,44 @@
+"""`ustav rules`."""
+
+import json
+import threading
+
+from ustav.cli.console import harmless
+from ustav.core.rules.catalogue import Catalogue
+from ustav.core.rules.rule import Rule
+from ustav.core.settings.schema import Settings
+from ustav.core.workspace.folders import Workspace
+from ustav.wording.language import tr
+from ustav.wording.notices import word
+from ustav.wording.rules import rule_title, state_word, when_it_applies
+
+
+def list_rules(workspace: Workspace, settings: Settings, as_json: bool) -> bool:
+    """Whether any rule has a problem."""
+    catalogue = Catalogue(workspace)
+    catalogue.search(settings, threading.Event())
+    rules = catalogue.snapshot(settings).all
+    if as_json:
+        print(json.dumps([_record(rule, workspace) for rule in rules], ensure_ascii=False, indent=2))
+    else:
+        print(harmless("\n".join(_lines(rule, workspace) for rule in rules)) or tr("No rules yet."))
+    return any(rule.problems for rule in rules)
+
+
+def _record(rule: Rule, workspace: Workspace) -> dict[str, object]:
+    return {
+        "id": rule.id,
+        "title": rule_title(rule),
+        "path": str(rule.path),
+        "trigger": rule.trigger,
+        "patterns": rule.patterns,
+        "state": rule.state,
+        "reason": word(rule.reason, workspace) if rule.reason else "",
+        "problems": [word(problem, workspace) for problem in rule.problems],
+    }
+
+
+def _lines(rule: Rule, workspace: Workspace) -> str:
+    notices = [rule.reason] if rule.reason and rule.reason not in rule.problems else []
+    remarks = "".join(f"\n{'':11}{word(notice, workspace)}" for notice in (*notices, *rule.problems))
+    return f"{state_word(rule.state):10} {rule_title(rule)} · {when_it_applies(rule)} [{rule.id}]{remarks}"

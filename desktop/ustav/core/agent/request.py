@@ -1,0 +1,215 @@
+"""The request as a pure function of the history and the turn's rules, with the receipt for it.
+
+The guard, the receipt under an answer, the badges and the inspector all read this one result, so they
+cannot disagree with what was sent.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from itertools import groupby
+from pathlib import Path
+from typing import Literal
+
+from ustav.core.agent.history import (
+    Answer,
+    CallRecord,
+    Entry,
+    UserMessage,
+    current_plan,
+    files_read,
+    records_after,
+    turn_start,
+)
+from ustav.core.agent.modes import Mode, base_message
+from ustav.core.models.messages import Message, Request, ToolCall, ToolSpec
+from ustav.core.notice import Code, Notice, notice
+from ustav.core.rules.blocks import ATTACHMENT_BLOCK, PLAN_BLOCK, block, rule_block
+from ustav.core.rules.catalogue import RuleSet
+from ustav.core.rules.condition import Facts, holds, parse_condition
+from ustav.core.rules.rule import Rule, RuleKey, Trigger
+from ustav.core.settings.schema import ModelSettings
+from ustav.core.tools.arguments import safe_to_echo, schema_of
+from ustav.core.tools.refusals import refuse
+from ustav.core.tools.results import FileRead, Refusal
+
+_WAITING = {
+    Trigger.EACH_TOOL_CALL: Code.NO_TOOL_YET,
+    Trigger.PATTERN: Code.NO_MATCHING_READ,
+    Trigger.FOLDER: Code.FOLDER_NOT_VISITED,
+}
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """All that a request is made from. Keeping this is enough to show the request again."""
+
+    history: tuple[Entry, ...]
+    rules: RuleSet
+    mode: Mode
+    model: ModelSettings
+
+
+@dataclass(frozen=True)
+class Part:
+    """A piece of one message, labelled with where it came from."""
+
+    role: Literal["system", "user", "assistant", "tool"]
+    origin: Literal["base", "model", "rule", "plan", "history", "attachment"]
+    text: str
+    rule: Rule | None = None
+    calls: tuple[ToolCall, ...] = ()
+    call_id: str = ""
+
+
+@dataclass(frozen=True)
+class ReceiptLine:
+    rule: Rule
+    sent: bool
+    why: Notice
+
+    @property
+    def owed(self) -> bool:
+        """It is in force, and waits only for its trigger."""
+        return self.why.code in _WAITING.values()
+
+
+Receipt = Mapping[RuleKey, ReceiptLine]
+
+
+@dataclass(frozen=True)
+class BuiltRequest:
+    request: Request
+    parts: tuple[Part, ...]
+    receipt: Receipt
+
+
+def build_request(inputs: Inputs) -> BuiltRequest:
+    return _Builder(inputs).build()
+
+
+class _Builder:
+    def __init__(self, inputs: Inputs) -> None:
+        self._inputs = inputs
+        self._rules = inputs.rules
+        self._workspace = inputs.rules.workspace
+        self._turn_start = turn_start(inputs.history)
+        self._parts: list[Part] = []
+        self._sent: dict[RuleKey, ReceiptLine] = {}
+        before = (*inputs.history[: self._turn_start], *records_after(inputs.history, self._turn_start))
+        self._facts = Facts(inputs.model.model, self._relative(files_read(before)))
+
+    def build(self) -> BuiltRequest:
+        history = self._inputs.history
+        self._system()
+        for index, entry in enumerate(history):
+            if isinstance(entry, UserMessage):
+                self._user_message(entry, index)
+            elif isinstance(entry, Answer):
+                self._step(entry, index)
+        if any(isinstance(entry, Answer) and entry.calls for entry in history[self._turn_start :]):
+            self._send_all(Trigger.EACH_TOOL_CALL, "user", Code.SENT_AFTER_TOOLS)
+        self._plan()
+        tools = (ToolSpec(t.name, t.description, schema_of(t.arguments)) for t in self._inputs.mode.tools)
+        receipt = {rule.key: self._sent.get(rule.key) or self._unsent(rule) for rule in self._rules.all}
+        return BuiltRequest(Request(_messages(self._parts), tuple(tools)), tuple(self._parts), receipt)
+
+    def _relative(self, paths: Iterable[Path]) -> list[str]:
+        placed = ((path, self._workspace.folder_of(path)) for path in paths)
+        return [path.relative_to(folder).as_posix() for path, folder in placed if folder]
+
+    def _why_barred(self, rule: Rule) -> Notice | None:
+        if not rule.active:
+            return rule.reason
+        if not self._inputs.mode.uses(rule):
+            return notice(Code.UNUSED_IN_MODE)
+        if rule.condition and not holds(parse_condition(rule.condition), self._facts):
+            return notice(Code.CONDITION_FALSE, rule.condition)
+        return None
+
+    def _unsent(self, rule: Rule) -> ReceiptLine:
+        why = self._why_barred(rule) or notice(_WAITING.get(rule.trigger, Code.NO_TOOL_YET))
+        return ReceiptLine(rule, False, why)
+
+    def _send(self, rule: Rule, why: Notice, part: Part) -> None:
+        """`part` says where the rule goes."""
+        if rule.key not in self._sent and not self._why_barred(rule):
+            text = part.text or rule_block(rule, self._workspace)
+            self._parts.append(replace(part, text=text, rule=rule))
+            self._sent[rule.key] = ReceiptLine(rule, True, why)
+
+    def _send_all(self, trigger: Trigger, role: Literal["system", "user"], code: Code) -> None:
+        why, part = notice(code), Part(role, "rule", "")
+        for rule in self._rules.all:
+            if rule.trigger is trigger:
+                self._send(rule, why, part)
+
+    def _system(self) -> None:
+        folders = "\n".join(str(folder) for folder in self._workspace.folders)
+        self._parts.append(
+            Part("system", "base", base_message(self._inputs.mode).replace("{folders}", folders))
+        )
+        if text := self._inputs.model.base_system_message.strip():
+            self._parts.append(Part("system", "model", text))
+        self._send_all(Trigger.ALWAYS, "system", Code.SENT_ALWAYS)
+
+    def _user_message(self, message: UserMessage, index: int) -> None:
+        self._parts.append(Part("user", "history", message.text))
+        if index == self._turn_start:
+            self._send_all(Trigger.EACH_MESSAGE, "user", Code.SENT_WITH_MESSAGE)
+        attachments = records_after(self._inputs.history, index)
+        for record in attachments:
+            text = block(ATTACHMENT_BLOCK, record.result.text, path=record.call.id)
+            self._result(record, Part("user", "attachment", text))
+        self._patterns(attachments, index)
+
+    def _step(self, answer: Answer, index: int) -> None:
+        calls = tuple(replace(call, arguments=safe_to_echo(call.arguments)) for call in answer.calls)
+        self._parts.append(Part("assistant", "history", answer.text, calls=calls))
+        records = {record.call.id: record for record in records_after(self._inputs.history, index)}
+        for call in calls:
+            # A call that Stop or a crash left without a result gets one here, so the request is valid.
+            record = records.get(call.id) or CallRecord(call, refuse(notice(Code.STOPPED)))
+            self._result(record, Part("tool", "history", record.result.text, call_id=call.id))
+        self._patterns(records.values(), index)
+
+    def _patterns(self, records: Iterable[CallRecord], index: int) -> None:
+        """A pattern rule follows the step that first came to a matching file, until the turn ends."""
+        for record in records if index >= self._turn_start else ():
+            shown = record.result.shown
+            guarded = isinstance(shown, Refusal) and shown.why.code is Code.RULES_NOT_SEEN
+            if (guarded or isinstance(shown, FileRead)) and (path := getattr(shown, "path", None)):
+                for rule in self._rules.by_pattern(path):
+                    self._send(rule, notice(Code.SENT_FOR_FILE, path=path), Part("user", "rule", ""))
+
+    def _result(self, record: CallRecord, part: Part) -> None:
+        """An instruction that was since edited or switched off drops out, and so counts as not loaded."""
+        for rule in record.instructions:
+            directory = rule.path.parent
+            if any((now.key, now.text) == (rule.key, rule.text) for now in self._rules.on_the_way(directory)):
+                why = notice(Code.SENT_FOR_FOLDER, path=directory)
+                self._send(rule, why, replace(part, origin="rule", text=self._cross_reference(rule)))
+        self._parts.append(part)
+
+    def _cross_reference(self, rule: Rule) -> str:
+        """Two directories may share one file through a link. Its text is sent once."""
+        for line in self._sent.values():
+            if line.rule.real_path == rule.real_path and line.rule.trigger is Trigger.FOLDER:
+                same = f"The instructions of {self._workspace.for_model(line.rule.path)} apply here too."
+                return rule_block(rule, self._workspace, same)
+        return ""
+
+    def _plan(self) -> None:
+        steps = [step for step in current_plan(self._inputs.history).steps if step.status != "completed"]
+        if steps:
+            text = "\n".join(f"- [{step.status}] {step.step}" for step in steps)
+            self._parts.append(Part("user", "plan", block(PLAN_BLOCK, text)))
+
+
+def _messages(parts: list[Part]) -> tuple[Message, ...]:
+    """Neighbours of one role become one message: many chat templates refuse two user messages in a row."""
+    messages = []
+    for (role, call_id), grouped in groupby(parts, lambda part: (part.role, part.call_id)):
+        group = list(grouped)
+        text = "\n\n".join(part.text for part in group if part.text)
+        messages.append(Message(role, text, group[-1].calls, call_id))
+    return tuple(messages)

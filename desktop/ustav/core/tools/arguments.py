@@ -1,0 +1,55 @@
+"""A tool's arguments are declared once; this gives the model their schema and checks what it sends."""
+
+import json
+from functools import cache
+from typing import Any
+
+import msgspec
+
+from ustav.core.notice import Code, Problem
+
+# Bounds and titles cost tokens, and some services refuse them, as they do `$ref`.
+_SENT_KEYWORDS = ("type", "description", "enum", "items", "properties", "required")
+
+
+@cache
+def schema_of(arguments: type) -> dict[str, Any]:
+    whole = msgspec.json.schema(arguments)
+
+    def plain(node: dict[str, Any]) -> dict[str, Any]:
+        if "$ref" in node:
+            node = whole["$defs"][node["$ref"].rpartition("/")[2]]
+        kept = {keyword: node[keyword] for keyword in _SENT_KEYWORDS if keyword in node}
+        if "enum" in kept:
+            kept["type"] = "string"
+        if "items" in kept:
+            kept["items"] = plain(kept["items"])
+        if "properties" in kept:
+            kept["properties"] = {name: plain(value) for name, value in kept["properties"].items()}
+        return kept
+
+    return plain(whole)
+
+
+def as_object(raw: str) -> dict[str, Any]:
+    try:
+        return msgspec.json.decode(raw.strip() or "{}", type=dict[str, Any])
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise Problem(Code.BAD_ARGUMENTS, str(error)) from error
+
+
+def parse_arguments(raw: str, arguments: type) -> Any:
+    # Models send null for what they mean to leave out, and numbers in quotes.
+    given = {name: value for name, value in as_object(raw).items() if value is not None}
+    try:
+        return msgspec.convert(given, arguments, strict=False)
+    except msgspec.ValidationError as error:
+        raise Problem(Code.BAD_ARGUMENTS, str(error)) from error
+
+
+def safe_to_echo(raw: str) -> str:
+    """A server refuses every later request whose history holds arguments that are not JSON."""
+    try:
+        return raw if as_object(raw) else json.dumps({})
+    except Problem:
+        return json.dumps({})

@@ -1,0 +1,30 @@
+"""update_plan."""
+
+from msgspec import Struct
+
+from ustav.core.notice import Code, Problem
+from ustav.core.tools.results import Plan, PlanStep, ToolResult
+from ustav.core.tools.tool import Prepared, Tool, ToolContext
+
+MAX_PLAN_STEPS = 100
+
+
+class PlanArguments(Struct):
+    plan: tuple[PlanStep, ...]
+    explanation: str = ""
+
+
+def _prepare_plan(arguments: PlanArguments, _: ToolContext) -> Prepared:
+    if len(arguments.plan) > MAX_PLAN_STEPS:
+        raise Problem(Code.BAD_ARGUMENTS, f"a plan has at most {MAX_PLAN_STEPS} steps")
+    if sum(step.status == "in_progress" for step in arguments.plan) > 1:
+        raise Problem(Code.PLAN_TWO_ACTIVE)
+    return Prepared((), lambda _: ToolResult("Plan updated.", Plan(arguments.plan, arguments.explanation)))
+
+
+UPDATE_PLAN = Tool(
+    "update_plan",
+    "Show the user your plan. Each call replaces it; one step at most is in_progress.",
+    PlanArguments,
+    _prepare_plan,
+)

@@ -1,0 +1,50 @@
+"""What the model is told when a call fails: what happened, and what to do next."""
+
+from pathlib import Path
+
+from ustav.core.notice import Code, Notice
+from ustav.core.tools.results import Refusal, ToolResult
+
+NOT_CHANGED = "File was not changed"
+MAX_REFUSAL_LENGTH = 2000
+
+_SENTENCES = {
+    Code.FOLDER_GONE: "The folder {path} no longer exists. Tell the user.",
+    Code.FILE_MISSING: "{path} does not exist. Find the right path with list_directory.",
+    Code.FILE_READ_ONLY: "{path} is read-only. Tell the user.",
+    Code.FILE_NO_ACCESS: "Access to {path} is denied, or another program holds it. Tell the user.",
+    Code.FILE_NOT_TEXT: "{path} is not a text file.",
+    Code.FILE_TOO_LARGE: "{path} is over the limit of {mebibytes} MiB.",
+    Code.FILE_CHANGED: "{path} has changed since you saw it. Read it again first.",
+    Code.DISK_FULL: "The disk is full. Tell the user.",
+    Code.NOT_A_FILE: "{path} is not a file. For a directory, use list_directory.",
+    Code.NOT_A_FOLDER: "{path} is a file. Use read_file.",
+    Code.BAD_PATH: "{path} is not a usable path.",
+    Code.ENCODING_TOO_NARROW: "{path} is saved in {encoding}, which cannot hold {letter!r}. Do without it.",
+    Code.OUTSIDE_FOLDER: "{path} is outside the opened folders. Use a path relative to the folder.",
+    Code.IGNORED: "{path} is hidden from you by `{pattern}` ({source}, line {line}).",
+    Code.SECRET: "{path} may hold secrets (`{pattern}` in fileFiltering.secrets) and is hidden from you.",
+    Code.GIT_DIRECTORY: ".git is never read or changed.",
+    Code.UNKNOWN_TOOL: "There is no tool {name!r}. Available: {available}.",
+    Code.BAD_ARGUMENTS: "Invalid arguments: {detail}. Call the tool again with valid JSON.",
+    Code.TEXT_NOT_FOUND: "old_string is not in {path}. Read the file and copy the text exactly.",
+    Code.TEXT_COUNT_DIFFERS: (
+        "old_string occurs {found} time(s) in {path}, not {expected}. "
+        "Include more of the text around it, or set expected_replacements."
+    ),
+    Code.NOTHING_TO_CHANGE: "{path} already has this content.",
+    Code.PLAN_TWO_ACTIVE: "The plan was kept as it was: only one step may be in_progress.",
+    Code.RULES_NOT_SEEN: "Rules that you have not seen govern {path}. {detail} Then repeat the edit.",
+    Code.DENIED: "The user denied this. {detail}",
+    Code.NOBODY_TO_ASK: "This needs the user's approval, and nobody can give it in this run.",
+    Code.STOPPED: "The user stopped the turn before this call ran.",
+}
+
+
+def refuse(why: Notice, edit: bool = False, path: Path | None = None) -> ToolResult:
+    sentence = _SENTENCES.get(why.code, "The call failed: {detail}").format(detail=why.detail, **why.values)
+    text = f"{NOT_CHANGED if edit else 'Error'}. {sentence.strip()}"
+    # The user's comment is kept whole; anything else this long is the model's own input coming back.
+    return ToolResult(
+        text if why.code is Code.DENIED else text[:MAX_REFUSAL_LENGTH], Refusal(why, edit, path)
+    )

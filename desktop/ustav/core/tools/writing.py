@@ -1,0 +1,86 @@
+"""replace and write_file."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from ustav.core.notice import Code, Problem
+from ustav.core.tools.results import FileChange, ToolResult
+from ustav.core.tools.tool import Prepared, Room, Target, Tool, ToolContext, Write
+from ustav.core.workspace.diff import diff_lines
+from ustav.core.workspace.files import MAX_FILE_BYTES, MIB, digest, read_text, require_writable, swap
+from ustav.core.workspace.folders import real
+from ustav.core.workspace.text import Text, split_lines, with_lf
+
+
+def _writable_target(typed: str, context: ToolContext) -> Target:
+    target = context.locate(typed)
+    try:
+        context.require_visible(target)
+    except Problem as problem:
+        # An ignored file may be created: that shows the model nothing and destroys nothing.
+        in_git = any(part.casefold() == ".git" for part in target.path.parts)
+        if problem.code not in (Code.IGNORED, Code.SECRET) or in_git or target.path.exists():
+            raise
+    require_writable(target.path)
+    return target
+
+
+def _prepared(old: Text, before: bytes | None, content: str, context: ToolContext) -> Prepared:
+    path, after = old.path, old.rewritten(content)
+    if after == before:
+        raise Problem(Code.NOTHING_TO_CHANGE, path=path)
+    if len(after) > MAX_FILE_BYTES:
+        raise Problem(Code.FILE_TOO_LARGE, path=path, mebibytes=MAX_FILE_BYTES // MIB)
+    lines = diff_lines(split_lines(old.content), split_lines(with_lf(content)))
+    change = FileChange(path, digest(after), before is None, lines)
+
+    def action(_: Room) -> ToolResult:
+        # The approval may have taken hours, in which the folder may have moved or become a link.
+        context.workspace.require_present()
+        if real(path) != path:
+            raise Problem(Code.FILE_CHANGED, path=path)
+        swap(path, before, after)
+        verb = "Created" if change.created else "Changed"
+        return ToolResult(f"{verb} {context.workspace.for_model(path)}.", change)
+
+    return Prepared((Write(path),), action, change)
+
+
+class ReplaceArguments(Struct):
+    file_path: str
+    old_string: Annotated[str, Meta(min_length=1, description="Exact text, unique in the file")]
+    new_string: str
+    expected_replacements: Annotated[int, Meta(ge=1)] = 1
+
+
+def _prepare_replace(arguments: ReplaceArguments, context: ToolContext) -> Prepared:
+    path = _writable_target(arguments.file_path, context).path
+    before, text = read_text(path)
+    if before is None:
+        raise Problem(Code.FILE_MISSING, path=path)
+    old, expected = with_lf(arguments.old_string), arguments.expected_replacements
+    found = text.content.count(old)
+    if found != expected:
+        code = Code.TEXT_COUNT_DIFFERS if found else Code.TEXT_NOT_FOUND
+        raise Problem(code, path=path, found=found, expected=expected)
+    return _prepared(text, before, text.content.replace(old, arguments.new_string), context)
+
+
+class WriteArguments(Struct):
+    file_path: str
+    content: str
+
+
+def _prepare_write(arguments: WriteArguments, context: ToolContext) -> Prepared:
+    path = _writable_target(arguments.file_path, context).path
+    before, text = read_text(path)
+    if before is not None and context.seen.get(path, digest(before)) != digest(before):
+        raise Problem(Code.FILE_CHANGED, path=path)
+    return _prepared(text, before, arguments.content, context)
+
+
+REPLACE = Tool("replace", "Replace exact text in a file.", ReplaceArguments, _prepare_replace, True)
+WRITE_FILE = Tool(
+    "write_file", "Create a file, or overwrite all of it.", WriteArguments, _prepare_write, True
+)

@@ -1,0 +1,149 @@
+"""A plain sentence for each notice of the core: the cause, and the cure where there is one."""
+
+from pathlib import Path
+
+from ustav.core.notice import Code, Notice
+from ustav.core.workspace.folders import Workspace
+from ustav.wording.language import marked, size, tr
+
+SENTENCES = {
+    Code.FOLDER_GONE: marked("The folder {path} is not there. It may have been moved, renamed or deleted."),
+    Code.FILE_MISSING: marked("{path} does not exist."),
+    Code.FILE_READ_ONLY: marked("{path} is read-only. Allow writing in the file's properties and try again."),
+    Code.FILE_NO_ACCESS: marked("There is no access to {path}. Another program may be using it."),
+    Code.FILE_FAILED: marked("{path} could not be read or written."),
+    Code.FILE_NOT_TEXT: marked("{path} is not a text file."),
+    Code.FILE_TOO_LARGE: marked("{path} is larger than the limit of {mebibytes} MB."),
+    Code.FILE_CHANGED: marked("{path} was changed in the meantime, so it was left as it is."),
+    Code.DISK_FULL: marked("The disk is full, so {path} was not saved. Free some space and try again."),
+    Code.NOT_A_FILE: marked("{path} is not a file."),
+    Code.NOT_A_FOLDER: marked("{path} is not a folder."),
+    Code.BAD_PATH: marked("{path} cannot be used as a path."),
+    Code.ENCODING_TOO_NARROW: marked("{path} is saved in the {encoding} encoding, which has no “{letter}”."),
+    Code.OUTSIDE_FOLDER: marked("{path} is outside the opened folder."),
+    Code.IGNORED: marked("{path} is hidden from the agent by “{pattern}” ({source}, line {line})."),
+    Code.SECRET: marked("{path} is hidden from the agent, as it may hold passwords or keys ({pattern})."),
+    Code.GIT_DIRECTORY: marked("The agent never touches the .git folder."),
+    Code.SETTINGS_SYNTAX: marked("{path}, line {line}: the file cannot be read past this point."),
+    Code.SETTINGS_VALUE: marked("{path}, line {line}: “{name}” has a missing or unsuitable value."),
+    Code.SETTINGS_DOUBLED_KEY: marked("{path}, line {line}: “{name}” is set a second time. Keep only one."),
+    Code.SETTINGS_NEWER: marked("{path} was saved by a newer Ustav. Update Ustav to use it."),
+    Code.SETTINGS_NOT_EDITABLE: marked("{path} cannot be changed safely from here. Edit the file itself."),
+    Code.NO_MODEL: marked("No model is set up yet. Add one in the settings."),
+    Code.UNKNOWN_TOOL: marked("The model asked for a tool that it does not have: {name}."),
+    Code.BAD_ARGUMENTS: marked("The model made a mistake in calling a tool."),
+    Code.TEXT_NOT_FOUND: marked("The text to replace was not found in {path}."),
+    Code.TEXT_COUNT_DIFFERS: marked("Matches for the text to replace in {path}: {found}, not {expected}."),
+    Code.NOTHING_TO_CHANGE: marked("{path} already has this text."),
+    Code.PLAN_TWO_ACTIVE: marked("The plan was not updated: only one step can be in progress."),
+    Code.RULES_NOT_SEEN: marked("Before it edits {path}, the agent has to see these rules: {rules}."),
+    Code.DENIED: marked("You declined the edit of {path}."),
+    Code.NOBODY_TO_ASK: marked("The edit of {path} needs approval, and there is nobody to ask."),
+    Code.STOPPED: marked("Stopped."),
+    Code.LOOPING: marked("The agent did the same thing {limit} times in a row, so it was paused."),
+    Code.TOO_MANY_STEPS: marked("The agent has taken {limit} steps, so it was paused."),
+    Code.ANSWER_CUT: marked(
+        "The answer broke off: the model ran out of room. Start a new chat, or ask for less."
+    ),
+    Code.ANSWER_EMPTY: marked("The model gave an empty answer."),
+    Code.INTERNAL: marked("Something went wrong inside Ustav."),
+    Code.SERVER_DOWN: marked(
+        "The server at {address} does not answer. Check that it is running and that the address is right."
+    ),
+    Code.SERVER_SILENT: marked("The server at {address} took too long to answer."),
+    Code.SERVER_DROPPED: marked("The connection to {address} broke before the answer was complete."),
+    Code.SERVER_BUSY: marked("The server at {address} is busy. Wait a little and try again."),
+    Code.SERVER_ERROR: marked("The server at {address} reported an error."),
+    Code.SERVER_CERTIFICATE: marked("This computer does not trust the certificate of {address}."),
+    Code.SERVER_NOT_COMPATIBLE: marked(
+        "{address} does not answer like a model server. Check the address: it usually ends with /v1."
+    ),
+    Code.BAD_ADDRESS: marked(
+        "“{address}” is not a server address. It should look like https://example.com/v1."
+    ),
+    Code.BAD_KEY: marked(
+        "The server at {address} did not accept the key. Enter it again in the model's settings."
+    ),
+    Code.KEY_NOT_ASCII: marked(
+        "The key has a character that keys never have. Check the keyboard layout, or paste it again."
+    ),
+    Code.NO_FUNDS: marked("Your account at {address} is out of funds. Top it up or choose another model."),
+    Code.REGION_REFUSED: marked("{address} does not serve your region. Choose another model."),
+    Code.UNKNOWN_MODEL: marked("The server at {address} has no model “{model}”. Check the model's settings."),
+    Code.CONTEXT_FULL: marked(
+        "The chat no longer fits the model's context. Start a new chat, or switch some rules off."
+    ),
+    Code.NO_TOOL_SUPPORT: marked(
+        "“{model}” cannot use tools, so it cannot work with files. Use Chat mode or another model."
+    ),
+    Code.MODEL_FILE_MISSING: marked("The model's file {path} is missing. Download or choose it again."),
+    Code.MODEL_DAMAGED: marked(
+        "{path} is damaged or is not a model that Ustav can run. Download it again or choose another."
+    ),
+    Code.MODEL_NO_MEMORY: marked(
+        "There is not enough memory for this model. Close other programs or choose a smaller model."
+    ),
+    Code.MODEL_OLD_PROCESSOR: marked(
+        "This processor is too old for the built-in model. Connect a server instead."
+    ),
+    Code.MODEL_CRASHED: marked(
+        "The built-in model stopped unexpectedly. It will start again when you retry."
+    ),
+    Code.DOWNLOAD_FAILED: marked(
+        "The download from {address} failed. Check the internet connection; what has arrived is kept."
+    ),
+    Code.DOWNLOAD_NO_SPACE: marked(
+        "The model needs {needed_bytes} of disk space, and {path} has {free_bytes} free."
+    ),
+    Code.DOWNLOAD_DAMAGED: marked("The downloaded file was damaged and has been deleted. Download it again."),
+    Code.RULE_EMPTY: marked("The rule has no text."),
+    Code.RULE_LINK_OUTSIDE: marked("It links to a place outside the project, so it is not read."),
+    Code.RULE_LINK_PRIVATE: marked("It links to a private file, so it is not sent."),
+    Code.RULE_BAD_FIELD: marked("The field “{name}” has an unsuitable value."),
+    Code.RULE_BAD_HEADER: marked("The header between the --- lines cannot be read (line {line})."),
+    Code.RULE_MENDED_HEADER: marked(
+        "Line {line} is not valid YAML. Ustav understood it, but other programs may drop the rule."
+    ),
+    Code.RULE_BAD_STRICTNESS: marked(
+        "“{value}” is not a known strictness. Use system, user-message or tool-call."
+    ),
+    Code.RULE_EMPTY_PATTERN: marked("A file pattern is empty."),
+    Code.RULE_BAD_PATTERN: marked("The file pattern “{pattern}” is too complex."),
+    Code.RULE_BAD_CONDITION: marked("The condition cannot be understood near “{near}”."),
+    Code.RULE_CHECKS_UNSUPPORTED: marked("It has checks, which this version of Ustav cannot enforce."),
+    Code.RULE_CUT: marked(
+        "It is cut before line {line}: a project's instructions may take {limit_bytes} in all."
+    ),
+    Code.RULE_BAD_NAME: marked(
+        "The name is also the file's name: use up to {limit} characters and none of \\ / : * ? \" < > |"
+    ),
+    Code.RULE_NAME_TAKEN: marked("There is already a rule named “{name}”."),
+    Code.RULE_CHANGED: marked("This rule was changed outside Ustav in the meantime."),
+    Code.OFF_BY_SWITCH: marked("Switched off."),
+    Code.OFF_BY_MARK: marked("Switched off: the file starts with # [DISABLED]."),
+    Code.OFF_BY_ID: marked("Switched off in {path}."),
+    Code.OFF_BY_BUDGET: marked("Switched off: the size limit for instructions is set to 0."),
+    Code.LOST_ITS_PLACE: marked("A folder has one instruction file, and {other} comes first."),
+    Code.SAME_FILE: marked("It is the same file as {other}."),
+    Code.SAME_TEXT: marked("It says the same as “{other}”."),
+    Code.SENT_ALWAYS: marked("In the system message."),
+    Code.SENT_WITH_MESSAGE: marked("After your message."),
+    Code.SENT_AFTER_TOOLS: marked("After the results of tools."),
+    Code.SENT_FOR_FILE: marked("When the agent came to {path}."),
+    Code.SENT_FOR_FOLDER: marked("When the agent looked into {path}."),
+    Code.UNUSED_IN_MODE: marked("Not used in Chat mode."),
+    Code.CONDITION_FALSE: marked("Its condition was not met."),
+    Code.NO_TOOL_YET: marked("The agent had not used a tool."),
+    Code.NO_MATCHING_READ: marked("The agent had not read a matching file."),
+    Code.FOLDER_NOT_VISITED: marked("The agent had not looked into its folder."),
+}
+
+
+def word(notice: Notice, workspace: Workspace | None = None) -> str:
+    """With a workspace, paths inside it are shortened."""
+    values: dict[str, object] = {
+        name: size(int(value)) if name.endswith("_bytes") else value for name, value in notice.values.items()
+    }
+    if workspace and "path" in values and notice.code is not Code.FOLDER_GONE:
+        values["path"] = workspace.short(Path(str(values["path"])))
+    return tr(SENTENCES[notice.code], **values)
