@@ -77,7 +77,8 @@ class Pipeline:
             raise
 
     def _act(self, call: ToolCall, prepared: Prepared) -> CallRecord:
-        directories = [d for e in prepared.effects if isinstance(e, Read) for d in e.directories]
+        reads = [effect for effect in prepared.effects if isinstance(effect, Read)]
+        directories = [d for read in reads for d in read.directories if self.inputs.mode.reads_project]
         loaded = {key for key, line in self.receipt.items() if line.sent}
         for entry in self.history[len(self.inputs.history) :]:  # Earlier calls of this step.
             loaded.update(rule.key for rule in (entry.instructions if isinstance(entry, CallRecord) else ()))

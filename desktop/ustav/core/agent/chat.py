@@ -5,12 +5,11 @@ import logging
 from collections.abc import Awaitable, Callable
 
 from ustav.core.agent.approvals import Approvals, Level
-from ustav.core.agent.events import Emit, TurnEnded, TurnStarted
+from ustav.core.agent.events import Emit, StepStarted, TurnEnded, TurnStarted
 from ustav.core.agent.history import Entry, UserMessage
 from ustav.core.agent.modes import Mode
-from ustav.core.agent.request import Inputs
+from ustav.core.agent.request import build_request
 from ustav.core.agent.turn import Turn
-from ustav.core.models.messages import ModelClient
 from ustav.core.models.providers import Providers
 from ustav.core.notice import Code, Problem, notice
 from ustav.core.rules.catalogue import Catalogue
@@ -64,10 +63,11 @@ class Chat:
             self.stop()
             await asyncio.wait([task])
 
-    async def preview(self, text: str, mode: Mode) -> tuple[Inputs, ModelClient]:
-        """What the request would be made from if `text` were sent now. Nothing is sent or recorded."""
+    async def preview(self, text: str, mode: Mode) -> StepStarted:
+        """The step that would start if `text` were sent now. Nothing is sent or recorded."""
         turn = await self._turn([*self.history, UserMessage(text)], mode, lambda _: None)
-        return turn.inputs(), turn.client
+        built = await asyncio.to_thread(build_request, turn.inputs())
+        return StepStarted(turn.inputs(), built.receipt, turn.client)
 
     async def _run(self, mode: Mode) -> None:
         await (await self._turn(self.history, mode, self._emit)).run()

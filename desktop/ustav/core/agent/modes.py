@@ -19,9 +19,13 @@ class Mode(StrEnum):
     def tools(self) -> tuple[Tool, ...]:
         return () if self is Mode.CHAT else (LIST_DIRECTORY, READ_FILE, REPLACE, WRITE_FILE, UPDATE_PLAN)
 
+    @property
+    def reads_project(self) -> bool:
+        return self is not Mode.CHAT
+
     def uses(self, rule: Rule) -> bool:
         needs_tools = rule.trigger is Trigger.EACH_TOOL_CALL
-        return self is not Mode.CHAT or not (rule.block is Block.PROJECT or needs_tools)
+        return self.reads_project or not (rule.block is Block.PROJECT or needs_tools)
 
 
 @cache

@@ -35,6 +35,11 @@ def read_patterns(value: object) -> tuple[str, ...]:
     return patterns
 
 
+def literal_pattern(name: str) -> str:
+    """A pattern for a name that has brackets or commas in it, such as `[id]`."""
+    return re.sub(r"[\[\]{}]", r"\\\g<0>", name).replace(",", "?")
+
+
 def matches(patterns: Iterable[str], relative: str) -> bool:
     # macOS stores «й» as two characters.
     relative = unicodedata.normalize("NFC", relative)

@@ -16,7 +16,7 @@ class WindowState(msgspec.Struct):
     version: int = FORMAT_VERSION
     folders: list[str] = []
     recent: list[str] = []
-    drafts: dict[str, str] = {}
+    draft: str = ""
     mode: str = "agent"
     approvals: str = "none"
     geometry: bytes = b""

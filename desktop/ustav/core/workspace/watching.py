@@ -35,7 +35,7 @@ class DirectoryWatcher(events.FileSystemEventHandler):
     `changed` is called on another thread. A watch that cannot be had is left out.
     """
 
-    def __init__(self, changed: Callable[[Path], None]) -> None:
+    def __init__(self, changed: Callable[[Path], object]) -> None:
         self._changed = changed
         self._observer = Observer()
         self._watches: dict[Path, ObservedWatch] = {}

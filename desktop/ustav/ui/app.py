@@ -1,0 +1,134 @@
+"""Starts the window on one event loop for Qt and asyncio, and ends it cleanly."""
+
+import asyncio
+import gc
+import sys
+import traceback
+from collections.abc import Sequence
+from pathlib import Path
+from types import TracebackType
+from typing import Any
+
+import qasync
+from PySide6.QtCore import QLibraryInfo, QLocale, QObject, QTimer, QTranslator
+from PySide6.QtWidgets import QApplication
+
+from ustav import __version__
+from ustav.core.notice import Code, notice
+from ustav.core.settings.window_state import load_state
+from ustav.ui.kit.icons import application_icon
+from ustav.ui.kit.theme import apply_theme, set_style_and_font
+from ustav.ui.main_window import MainWindow
+from ustav.ui.state.application import AppState
+from ustav.wording.language import language, use_language
+
+
+class Shell(QObject):
+    """Owns the state and the window, and gives the state a new window when the language changes."""
+
+    window: MainWindow
+
+    def __init__(self, app: QApplication) -> None:
+        super().__init__(app)
+        self._app = app
+        self._translator = QTranslator(self)
+        self.closed = asyncio.Event()
+
+    async def start(self, folders: Sequence[Path]) -> None:
+        self.state = AppState(self, await asyncio.to_thread(load_state))
+        session = self.state.session
+        await session.fresh_settings()
+        self._speak(self._wanted_language())
+        self._apply_theme()
+        self._open_window()
+        await session.open_folders(folders or [Path(folder) for folder in session.state.folders])
+        session.refresh()
+        session.settings_changed.connect(self._follow_settings)
+        self._app.styleHints().colorSchemeChanged.connect(self._apply_theme)
+        self.window.show()
+
+    async def close(self) -> None:
+        await self.state.close()
+        self._app.removeTranslator(self._translator)
+        self.window.deleteLater()
+        self.deleteLater()
+
+    def report(self, error: BaseException) -> None:
+        """An error that nothing expected. The window goes on, and says so."""
+        if sys.stderr:
+            traceback.print_exception(error)
+        self.state.intents.complain.emit(notice(Code.INTERNAL, f"{type(error).__name__}: {error}"))
+
+    def _open_window(self) -> None:
+        self.window = MainWindow(self.state)
+        self.window.closed.connect(self.closed.set)
+
+    def _wanted_language(self) -> str:
+        wanted = self.state.session.settings.language
+        if wanted != "system":
+            return wanted
+        known = (name[:2] for name in QLocale.system().uiLanguages() if name[:2] in ("ru", "en"))
+        return next(known, "en")
+
+    def _speak(self, code: str) -> None:
+        use_language(code)
+        self._app.removeTranslator(self._translator)
+        directory = QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
+        if code != "en" and self._translator.load(f"qtbase_{code}", directory):
+            self._app.installTranslator(self._translator)
+
+    def _apply_theme(self) -> None:
+        apply_theme(self._app, self.state.session.settings.theme)
+
+    def _follow_settings(self) -> None:
+        self._apply_theme()
+        QTimer.singleShot(0, self, self._follow_language)
+
+    def _follow_language(self) -> None:
+        if (code := self._wanted_language()) != language():
+            old = self.window
+            old.remember_layout()
+            self._speak(code)
+            self._open_window()
+            self.window.take_over_from(old)
+
+
+async def _live(app: QApplication, folders: Sequence[Path]) -> None:
+    shell = Shell(app)
+    await shell.start(folders)
+
+    def on_task_error(_: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+        shell.report(context.get("exception") or RuntimeError(context["message"]))
+
+    def on_slot_error(_: type[BaseException], error: BaseException, __: TracebackType | None) -> None:
+        shell.report(error)
+
+    asyncio.get_running_loop().set_exception_handler(on_task_error)
+    sys.excepthook = on_slot_error
+    # What start-up made lives until the end; a full collection that walked it would stall the window.
+    gc.freeze()
+    try:
+        await shell.closed.wait()
+    finally:
+        sys.excepthook = sys.__excepthook__
+        await shell.close()
+
+
+def prepare_application(app: QApplication) -> None:
+    app.setApplicationName("Ustav")
+    app.setApplicationVersion(__version__)
+    app.setDesktopFileName("ustav")
+    app.setWindowIcon(application_icon())
+    # Nothing can be awaited once Qt has begun to quit, and the model's process still has to be ended.
+    app.setQuitOnLastWindowClosed(False)
+    set_style_and_font(app)
+    # A worker thread that is busy in Python hands control back to the interface this often.
+    sys.setswitchinterval(0.001)
+
+
+def run_window(folders: Sequence[Path]) -> int:
+    app = QApplication(sys.argv[:1])
+    prepare_application(app)
+    with asyncio.Runner(loop_factory=qasync.QEventLoop) as runner:
+        runner.run(_live(app, folders))
+    return 0

@@ -1,0 +1,124 @@
+"""The small pieces of a transcript."""
+
+import math
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QTextCursor
+from PySide6.QtWidgets import QWidget
+
+from ustav.core.models.messages import Progress
+from ustav.ui.kit.code import copy_text
+from ustav.ui.kit.controls import RowButton, button, progress_bar
+from ustav.ui.kit.labels import Glyph, Line, Spinner, TextBlock, label
+from ustav.ui.kit.layout import STRETCH, column, framed, row
+from ustav.ui.kit.markdown import PROSE_SCALE
+from ustav.ui.state.intents import Intents
+from ustav.wording.language import tr
+
+BUBBLE_HEIGHT = 320
+
+
+class UserBubble(QWidget):
+    def __init__(self, text: str, intents: Intents) -> None:
+        super().__init__()
+        body = TextBlock(text, scale=PROSE_SCALE)
+        body.limit_height(BUBBLE_HEIGHT)
+        bubble = framed(column(body, margins=(14, 9, 14, 9)), "bubble")
+        widest = max(body.fontMetrics().horizontalAdvance(line[:300]) for line in text.split("\n")[:200])
+        bubble.setMaximumWidth(math.ceil(widest) + 34)
+        layout = row(STRETCH, spacing=0)
+        for tool in message_tools(text, intents):
+            layout.addWidget(tool, 0, Qt.AlignmentFlag.AlignBottom)
+        layout.addSpacing(4)
+        layout.addWidget(bubble, 20)
+        self.setLayout(layout)
+
+
+def message_tools(text: str, intents: Intents) -> list[QWidget]:
+    return [
+        button(tr("Make it a rule"), lambda: intents.new_rule.emit(text), "quiet", "bookmark-plus"),
+        button(tr("Copy"), lambda: copy_text(text), "quiet", "copy"),
+    ]
+
+
+class Reasoning(QWidget):
+    """Folded, since it is long and is not the answer."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._text = TextBlock(tone="muted")
+        self._text.limit_height(BUBBLE_HEIGHT)
+        self._unshown: list[str] = []
+        self._body = framed(column(self._text, margins=(24, 0, 0, 0)))
+        self._body.hide()
+        head = RowButton(
+            tr("Reasoning"), row(Glyph("brain"), Line(tr("Reasoning"), "muted"), STRETCH, margins=2)
+        )
+        head.clicked.connect(self._toggle)
+        self.setLayout(column(head, self._body, spacing=4))
+
+    def append(self, text: str) -> None:
+        self._unshown.append(text)
+        if not self._body.isHidden():
+            cursor = QTextCursor(self._text.document())
+            cursor.movePosition(QTextCursor.MoveOperation.End)
+            cursor.insertText("".join(self._unshown))
+            self._unshown.clear()
+
+    def _toggle(self) -> None:
+        self._body.setHidden(not self._body.isHidden())
+        self.append("")
+
+
+class Activity(QWidget):
+    """What the model is doing while there is no text to show."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._text, self._bar = label(tone="muted", wrap=True), progress_bar(tr("Progress"))
+        self._bar.setMaximumWidth(280)
+        lines = column(self._text, self._bar, spacing=6)
+        layout = row(spinner := Spinner(), lines, margins=2, grow=lines)
+        layout.setAlignment(spinner, Qt.AlignmentFlag.AlignTop)
+        self.setLayout(layout)
+
+    def show_waiting(self) -> None:
+        self._show(tr("The model is thinking…"))
+
+    def show_progress(self, progress: Progress) -> None:
+        if progress.stage == "loading":
+            self._show(tr("Loading the model into memory. This can take a minute or two."))
+        elif progress.stage == "calling":
+            self._show(tr("The model is preparing an action…"))
+        elif 0 < progress.total <= progress.done:
+            self.show_waiting()
+        else:
+            percent = 100 * progress.done // max(1, progress.total)
+            self._show(tr("The model is reading the request: {percent}%", percent=percent), percent)
+
+    def _show(self, text: str, percent: int | None = None) -> None:
+        self._text.setText(text)
+        self._bar.setHidden(percent is None)
+        self._bar.setValue(percent or 0)
+        self.show()
+
+
+class Greeting(QWidget):
+    suggested = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        title = label(tr("What shall we do?"), scale=1.4, bold=True, wrap=True)
+        about = label(
+            tr("The agent reads and changes the files in your folder, and follows your rules."),
+            "muted",
+            wrap=True,
+        )
+        layout = column(STRETCH, title, about, 8)
+        for text in (title, about):
+            text.setAlignment(Qt.AlignmentFlag.AlignHCenter)
+        for idea in (tr("Tell me what is in this folder"), tr("Look for mistakes and contradictions")):
+            chip = button(idea, partial(self.suggested.emit, idea))
+            layout.addWidget(chip, 0, Qt.AlignmentFlag.AlignHCenter)
+        self.setLayout(layout)

@@ -1,0 +1,22 @@
+"""The chat: the transcript above, the composer below."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+from ustav.ui.chat.composer import Composer
+from ustav.ui.chat.transcript import COLUMN_WIDTH, Transcript
+from ustav.ui.kit.layout import column, row
+from ustav.ui.state.application import AppState
+
+
+class ChatPanel(QWidget):
+    def __init__(self, state: AppState) -> None:
+        super().__init__()
+        transcript, composer = Transcript(state), Composer(state)
+        transcript.suggested.connect(composer.put_text)
+        composer.sent.connect(transcript.follow)
+        composer.setMaximumWidth(COLUMN_WIDTH + 16)
+        below = row(composer, margins=(12, 4, 12, 14), grow=composer)
+        below.setAlignment(Qt.AlignmentFlag.AlignHCenter)
+        self.setLayout(column(transcript, below, spacing=0, grow=transcript))
+        self.setFocusProxy(composer)

@@ -1,0 +1,82 @@
+"""The chat and the open files, as tabs. No unsaved text is dropped without a question."""
+
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QTabBar, QTabWidget, QWidget
+
+from ustav.core.agent.events import ApprovalAsked, ApprovalClosed, Event
+from ustav.ui.editor.editor import Editor
+from ustav.ui.kit.controls import button, literal
+from ustav.ui.kit.dialogs import ask
+from ustav.ui.kit.icons import icon
+from ustav.ui.kit.labels import tip
+from ustav.ui.kit.tasks import Tasks
+from ustav.ui.state.application import AppState
+from ustav.ui.state.documents import Document
+from ustav.wording.language import tr
+
+
+class Tabs(QTabWidget):
+    def __init__(self, state: AppState, home: QWidget) -> None:
+        super().__init__(documentMode=True, tabBarAutoHide=True)
+        self._state, self._tasks = state, Tasks(self)
+        self.tabBar().setExpanding(False)
+        self.addTab(home, icon("message-circle", "muted"), tr("Chat"))
+        for document in state.documents.all.values():
+            self._add(document)
+        state.documents.wanted.connect(self._show)
+        state.conversation.happened.connect(self._on_event)
+        QShortcut(QKeySequence("Ctrl+W"), self, lambda: self._tasks.start(self._close(self.currentWidget())))
+
+    def show_home(self) -> None:
+        self.setCurrentIndex(0)
+
+    async def settle_unsaved(self) -> bool:
+        """Whether every unsaved file was saved or given up."""
+        for editor in self._editors():
+            if not await self._settle(editor):
+                return False
+        return True
+
+    def _editors(self) -> list[Editor]:
+        return [editor for n in range(self.count()) if isinstance(editor := self.widget(n), Editor)]
+
+    def _add(self, document: Document) -> Editor:
+        editor = Editor(self._state.session, document)
+        index = self.addTab(editor, "")
+        close = button(tr("Close the tab"), lambda: self._tasks.start(self._close(editor)), "quiet", "x")
+        self.tabBar().setTabButton(index, QTabBar.ButtonPosition.RightSide, close)
+        self.setTabToolTip(index, tip(str(document.path)))
+        document.changed.connect(self._show_titles)
+        self._show_titles()
+        return editor
+
+    def _show(self, document: Document) -> None:
+        editor = next((e for e in self._editors() if e.document is document), None) or self._add(document)
+        self.setCurrentWidget(editor)
+        editor.setFocus()
+
+    def _show_titles(self) -> None:
+        for editor in self._editors():
+            mark = " •" if editor.document.unsaved else ""
+            self.setTabText(self.indexOf(editor), literal(editor.document.path.name) + mark)
+
+    def _on_event(self, event: Event) -> None:
+        # A question behind an editor tab would look like an agent that hangs.
+        if isinstance(event, ApprovalAsked | ApprovalClosed):
+            waiting = isinstance(event, ApprovalAsked)
+            self.setTabIcon(0, icon("hand", "warning") if waiting else icon("message-circle", "muted"))
+            self.setTabText(0, tr("Chat: waiting for you") if waiting else tr("Chat"))
+
+    async def _settle(self, editor: Editor) -> bool:
+        if not editor.document.unsaved:
+            return True
+        self.setCurrentWidget(editor)
+        question = tr("Save the changes to {name}?", name=editor.document.path.name)
+        answer = await ask(self, question, [tr("Save"), tr("Don't save")])
+        return await editor.document.save() if answer == tr("Save") else answer is not None
+
+    async def _close(self, editor: QWidget) -> None:
+        if isinstance(editor, Editor) and await self._settle(editor):
+            self.removeTab(self.indexOf(editor))
+            editor.deleteLater()
+            self._state.documents.close(editor.document)

@@ -1,0 +1,73 @@
+"""Which badge a file or folder carries, and why."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ustav.core.rules.rule import Kind, Rule, State, Trigger
+from ustav.core.workspace.folders import Workspace, way_down
+from ustav.ui.state.conversation import Conversation
+from ustav.wording.language import tr
+from ustav.wording.notices import word
+from ustav.wording.rules import state_word, when_it_applies
+
+MAX_EXPLAINED = 8
+
+
+@dataclass(frozen=True)
+class Badge:
+    """Its icon and text tell it from the others, so that colour is never the only sign."""
+
+    # A folder shows the badge of the lowest rank among those inside it.
+    rank: int
+    icon: str
+    text: str
+    tone: str
+    why: str
+
+
+def _badge_of(rule: Rule, conversation: Conversation, workspace: Workspace) -> Badge:
+    if rule.problems:
+        why = " ".join(word(problem, workspace) for problem in rule.problems)
+        return Badge(0, "triangle-alert", state_word(State.INVALID), "warning", why)
+    if rule.reason:
+        icon = "layers" if rule.state is State.SHADOWED else "power"
+        return Badge(
+            4 + (icon == "layers"), icon, state_word(rule.state), "muted", word(rule.reason, workspace)
+        )
+    if rule.trigger is not Trigger.FOLDER:
+        why = tr("The model gets it {when}.", when=when_it_applies(rule))
+        if not conversation.mode.uses(rule):
+            why = tr("Not used in Chat mode.")
+        return Badge(2, "check", state_word(State.ACTIVE), "good", why)
+    if conversation.is_loaded(rule):
+        return Badge(1, "check-check", tr("in context"), "good", tr("The model has it in this chat."))
+    return Badge(
+        3, "clock", tr("waiting"), "muted", tr("The model gets it when the agent looks into this folder.")
+    )
+
+
+def badges(rules: list[Rule], conversation: Conversation, workspace: Workspace) -> dict[Path, Badge]:
+    """For each rule's file and each folder above it."""
+    found: dict[Path, Badge] = {}
+    inside: defaultdict[Path, list[tuple[Path, Badge]]] = defaultdict(list)
+    folders: dict[Path, list[Path]] = {}
+    for rule in rules:
+        if rule.kind in (Kind.CONFIG, Kind.FOREIGN_CONFIG) or rule.path in found:
+            continue
+        if (parent := rule.path.parent) not in folders:
+            top = workspace.folder_of(parent)
+            folders[parent] = way_down(top, parent)[1:] if top else []
+        found[rule.path] = _badge_of(rule, conversation, workspace)
+        for directory in folders[parent]:
+            inside[directory].append((rule.path, found[rule.path]))
+    for directory, held in inside.items():
+        held.sort(key=lambda pair: pair[1].rank)
+        why = "\n".join(
+            f"{path.relative_to(directory).as_posix()}: {b.why}" for path, b in held[:MAX_EXPLAINED]
+        )
+        first = held[0][1]
+        problems = sum(badge.rank == 0 for _, badge in held)
+        text = str(problems) if problems else first.text
+        found[directory] = replace(first, text=text, why=why + "\n…" * (len(held) > MAX_EXPLAINED))
+    return found

@@ -1,0 +1,54 @@
+"""The explorer's context menu."""
+
+from PySide6.QtWidgets import QWidget
+
+from ustav.core.notice import Code
+from ustav.core.rules.editing import can_switch
+from ustav.core.rules.rule import Kind, State
+from ustav.core.rules.sources import NEW_INSTRUCTIONS_NAME
+from ustav.core.workspace.hiding import set_hidden
+from ustav.ui.explorer.tree import Node
+from ustav.ui.kit.controls import Menu
+from ustav.ui.kit.dialogs import show_in_file_manager
+from ustav.ui.state.application import AppState
+from ustav.wording.language import tr
+
+
+def context_menu(parent: QWidget, node: Node, state: AppState) -> Menu:
+    menu, path, rules = Menu(parent), node.path, state.session.rules
+    changes, folder = state.rule_changes, state.session.workspace.folder_of(path)
+    directory = path if node.is_directory else path.parent
+    if not node.is_directory:
+        menu.add(tr("Open"), lambda: state.documents.open(path), "file-text")
+    if not node.hidden:
+        menu.add(tr("Attach to the chat"), lambda: state.intents.attach.emit(path), "paperclip")
+        # A second instruction file would only shadow the first, or be shadowed by it.
+        present = next(
+            (r.path for r in rules if r.kind is Kind.INSTRUCTIONS and r.path.parent == directory), None
+        )
+        title = tr("Edit this folder's instructions") if present else tr("Create instructions here")
+        menu.add(
+            title, lambda: state.documents.open(present or directory / NEW_INSTRUCTIONS_NAME), "scroll-text"
+        )
+    rule = next((r for r in rules if r.path == path and r.real_path), None)
+    if rule and can_switch(rule) and rule.state in (State.ACTIVE, State.DISABLED):
+        title = tr("Switch off") if rule.active else tr("Switch on")
+        menu.add(title, lambda: changes.attempt(changes.switch(rule, not rule.active)), "power")
+    if folder and path != folder and (not node.hidden or node.hidden.code is Code.IGNORED):
+        hide = not node.hidden
+        done = (
+            tr("{name} is hidden from the agent.", name=path.name)
+            if hide
+            else tr("The agent can see {name}.", name=path.name)
+        )
+        title, icon = (tr("Hide from the agent"), "eye-off") if hide else (tr("Show to the agent"), "eye")
+        menu.add(
+            title,
+            lambda: changes.attempt(
+                changes.make(lambda: set_hidden(folder, path, node.is_directory, hide), done)
+            ),
+            icon,
+        )
+    menu.addSeparator()
+    menu.add(tr("Show in the file manager"), lambda: show_in_file_manager(directory), "folder-open")
+    return menu

@@ -1,0 +1,86 @@
+"""The project explorer: the tree, and under it the rules for the selected file."""
+
+import asyncio
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QTreeWidgetItem
+
+from ustav.core.agent.events import Event, StepStarted
+from ustav.core.rules.rule import Rule
+from ustav.ui.explorer.applying import ApplyingRules
+from ustav.ui.explorer.badges import badges
+from ustav.ui.explorer.delegate import RowPainter
+from ustav.ui.explorer.menu import context_menu
+from ustav.ui.explorer.tree import ProjectTree
+from ustav.ui.kit.controls import button
+from ustav.ui.kit.labels import hint
+from ustav.ui.kit.layout import STRETCH, column, framed
+from ustav.ui.kit.panel import Panel
+from ustav.ui.kit.tasks import Tasks
+from ustav.ui.state.application import AppState
+from ustav.wording.language import tr
+
+
+class ExplorerPanel(Panel):
+    def __init__(self, state: AppState) -> None:
+        super().__init__(tr("Project"))
+        self._state, self._session = state, state.session
+        self._tasks = Tasks(self)
+        self._tree = ProjectTree(state.session)
+        self._painter = RowPainter(self._tree, state)
+        self._tree.setItemDelegate(self._painter)
+        self._tree.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        about = hint(tr("The files of your folder will be here, with badges on those that hold rules."))
+        choose = button(tr("Open a folder…"), state.intents.choose_folder.emit, "link")
+        self._empty = framed(column(about, choose, STRETCH, margins=(14, 0, 12, 0)))
+        self._applying = ApplyingRules(state)
+        self.setLayout(column(self._empty, self._tree, self._applying, spacing=0, grow=self._tree))
+        self.setMinimumWidth(180)
+
+        self._tree.currentItemChanged.connect(self._show_selection)
+        self._tree.itemActivated.connect(self._open)
+        self._tree.customContextMenuRequested.connect(self._open_menu)
+        state.session.rules_changed.connect(self._show_rules)
+        state.conversation.controls_changed.connect(self._show_badges)
+        state.conversation.happened.connect(self._on_event)
+        state.intents.mark_covered.connect(self._mark)
+        self._show_rules()
+
+    def _show_rules(self) -> None:
+        self._empty.setHidden(bool(self._session.workspace.folders))
+        self._tree.setHidden(not self._session.workspace.folders)
+        if marked := self._painter.marked_rule:
+            self._painter.marked_rule = next((r for r in self._session.rules if r.key == marked.key), None)
+        self._show_badges()
+        self._show_selection()
+
+    def _show_badges(self) -> None:
+        self._tasks.coalesce("badges", self._work_out_badges)
+
+    async def _work_out_badges(self) -> None:
+        session = self._session
+        found = await asyncio.to_thread(badges, session.rules, self._state.conversation, session.workspace)
+        self._painter.badges = found
+        self._tree.viewport().update()
+
+    def _on_event(self, event: Event) -> None:
+        if isinstance(event, StepStarted):
+            self._show_badges()
+
+    def _mark(self, rule: Rule, marked: bool) -> None:
+        present = self._painter.marked_rule
+        if marked or (present and present.key == rule.key):
+            self._painter.marked_rule = rule if marked else None
+            self._tree.viewport().update()
+
+    def _show_selection(self) -> None:
+        node = self._tree.node_of(self._tree.currentItem())
+        self._applying.show_for(node.path if node else None)
+
+    def _open(self, item: QTreeWidgetItem) -> None:
+        if (node := self._tree.node_of(item)) and not node.is_directory:
+            self._state.documents.open(node.path)
+
+    def _open_menu(self, point: QPoint) -> None:
+        if node := self._tree.node_of(self._tree.itemAt(point)):
+            context_menu(self, node, self._state).popup(self._tree.viewport().mapToGlobal(point))

@@ -1,0 +1,147 @@
+"""The lazy tree of the opened folders. A directory is read only when it is expanded, on a worker thread."""
+
+import asyncio
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
+
+from ustav.core.notice import Notice, Problem
+from ustav.core.workspace.ignore import GIT_IGNORE, KODA_IGNORE
+from ustav.core.workspace.listing import Entry, list_entries
+from ustav.ui.kit.tasks import Tasks
+from ustav.ui.state.session import Session
+from ustav.wording.language import number, tr
+
+# Rows are made on the interface's thread, so a huge directory is shown a page at a time.
+PAGE_ROWS = 500
+
+
+@dataclass(eq=False)
+class Node:
+    path: Path
+    item: QTreeWidgetItem
+    is_directory: bool
+    hidden: Notice | None = None
+    problem: Notice | None = None
+    limit: int = PAGE_ROWS
+
+
+class ProjectTree(QTreeWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.setHeaderHidden(True)
+        self.setUniformRowHeights(True)
+        self.setIndentation(0)  # The delegate indents, so that a selected row is marked from edge to edge.
+        self.setExpandsOnDoubleClick(False)
+        self.setAccessibleName(tr("Project files"))
+        self.setMouseTracking(True)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._session, self._tasks = session, Tasks(self)
+        # By the number in each row's data. Two opened folders may hold the same path.
+        self._nodes: dict[int, Node] = {}
+        self.itemExpanded.connect(self._on_expanded)
+        self.itemCollapsed.connect(self._watch)
+        self.itemClicked.connect(self._on_clicked)
+        session.workspace_changed.connect(self._show_folders)
+        session.files_changed.connect(self._follow_disk)
+        session.settings_changed.connect(self._reload_all)
+        self._show_folders()
+
+    def node_of(self, item: QTreeWidgetItem | None) -> Node | None:
+        """None for the row that shows more."""
+        return self._nodes.get(item.data(0, Qt.ItemDataRole.UserRole)) if item else None
+
+    def _new_node(self, path: Path, is_directory: bool) -> Node:
+        node = Node(path, QTreeWidgetItem([path.name or str(path)]), is_directory)
+        self._nodes[id(node)] = node
+        node.item.setData(0, Qt.ItemDataRole.UserRole, id(node))
+        if is_directory:
+            node.item.setChildIndicatorPolicy(QTreeWidgetItem.ChildIndicatorPolicy.ShowIndicator)
+        return node
+
+    def _children(self, item: QTreeWidgetItem) -> Iterator[Node]:
+        return filter(None, (self.node_of(item.child(n)) for n in range(item.childCount())))
+
+    def _open_directories(self, item: QTreeWidgetItem | None = None) -> Iterator[Node]:
+        for node in self._children(item or self.invisibleRootItem()):
+            if node.item.isExpanded():
+                yield node
+                yield from self._open_directories(node.item)
+
+    def _show_folders(self) -> None:
+        self._nodes.clear()
+        self.clear()
+        for folder in self._session.workspace.folders:
+            self.addTopLevelItem(item := self._new_node(folder, is_directory=True).item)
+            item.setExpanded(True)
+
+    def _on_clicked(self, item: QTreeWidgetItem) -> None:
+        if node := self.node_of(item):
+            item.setExpanded(node.is_directory and not item.isExpanded())
+        elif node := self.node_of(item.parent()):
+            node.limit += PAGE_ROWS
+            self._reload(node)
+
+    def _on_expanded(self, item: QTreeWidgetItem) -> None:
+        if node := self.node_of(item):
+            for opened in (node, *self._open_directories(item)):
+                self._reload(opened)
+        self._watch()
+
+    def _watch(self) -> None:
+        self._session.watch("explorer", [node.path for node in self._open_directories()])
+
+    def _reload_all(self) -> None:
+        self._follow_disk(set())
+
+    def _follow_disk(self, changed: set[Path]) -> None:
+        everything = not changed or any(path.name in (GIT_IGNORE, KODA_IGNORE) for path in changed)
+        touched = {place for path in changed for place in (path, *path.parents)}
+        for node in self._open_directories():
+            if everything or node.path in touched:
+                self._reload(node)
+
+    def _reload(self, node: Node) -> None:
+        self._tasks.coalesce(str(id(node)), partial(self._list, node))
+
+    async def _list(self, node: Node) -> None:
+        if id(node) not in self._nodes:
+            return
+        ignore = self._session.settings.ignore_filter(self._session.workspace)
+        try:
+            entries, node.problem = await asyncio.to_thread(list_entries, node.path, ignore), None
+        except Problem as problem:
+            entries, node.problem = [], problem.notice
+        if id(node) in self._nodes:
+            self._show_entries(node, entries)
+
+    def _show_entries(self, parent: Node, entries: list[Entry]) -> None:
+        """Rows that stay are kept, with their selection and whatever is expanded below them."""
+        shown, item = entries[: parent.limit], parent.item
+        wanted = {(entry.name, entry.is_directory) for entry in shown}
+        kept: dict[str, Node] = {}
+        for index in reversed(range(item.childCount())):
+            node = self.node_of(item.child(index))
+            if node and (node.path.name, node.is_directory) in wanted:
+                kept[node.path.name] = node
+            else:
+                self._forget(node)
+                item.takeChild(index)
+        for index, entry in enumerate(shown):
+            if (node := kept.get(entry.name)) is None:
+                node = self._new_node(parent.path / entry.name, entry.is_directory)
+                item.insertChild(index, node.item)
+            node.hidden = entry.hidden
+        if len(entries) > len(shown):
+            item.addChild(QTreeWidgetItem([tr("{n} more", n=number(len(entries) - len(shown)))]))
+        self.viewport().update()
+
+    def _forget(self, node: Node | None) -> None:
+        if node:
+            for child in self._children(node.item):
+                self._forget(child)
+            del self._nodes[id(node)]

@@ -1,0 +1,64 @@
+"""Dialogs that never start a nested event loop, which would hang the running tasks."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
+
+from ustav.ui.kit.controls import button
+from ustav.ui.kit.labels import label
+from ustav.ui.kit.layout import STRETCH, column, row
+from ustav.wording.language import tr
+
+
+class Dialog(QDialog):
+    def __init__(self, parent: QWidget, title: str) -> None:
+        super().__init__(parent.window())
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+
+
+async def ask(parent: QWidget, question: str, answers: Sequence[str]) -> str | None:
+    """The answer that was clicked, or None for Cancel. The first answer is the suggested one."""
+    dialog = Dialog(parent, "Ustav")
+    chosen: asyncio.Future[str | None] = asyncio.get_running_loop().create_future()
+
+    def finish(answer: str | None) -> None:
+        if not chosen.done():
+            chosen.set_result(answer)
+            dialog.close()
+
+    buttons = [button(tr("Cancel"), dialog.reject, "flat")]
+    for answer in reversed(answers):
+        look = "primary" if answer == answers[0] else "plain"
+        buttons.append(button(answer, lambda answer=answer: finish(answer), look))  # type: ignore[misc]
+    buttons[-1].setDefault(True)
+    dialog.setLayout(column(label(question, wrap=True), row(STRETCH, *buttons), spacing=18, margins=20))
+    dialog.setMinimumWidth(420)
+    dialog.finished.connect(lambda: finish(None))
+    dialog.open()
+    buttons[-1].setFocus()
+    return await chosen
+
+
+def pick_path(
+    parent: QWidget,
+    title: str,
+    picked: Callable[[Path], object],
+    name_filter: str = "",
+    start: Path | None = None,
+) -> None:
+    """With a filter it picks a file, and without one a folder."""
+    dialog = QFileDialog(parent.window(), title, str(start or Path.home()), name_filter)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFile if name_filter else QFileDialog.FileMode.Directory)
+    dialog.setOption(QFileDialog.Option.ShowDirsOnly, not name_filter)
+    dialog.fileSelected.connect(lambda path: picked(Path(path)))
+    dialog.open()
+
+
+def show_in_file_manager(directory: Path) -> None:
+    QDesktopServices.openUrl(QUrl.fromLocalFile(str(directory)))

@@ -1,0 +1,150 @@
+"""Markdown that can stream in. Raw HTML stays text, no image is loaded, and only web links open."""
+
+import html
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QTimer, QUrl
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QWidget
+
+from ustav.core.workspace.text import with_lf
+from ustav.ui.kit.code import CodeBlock, ThemedBlock
+from ustav.ui.kit.labels import tip
+from ustav.ui.kit.layout import column, discard
+from ustav.ui.kit.theme import mono_families, styled, theme_name
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
+
+PROSE_SCALE = 1.05
+# Prose is drawn in pieces of about this size, so that new text redraws only the last of them.
+PIECE_LETTERS = 3000
+REDRAW_MILLISECONDS = 40
+
+
+def is_web_link(url: str) -> bool:
+    return url.lower().startswith(("http://", "https://"))
+
+
+@cache
+def parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    def image_as_link(_: Any, tokens: Sequence["Token"], index: int, *__: Any) -> str:
+        source = str(tokens[index].attrs["src"])
+        return f'<a href="{html.escape(source)}">{html.escape(tokens[index].content or source)}</a>'
+
+    markdown = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable(["table", "strikethrough"])
+    markdown.validateLink = is_web_link  # type: ignore[method-assign]
+    markdown.add_render_rule("image", image_as_link)
+    markdown.add_render_rule("table_open", lambda *_: '<table cellspacing="0" cellpadding="5">')
+    return markdown
+
+
+@dataclass(frozen=True)
+class _Piece:
+    first_line: int
+    content: str
+    # None for prose, whose content is HTML.
+    language: str | None = None
+
+
+def _pieces(source: str) -> list[_Piece]:
+    markdown, lines = parser(), source.split("\n")
+    pieces: list[_Piece] = []
+    prose: list[Token] = []
+    start = 0
+
+    def end_prose() -> None:
+        if prose:
+            pieces.append(_Piece(start, markdown.renderer.render(prose, markdown.options, {})))
+            prose.clear()
+
+    for item in markdown.parse(source):
+        if item.level == 0 and item.map:
+            if item.type == "fence":
+                end_prose()
+                language = next(iter(item.info.split()), "")
+                pieces.append(_Piece(item.map[0], item.content.removesuffix("\n"), language))
+                continue
+            if sum(map(len, lines[start : item.map[0]])) > PIECE_LETTERS:
+                end_prose()
+            start = start if prose else item.map[0]
+        prose.append(item)
+    end_prose()
+    return pieces
+
+
+class _Prose(ThemedBlock):
+    def __init__(self) -> None:
+        super().__init__(PROSE_SCALE)
+        self._html = ""
+        self.theme_changed.connect(self._draw)
+        self.anchorClicked.connect(self._open)
+        self.highlighted.connect(self._show_target)
+
+    def show_html(self, rendered: str) -> None:
+        if rendered != self._html:
+            self._html = rendered
+            self._draw()
+
+    def _draw(self) -> None:
+        mono = ", ".join(f"'{family}'" for family in mono_families())
+        self.document().setDefaultStyleSheet(styled("markdown.css", theme_name(), mono=mono))
+        self.document().setIndentWidth(22)
+        self.setHtml(self._html)
+
+    def _show_target(self, url: QUrl) -> None:
+        self.setToolTip(tip(url.toString()))
+
+    def _open(self, url: QUrl) -> None:
+        if is_web_link(url.toString()):
+            QDesktopServices.openUrl(url)
+
+
+class MarkdownView(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.source = ""
+        self._layout = column(spacing=10)
+        self.setLayout(self._layout)
+        # All before `_open_from` is drawn for good; `_open` are the widgets after it.
+        self._open_from = 0
+        self._open: list[_Prose | CodeBlock] = []
+        self._timer = QTimer(self, singleShot=True, interval=REDRAW_MILLISECONDS)
+        self._timer.timeout.connect(self.flush)
+
+    def append(self, text: str) -> None:
+        self.source += text
+        if not self._timer.isActive():
+            self._timer.start()
+
+    def flush(self) -> None:
+        self._timer.stop()
+        self.source = self.source if self.source.endswith("\r") else with_lf(self.source)
+        tail = self.source[self._open_from :]
+        pieces = _pieces(tail)
+        for index, piece in enumerate(pieces):
+            if index < len(self._open) and isinstance(self._open[index], _Prose) != (piece.language is None):
+                self._drop_from(index)
+            if index == len(self._open):
+                self._open.append(_Prose() if piece.language is None else CodeBlock())
+                self._layout.addWidget(self._open[-1])
+            if isinstance(widget := self._open[index], _Prose):
+                widget.show_html(piece.content)
+            else:
+                widget.show_code(piece.content, piece.language or "")
+        self._drop_from(len(pieces))
+        # More text can still turn the last piece into a part of the one before it, but no earlier one.
+        if len(pieces) > 2:
+            self._open_from += sum(len(line) + 1 for line in tail.split("\n")[: pieces[-2].first_line])
+            del self._open[:-2]
+
+    def _drop_from(self, index: int) -> None:
+        for widget in self._open[index:]:
+            discard(widget)
+        del self._open[index:]

@@ -1,0 +1,91 @@
+"""Colours, fonts and the style sheet, light and dark."""
+
+import sys
+import tomllib
+from functools import cache
+from importlib.resources import files
+from string import Template
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QPalette
+from PySide6.QtWidgets import QApplication
+
+_PALETTE = {
+    QPalette.ColorRole.Window: "panel",
+    QPalette.ColorRole.WindowText: "text",
+    QPalette.ColorRole.Base: "surface",
+    QPalette.ColorRole.AlternateBase: "panel",
+    QPalette.ColorRole.Text: "text",
+    QPalette.ColorRole.PlaceholderText: "faint",
+    QPalette.ColorRole.Button: "surface",
+    QPalette.ColorRole.ButtonText: "text",
+    QPalette.ColorRole.Highlight: "accent_fill",
+    QPalette.ColorRole.HighlightedText: "on_accent",
+    QPalette.ColorRole.Link: "accent",
+}
+MIN_POINT_SIZE = 10
+
+
+@cache
+def _tokens(name: str) -> dict[str, str]:
+    return tomllib.loads((files("ustav_resources") / "themes" / f"{name}.toml").read_text(encoding="utf-8"))
+
+
+@cache
+def styled(sheet: str, theme: str, **values: str) -> str:
+    """A style sheet with a theme's colours filled in."""
+    template = (files("ustav_resources") / "themes" / sheet).read_text(encoding="utf-8")
+    return Template(template).substitute(_tokens(theme), **values)
+
+
+def theme_name() -> str:
+    return "dark" if QApplication.palette().window().color().lightness() < 128 else "light"
+
+
+def token(name: str) -> str:
+    return _tokens(theme_name())[name]
+
+
+def colour(name: str) -> QColor:
+    return QColor(token(name))
+
+
+def set_style_and_font(app: QApplication) -> None:
+    app.setStyle("Fusion")
+    base = app.font()
+    if sys.platform == "linux":
+        base.setFamilies(["Inter", base.family()])
+    base.setPointSizeF(max(base.pointSizeF(), MIN_POINT_SIZE))
+    app.setFont(base)
+
+
+def apply_theme(app: QApplication, wanted: str) -> None:
+    """`wanted` is light, dark or system."""
+    hints = app.styleHints()
+    schemes = {"light": Qt.ColorScheme.Light, "dark": Qt.ColorScheme.Dark}
+    # The title bar and native dialogs follow this.
+    hints.setColorScheme(schemes.get(wanted, Qt.ColorScheme.Unknown))
+    if wanted == "system":
+        wanted = "dark" if hints.colorScheme() == Qt.ColorScheme.Dark else "light"
+    tokens = _tokens(wanted)
+    if (sheet := styled("style.qss", wanted)) != app.styleSheet():
+        palette = QPalette(QColor(tokens["surface"]), QColor(tokens["panel"]))
+        for role, name in _PALETTE.items():
+            palette.setColor(role, QColor(tokens[name]))
+        app.setPalette(palette)
+        app.setStyleSheet(sheet)
+
+
+def font(scale: float = 1.0, bold: bool = False, mono: bool = False) -> QFont:
+    chosen = QApplication.font()
+    chosen.setPointSizeF(chosen.pointSizeF() * scale * (0.95 if mono else 1))
+    if mono:
+        chosen.setFamilies(mono_families())
+    if bold:
+        chosen.setWeight(QFont.Weight.DemiBold)
+    return chosen
+
+
+def mono_families() -> list[str]:
+    preferred = {"win32": "Consolas", "darwin": "Menlo"}.get(sys.platform, "JetBrains Mono")
+    return [preferred, QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family()]

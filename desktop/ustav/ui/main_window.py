@@ -1,0 +1,127 @@
+"""Places the panels and connects what they ask of each other."""
+
+from PySide6.QtCore import QEvent, QSize, Qt, Signal
+from PySide6.QtGui import QCloseEvent
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QMenu, QStackedWidget
+
+from ustav.core.agent.events import StepStarted
+from ustav.ui.banners import Banners
+from ustav.ui.chat.panel import ChatPanel
+from ustav.ui.editor.tabs import Tabs
+from ustav.ui.explorer.panel import ExplorerPanel
+from ustav.ui.inspector.dialog import Inspector
+from ustav.ui.kit.layout import column, framed
+from ustav.ui.kit.panel import Panel
+from ustav.ui.kit.tasks import Tasks
+from ustav.ui.plan.panel import PlanPanel
+from ustav.ui.rules.panel import RulesPanel
+from ustav.ui.settings.dialog import SettingsDialog
+from ustav.ui.state.application import AppState
+from ustav.ui.toolbar import Toolbar
+from ustav.ui.welcome.page import WelcomePage
+
+PREFERRED_SIZE = QSize(1360, 840)
+
+
+class MainWindow(QMainWindow):
+    closed = Signal()
+
+    def __init__(self, state: AppState) -> None:
+        super().__init__()
+        self._state = state
+        self._tasks = Tasks(self)
+        self._may_close = False
+        self._chat, self._welcome = ChatPanel(state), WelcomePage(state)
+        self._home = QStackedWidget()
+        self._home.addWidget(self._welcome)
+        self._home.addWidget(self._chat)
+        self._tabs = Tabs(state, self._home)
+        self.setCentralWidget(
+            framed(column(Banners(state), self._tabs, spacing=0, grow=self._tabs), "surface")
+        )
+        self.addToolBar(Toolbar(state))
+        self._place_docks()
+
+        state.intents.open_settings.connect(self._open_settings)
+        state.intents.inspect.connect(self._inspect)
+        state.intents.attach.connect(self._tabs.show_home)
+        state.conversation.restarted.connect(self._tabs.show_home)
+        state.session.workspace_changed.connect(self._follow_session)
+        state.session.settings_changed.connect(self._follow_session)
+        self._follow_session()
+
+    def _place_docks(self) -> None:
+        left, right = Qt.DockWidgetArea.LeftDockWidgetArea, Qt.DockWidgetArea.RightDockWidgetArea
+        explorer = self._dock("explorer", ExplorerPanel(self._state), left)
+        rules = self._dock("rules", RulesPanel(self._state), right)
+        plan = self._dock("plan", PlanPanel(self._state), right)
+        self.setDockOptions(QMainWindow.DockOption.AnimatedDocks)
+        self.resize(self.screen().availableSize().boundedTo(PREFERRED_SIZE))
+        narrow = self.width() < PREFERRED_SIZE.width()
+        self.resizeDocks([explorer, rules], [230, 290] if narrow else [270, 340], Qt.Orientation.Horizontal)
+        self.resizeDocks([rules, plan], [800, 150], Qt.Orientation.Vertical)
+        self.restoreGeometry(self._state.session.state.geometry)
+        self.restoreState(self._state.session.state.docks)
+
+    def _dock(self, name: str, panel: Panel, area: Qt.DockWidgetArea) -> QDockWidget:
+        dock = QDockWidget(panel.accessibleName())
+        dock.setObjectName(name)
+        dock.setFeatures(QDockWidget.DockWidgetFeature.DockWidgetMovable)
+        dock.setTitleBarWidget(panel.header)
+        dock.setWidget(panel)
+        self.addDockWidget(area, dock)
+        return dock
+
+    def remember_layout(self) -> None:
+        remembered = self._state.session.state
+        remembered.geometry = bytes(self.saveGeometry().data())
+        remembered.docks = bytes(self.saveState().data())
+
+    def take_over_from(self, old: "MainWindow") -> None:
+        self.show()
+        self._tabs.setCurrentIndex(old._tabs.currentIndex())
+        for dialog in old.findChildren(SettingsDialog):
+            self._open_settings(dialog.page)
+            dialog.close()
+        old.hide()
+        old.deleteLater()
+
+    def createPopupMenu(self) -> QMenu:
+        # Qt's own menu would offer to hide the toolbar, with no way back.
+        return None  # type: ignore[return-value]
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow():
+            self._state.session.recheck_everything()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self._may_close and any(document.unsaved for document in self._state.documents.all.values()):
+            event.ignore()
+            self._tasks.replace("close", self._close_after_asking())
+            return
+        self.remember_layout()
+        self.closed.emit()
+
+    async def _close_after_asking(self) -> None:
+        self._may_close = await self._tabs.settle_unsaved()
+        if self._may_close:
+            self.close()
+
+    def _follow_session(self) -> None:
+        session = self._state.session
+        folders = session.workspace.folders
+        names = ", ".join(folder.name or str(folder) for folder in folders)
+        self.setWindowTitle(f"{names} — Ustav" if folders else "Ustav")
+        ready = folders and (session.settings.model or self._state.conversation.events)
+        if ready and self._home.currentWidget() is not self._chat:
+            self._home.setCurrentWidget(self._chat)
+            self._chat.setFocus()
+        elif not ready:
+            self._home.setCurrentWidget(self._welcome)
+
+    def _open_settings(self, page: str) -> None:
+        SettingsDialog(self, self._state, page).open()
+
+    def _inspect(self, title: str, steps: list[StepStarted]) -> None:
+        Inspector(self, title, steps).open()

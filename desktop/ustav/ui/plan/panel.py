@@ -1,0 +1,71 @@
+"""The agent's plan, step by step."""
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QWidget
+
+from ustav.core.agent.events import CallFinished, Event
+from ustav.core.agent.history import current_plan
+from ustav.core.tools.results import Plan, PlanStep
+from ustav.ui.kit.controls import progress_bar
+from ustav.ui.kit.labels import SMALL, Glyph, hint, label
+from ustav.ui.kit.layout import STRETCH, clear, column, framed, row, scrolling
+from ustav.ui.kit.panel import Panel
+from ustav.ui.state.application import AppState
+from ustav.wording.language import tr
+
+
+def _step_row(step: PlanStep) -> QWidget:
+    icon_name, tone, status = {
+        "completed": ("circle-check", "good", tr("Done")),
+        "in_progress": ("circle-dot", "accent", tr("In progress")),
+        "pending": ("circle", "muted", tr("Not started")),
+    }[step.status]
+    glyph = Glyph(icon_name, tone)
+    glyph.setToolTip(status)
+    text = label(step.step, "muted" if tone == "good" else "", bold=tone == "accent", wrap=True)
+    layout = row(glyph, text, grow=text)
+    layout.setAlignment(glyph, Qt.AlignmentFlag.AlignTop)
+    widget = framed(layout)
+    widget.setAccessibleName(f"{status}: {step.step}")
+    return widget
+
+
+class PlanPanel(Panel):
+    def __init__(self, state: AppState) -> None:
+        self._count = label(tone="muted", scale=SMALL)
+        super().__init__(tr("Plan"), self._count)
+        self._conversation = state.conversation
+        self._bar, self._steps = progress_bar(tr("Plan")), column(spacing=7)
+        self._content = column(self._bar, self._steps, STRETCH, margins=(14, 2, 12, 8))
+        self.setLayout(column(scrolling(self._content)))
+        state.conversation.happened.connect(self._on_event)
+        state.conversation.restarted.connect(self._show_plan)
+        self._show_plan()
+
+    def _on_event(self, event: Event) -> None:
+        if isinstance(event, CallFinished) and isinstance(event.record.result.shown, Plan):
+            self._show_plan()
+            QTimer.singleShot(50, self, self._make_room)  # New rows have a size only once they are shown.
+
+    def _show_plan(self) -> None:
+        plan = current_plan(self._conversation.chat.history)
+        done, total = sum(step.status == "completed" for step in plan.steps), len(plan.steps)
+        self._count.setText(tr("{done} of {total}", done=done, total=total) if total else "")
+        self._bar.setHidden(not total)
+        self._bar.setRange(0, max(1, total))
+        self._bar.setValue(done)
+        clear(self._steps)
+        empty = tr("When a task takes several steps, the agent lists them here and ticks them off.")
+        if about := plan.explanation if total else empty:
+            self._steps.addWidget(hint(about))
+        for step in plan.steps:
+            self._steps.addWidget(_step_row(step))
+
+    def _make_room(self) -> None:
+        """Grow to show the whole plan, up to two fifths of the window. The dock never shrinks by itself."""
+        dock, window = self.parentWidget(), self.window()
+        if isinstance(dock, QDockWidget) and isinstance(window, QMainWindow):
+            needed = self._content.totalHeightForWidth(self.width()) + self.header.height() + 8
+            wanted = min(needed, window.height() * 2 // 5)
+            if wanted > dock.height():
+                window.resizeDocks([dock], [wanted], Qt.Orientation.Vertical)

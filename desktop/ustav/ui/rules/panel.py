@@ -1,0 +1,171 @@
+"""The rules panel: every rule, in groups, with what it costs."""
+
+from functools import partial
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QWidget
+
+from ustav.core.notice import Notice
+from ustav.core.rules.editing import Draft
+from ustav.core.rules.rule import Block, Rule, RuleKey, Trigger
+from ustav.core.rules.sources import KODARULES
+from ustav.core.rules.templates import templates
+from ustav.ui.kit.controls import Action, Menu, button, line_edit
+from ustav.ui.kit.labels import hint, label, set_style
+from ustav.ui.kit.layout import STRETCH, column, discard, framed, row, scrolling
+from ustav.ui.kit.note import Note
+from ustav.ui.kit.panel import Panel
+from ustav.ui.rules.form import RuleForm
+from ustav.ui.rules.row import RuleRow
+from ustav.ui.state.application import AppState
+from ustav.wording.language import language, number, tr, trn
+from ustav.wording.rules import rule_title
+
+# Each row is a dozen widgets, so a long group is shown a page at a time.
+FIRST_PAGE, NEXT_PAGE = 10, 25
+PROJECT, PERSONAL, INSTRUCTIONS = range(3)
+
+
+def _group_of(rule: Rule) -> int:
+    if rule.folder is None:
+        return PERSONAL
+    return INSTRUCTIONS if rule.block is Block.PROJECT else PROJECT
+
+
+class _Group(QWidget):
+    def __init__(self, title: str, show_more: Action) -> None:
+        super().__init__()
+        self.limit, self.rows = FIRST_PAGE, column(spacing=2)
+        self.more = button("", show_more, "link")
+        self.empty = framed(column(spacing=2, margins=(8, 0, 4, 0)))
+        heading = row(label(title.upper(), "muted", 0.85, bold=True), margins=(8, 8, 0, 0))
+        more = row(self.more, STRETCH, margins=(24, 0, 0, 0))
+        self.setLayout(column(heading, self.empty, self.rows, more, spacing=4))
+
+    def explain(self, text: str, action_name: str, action: Action) -> None:
+        """What the group shows while it has no rules."""
+        if layout := self.empty.layout():
+            layout.addWidget(hint(text))
+            layout.addWidget(button(action_name, action, "link"))
+
+
+class RulesPanel(Panel):
+    def __init__(self, state: AppState) -> None:
+        self._templates = button(tr("Templates"), self._offer_templates, "icon", "layout-template")
+        find = button(tr("Search"), self._toggle_search, "icon", "search")
+        add = button(tr("Add"), partial(self._open_form, ""), "primary", "plus")
+        super().__init__(tr("Rules"), find, self._templates, add)
+        self._state, self._session = state, state.session
+        self._rows: dict[RuleKey, RuleRow] = {}
+        self._search = line_edit(tr("Search the rules"), example=tr("Search the rules"))
+        self._search.hide()
+        titles = (tr("This project"), tr("All projects"), tr("Instruction files"))
+        self._groups = [_Group(title, partial(self._show_more, n)) for n, title in enumerate(titles)]
+        self._groups[PROJECT].explain(
+            tr("Rules kept in the folder, for all who work in it."),
+            tr("Write project rules"),
+            self._write_kodarules,
+        )
+        self._groups[PERSONAL].explain(
+            tr("Your own rules, such as “Keep it short”."), tr("Choose a template"), self._offer_templates
+        )
+        self._nothing = hint(tr("No rule matches the search."))
+        self._area = scrolling(column(*self._groups, self._nothing, STRETCH, spacing=4, margins=(6, 0, 6, 4)))
+        self._note, self._cost = Note(closable=True), hint()
+        above, below = (
+            row(self._search, margins=(12, 0, 12, 0)),
+            column(self._note, self._cost, margins=(12, 4, 12, 6)),
+        )
+        self.setLayout(column(above, self._area, below, spacing=0, grow=self._area))
+        self.setMinimumWidth(250)
+
+        self._search.textChanged.connect(self._show_rules)
+        state.session.rules_changed.connect(self._show_rules)
+        state.conversation.controls_changed.connect(self._show_rules)
+        state.rule_changes.changed.connect(self._offer_undo)
+        state.rule_changes.failed.connect(self._complain)
+        state.intents.new_rule.connect(self._open_form)
+        state.intents.reveal_rule.connect(self._reveal)
+        self._show_rules()
+
+    def _show_rules(self) -> None:
+        wanted = self._search.text().strip().casefold()
+        rules = [
+            r
+            for r in self._session.rules
+            if not wanted or wanted in f"{rule_title(r)}\n{r.id}\n{r.text}".casefold()
+        ]
+        old, self._rows = self._rows, {}
+        for index, group in enumerate(self._groups):
+            members = [rule for rule in rules if _group_of(rule) == index]
+            for place, rule in enumerate(members[: group.limit]):
+                widget = old.pop(rule.key) if rule.key in old else RuleRow(rule, self._state)
+                self._rows[rule.key] = widget
+                widget.show_rule(rule)
+                if group.rows.indexOf(widget) != place:
+                    group.rows.insertWidget(place, widget)
+            group.more.setText(tr("{n} more", n=number(len(members) - group.limit)))
+            group.more.setHidden(len(members) <= group.limit)
+            group.empty.setHidden(bool(members))
+            invites = index == PERSONAL or (index == PROJECT and self._session.workspace.folders)
+            group.setVisible(bool(members or (invites and not wanted)))
+        for widget in old.values():
+            widget.fold()
+            discard(widget)
+        self._nothing.setHidden(bool(rules) or not wanted)
+        self._show_cost()
+
+    def _show_cost(self) -> None:
+        conversation = self._state.conversation
+        constant = (r for r in self._session.rules if r.trigger in (Trigger.ALWAYS, Trigger.EACH_MESSAGE))
+        tokens = sum(rule.tokens for rule in constant if rule.active and conversation.mode.uses(rule))
+        text = trn("In each request: {n} token", "In each request: {n} tokens", tokens)
+        percent = -(-100 * tokens // conversation.context_length) if conversation.context_length else 0
+        self._cost.setText(
+            tr("{cost}, {percent}% of context", cost=text, percent=percent) if percent else text
+        )
+        set_style(self._cost, "tone", "warning" if percent > 25 else "muted")
+
+    def _show_more(self, index: int) -> None:
+        self._groups[index].limit += NEXT_PAGE
+        self._show_rules()
+
+    def _toggle_search(self) -> None:
+        self._search.setHidden(not self._search.isHidden())
+        self._search.clear()
+        self._search.setFocus()
+
+    def _reveal(self, rule: Rule) -> None:
+        self._search.clear()
+        if rule.key not in self._rows:  # It lies beyond the page, and a search is quicker than paging.
+            self._search.show()
+            self._search.setText(rule.id)
+        if widget := self._rows.get(rule.key):
+            widget.unfold()
+            QTimer.singleShot(30, widget, lambda: self._area.ensureWidgetVisible(widget, 0, 10))
+
+    def _open_form(self, text: str) -> None:
+        RuleForm(self, self._state, Draft(text=text)).open()
+
+    def _write_kodarules(self) -> None:
+        self._state.documents.open(self._session.workspace.folders[0] / KODARULES)
+
+    def _offer_templates(self) -> None:
+        menu = Menu(self)
+        present = {rule.text.strip() for rule in self._session.rules}
+        for draft in templates(language(), next(iter(self._session.workspace.folders), None)):
+            added = draft.text in present
+            item = menu.add(draft.name, partial(self._add, draft), "check" if added else "plus", draft.text)
+            item.setEnabled(not added)
+        menu.open_at(self._templates)
+
+    def _add(self, draft: Draft) -> None:
+        self._state.rule_changes.attempt(self._state.rule_changes.create(draft))
+
+    def _offer_undo(self, sentence: str) -> None:
+        changes = self._state.rule_changes
+        undo: dict[str, Action] = {tr("Undo"): lambda: changes.attempt(changes.undo())}
+        self._note.say(sentence, "accent", undo if changes.history else None)
+
+    def _complain(self, problem: Notice) -> None:
+        self._note.complain(problem, workspace=self._session.workspace)

@@ -1,0 +1,112 @@
+"""File patterns, with the files that they find listed as they are typed."""
+
+import asyncio
+import threading
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QListWidget, QWidget
+
+from ustav.core.notice import Problem
+from ustav.core.rules.coverage import matching_files
+from ustav.core.rules.patterns import literal_pattern, read_patterns
+from ustav.ui.kit.controls import Menu, Picker, line_edit
+from ustav.ui.kit.dialogs import pick_path
+from ustav.ui.kit.labels import SMALL, hint, set_style
+from ustav.ui.kit.layout import column, row
+from ustav.ui.kit.tasks import Tasks
+from ustav.ui.kit.theme import font
+from ustav.ui.state.session import Session
+from ustav.wording.language import tr, trn
+from ustav.wording.notices import word
+
+LISTED_FILES = 100
+TYPING_PAUSE_SECONDS = 0.15
+
+
+class PatternField(QWidget):
+    def __init__(self, session: Session, patterns: Sequence[str]) -> None:
+        super().__init__()
+        self._session, self._tasks = session, Tasks(self)
+        self._folders = session.workspace.folders
+        self._edit = line_edit(tr("File patterns"), ", ".join(patterns), "*.md, docs/**")
+        self._status, self._files = hint(), QListWidget()
+        self._files.setAccessibleName(tr("Matching files"))
+        self._files.setFont(font(SMALL))
+        self._files.setStyleSheet("QListWidget::item { padding: 1px 2px; }")
+        self._files.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._files.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self._files.setFixedHeight(92)
+        picker = Picker(tr("Pick"), self._fill_kinds, "plain")
+        self.setLayout(column(row(self._edit, picker), self._status, self._files, spacing=4))
+        self._files.hide()
+        self._edit.textChanged.connect(self._search_again)
+
+    def patterns(self) -> tuple[str, ...]:
+        return read_patterns(self._edit.text())
+
+    def look_in(self, folder: Path | None) -> None:
+        self._folders = (folder,) if folder else self._session.workspace.folders
+        self._search_again()
+
+    def _fill_kinds(self, menu: Menu) -> None:
+        kinds = {
+            tr("Texts"): "*.{md,txt}",
+            tr("Tables"): "*.{csv,tsv}",
+            tr("Web pages"): "*.{html,css}",
+            "Python": "*.py",
+            "JavaScript, TypeScript": "*.{js,jsx,ts,tsx}",
+        }
+        for name, pattern in kinds.items():
+            menu.add(name, partial(self._append, pattern), about=pattern)
+        if self._folders:
+            menu.addSeparator()
+            title = tr("All files in a folder…")
+            menu.add(
+                title, lambda: pick_path(self, title, self._add_folder, start=self._folders[0]), "folder"
+            )
+
+    def _add_folder(self, directory: Path) -> None:
+        if folder := self._session.workspace.folder_of(directory):
+            self._append(
+                "".join(f"{literal_pattern(part)}/" for part in directory.relative_to(folder).parts) + "**"
+            )
+        else:
+            self._say(tr("Choose a folder inside the project."), "warning")
+
+    def _append(self, pattern: str) -> None:
+        self._edit.setText(", ".join(filter(None, (self._edit.text().strip(" ,"), pattern))))
+
+    def _search_again(self) -> None:
+        self._tasks.replace("search", self._search())
+
+    def _say(self, text: str, tone: str = "muted", files: Sequence[str] = ()) -> None:
+        self._status.setText(text)
+        set_style(self._status, "tone", tone)
+        self._files.clear()
+        self._files.addItems(files)
+        self._files.setHidden(not files)
+
+    async def _search(self) -> None:
+        if not self._edit.text().strip() or not self._folders:
+            self._say(tr("* stands for any name, ** for any folders."))
+            return
+        await asyncio.sleep(TYPING_PAUSE_SECONDS)
+        session, stop = self._session, threading.Event()
+        self._status.setText(tr("Looking for files…"))
+        try:
+            patterns = await asyncio.to_thread(read_patterns, self._edit.text())
+            ignore = session.settings.ignore_filter(session.workspace)
+            found = await asyncio.to_thread(matching_files, self._folders, patterns, ignore, stop)
+        except Problem as problem:
+            self._say(word(problem.notice), "warning")
+            return
+        finally:
+            stop.set()
+        if found:
+            names = [session.workspace.short(path) for path in found[:LISTED_FILES]]
+            self._say(trn("{n} file matches", "{n} files match", len(found)), files=names)
+        else:
+            self._say(tr("No file matches yet."), "warning")

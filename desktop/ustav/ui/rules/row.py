@@ -1,0 +1,149 @@
+"""One rule in the panel: a line with its switch, which expands to its text and actions."""
+
+from PySide6.QtWidgets import QWidget
+
+from ustav.core.notice import Code
+from ustav.core.rules.editing import Draft, can_switch
+from ustav.core.rules.rule import Kind, Rule, State, Trigger
+from ustav.ui.kit.controls import RowButton, Switch, button
+from ustav.ui.kit.labels import SMALL, Glyph, Line, TextBlock, label, set_style, tip
+from ustav.ui.kit.layout import STRETCH, Flow, clear, column, framed, row
+from ustav.ui.rules.form import RuleForm
+from ustav.ui.state.application import AppState
+from ustav.wording.language import number, tr, trn
+from ustav.wording.notices import word
+from ustav.wording.rules import rule_title, state_word, when_it_applies
+
+SHOWN_LETTERS = 4000
+TEXT_HEIGHT = 160
+
+
+class RuleRow(QWidget):
+    def __init__(self, rule: Rule, state: AppState) -> None:
+        super().__init__()
+        self._rule, self._state, self._changes = rule, state, state.rule_changes
+        self._drawn: object = None
+        self._chevron, self._warning = Glyph("chevron-right"), Glyph("triangle-alert", "warning")
+        self._title, self._about = Line(), Line(scale=SMALL)
+        self._cost = label(tone="muted", scale=SMALL)
+        names = column(row(self._title, self._warning, STRETCH, spacing=5), self._about, spacing=0)
+        self._head = RowButton(
+            "", row(self._chevron, names, self._cost, spacing=5, margins=(2, 3, 4, 3), grow=names)
+        )
+        self._head.setCheckable(True)
+        self._head.toggled.connect(self._on_toggled)
+        self._switch = Switch("", on=False)
+        self._switch.clicked.connect(self._on_switched)
+        pencil = button(tr("Edit"), self._edit, "icon", "pencil")
+        pencil.setFixedWidth(self._switch.width())
+        self._body = column(margins=(22, 0, 4, 0))
+        self.setLayout(
+            column(row(self._head, self._switch, pencil, spacing=0, grow=self._head), self._body, spacing=0)
+        )
+        fixed = rule.kind in (Kind.KODARULES, Kind.BROKEN_SETTINGS)
+        self._switch.setHidden(fixed)
+        pencil.setHidden(not fixed)
+        self._changes.failed.connect(self._show_switch)
+
+    def show_rule(self, rule: Rule) -> None:
+        self._rule = rule
+        about, tone = self._summary()
+        if self._drawn == (rule, about):
+            return
+        self._drawn, title = (rule, about), rule_title(rule)
+        self._title.setText(" ".join(title.split()))
+        self._about.setText(about)
+        set_style(self._title, "tone", "" if rule.active or rule.problems else "faint")
+        set_style(self._about, "tone", tone)
+        self._title.update()
+        self._warning.setHidden(not rule.problems)
+        self._cost.setText(number(rule.tokens) if rule.tokens else "")
+        self._cost.setToolTip(tip(trn("Takes about {n} token", "Takes about {n} tokens", rule.tokens)))
+        self._head.setAccessibleName(title)
+        self._head.setAccessibleDescription(about)
+        self._switch.setAccessibleName(tr("Use “{name}”", name=title))
+        self._show_switch()
+        self._show_body()
+
+    def unfold(self) -> None:
+        self._head.setChecked(True)
+
+    def fold(self) -> None:
+        self._head.setChecked(False)
+
+    def _summary(self) -> tuple[str, str]:
+        rule, workspace = self._rule, self._state.session.workspace
+        if rule.problems:
+            return word(rule.problems[0], workspace), "warning"
+        if not rule.active:
+            return state_word(rule.state), "faint"
+        conversation = self._state.conversation
+        if not conversation.mode.uses(rule):
+            return tr("not used in Chat mode"), "faint"
+        parts = [when_it_applies(rule)]
+        if rule.kind is Kind.KODARULES:
+            parts.insert(0, rule.path.name)
+        if rule.folder and len(workspace.folders) > 1:
+            parts.insert(0, rule.folder.name)
+        if rule.trigger is Trigger.FOLDER and conversation.is_loaded(rule):
+            return f"{' · '.join(parts)} · {tr('in context')}", "good"
+        return " · ".join(parts), "muted"
+
+    def _show_switch(self) -> None:
+        rule = self._rule
+        by_budget = rule.reason is not None and rule.reason.code is Code.OFF_BY_BUDGET
+        self._switch.setChecked(rule.active)
+        self._switch.setEnabled(
+            rule.state in (State.ACTIVE, State.DISABLED) and can_switch(rule) and not by_budget
+        )
+
+    def _on_switched(self, on: bool) -> None:
+        self._changes.attempt(self._changes.switch(self._rule, on))
+
+    def _on_toggled(self, opened: bool) -> None:
+        self._chevron.set("chevron-down" if opened else "chevron-right")
+        self._state.intents.mark_covered.emit(self._rule, opened)
+        self._show_body()
+
+    def _show_body(self) -> None:
+        clear(self._body)
+        if not self._head.isChecked():
+            return
+        rule, workspace = self._rule, self._state.session.workspace
+        layout = column(spacing=6, margins=10)
+        if text := rule.text.strip():
+            block = TextBlock(text[:SHOWN_LETTERS] + "…" * (len(text) > SHOWN_LETTERS))
+            block.limit_height(TEXT_HEIGHT)
+            layout.addWidget(block)
+        if rule.reason and rule.reason not in rule.problems:
+            layout.addWidget(TextBlock(word(rule.reason, workspace), "muted", SMALL))
+        for problem in rule.problems:
+            layout.addWidget(TextBlock(word(problem, workspace), "warning", SMALL))
+        layout.addLayout(Flow(*self._actions(), spacing=10))
+        self._body.addWidget(framed(layout, "card"))
+        self._body.addSpacing(6)
+
+    def _actions(self) -> list[QWidget]:
+        rule, changes = self._rule, self._changes
+        name = tr("Open the file") if rule.kind is Kind.FOREIGN_CONFIG else tr("Edit")
+        actions: list[QWidget] = [button(name, self._edit, "link")]
+        if rule.kind in (Kind.CONFIG, Kind.RULE_FILE):
+            actions.append(button(tr("Delete"), lambda: changes.attempt(changes.delete(rule)), "link"))
+        if rule.kind is Kind.CONFIG:
+            up = button(tr("Move up"), lambda: changes.attempt(changes.move(rule, -1)), "quiet", "arrow-up")
+            down = button(
+                tr("Move down"), lambda: changes.attempt(changes.move(rule, 1)), "quiet", "arrow-down"
+            )
+            actions.append(framed(row(up, down, spacing=0)))
+        return actions
+
+    def _edit(self) -> None:
+        rule = self._rule
+        codes = {problem.code for problem in rule.problems}
+        # The form cannot show a header that was not understood, or checks.
+        in_form = rule.kind is Kind.CONFIG or (rule.kind is Kind.RULE_FILE and rule.digest)
+        if in_form and not codes & {Code.RULE_BAD_HEADER, Code.RULE_CHECKS_UNSUPPORTED}:
+            RuleForm(self, self._state, Draft.of(rule), rule).open()
+        else:
+            lines = (int(p.values["line"]) for p in rule.problems if "line" in p.values)
+            self._state.documents.open(rule.path, next(lines, 0))

@@ -1,0 +1,49 @@
+"""The settings, page by page."""
+
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStackedWidget, QWidget
+
+from ustav.core.notice import Notice
+from ustav.ui.kit.controls import button
+from ustav.ui.kit.dialogs import Dialog
+from ustav.ui.kit.icons import icon
+from ustav.ui.kit.layout import STRETCH, column, framed, row, scrolling
+from ustav.ui.kit.note import Note
+from ustav.ui.settings.models_page import ModelsPage
+from ustav.ui.settings.value_pages import AppearancePage, HiddenFilesPage, LimitsPage
+from ustav.ui.state.application import AppState
+from ustav.wording.language import tr
+
+
+class SettingsDialog(Dialog):
+    def __init__(self, parent: QWidget, state: AppState, page: str) -> None:
+        super().__init__(parent, tr("Settings"))
+        pages = {
+            "models": (tr("Models"), "cpu", ModelsPage(state)),
+            "limits": (tr("Instruction files"), "scroll-text", LimitsPage(state.session)),
+            "hidden": (tr("Hidden files"), "eye-off", HiddenFilesPage(state.session)),
+            "appearance": (tr("Language and theme"), "palette", AppearancePage(state.session)),
+        }
+        self._names, self._list, stack = list(pages), QListWidget(), QStackedWidget()
+        self._list.setProperty("look", "bare")
+        self._list.setAccessibleName(tr("Pages"))
+        for title, icon_name, widget in pages.values():
+            self._list.addItem(QListWidgetItem(icon(icon_name, "muted"), title))
+            stack.addWidget(scrolling(column(widget, STRETCH, margins=20)))
+        self._list.setFixedWidth(self._list.sizeHintForColumn(0) + 30)
+        self._list.currentRowChanged.connect(stack.setCurrentIndex)
+        self._list.setCurrentRow(self._names.index(page) if page in pages else 0)
+        body = row(framed(column(self._list, margins=10), "sidebar"), stack, spacing=0, grow=stack)
+        # The banner that shows a failed save lies behind this dialog.
+        self._note = Note(closable=True)
+        state.intents.complain.connect(self._complain)
+        close = row(STRETCH, button(tr("Close"), self.accept))
+        footer = framed(column(self._note, close, margins=12), "divided")
+        self.setLayout(column(body, footer, spacing=0, grow=body))
+        self.resize(780, 560)
+
+    def _complain(self, problem: Notice) -> None:
+        self._note.complain(problem)
+
+    @property
+    def page(self) -> str:
+        return self._names[self._list.currentRow()]

@@ -1,0 +1,64 @@
+"""All the settings of one model."""
+
+from msgspec.structs import replace
+from PySide6.QtWidgets import QWidget
+
+from ustav.core.notice import Problem
+from ustav.core.settings.places import config_path
+from ustav.core.settings.saving import save_model
+from ustav.core.settings.schema import ModelSettings
+from ustav.ui.kit.controls import button, field, line_edit, text_edit, typed_text
+from ustav.ui.kit.dialogs import Dialog
+from ustav.ui.kit.layout import STRETCH, column, row
+from ustav.ui.kit.note import Note
+from ustav.ui.kit.tasks import Tasks
+from ustav.ui.models.server_form import ServerFields
+from ustav.ui.settings.value_pages import number_edit
+from ustav.ui.state.application import AppState
+from ustav.wording.language import tr
+
+
+class ModelDialog(Dialog):
+    def __init__(self, parent: QWidget, state: AppState, model: ModelSettings) -> None:
+        super().__init__(parent, tr("Model"))
+        self._session, self._model, self._tasks = state.session, model, Tasks(self)
+        self._server = server = None if model.provider == "builtin" else ServerFields(state, model)
+        self._note = server.note if server else Note()
+        self._name = line_edit(tr("Name"), model.name)
+        self._context = number_edit(tr("Context, in tokens"), model.context_length, 10_000_000)
+        self._context.setSpecialValueText(tr("Not set"))
+        self._message = text_edit(tr("Instructions for this model only"), model.base_system_message)
+        self._variable = line_edit(tr("Environment variable with the key"), model.api_key_env, tr("Optional"))
+        context = field(self._context, tr("How much text the model can hold in mind at once."))
+        own = column(field(self._name), context, message := field(self._message), spacing=10, grow=message)
+        body, buttons = (
+            row(own, spacing=20, grow=own),
+            row(STRETCH, button(tr("Cancel"), self.reject, "flat")),
+        )
+        if server:
+            body.insertLayout(0, column(server, field(self._variable), STRETCH, spacing=10), 1)
+            buttons.insertWidget(0, button(tr("Test"), lambda: self._tasks.replace("work", server.test())))
+        buttons.addWidget(button(tr("Save"), lambda: self._tasks.replace("work", self._save()), "primary"))
+        self.setLayout(column(body, self._note, buttons, spacing=14, margins=20, grow=body))
+        self.resize(740 if server else 440, 440)
+
+    async def _save(self) -> None:
+        try:
+            model = self._server.settings() if self._server else self._model
+            if not model.model:
+                self._note.say(tr("Choose a model from the list, or type its name."), "warning")
+                return
+            model = replace(
+                model,
+                name=self._name.text().strip() or model.name,
+                context_length=self._context.value(),
+                base_system_message=typed_text(self._message).strip(),
+                api_key_env=self._variable.text().strip(),
+            )
+            if self._server:
+                await self._server.store_key()
+            await self._session.apply(lambda: save_model(config_path(), model, self._model.name))
+        except Problem as problem:
+            self._note.complain(problem.notice)
+        else:
+            self.accept()

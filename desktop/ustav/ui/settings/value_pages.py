@@ -1,0 +1,117 @@
+"""Pages of plain values. Each value is saved as soon as it is set."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtGui import QHideEvent
+from PySide6.QtWidgets import QAbstractSpinBox, QLayout, QLineEdit, QSpinBox, QWidget
+
+from ustav.ui.kit.controls import Combo, Switch, field, line_edit
+from ustav.ui.kit.labels import hint, label
+from ustav.ui.kit.layout import column, row
+from ustav.ui.state.session import Session
+from ustav.wording.language import LANGUAGES, tr
+
+
+def number_edit(name: str, value: int, maximum: int) -> QSpinBox:
+    edit = QSpinBox(maximum=max(maximum, min(value, 2**31 - 1)))
+    edit.setButtonSymbols(QAbstractSpinBox.ButtonSymbols.NoButtons)
+    edit.setValue(min(value, edit.maximum()))
+    edit.setAccessibleName(name)
+    return edit
+
+
+class _Page(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._commits: list[Callable[[], None]] = []
+
+    def _lay_out(self, title: str, *fields: QLayout) -> None:
+        self.setLayout(column(label(title, scale=1.2, bold=True), *fields, spacing=16))
+
+    def _save(self, name: str, value: object) -> None:
+        self._session.set_settings(**{name: value})
+
+    def _typed(self, name: str, edit: QLineEdit | QSpinBox, read: Callable[[], object]) -> None:
+        """A typed value is saved when the field is left, which closing the dialog does too."""
+        saved = read()
+
+        def commit() -> None:
+            nonlocal saved
+            if isinstance(edit, QSpinBox):
+                edit.interpretText()
+            if read() != saved:
+                self._save(name, saved := read())
+
+        edit.editingFinished.connect(commit)
+        self._commits.append(commit)
+
+    def _list_field(self, name: str, title: str, values: Sequence[str], about: str) -> QLayout:
+        edit = line_edit(title, ", ".join(values))
+        edit.setCursorPosition(0)
+        self._typed(name, edit, lambda: [item.strip() for item in edit.text().split(",") if item.strip()])
+        return field(edit, about)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        for commit in self._commits:
+            commit()
+
+
+class LimitsPage(_Page):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        settings = session.settings
+        budget = number_edit(tr("Size limit, in bytes"), settings.project_doc_max_bytes, 10_000_000)
+        self._typed("project_doc_max_bytes", budget, budget.value)
+        self._lay_out(
+            tr("Instruction files"),
+            field(
+                budget,
+                tr("For the files that go with every request, together. 0 switches instruction files off."),
+            ),
+            self._list_field(
+                "project_doc_fallback_filenames",
+                tr("More file names"),
+                settings.project_doc_fallback_filenames,
+                tr("Tried in a folder that has no KODA.md or AGENTS.md. Separate names with commas."),
+            ),
+            self._list_field(
+                "project_root_markers",
+                tr("Marks of a project's top folder"),
+                settings.project_root_markers,
+                tr("Instructions also come from the folders above yours, up to one that holds such a name."),
+            ),
+        )
+
+
+class HiddenFilesPage(_Page):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        filtering = session.settings.file_filtering
+        git = Switch(tr("Hide what .gitignore lists"), filtering.respect_git_ignore)
+        git.toggled.connect(lambda on: self._save("fileFiltering.respectGitIgnore", on))
+        git_name = label(git.accessibleName(), wrap=True)
+        self._lay_out(
+            tr("Hidden files"),
+            column(hint(tr("The agent cannot read or change hidden files. Right-click a file to hide it."))),
+            row(git, git_name, grow=git_name),
+            self._list_field(
+                "fileFiltering.secrets",
+                tr("Always hidden"),
+                filtering.secrets,
+                tr("Files that may hold passwords or keys. * stands for any text, and ! makes an exception."),
+            ),
+        )
+
+
+class AppearancePage(_Page):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        system = {"system": tr("As in the system")}
+        language = Combo(tr("Language"), system | LANGUAGES)
+        theme = Combo(tr("Theme"), system | {"light": tr("Light"), "dark": tr("Dark")})
+        language.choose(session.settings.language)
+        theme.choose(session.settings.theme)
+        language.activated.connect(lambda: self._save("language", language.currentData()))
+        theme.activated.connect(lambda: self._save("theme", theme.currentData()))
+        self._lay_out(tr("Language and theme"), field(language), field(theme))

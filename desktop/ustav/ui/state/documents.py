@@ -1,0 +1,134 @@
+"""Files open in editor tabs. They outlive their tabs, which are made anew when the language changes."""
+
+import asyncio
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QTextCursor, QTextDocument
+from PySide6.QtWidgets import QPlainTextDocumentLayout
+
+from ustav.core.notice import Code, Notice, Problem, notice
+from ustav.core.workspace.change import Change, FileEdit
+from ustav.core.workspace.files import MIB, read_if_present, read_text
+from ustav.core.workspace.text import Text
+from ustav.ui.kit.highlight import Highlighter
+from ustav.ui.kit.tasks import Tasks
+from ustav.ui.state.session import Session
+
+# Qt lays a document out on the interface's thread.
+MAX_EDITOR_BYTES = MIB
+
+
+class Document(QObject):
+    changed = Signal()
+    line_wanted = Signal(int)
+
+    def __init__(self, parent: QObject, session: Session, path: Path, data: bytes | None, text: Text) -> None:
+        super().__init__(parent)
+        self.path = path
+        self.problem: Notice | None = None
+        self.tasks = Tasks(self)
+        self.buffer = QTextDocument(self)
+        self.buffer.setDocumentLayout(QPlainTextDocumentLayout(self.buffer))
+        self.buffer.setPlainText(text.content)
+        self.buffer.setModified(False)
+        self.highlighter = Highlighter(self.buffer, path.name)
+        self._session, self._data, self._text = session, data, text
+        self._lock = asyncio.Lock()
+        self.buffer.modificationChanged.connect(self.changed)
+
+    @property
+    def content(self) -> str:
+        # `toPlainText` would turn no-break spaces into ordinary ones.
+        return self.buffer.toRawText().replace("\u2029", "\n")
+
+    @property
+    def unsaved(self) -> bool:
+        return self.buffer.isModified()
+
+    async def save(self, overwrite: bool = False) -> bool:
+        content = self.content
+
+        def prepare() -> Change:
+            before = read_if_present(self.path) if overwrite else self._data
+            return Change((FileEdit(self.path, before, self._text.rewritten(content)),))
+
+        async with self._lock:
+            try:
+                await self._session.apply(prepare)
+                self._data, self._text = await asyncio.to_thread(read_text, self.path)
+            except Problem as problem:
+                self._show(problem.notice)
+                return False
+        self.buffer.setModified(self.content != content)
+        self._show(None)
+        return True
+
+    async def follow_disk(self, discard_edits: bool = False) -> None:
+        """Take over what another program saved, unless that would lose what was typed here."""
+        async with self._lock:
+            try:
+                data, text = await asyncio.to_thread(read_text, self.path, MAX_EDITOR_BYTES)
+            except Problem as problem:
+                self._show(problem.notice)
+                return
+        if data == self._data and not discard_edits:
+            return
+        if data is None:
+            self._data = None
+            self.buffer.setModified(True)
+            self._show(notice(Code.FILE_MISSING, path=self.path))
+        elif self.unsaved and not discard_edits and text.content != self.content:
+            self._show(notice(Code.FILE_CHANGED, path=self.path))
+        else:
+            self._data, self._text = data, text
+            cursor = QTextCursor(self.buffer)  # As one edit, so that Undo brings the earlier text back.
+            cursor.select(QTextCursor.SelectionType.Document)
+            cursor.insertText(text.content)
+            self.buffer.setModified(False)
+            self._show(None)
+
+    def _show(self, problem: Notice | None) -> None:
+        self.problem = problem
+        self.changed.emit()
+
+
+class Documents(QObject):
+    wanted = Signal(object)  # Document: show its tab
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._session = session
+        self.all: dict[Path, Document] = {}
+        session.files_changed.connect(self._follow_disk)
+
+    def open(self, path: Path, line: int = 0) -> None:
+        """A file that does not exist opens empty, and is created by saving."""
+        self._session.tasks.start(self._open(path, line))
+
+    def close(self, document: Document) -> None:
+        del self.all[document.path]
+        document.tasks.cancel_all()
+        document.deleteLater()
+        self._watch()
+
+    async def _open(self, path: Path, line: int) -> None:
+        try:
+            data, text = await asyncio.to_thread(read_text, path, MAX_EDITOR_BYTES)
+        except Problem as problem:
+            self._session.intents.complain.emit(problem.notice)
+            return
+        if path not in self.all:
+            self.all[path] = Document(self, self._session, path, data, text)
+            self._watch()
+        self.wanted.emit(self.all[path])
+        if line:
+            self.all[path].line_wanted.emit(line)
+
+    def _watch(self) -> None:
+        self._session.watch("documents", [path.parent for path in self.all])
+
+    def _follow_disk(self, changed: set[Path]) -> None:
+        for document in self.all.values():
+            if not changed or document.path.parent in {path.parent for path in changed}:
+                document.tasks.coalesce("follow", document.follow_disk)

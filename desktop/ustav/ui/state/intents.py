@@ -1,0 +1,16 @@
+"""What one panel may ask of another. Panels do not import each other; the window connects these."""
+
+from PySide6.QtCore import QObject, Signal
+
+
+class Intents(QObject):
+    choose_folder = Signal()
+    open_settings = Signal(str)  # the page
+    new_rule = Signal(str)  # its text
+    reveal_rule = Signal(object)  # Rule
+    mark_covered = Signal(object, bool)  # Rule, and whether to mark or to stop
+    attach = Signal(object)  # Path
+    inspect = Signal(str, object)  # a title, and a list of StepStarted
+    # A sentence for the banner above the chat, and a Notice for it.
+    announce = Signal(str)
+    complain = Signal(object)

@@ -1,0 +1,64 @@
+"""The bar at the top: which folders are open, a new chat, the settings."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QSizePolicy, QToolBar, QWidget
+
+from ustav.ui.kit.controls import Menu, Picker, button
+from ustav.ui.kit.dialogs import pick_path
+from ustav.ui.kit.theme import font
+from ustav.ui.state.application import AppState
+from ustav.wording.language import tr
+
+
+class Toolbar(QToolBar):
+    def __init__(self, state: AppState) -> None:
+        super().__init__(movable=False)
+        self.setObjectName("toolbar")
+        self._session = state.session
+        self._folders = Picker(tr("Folders"), self._fill_menu)
+        self._folders.setFont(font(bold=True))
+        self._folders.setMaximumWidth(420)
+        gap = QWidget()
+        gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        new_chat = button(tr("New chat"), state.conversation.restart, "flat", "square-pen")
+        settings = button(tr("Settings"), lambda: state.intents.open_settings.emit(""), "flat", "settings")
+        for widget in (self._folders, gap, new_chat, settings):
+            self.addWidget(widget)
+        for keys, action in (
+            ("Ctrl+O", self._choose),
+            ("Ctrl+N", new_chat.click),
+            ("Ctrl+,", settings.click),
+        ):
+            QShortcut(QKeySequence(keys), self, action)
+        state.intents.choose_folder.connect(self._choose)
+        state.session.workspace_changed.connect(self._show_folders)
+        self._show_folders()
+
+    def _show_folders(self) -> None:
+        names = ", ".join(folder.name or str(folder) for folder in self._session.workspace.folders)
+        self._folders.show_value(names or tr("No folder"), "folder-open")
+
+    def _fill_menu(self, menu: Menu) -> None:
+        folders = self._session.workspace.folders
+        menu.add(tr("Open a folder…"), self._choose, "folder-open")
+        if folders:
+            menu.add(tr("Add another folder…"), self._add, "folder-plus")
+        for folder in folders:
+            others = [other for other in folders if other != folder]
+            menu.add(tr("Close “{name}”", name=folder.name), partial(self._open, *others), "x", str(folder))
+        if recent := [Path(path) for path in self._session.state.recent if Path(path) not in folders]:
+            menu.addSeparator()
+            for folder in recent:
+                menu.add(folder.name or str(folder), partial(self._open, folder), "history", str(folder))
+
+    def _choose(self) -> None:
+        pick_path(self, tr("Open a folder"), self._open)
+
+    def _add(self) -> None:
+        pick_path(self, tr("Open a folder"), partial(self._open, *self._session.workspace.folders))
+
+    def _open(self, *folders: Path) -> None:
+        self._session.tasks.start(self._session.open_folders(folders))

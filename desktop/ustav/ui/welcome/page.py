@@ -1,0 +1,79 @@
+"""The first run: a folder, then a model. It stands in the chat's place until there are both."""
+
+import asyncio
+from pathlib import Path
+
+from platformdirs import user_documents_path
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel, QWidget
+
+from ustav.core.notice import Problem
+from ustav.core.workspace.sample import unpack_sample
+from ustav.ui.kit.controls import button
+from ustav.ui.kit.icons import application_icon
+from ustav.ui.kit.labels import Glyph, Line, hint, label
+from ustav.ui.kit.layout import STRETCH, Flow, column, framed, row, scrolling
+from ustav.ui.models.chooser import ModelChooser
+from ustav.ui.state.application import AppState
+from ustav.wording.language import language, tr
+
+
+class _Step(QWidget):
+    """A card that folds to one line once it is done."""
+
+    def __init__(self, title: str, body: QWidget) -> None:
+        super().__init__()
+        self._mark, self._result, self._body = Glyph("circle"), Line(tone="muted"), body
+        heading = row(self._mark, label(title, bold=True, scale=1.05), STRETCH, self._result)
+        self.setLayout(column(framed(column(heading, body, spacing=10, margins=14), "card")))
+
+    def show_result(self, result: str) -> None:
+        self._mark.set(*(("circle-check", "good") if result else ("circle", "faint")))
+        self._result.setText(result)
+        self._body.setHidden(bool(result))
+
+
+class WelcomePage(QWidget):
+    def __init__(self, state: AppState) -> None:
+        super().__init__()
+        self._state = state
+        logo = QLabel()
+        logo.setPixmap(application_icon().pixmap(44, 44))
+        about = label(tr("An agent that follows your rules and shows that it did."), "muted", wrap=True)
+        titles = column(label(tr("Welcome to Ustav"), scale=1.5, bold=True, wrap=True), about, spacing=2)
+        buttons = Flow(
+            button(tr("Open a folder…"), state.intents.choose_folder.emit, "primary", "folder-open"),
+            button(tr("Try the sample project"), lambda: state.session.tasks.start(self._open_sample())),
+        )
+        explanation = hint(tr("The agent can read and change files in this folder only."))
+        self._folder = _Step(tr("1. Choose a folder"), framed(column(explanation, buttons, spacing=10)))
+        self._model = _Step(tr("2. Choose a model"), ModelChooser(state))
+        page = framed(
+            column(row(logo, titles, spacing=14, grow=titles), 4, self._folder, self._model, spacing=12)
+        )
+        page.setMaximumWidth(620)
+        centred = row(page, grow=page)
+        centred.setAlignment(Qt.AlignmentFlag.AlignHCenter)
+        self.setLayout(column(scrolling(column(STRETCH, centred, STRETCH, STRETCH, margins=18))))
+        state.session.workspace_changed.connect(self._show_progress)
+        state.session.settings_changed.connect(self._show_progress)
+        self._show_progress()
+
+    def _show_progress(self) -> None:
+        session = self._state.session
+        self._folder.show_result(
+            ", ".join(folder.name or str(folder) for folder in session.workspace.folders)
+        )
+        self._model.show_result(session.settings.model.name if session.settings.model else "")
+
+    async def _open_sample(self) -> None:
+        name, code = tr("Ustav sample"), language()
+
+        def unpack() -> Path:
+            unpack_sample(code, target := user_documents_path() / name)
+            return target
+
+        try:
+            await self._state.session.open_folders([await asyncio.to_thread(unpack)])
+        except Problem as problem:
+            self._state.intents.complain.emit(problem.notice)
