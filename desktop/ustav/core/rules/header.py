@@ -10,6 +10,7 @@ import yaml
 
 from ustav.core.notice import Code, Problem
 from ustav.core.rules.patterns import split_patterns
+from ustav.core.settings.yaml_loaders import WaryLoader
 
 MAX_HEADER_LENGTH = 16384
 _OPENING = re.compile(r"\s*^---[ \t]*\n", re.MULTILINE)
@@ -46,8 +47,8 @@ def split_header(content: str) -> RuleFile:
 
 def _load(text: str) -> Any:
     try:
-        return yaml.safe_load(text)
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        return yaml.load(text, WaryLoader)
+    except (yaml.YAMLError, RecursionError) as error:
         return error
 
 

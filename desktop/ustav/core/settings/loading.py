@@ -9,6 +9,7 @@ import yaml
 
 from ustav.core.notice import Code, Problem
 from ustav.core.settings.schema import FORMAT_VERSION, Settings
+from ustav.core.settings.yaml_loaders import FastLoader
 from ustav.core.workspace.files import MIB, read_text
 
 MAX_SETTINGS_BYTES = MIB
@@ -22,7 +23,7 @@ def parse_yaml(text: str, path: Path) -> dict[Any, Any]:
     """A YAML file of named values."""
     loader = None
     try:
-        loader = yaml.CSafeLoader(text)
+        loader = FastLoader(text)
         node = loader.get_single_node()
         if node is not None:
             _refuse_doubled_keys(node, path)
@@ -37,8 +38,6 @@ def parse_yaml(text: str, path: Path) -> dict[Any, Any]:
     except yaml.reader.ReaderError as error:
         line = text.encode()[: error.position].count(b"\n") + 1
         raise Problem(Code.SETTINGS_SYNTAX, error.reason, path=path, line=line) from error
-    except (ValueError, RecursionError) as error:  # Such as the date 2026-13-45.
-        raise Problem(Code.SETTINGS_SYNTAX, str(error), path=path, line=1) from error
     finally:
         if loader:
             loader.dispose()
@@ -87,7 +86,7 @@ def _refuse_doubled_keys(node: yaml.Node, path: Path) -> None:
 
 
 def _line_of(text: str, steps: list[str]) -> int:
-    node = yaml.compose(text, yaml.CSafeLoader)
+    node = yaml.compose(text, FastLoader)
     for step in steps:
         if isinstance(node, yaml.SequenceNode):
             node = node.value[int(step)]

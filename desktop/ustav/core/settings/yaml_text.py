@@ -10,6 +10,8 @@ from typing import Any
 
 import yaml
 
+from ustav.core.settings.yaml_loaders import FastLoader
+
 Splice = tuple[int, int, str]
 
 
@@ -50,23 +52,27 @@ def _shift(text: str, columns: int) -> str:
 def rewrite(text: str, new: dict[str, Any]) -> str:
     """`text`, which has LF endings, changed to hold `new`. ValueError where anchors make that unsafe."""
     closed = text if not text or text.endswith("\n") else text + "\n"
-    node, old = yaml.compose(closed), yaml.safe_load(closed)
-    if node is None or old is None:
-        result = closed + (_dump(new) + "\n" if new else "")
-    else:
-        result, editor = closed, _Editor(closed)
-        splices = editor.within(node, old, new)
-        if splices is None:
-            splices = [(node.start_mark.index, editor.end(node), _dump(new) if new else "")]
-        for _, (start, end, inserted) in sorted(enumerate(splices), key=_last_first):
-            result = result[:start] + inserted + result[end:]
     try:
-        if (yaml.safe_load(result) or {}) == new:
-            opened = result if closed == text else result.removesuffix("\n")
-            return opened if (yaml.safe_load(opened) or {}) == new else result
+        result = _spliced(closed, new)
+        # A file that had no line ending at its end gets none, unless the last value needs it.
+        for candidate in (result if closed == text else result.removesuffix("\n"), result):
+            if (yaml.load(candidate, FastLoader) or {}) == new:
+                return candidate
     except yaml.YAMLError as error:
         raise ValueError(str(error)) from error
     raise ValueError("the change would alter other values")
+
+
+def _spliced(text: str, new: dict[str, Any]) -> str:
+    node, old, editor = yaml.compose(text, FastLoader), yaml.load(text, FastLoader), _Editor(text)
+    if node is None or old is None:
+        return text + (_dump(new) + "\n" if new else "")
+    splices = editor.within(node, old, new)
+    if splices is None:
+        splices = [(node.start_mark.index, editor.end(node), _dump(new) if new else "")]
+    for _, (start, end, inserted) in sorted(enumerate(splices), key=_last_first):
+        text = text[:start] + inserted + text[end:]
+    return text
 
 
 def _last_first(numbered: tuple[int, Splice]) -> tuple[int, int]:
@@ -135,6 +141,8 @@ class _Editor:
         """Replace a value; a comment after it stays, on the first of the new lines."""
         end, line_end = self.end(node), self.next_line(node) - 1
         first, newline, rest = written.partition("\n")
+        if first and (gap := re.fullmatch(" +", self.text[start : node.start_mark.index])) and not rest:
+            first = gap[0] + first.lstrip()  # Values may be lined up in a column.
         comments = ""
         if start < node.start_mark.index:  # Those between a key and its value.
             comments = "".join(re.findall(r"\s*#.*", self.text[start : node.start_mark.index]))
@@ -146,6 +154,8 @@ class _Editor:
     def _sequence(self, node: yaml.CollectionNode, old: Any, new: Any) -> list[Splice] | None:
         if node.flow_style:
             return self._anew_in_flow(node, new) if old else None
+        if self.text[self.line_start(node.start_mark.index) : node.start_mark.index].strip().endswith("-"):
+            return None  # A list directly inside a list shares a line with it.
         if len(old) == len(new) and not all(
             item in old and old.count(item) == new.count(item) for item in new
         ):
@@ -153,15 +163,17 @@ class _Editor:
         return self._rearranged(node, old, new)
 
     def _dash(self, item: yaml.Node) -> int:
-        before = self.text[: item.start_mark.index]
-        return [match.end() for match in re.finditer(r"(?m)^ *-(?=\s|$)", before)][-1] - 1
+        line = self.line_start(item.start_mark.index)
+        while line and not re.match(r" *-\s", self.text[line : item.start_mark.index + 1]):
+            line = self.line_start(line - 1)
+        return self.text.index("-", line)
 
     def _item(self, node: yaml.Node, old: Any, new: Any) -> list[Splice]:
         dash = self._dash(node)
         column = dash - self.line_start(dash)
         start, end = node.start_mark.index, self.end(node)
         # A bare item that gains a field, and the way back, keep the item's own spelling.
-        if isinstance(old, str) and isinstance(new, dict) and next(iter(new.values())) == old:
+        if isinstance(old, str) and isinstance(new, dict) and next(iter(new.values()), None) == old:
             (name, _), *rest = new.items()
             indent, place = node.start_mark.column, self.next_line(node)
             fields = " " * indent + _dump(dict(rest), indent) + "\n" if rest else ""

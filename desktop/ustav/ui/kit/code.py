@@ -1,6 +1,5 @@
 """A block of code, and text that follows the theme."""
 
-
 from PySide6.QtCore import QEvent, Signal
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QApplication, QFrame

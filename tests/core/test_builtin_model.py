@@ -1,0 +1,106 @@
+"""These run the real llama.cpp in its child process."""
+
+import signal
+
+import httpx
+import psutil
+import pytest
+
+from support.agent import Agent
+from support.tiny_model import builtin, write_tiny_model
+from ustav.core.agent.history import Answer
+from ustav.core.agent.modes import Mode
+from ustav.core.models.builtin.runtime import explain_exit
+from ustav.core.models.messages import Progress
+from ustav.core.notice import Code
+
+
+@pytest.fixture
+def tiny(computer):
+    path = write_tiny_model(computer / "~/малая модель.gguf")
+    computer.configure(models=builtin(path))
+    return path
+
+
+@pytest.fixture
+def agent(computer, runner):
+    made = Agent(computer, None)
+    yield made
+    runner.run(made.close())
+    assert not psutil.Process().children()
+
+
+async def test_it_starts_at_first_use_shows_progress_and_stays_loaded(agent, tiny):
+    assert not psutil.Process().children()
+    for _ in range(2):
+        assert (await agent.start(mode=Mode.CHAT)).problem is None
+        assert agent.chat.history[-1] == Answer("OK")
+    progress = [event for event in agent.events if isinstance(event, Progress)]
+    assert [event.stage for event in progress].count("loading") == 1
+    assert any(0 < event.done < event.total for event in progress)
+
+
+async def test_it_listens_on_loopback_behind_a_key_that_is_not_on_show(agent, tiny):
+    await agent.start(mode=Mode.CHAT)
+    (child,) = psutil.Process().children()
+    (socket,) = [c.laddr for c in child.net_connections() if c.status == psutil.CONN_LISTEN]
+    assert socket.ip == "127.0.0.1"
+    assert child.cmdline()[-1] == "--serve-builtin-model"
+    async with httpx.AsyncClient(trust_env=False) as client:
+        response = await client.post(f"http://127.0.0.1:{socket.port}/v1/chat/completions", json={})
+    assert response.status_code == 401
+
+
+async def test_it_starts_again_after_it_was_killed(agent, tiny):
+    await agent.start(mode=Mode.CHAT)
+    (child,) = psutil.Process().children()
+    child.terminate()
+    first = (await agent.start(mode=Mode.CHAT)).problem
+    assert first is None or first.code is Code.MODEL_CRASHED
+    assert (await agent.start(mode=Mode.CHAT)).problem is None
+
+
+async def test_a_template_without_tools_is_reported(agent, tiny):
+    assert (await agent.start()).problem.code is Code.NO_TOOL_SUPPORT
+
+
+async def test_a_request_too_long_for_the_model_is_reported(agent, tiny):
+    assert (await agent.start(text="x" * 5000, mode=Mode.CHAT)).problem.code is Code.CONTEXT_FULL
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda data: data[: len(data) // 2], lambda data: data[:40], lambda _: b"<html>"]
+)
+async def test_a_damaged_file_is_reported(agent, tiny, damage):
+    tiny.write_bytes(damage(tiny.read_bytes()))
+    assert (await agent.start()).problem.code is Code.MODEL_DAMAGED
+
+
+async def test_a_missing_file_is_reported(agent, tiny):
+    tiny.unlink()
+    assert (await agent.start()).problem.code is Code.MODEL_FILE_MISSING
+
+
+@pytest.mark.skipif(not hasattr(psutil, "RLIMIT_AS"), reason="needs a limit on a process's memory")
+async def test_too_little_memory_is_reported(agent, computer):
+    path = write_tiny_model(computer / "~/m.gguf", context=2**30)
+    computer.configure(models=[builtin(path)[0] | {"contextLength": 2**30}])
+    me = psutil.Process()
+    limits = me.rlimit(psutil.RLIMIT_AS)
+    me.rlimit(psutil.RLIMIT_AS, (me.memory_info().vms + (8 << 30), limits[1]))  # The child inherits it.
+    try:
+        assert (await agent.start()).problem.code is Code.MODEL_NO_MEMORY
+    finally:
+        me.rlimit(psutil.RLIMIT_AS, limits)
+
+
+@pytest.mark.parametrize(
+    ("status", "code"),
+    [
+        (-signal.SIGILL, Code.MODEL_OLD_PROCESSOR),
+        (0xC000001D, Code.MODEL_OLD_PROCESSOR),
+        (-9, Code.MODEL_NO_MEMORY),
+    ],
+)
+def test_how_the_process_died_tells_why(computer, status, code):
+    assert explain_exit(status, "", computer.home).code is code

@@ -1,0 +1,108 @@
+import socket
+
+import pytest
+
+from support.model import Raw, answer, event, refusal
+from ustav.core.models.http import base_address
+from ustav.core.models.messages import ReasoningDelta, TextDelta
+from ustav.core.notice import Code, Problem
+
+END = event({"choices": [{"delta": {}, "finish_reason": "stop"}]})
+
+
+def delta(**fields):
+    return event({"choices": [{"delta": fields}]})
+
+
+async def test_a_stream_split_at_every_byte_gives_the_same_text(agent):
+    stream = b": ping\r\n\r\n" + delta(reasoning="думаю") + delta(content="При\u2028вет 😀") + END
+    await agent.start(Raw([bytes([byte]) for byte in stream]))
+    shown = [e for e in agent.events if isinstance(e, TextDelta | ReasoningDelta)]
+    assert shown == [ReasoningDelta("думаю"), TextDelta("При\u2028вет 😀")]
+
+
+async def test_calls_with_no_index_no_id_or_object_arguments_each_get_a_result(agent, computer):
+    computer.save({"a": "A", "b": "B", "c": "C"})
+    pieces = [
+        delta(tool_calls=[{"id": "x", "function": {"name": "read_file", "arguments": '{"absolute_path"'}}]),
+        delta(tool_calls=[{"function": {"arguments": ': "a"}'}}]),
+        delta(
+            tool_calls=[{"id": "y", "function": {"name": "read_file", "arguments": {"absolute_path": "b"}}}]
+        ),
+        delta(
+            tool_calls=[
+                {"index": 2, "function": {"name": "read_file", "arguments": '{"absolute_path": "c"}'}}
+            ]
+        ),
+    ]
+    assert await agent.results(Raw([*pieces, END])) == ["A", "B", "C"]
+
+
+@pytest.mark.parametrize(
+    ("reply", "code"),
+    [
+        (refusal(401, "bad key"), Code.BAD_KEY),
+        (refusal(402, "pay"), Code.NO_FUNDS),
+        (refusal(429, "insufficient_quota"), Code.NO_FUNDS),
+        (refusal(429, "slow down"), Code.SERVER_BUSY),
+        (refusal(403, "Country, region, or territory not supported"), Code.REGION_REFUSED),
+        (refusal(404, "model 'x' not found"), Code.UNKNOWN_MODEL),
+        (refusal(400, "request (9 tokens) exceeds the available context size"), Code.CONTEXT_FULL),
+        (refusal(400, "x does not support tools"), Code.NO_TOOL_SUPPORT),
+        (Raw([delta(content="a"), event({"error": {"message": "upstream"}})]), Code.SERVER_ERROR),
+        (Raw([b"<html>Sign in</html>"], kind="text/html"), Code.SERVER_NOT_COMPATIBLE),
+        (Raw([b"data: [1]\n\n"]), Code.SERVER_NOT_COMPATIBLE),
+        (Raw([b"data: {oops\n\n"]), Code.SERVER_NOT_COMPATIBLE),
+    ],
+)
+async def test_each_failure_is_told_apart(agent, model, reply, code):
+    problem = (await agent.start(reply)).problem
+    assert (problem.code, problem.values["address"]) == (code, model.address)
+
+
+async def test_a_server_that_is_down_is_named(agent, computer, model):
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        address = f"http://127.0.0.1:{unused.getsockname()[1]}/v1"
+        computer.configure(model, {"apiBase": address})
+        problem = (await agent.start()).problem
+    assert (problem.code, problem.values["address"]) == (Code.SERVER_DOWN, address)
+
+
+async def test_the_key_is_sent_and_never_shown(agent, computer, model, monkeypatch):
+    computer.configure(model, {"apiKeyEnv": "THE_KEY"})
+    model.key = "right-key"
+    monkeypatch.setenv("THE_KEY", "wrong-key")
+    problem = (await agent.start()).problem
+    assert (
+        problem.code is Code.BAD_KEY and "Incorrect" in problem.detail and "wrong-key" not in problem.detail
+    )
+    monkeypatch.setenv("THE_KEY", " right-key\n")
+    assert (await agent.start(answer())).problem is None
+
+
+async def test_loopback_does_not_go_through_the_proxy(agent, monkeypatch):
+    monkeypatch.setenv("http_proxy", "http://127.0.0.1:9")
+    monkeypatch.setenv("no_proxy", "")
+    assert len(await agent.turn()) == 1
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        (" http://localhost:1234/v1/ ", "http://localhost:1234/v1"),
+        ("localhost:1234/v1", "http://localhost:1234/v1"),
+        ("example.com/api/v1/chat/completions", "https://example.com/api/v1"),
+    ],
+)
+def test_an_address_as_people_paste_it(typed, meant):
+    assert base_address(typed) == meant
+
+
+@pytest.mark.parametrize(
+    "typed", ["", "ftp://example.com", "my server", "http://[", "http://localhost:99999"]
+)
+def test_what_is_no_address_is_refused(typed):
+    with pytest.raises(Problem) as raised:
+        base_address(typed)
+    assert raised.value.code is Code.BAD_ADDRESS

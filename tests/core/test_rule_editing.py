@@ -1,0 +1,205 @@
+import json
+from dataclasses import replace
+
+import pytest
+
+from support.agent import rules_of
+from ustav.core.notice import Code, Problem
+from ustav.core.rules import editing
+from ustav.core.rules.editing import Draft
+from ustav.core.rules.rule import Trigger
+from ustav.core.rules.switches import with_id
+from ustav.core.rules.templates import templates
+from ustav.core.workspace.folders import Workspace
+
+CONFIG = "~/.ustav/config.yaml"
+BY_HAND = """\
+language: ru   # комментарий
+
+rules:
+    # Про язык
+    - Отвечай на русском.   # важно
+    -   name: Тесты
+        rule: "Пиши тесты."  # в кавычках
+
+    # Длинное
+    - |
+      Первая строка.
+      Вторая строка.
+    - {name: Краткое, rule: Кратко.}
+theme: dark
+"""
+
+
+def switch(computer, rule, on):
+    editing.switch(rule, on, Workspace((computer.folder,))).apply()
+
+
+def update(computer, rule, overwrite=False, **changes):
+    editing.update(rule, replace(Draft.of(rule), **changes), Workspace((computer.folder,)), overwrite).apply()
+
+
+def nth(computer, index=0):
+    return list(rules_of(computer).values())[index]
+
+
+def refused(action):
+    with pytest.raises(Problem) as raised:
+        action()
+    return raised.value.code
+
+
+def test_a_switch_adds_one_line_to_a_configuration_with_comments(computer):
+    computer.save({CONFIG: BY_HAND})
+    switch(computer, nth(computer, 1), on=False)
+    assert computer.read(CONFIG) == BY_HAND.replace("кавычках\n", "кавычках\n        enabled: false\n")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1251"])
+def test_switching_back_restores_the_bytes_in_any_order(computer, encoding):
+    original = BY_HAND.replace("\n", "\r\n").encode(encoding)
+    computer.save({CONFIG: original})
+    ids = list(rules_of(computer))
+    for on in (False, True):
+        for index in range(4):
+            switch(computer, nth(computer, index), on)
+        assert {name: rule.active for name, rule in rules_of(computer).items()} == dict.fromkeys(ids, on)
+    assert computer.config.read_bytes() == original
+
+
+def test_adding_editing_moving_and_deleting_keep_the_rest(computer):
+    computer.save({CONFIG: BY_HAND})
+    editing.create(Draft(text="Новое: да # нет")).apply()
+    update(computer, nth(computer, 1), text="Другое.")
+    editing.move(nth(computer, 2), -1).apply()
+    editing.delete(nth(computer, 3)).apply()
+    assert computer.read(CONFIG) == (
+        "language: ru   # комментарий\n\nrules:\n"
+        "    # Про язык\n    - Отвечай на русском.   # важно\n"
+        "\n    # Длинное\n    - |\n      Первая строка.\n      Вторая строка.\n"
+        "    -   name: Тесты\n        rule: Другое.  # в кавычках\n"
+        "    - 'Новое: да # нет'\ntheme: dark\n"
+    )
+
+
+def test_deleting_the_last_rule_keeps_the_comments(computer):
+    computer.save({CONFIG: "rules:  # mine\n  # about it\n  - one\ntheme: dark\n"})
+    editing.delete(nth(computer)).apply()
+    assert computer.settings == {"rules": [], "theme": "dark"}
+    assert "# mine" in computer.read(CONFIG) and "# about it" in computer.read(CONFIG)
+
+
+@pytest.mark.parametrize("in_project", [False, True])
+@pytest.mark.parametrize(
+    "draft",
+    [
+        Draft("Имя", "---\nno: header\n---\ntext"),
+        Draft("no", "1", trigger=Trigger.EACH_MESSAGE),
+        Draft("a & b", "two\n\nparagraphs", trigger=Trigger.EACH_TOOL_CALL),
+        Draft("p", "text", trigger=Trigger.PATTERN, patterns=("**/*.{a,b}", "docs/**")),
+    ],
+)
+def test_what_the_form_saves_is_what_is_read(computer, draft, in_project):
+    draft = replace(draft, folder=computer.folder if in_project else None)
+    editing.create(draft).apply()
+    assert (Draft.of(nth(computer)), nth(computer).problems) == (draft, ())
+
+
+@pytest.mark.parametrize("language", ["ru", "en"])
+def test_every_template_makes_a_working_rule(computer, language):
+    drafts = templates(language, computer.folder)
+    for draft in drafts:
+        editing.create(draft).apply()
+    assert {rule.title for rule in rules_of(computer).values() if rule.active} == {
+        draft.name for draft in drafts
+    }
+
+
+def test_editing_a_rule_file_keeps_the_rest_of_its_header(computer):
+    content = "---\r\n# Пояснение для коллег\r\nowner:   я\r\nfilePattern: {}\r\n---\r\n\r\n{}\r\n"
+    computer.save({".veai/rules/r.md": content.format("a/**", "Старый текст правила").encode("cp1251")})
+    update(computer, nth(computer), text="Новый", patterns=("b/**",))
+    assert (computer / ".veai/rules/r.md").read_bytes() == content.format("b/**", "Новый").encode("cp1251")
+
+
+def test_a_renamed_rule_stays_switched_off(computer):
+    computer.save({".veai/rules/old.md": "text"})
+    switch(computer, nth(computer), on=False)
+    update(computer, nth(computer), name="new")
+    assert {name: rule.active for name, rule in rules_of(computer).items()} == {
+        "project:.veai/rules/new.md": False
+    }
+
+
+@pytest.mark.parametrize(
+    ("name", "code"),
+    [
+        ("../up", Code.RULE_BAD_NAME),
+        ("a:b", Code.RULE_BAD_NAME),
+        ("CON", Code.RULE_BAD_NAME),
+        ("TAKEN", Code.RULE_NAME_TAKEN),
+    ],
+)
+def test_a_name_must_suit_every_system(computer, name, code):
+    computer.save({".veai/rules/taken.md": "text"})
+    assert refused(lambda: editing.create(Draft(name, "text", computer.folder))) is code
+
+
+@pytest.mark.parametrize(
+    ("name", "form"), [(".veai/rules/r.md", "{}"), (CONFIG, "rules: [{{name: r, rule: {}}}]")]
+)
+def test_an_outside_change_is_noticed_and_recoverable(computer, name, form):
+    computer.save({name: form.format("first")})
+    stale = nth(computer)
+    computer.save({name: form.format("theirs")})
+    assert refused(lambda: update(computer, stale, text="mine")) is Code.RULE_CHANGED
+    assert refused(lambda: update(computer, stale, overwrite=True, text=" ")) is Code.RULE_EMPTY
+    assert refused(lambda: editing.delete(stale)) is Code.RULE_CHANGED
+    change = editing.update(stale, replace(Draft.of(stale), text="mine"), Workspace(), overwrite=True)
+    change.apply()
+    assert [rule.text for rule in rules_of(computer).values()] == ["mine"]
+    change.inverse().apply()
+    assert computer.read(name) == form.format("theirs")
+
+
+@pytest.mark.parametrize("content", [b"# Title\r\ntext", "\ufeffПравило\n".encode("utf-16-le")])
+def test_an_instruction_file_is_switched_by_its_first_line(computer, content):
+    computer.save({"sub/AGENTS.md": content})
+    switch(computer, nth(computer), on=False)
+    assert nth(computer).reason.code is Code.OFF_BY_MARK
+    switch(computer, nth(computer), on=True)
+    assert (computer / "sub/AGENTS.md").read_bytes() == content
+
+
+def test_a_mark_typed_into_a_heading_leaves_the_heading(computer):
+    computer.save({"KODA.md": "# [DISABLED] Title\ntext"})
+    switch(computer, nth(computer), on=True)
+    assert computer.read("KODA.md") == "# Title\ntext"
+
+
+def test_another_programs_configuration_is_never_written(computer):
+    computer.save({"~/.koda/config.yaml": "rules: [{name: k, rule: text}]"})
+    switch(computer, nth(computer), on=False)
+    assert json.loads(computer.read("~/.veai/settings.json")) == {"rules": {"disabledRules": ["koda:k"]}}
+    assert computer.read("~/.koda/config.yaml") == "rules: [{name: k, rule: text}]"
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("{}", '{"rules": {"disabledRules": ["id"]}}'),
+        ('{\n\t"a": "]}"\n}', '{\n\t"a": "]}",\n\t"rules": {"disabledRules": ["id"]}\n}'),
+        ('{"rules":{"x":1}}', '{"rules":{"x":1, "disabledRules": ["id"]}}'),
+        ('{"rules": {"disabledRules": [\n  "a"\n]}}', '{"rules": {"disabledRules": [\n  "a",\n  "id"\n]}}'),
+    ],
+)
+def test_an_id_is_added_without_reformatting(before, after):
+    assert with_id(before, "id", disabled=True) == after
+
+
+@pytest.mark.parametrize(
+    ("ids", "left"), [('"id", "a"', '"a"'), ('"a", "id", "b", "id"', '"a", "b"'), ('"id"', "")]
+)
+def test_an_id_is_removed_wherever_it_stands(ids, left):
+    form = '{{"rules": {{"disabledRules": [{}]}}}}'
+    assert with_id(form.format(ids), "id", disabled=False) == form.format(left)

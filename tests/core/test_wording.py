@@ -1,0 +1,46 @@
+import re
+from string import Formatter
+
+import polib
+
+from support.texts import PROJECT, marked_texts
+from ustav.core.notice import Code, notice
+from ustav.wording.language import trn, use_language
+from ustav.wording.notices import SENTENCES, word
+
+RUSSIAN = polib.pofile(str(PROJECT / "resources/translations/ru.po"))
+
+
+def placeholders(text):
+    return {name for _, name, _, _ in Formatter().parse(text) if name}
+
+
+def test_the_russian_catalogue_has_every_text_and_no_other():
+    assert {entry.msgid: entry.msgid_plural or None for entry in RUSSIAN} == marked_texts()
+
+
+def test_each_translation_is_russian_and_has_the_same_placeholders():
+    for entry in RUSSIAN:
+        forms = list(entry.msgstr_plural.values()) or [entry.msgstr]
+        assert len(forms) == (3 if entry.msgid_plural else 1), entry.msgid
+        for form in forms:
+            assert re.search("[а-яё]", form, re.IGNORECASE), entry.msgid
+            assert placeholders(form) == placeholders(entry.msgid), entry.msgid
+
+
+def test_every_notice_has_a_sentence():
+    assert SENTENCES.keys() == set(Code)
+
+
+def test_russian_plurals_and_sizes():
+    use_language("ru")
+    assert [trn("{n} rule sent", "{n} rules sent", n) for n in (1, 3, 11, 21)] == [
+        "Передано 1 правило",
+        "Передано 3 правила",
+        "Передано 11 правил",
+        "Передано 21 правило",
+    ]
+    sentence = word(
+        notice(Code.DOWNLOAD_NO_SPACE, path="{x}", needed_bytes=2_740_000_000, free_bytes=5_000_000)
+    )
+    assert sentence == "Для модели нужно 2,7 ГБ на диске, а в {x} свободно 5 МБ."

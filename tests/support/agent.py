@@ -1,0 +1,67 @@
+"""The core's chat, driven without a window."""
+
+import asyncio
+import threading
+
+from support.model import answer
+from ustav.core.agent.approvals import Level
+from ustav.core.agent.chat import Chat
+from ustav.core.agent.events import StepStarted
+from ustav.core.agent.modes import Mode
+from ustav.core.models.providers import Providers
+from ustav.core.rules.catalogue import Catalogue
+from ustav.core.settings.keychain import Keychain
+from ustav.core.settings.loading import load_settings
+from ustav.core.workspace.folders import Workspace
+
+
+def rules_of(computer, *folders):
+    """Every rule by its ID, as the panel would list them."""
+    catalogue, settings = Catalogue(Workspace(folders or (computer.folder,))), load_settings(computer.config)
+    catalogue.search(settings, threading.Event())
+    return {rule.id: rule for rule in catalogue.snapshot(settings).all}
+
+
+class Agent:
+    def __init__(self, computer, model, folders=None, level=Level.ALL):
+        async def settings():
+            return load_settings(computer.config)
+
+        self.model, self.events = model, []
+        self.providers = Providers(Keychain())
+        catalogue = Catalogue(Workspace(tuple(folders or [computer.folder])))
+        self.chat = Chat(catalogue, self.providers, settings, self.events.append, level)
+
+    def open(self, *folders):
+        self.chat.catalogue = Catalogue(Workspace(folders))
+
+    def start(self, *replies, text="hello", mode=Mode.AGENT):
+        if self.model:
+            self.model.will(*replies)
+        return self.chat.send(text, mode)
+
+    async def turn(self, *steps, **options):
+        """Plays the steps and then an answer. Returns the requests of this turn."""
+        before = len(self.model.received)
+        ended = await self.start(*steps, answer(), **options)
+        assert ended.problem is None
+        return self.model.received[before:]
+
+    async def results(self, *steps, **options):
+        earlier = len(self.model.received[-1].results) if self.model.received else 0
+        return (await self.turn(*steps, **options))[-1].results[earlier:]
+
+    async def event(self, kind):
+        async with asyncio.timeout(20):
+            while not (found := [event for event in self.events if isinstance(event, kind)]):  # noqa: ASYNC110
+                await asyncio.sleep(0.005)
+        return found[-1]
+
+    @property
+    def receipt(self):
+        step = [event for event in self.events if isinstance(event, StepStarted)][-1]
+        return {line.rule.id: line for line in step.receipt.values()}
+
+    async def close(self):
+        await self.chat.close()
+        await self.providers.close()
