@@ -30,7 +30,16 @@ def pytest_pyfunc_call(pyfuncitem):
     if not inspect.iscoroutinefunction(pyfuncitem.obj):
         return None
     arguments = {name: pyfuncitem.funcargs[name] for name in inspect.signature(pyfuncitem.obj).parameters}
-    pyfuncitem._request.getfixturevalue("runner").run(pyfuncitem.obj(**arguments))
+
+    async def test_then_quit():
+        try:
+            await pyfuncitem.obj(**arguments)
+        finally:
+            # Not left to the fixture: by then pytest-qt has fired Qt's timers with the loop stopped.
+            if user := pyfuncitem.funcargs.get("user"):
+                await user.quit()
+
+    pyfuncitem._request.getfixturevalue("runner").run(test_then_quit())
     return True
 
 

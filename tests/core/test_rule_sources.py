@@ -141,7 +141,9 @@ def test_each_bad_file_is_listed_with_its_reason_and_spoils_nothing(computer):
     computer.save(
         {".veai/rules/big.md": "x" * (2**20 + 1), ".veai/rules/empty.md": "\n", ".veai/rules/z.md": "good"}
     )
-    computer.save({".veai/rules/picture.md": b"\x89PNG\r\n\x1a\n" + bytes(40), ".veai/rules/._z.md": b"\0\5\x16\7"})
+    computer.save(
+        {".veai/rules/picture.md": b"\x89PNG\r\n\x1a\n" + bytes(40), ".veai/rules/._z.md": b"\0\5\x16\7"}
+    )
     computer.save({".veai/settings.json": '{\n"rules": {,}', "~/.koda/config.yaml": "rules: ["})
     assert {
         rule.title: [problem.code for problem in rule.problems] for rule in rules_of(computer).values()

@@ -105,11 +105,11 @@ class User:
     async def select(self, name, text):
         combo = await self.find(name, QComboBox)
         combo.showPopup()
-        await self._click_row(combo.view(), combo.model().index(combo.findText(text), 0))
-        if (
-            combo.view().isVisible()
-        ):  # Qt takes a click this soon after opening for a part of the opening one.
-            QTest.keyClick(combo.view(), Qt.Key.Key_Return)
+        view = combo.view()
+        QTest.mouseMove(
+            view.viewport(), view.visualRect(view.model().index(combo.findText(text), 0)).center()
+        )
+        await self._click_row(view, view.model().index(combo.findText(text), 0))
 
     async def select_row(self, name, text):
         view = await self.find(name, QListWidget)

@@ -1,0 +1,85 @@
+"""The `ustav` command as a process."""
+
+import json
+import os
+import subprocess
+import sys
+
+import psutil
+import pytest
+
+from support.model import Step, answer, refusal, writes
+from support.tiny_model import builtin, write_tiny_model
+
+USTAV = [sys.executable, "-m", "ustav"]
+
+
+def run(computer, *arguments, **environment):
+    done = subprocess.run(
+        [*USTAV, *map(str, arguments)], cwd=computer.folder, capture_output=True, env=os.environ | environment
+    )
+    assert b"Traceback" not in done.stderr
+    return done.returncode, done.stdout.decode().replace("\r\n", "\n"), done.stderr.decode()
+
+
+def test_answers_go_to_stdout_and_the_rest_to_stderr(computer, model):
+    model.will(writes("a.txt"), answer("Готово 😀\x1b]0;title\x07"), answer("two"))
+    code, out, err = run(computer, "ask", "--approve", "edits", "one", "two", PYTHONIOENCODING="cp1251")
+    assert (code, out, err.strip()) == (0, "Готово 😀]0;title\ntwo\n", "Created a.txt")
+
+
+def test_what_would_ask_is_denied_and_the_turn_goes_on(computer, model):
+    model.will(writes("a.txt"), answer())
+    code, _, err = run(computer, "ask", "go")
+    assert (code, (computer / "a.txt").exists()) == (0, False) and "nobody to ask" in err
+
+
+@pytest.mark.parametrize("failure", [refusal(500, "oops"), Step("half", finish=None)])
+def test_a_failed_turn_exits_1_and_prints_no_half_answer(computer, model, failure):
+    model.will(failure)
+    code, out, err = run(computer, "ask", "one", "never sent")
+    assert (code, out, len(model.received)) == (1, "", 1) and model.address in err
+
+
+@pytest.mark.parametrize(
+    ("config", "arguments", "told"),
+    [
+        ("language: ru\nrules:\n  - a\n - b\n", ["rules"], "line 4"),
+        ("language: ru", ["ask", "go"], "Модель ещё не выбрана"),
+        ("", ["rules", "--folder", "missing"], "is not there"),
+        ("", ["ask"], "MESSAGE"),
+    ],
+)
+def test_bad_settings_or_arguments_exit_2(computer, config, arguments, told):
+    computer.save({"~/.ustav/config.yaml": config})
+    code, out, err = run(computer, *arguments)
+    assert (code, out) == (2, "") and told in err
+
+
+def test_rules_are_listed_and_checked(computer):
+    computer.save({"sub/AGENTS.md": "text"})
+    assert run(computer, "rules", "--check")[0] == 0
+    computer.save({".veai/rules/r.md": "---\nfilePattern: *.kt\n---\ntext"})
+    code, out, _ = run(computer, "rules", "--json", "--check")
+    first, second = json.loads(out)
+    assert code == 1 and "Line 2" in first.pop("problems")[0]
+    assert first == {
+        "id": "project:.veai/rules/r.md",
+        "title": "r",
+        "path": str(computer / ".veai/rules/r.md"),
+        "trigger": "pattern",
+        "patterns": ["*.kt"],
+        "state": "active",
+        "reason": "",
+    }
+    assert (second["id"], second["trigger"]) == ("project:sub/AGENTS.md", "folder")
+
+
+def test_the_built_in_model_ends_when_ustav_is_killed(computer):
+    computer.configure(models=builtin(write_tiny_model(computer / "~/m.gguf")))
+    with subprocess.Popen([*USTAV, "ask", "--mode", "chat", *"x" * 200], stdout=subprocess.PIPE) as process:
+        assert process.stdout.readline().strip() == b"OK"
+        children = psutil.Process(process.pid).children(recursive=True)
+        process.kill()
+    _, alive = psutil.wait_procs(children, timeout=5)
+    assert children and all(child.status() == psutil.STATUS_ZOMBIE for child in alive)

@@ -1,0 +1,29 @@
+"""Opt-in: `pytest --real-model FILE.gguf`. It takes minutes on a processor."""
+
+from pathlib import Path
+
+import pytest
+from PySide6.QtWidgets import QTextBrowser
+
+from ustav.ui.kit.markdown import MarkdownView
+
+MINUTES = 15
+
+
+@pytest.mark.timeout(MINUTES * 60)
+async def test_a_real_model_reads_a_file_and_answers_from_it(request, user, computer):
+    if not (path := request.config.getoption("--real-model")):
+        pytest.skip("needs --real-model")
+    computer.configure()
+    computer.save({"notes.txt": "The code for the front door is 7391.\n"})
+    await user.launch(computer.folder)
+    await user.click("My file")
+    await user.click("Choose a file…")
+    await user.pick(Path(path).resolve())
+    await user.say("Use read_file to read notes.txt, then tell me the code for the front door.")
+    await user.sees("Loading the model")
+    await user.sees("The model is reading the request", seconds=MINUTES * 60)
+    await user.turn_ends(seconds=MINUTES * 60)
+    print(user.screen_text())
+    assert user.named("Read notes.txt")
+    assert "7391" in user.visible(MarkdownView)[-1].findChild(QTextBrowser).toPlainText()
