@@ -24,7 +24,8 @@ def test_each_translation_is_russian_and_has_the_same_placeholders():
         forms = list(entry.msgstr_plural.values()) or [entry.msgstr]
         assert len(forms) == (3 if entry.msgid_plural else 1), entry.msgid
         for form in forms:
-            assert re.search("[а-яё]", form, re.IGNORECASE), entry.msgid
+            has_words = re.search("[a-z]", re.sub(r"{\w+}", "", entry.msgid))
+            assert re.search("[а-яё]", form, re.IGNORECASE) or not has_words, entry.msgid
             assert placeholders(form) == placeholders(entry.msgid), entry.msgid
 
 

@@ -1,7 +1,5 @@
 """Opt-in: `pytest --real-model FILE.gguf`. It takes minutes on a processor."""
 
-from pathlib import Path
-
 import pytest
 from PySide6.QtWidgets import QTextBrowser
 
@@ -19,7 +17,7 @@ async def test_a_real_model_reads_a_file_and_answers_from_it(request, user, comp
     await user.launch(computer.folder)
     await user.click("My file")
     await user.click("Choose a file…")
-    await user.pick(Path(path).resolve())
+    await user.pick(request.config.invocation_params.dir / path)
     await user.say("Use read_file to read notes.txt, then tell me the code for the front door.")
     await user.sees("Loading the model")
     await user.sees("The model is reading the request", seconds=MINUTES * 60)

@@ -58,8 +58,10 @@ class MainWindow(QMainWindow):
         self.setDockOptions(QMainWindow.DockOption.AnimatedDocks)
         self.resize(self.screen().availableSize().boundedTo(PREFERRED_SIZE))
         narrow = self.width() < PREFERRED_SIZE.width()
+        if self.size() != PREFERRED_SIZE:  # With its frame it would not fit the screen.
+            self.setWindowState(Qt.WindowState.WindowMaximized)
         self.resizeDocks([explorer, rules], [230, 290] if narrow else [270, 340], Qt.Orientation.Horizontal)
-        self.resizeDocks([rules, plan], [800, 150], Qt.Orientation.Vertical)
+        self.resizeDocks([rules, plan], [self.height() - 190, 130], Qt.Orientation.Vertical)
         self.restoreGeometry(self._state.session.state.geometry)
         self.restoreState(self._state.session.state.docks)
 
@@ -119,6 +121,7 @@ class MainWindow(QMainWindow):
             self._chat.setFocus()
         elif not ready:
             self._home.setCurrentWidget(self._welcome)
+            self._welcome.setFocus()
 
     def _open_settings(self, page: str) -> None:
         SettingsDialog(self, self._state, page).open()

@@ -55,6 +55,11 @@ def number(value: float, decimals: int = 0) -> str:
     return written.replace(",", "\u00a0").replace(".", ",") if language() == "ru" else written
 
 
+def share(part: int, whole: int) -> int:
+    """In percent, rounded up so that something never shows as nothing. 0 if the whole is unknown."""
+    return -(-100 * part // whole) if whole else 0
+
+
 def size(count: int) -> str:
     if count >= 10**9:
         return tr("{amount} GB", amount=number(count / 10**9, 1))

@@ -4,23 +4,24 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QInputMethodEvent, QKeyEvent, QTextCursor
-from PySide6.QtWidgets import QPlainTextEdit, QWidget
+from PySide6.QtGui import QInputMethodEvent, QKeyEvent, QResizeEvent, QTextCursor
+from PySide6.QtWidgets import QPlainTextEdit, QSizePolicy, QWidget
 
 from ustav.core.agent.approvals import Level
 from ustav.core.agent.attachments import mention
 from ustav.core.agent.modes import Mode
 from ustav.core.notice import Problem
 from ustav.ui.kit.controls import Menu, Picker, button, typed_text
-from ustav.ui.kit.labels import SMALL, Glyph, Line
+from ustav.ui.kit.labels import SMALL, Glyph, Line, label, tip
 from ustav.ui.kit.layout import STRETCH, column, framed, row
 from ustav.ui.kit.markdown import PROSE_SCALE
 from ustav.ui.kit.tasks import Tasks
 from ustav.ui.kit.theme import font
 from ustav.ui.state.application import AppState
-from ustav.wording.language import tr
+from ustav.wording.language import share, tr
 
 MIN_LINES, MAX_LINES = 2, 8
+ROOMY_WIDTH = 620
 
 
 class _Input(QPlainTextEdit):
@@ -64,10 +65,11 @@ class Composer(QWidget):
         self._state, self._session, self._conversation = state, state.session, state.conversation
         self._tasks, self._input = Tasks(self), _Input()
         self._mode = Picker(tr("Mode"), self._fill_modes, "plain")
+        self._mode.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self._model = Picker(tr("Model"), self._fill_models)
         self._model.setMaximumWidth(200)
         self._level = Picker(tr("Approvals"), self._fill_levels)
-        self._context = Line(tone="muted", scale=SMALL)
+        self._context = label(tone="muted", scale=SMALL)
         preview = button(tr("Preview the request"), lambda: self._tasks.start(self._preview()), "icon", "eye")
         self._send = button(tr("Send"), self._submit, "primary-icon", "arrow-up")
         self._stop = button(tr("Stop"), self._stop_turn, icon_name="square")
@@ -149,16 +151,26 @@ class Composer(QWidget):
         asks = approvals.level is Level.NONE and not approvals.edits_allowed_in_chat
         self._level.show_value(tr("Ask first") if asks else tr("Don't ask"))
         self._level.setHidden(not agent)
-        used, length = conversation.tokens_used, conversation.context_length
-        self._context.setText(
-            tr("context {percent}%", percent=-(-100 * used // length)) if used and length else ""
-        )
+        self._show_context()
         self._stop.setHidden(not conversation.chat.busy)
         self._send.setHidden(conversation.chat.busy)
         self._send.setEnabled(not self._input.document().isEmpty())
         self._queue.setHidden(not conversation.queue)
         self._queued.setText(
             tr("Will be sent next: {text}", text=" ".join(" / ".join(conversation.queue)[:200].split()))
+        )
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._show_context()
+
+    def _show_context(self) -> None:
+        used, length = self._conversation.tokens_used, self._conversation.context_length
+        self._context.setHidden(not (used and length))
+        percent = share(used, length)
+        long, short = tr("context {percent}%", percent=percent), tr("{percent}%", percent=percent)
+        self._context.setText(long if self.width() > ROOMY_WIDTH else short)
+        self._context.setToolTip(
+            tip(tr("This chat fills {percent}% of the model's context.", percent=percent))
         )
 
     def _fill_modes(self, menu: Menu) -> None:

@@ -77,8 +77,8 @@ class Activity(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._text, self._bar = label(tone="muted", wrap=True), progress_bar(tr("Progress"))
-        self._bar.setMaximumWidth(280)
-        lines = column(self._text, self._bar, spacing=6)
+        self._bar.setFixedWidth(240)
+        lines = column(self._text, row(self._bar, STRETCH), spacing=6)
         layout = row(spinner := Spinner(), lines, margins=2, grow=lines)
         layout.setAlignment(spinner, Qt.AlignmentFlag.AlignTop)
         self.setLayout(layout)

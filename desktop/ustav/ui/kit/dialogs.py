@@ -56,6 +56,10 @@ def pick_path(
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.setFileMode(QFileDialog.FileMode.ExistingFile if name_filter else QFileDialog.FileMode.Directory)
     dialog.setOption(QFileDialog.Option.ShowDirsOnly, not name_filter)
+    # Where Qt draws the dialog itself, its Russian lacks these two.
+    dialog.setLabelText(QFileDialog.DialogLabel.LookIn, tr("Look in:"))
+    dialog.setLabelText(QFileDialog.DialogLabel.FileType, tr("Kind of file:"))
+    dialog.setViewMode(QFileDialog.ViewMode.List)
     dialog.fileSelected.connect(lambda path: picked(Path(path)))
     dialog.open()
 

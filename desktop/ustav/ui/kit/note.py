@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QFrame, QScrollArea
 
 from ustav.core.notice import Notice
 from ustav.core.workspace.folders import Workspace
@@ -19,8 +19,9 @@ _ICONS = {"danger": "circle-alert", "warning": "triangle-alert", "good": "circle
 class Note(QFrame):
     """Hidden until it has something to say."""
 
-    def __init__(self, closable: bool = False) -> None:
+    def __init__(self, closable: bool = False, under_form: bool = False) -> None:
         super().__init__()
+        self._under_form = under_form
         self._glyph, self._text = Glyph("info"), TextBlock()
         self._detail = TextBlock(tone="muted", scale=SMALL, mono=True)
         self._buttons = Flow(spacing=12)
@@ -49,6 +50,15 @@ class Note(QFrame):
             self._buttons.addWidget(button(name, action, "link"))
         self._button_row.setVisible(bool(actions))
         self.show()
+        if self._under_form:  # It may lie below the edge of a small window, once it is laid out.
+            QTimer.singleShot(50, self, self._scroll_into_view)
+
+    def _scroll_into_view(self) -> None:
+        area = self.parentWidget()
+        while area and not isinstance(area, QScrollArea):
+            area = area.parentWidget()
+        if area:
+            area.ensureWidgetVisible(self, 0, 12)
 
     def complain(
         self, problem: Notice, cures: Mapping[str, Action] | None = None, workspace: Workspace | None = None

@@ -29,7 +29,7 @@ class _FileForm(QWidget):
     def __init__(self, state: AppState) -> None:
         super().__init__()
         self._session = state.session
-        self._tasks, self._note = Tasks(self), Note()
+        self._tasks, self._note = Tasks(self), Note(under_form=True)
         about = hint(tr("A model that you already have, as a .gguf file. It stays where it is."))
         choose = button(tr("Choose a file…"), self._choose, "primary", "hard-drive")
         self.setLayout(column(about, patience_hint(), row(choose, STRETCH), self._note, spacing=10))

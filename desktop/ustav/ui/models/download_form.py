@@ -25,7 +25,7 @@ class DownloadForm(QWidget):
     def __init__(self, state: AppState) -> None:
         super().__init__()
         self._downloader = downloader = state.downloader
-        self._tasks, self._note = Tasks(self), Note()
+        self._tasks, self._note = Tasks(self), Note(under_form=True)
         self._offers = Combo(tr("Model"), {offer.name: self._describe(offer) for offer in OFFERS})
         self._offers.setMinimumWidth(1)
         self._start = button("", lambda: downloader.start(self._offer), "primary", "download")

@@ -3,7 +3,8 @@
 import asyncio
 
 from msgspec.structs import replace
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from ustav.core.models.http import base_address
@@ -26,7 +27,7 @@ class ServerFields(QWidget):
     def __init__(self, state: AppState, model: ModelSettings | None) -> None:
         super().__init__()
         self._state, self._base = state, model or ModelSettings("", "openai-compatible", "")
-        self.note = Note()
+        self.note = Note(under_form=True)
         self.failure: Notice | None = None
         self._address = line_edit(tr("Server address"), self._base.api_base, "http://localhost:1234/v1")
         example = tr("Leave empty to keep the present key") if model else tr("A local server needs none")
@@ -101,6 +102,12 @@ class ServerForm(QWidget):
             button(tr("Test"), lambda: self._tasks.replace("server", self._fields.test())),
         )
         self.setLayout(column(about, self._fields, buttons, self._fields.note, spacing=10))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._tasks.replace("server", self._connect())
+        else:
+            super().keyPressEvent(event)
 
     async def _connect(self) -> None:
         fields = self._fields

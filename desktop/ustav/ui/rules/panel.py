@@ -18,7 +18,7 @@ from ustav.ui.kit.panel import Panel
 from ustav.ui.rules.form import RuleForm
 from ustav.ui.rules.row import RuleRow
 from ustav.ui.state.application import AppState
-from ustav.wording.language import language, number, tr, trn
+from ustav.wording.language import language, number, share, tr, trn
 from ustav.wording.rules import rule_title
 
 # Each row is a dozen widgets, so a long group is shown a page at a time.
@@ -120,7 +120,7 @@ class RulesPanel(Panel):
         constant = (r for r in self._session.rules if r.trigger in (Trigger.ALWAYS, Trigger.EACH_MESSAGE))
         tokens = sum(rule.tokens for rule in constant if rule.active and conversation.mode.uses(rule))
         text = trn("In each request: {n} token", "In each request: {n} tokens", tokens)
-        percent = -(-100 * tokens // conversation.context_length) if conversation.context_length else 0
+        percent = share(tokens, conversation.context_length)
         self._cost.setText(
             tr("{cost}, {percent}% of context", cost=text, percent=percent) if percent else text
         )

@@ -54,7 +54,7 @@ class WelcomePage(QWidget):
         page.setMaximumWidth(620)
         centred = row(page, grow=page)
         centred.setAlignment(Qt.AlignmentFlag.AlignHCenter)
-        self.setLayout(column(scrolling(column(STRETCH, centred, STRETCH, STRETCH, margins=18))))
+        self.setLayout(column(scrolling(column(centred, STRETCH, margins=(18, 28, 18, 18)))))
         state.session.workspace_changed.connect(self._show_progress)
         state.session.settings_changed.connect(self._show_progress)
         self._show_progress()
