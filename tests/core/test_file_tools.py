@@ -185,3 +185,9 @@ async def test_a_file_past_the_limit_is_refused(agent, computer):
     with (computer / "a").open("wb") as file:
         file.truncate(11 << 20)
     assert "limit of 10 MiB" in (await agent.results(reads("a")))[0]
+
+
+async def test_a_made_up_directory_gets_a_hint_that_reveals_no_hidden_file(agent, computer):
+    computer.save({"docs/notes.txt": "a", ".env": "b"})
+    visible, hidden = await agent.results(reads("/made/up/docs/notes.txt"), reads("/made/up/.env"))
+    assert visible.endswith('Try again with "docs/notes.txt".') and "Try again" not in hidden

@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 
 from ustav.core.notice import Code, Problem
 from ustav.core.tools.results import FileRead, Listing, ToolResult
-from ustav.core.tools.tool import Prepared, Read, Room, Tool, ToolContext
+from ustav.core.tools.tool import PathArgument, Prepared, Read, Room, Tool, ToolContext
 from ustav.core.workspace.files import digest, read_bytes
 from ustav.core.workspace.listing import list_entries
 from ustav.core.workspace.text import decode, split_lines
@@ -33,7 +33,7 @@ def _fitting(lines: Sequence[str], room: Room) -> list[str]:
 
 
 class ListArguments(Struct):
-    path: str
+    path: PathArgument
     ignore: Annotated[tuple[str, ...], Meta(description="Glob patterns to leave out")] = ()
     respect_ignore_files: bool = True
 
@@ -67,7 +67,7 @@ def _prepare_listing(arguments: ListArguments, context: ToolContext) -> Prepared
 
 
 class ReadArguments(Struct):
-    absolute_path: str
+    absolute_path: PathArgument
     offset: Annotated[int, Meta(ge=0, description="First line, from 0")] = 0
     limit: Annotated[int, Meta(ge=0, description="Number of lines")] = 0
 

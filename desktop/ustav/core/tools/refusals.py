@@ -21,7 +21,7 @@ _SENTENCES = {
     Code.NOT_A_FOLDER: "{path} is a file. Use read_file.",
     Code.BAD_PATH: "{path} is not a usable path.",
     Code.ENCODING_TOO_NARROW: "{path} is saved in {encoding}, which cannot hold {letter!r}. Do without it.",
-    Code.OUTSIDE_FOLDER: "{path} is outside the opened folders. Use a path relative to the folder.",
+    Code.OUTSIDE_FOLDER: "{path} is outside the opened folders. {detail}",
     Code.IGNORED: "{path} is hidden from you by `{pattern}` ({source}, line {line}).",
     Code.SECRET: "{path} may hold secrets (`{pattern}` in fileFiltering.secrets) and is hidden from you.",
     Code.GIT_DIRECTORY: ".git is never read or changed.",

@@ -1,9 +1,12 @@
 """What a tool is. A tool only prepares: it says what it would do, and the pipeline decides."""
 
+import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+from msgspec import Meta
 
 from ustav.core.notice import Code, Problem
 from ustav.core.tools.results import FileChange, ToolResult
@@ -13,6 +16,8 @@ from ustav.core.workspace.ignore import IgnoreFilter
 MAX_RESULT_LINES = 2000
 MAX_RESULT_BYTES = 50 * 1024
 MIN_RESULT_BYTES = 4 * 1024
+
+PathArgument = Annotated[str, Meta(description="May be relative to the open folder")]
 
 
 @dataclass(frozen=True)
@@ -76,7 +81,15 @@ class ToolContext:
 
     def require_inside(self, target: Target) -> None:
         if self.workspace.folder_of(target.path) is None:
-            raise Problem(Code.OUTSIDE_FOLDER, path=target.entry)
+            raise Problem(Code.OUTSIDE_FOLDER, self._suggestion(target.entry), path=target.entry)
+
+    def _suggestion(self, wrong: Path) -> str:
+        """Small models put made-up directories before a name that does exist."""
+        for start in range(1, len(wrong.parts)):
+            guess = self.workspace.folders[0].joinpath(*wrong.parts[start:])
+            if real(guess) == guess and os.path.lexists(guess) and not self.ignore.why_hidden(guess):
+                return f'Try again with "{self.workspace.for_model(guess)}".'
+        return "Use a path relative to the folder."
 
     def require_visible(self, target: Target, is_directory: bool = False) -> None:
         self.require_inside(target)

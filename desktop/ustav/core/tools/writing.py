@@ -6,7 +6,7 @@ from msgspec import Meta, Struct
 
 from ustav.core.notice import Code, Problem
 from ustav.core.tools.results import FileChange, ToolResult
-from ustav.core.tools.tool import Prepared, Room, Target, Tool, ToolContext, Write
+from ustav.core.tools.tool import PathArgument, Prepared, Room, Target, Tool, ToolContext, Write
 from ustav.core.workspace.diff import diff_lines
 from ustav.core.workspace.files import MAX_FILE_BYTES, MIB, digest, read_text, require_writable, swap
 from ustav.core.workspace.folders import real
@@ -48,7 +48,7 @@ def _prepared(old: Text, before: bytes | None, content: str, context: ToolContex
 
 
 class ReplaceArguments(Struct):
-    file_path: str
+    file_path: PathArgument
     old_string: Annotated[str, Meta(min_length=1, description="Exact text, unique in the file")]
     new_string: str
     expected_replacements: Annotated[int, Meta(ge=1)] = 1
@@ -68,7 +68,7 @@ def _prepare_replace(arguments: ReplaceArguments, context: ToolContext) -> Prepa
 
 
 class WriteArguments(Struct):
-    file_path: str
+    file_path: PathArgument
     content: str
 
 

@@ -23,6 +23,7 @@ from ustav.wording.rules import rule_title
 
 # Each row is a dozen widgets, so a long group is shown a page at a time.
 FIRST_PAGE, NEXT_PAGE = 10, 25
+NEW_ROWS_AT_ONCE = 4
 PROJECT, PERSONAL, INSTRUCTIONS = range(3)
 
 
@@ -79,6 +80,8 @@ class RulesPanel(Panel):
         self.setLayout(column(above, self._area, below, spacing=0, grow=self._area))
         self.setMinimumWidth(250)
 
+        self._more_rows = QTimer(self, singleShot=True, interval=5)
+        self._more_rows.timeout.connect(self._show_rules)
         self._search.textChanged.connect(self._show_rules)
         state.session.rules_changed.connect(self._show_rules)
         state.conversation.controls_changed.connect(self._show_rules)
@@ -95,15 +98,20 @@ class RulesPanel(Panel):
             for r in self._session.rules
             if not wanted or wanted in f"{rule_title(r)}\n{r.id}\n{r.text}".casefold()
         ]
-        old, self._rows = self._rows, {}
+        old, self._rows, made = self._rows, {}, 0
         for index, group in enumerate(self._groups):
             members = [rule for rule in rules if _group_of(rule) == index]
-            for place, rule in enumerate(members[: group.limit]):
+            place = 0
+            for rule in members[: group.limit]:
+                if rule.key not in old and (made := made + 1) > NEW_ROWS_AT_ONCE:
+                    self._more_rows.start()
+                    continue
                 widget = old.pop(rule.key) if rule.key in old else RuleRow(rule, self._state)
                 self._rows[rule.key] = widget
                 widget.show_rule(rule)
                 if group.rows.indexOf(widget) != place:
                     group.rows.insertWidget(place, widget)
+                place += 1
             group.more.setText(tr("{n} more", n=number(len(members) - group.limit)))
             group.more.setHidden(len(members) <= group.limit)
             group.empty.setHidden(bool(members))

@@ -10,8 +10,13 @@ from ustav.core.notice import Code, Problem
 from ustav.core.settings.schema import ModelSettings
 
 DEFAULT_CONTEXT = 16384
-# Thinking aloud before each step would add minutes on a processor.
-_EXTRA = {"return_progress": True, "chat_template_kwargs": {"enable_thinking": False}}
+_EXTRA = {
+    "return_progress": True,
+    # Thinking aloud before each step would add minutes on a processor.
+    "chat_template_kwargs": {"enable_thinking": False},
+    # Paths and the text to replace have to be copied exactly; llama.cpp's own default is 0.8.
+    "temperature": 0.3,
+}
 
 
 class BuiltinClient:
