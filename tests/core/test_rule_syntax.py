@@ -42,6 +42,7 @@ def test_a_file_that_ends_at_the_closing_fence_sends_no_header(computer, end):
         ("filePattern: **/*.ts", ["**/*.ts"]),
         ("filePattern: *.ts  # scripts", ["*.ts"]),
         ("filePattern:*.ts", ["*.ts"]),
+        ("filePattern:\u00a0src/*.ts", ["src/*.ts"]),
         ("globs: {a,b}/**, *.md,", ["{a,b}/**", "*.md"]),
         ('filePattern: "*.ts", "*.tsx"', ["*.ts", "*.tsx"]),
         ("filePattern: [**/*.ts, '*.md']", ["**/*.ts", "*.md"]),

@@ -27,7 +27,9 @@ rules:
 """
 
 
-@pytest.mark.parametrize("text", ["", "# only a comment\n", "rules:\nmodels:\nlanguage:\n", "---\n"])
+@pytest.mark.parametrize(
+    "text", ["", "# only a comment\n", "rules:\nmodels:\nlanguage:\n", "---\n", "theme: System"]
+)
 def test_what_is_left_blank_has_its_default(computer, text):
     computer.save({CONFIG: text})
     assert load_settings(computer.config) == Settings()

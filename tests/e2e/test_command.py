@@ -10,6 +10,7 @@ import pytest
 
 from support.model import Step, answer, refusal, writes
 from support.tiny_model import builtin, write_tiny_model
+from ustav.core.settings.window_state import load_state
 
 USTAV = [sys.executable, "-m", "ustav"]
 
@@ -83,3 +84,20 @@ def test_the_built_in_model_ends_when_ustav_is_killed(computer):
         process.kill()
     _, alive = psutil.wait_procs(children, timeout=5)
     assert children and all(child.status() == psutil.STATUS_ZOMBIE for child in alive)
+
+
+QUIT_ONCE_SHOWN = """
+import sys
+from PySide6.QtCore import QCoreApplication, QTimer
+from ustav.__main__ import main
+from ustav.ui.main_window import MainWindow
+MainWindow.showEvent = lambda *_: QTimer.singleShot(0, QCoreApplication.quit)
+sys.exit(main())
+"""
+
+
+def test_the_window_opens_and_the_systems_quit_ends_it_in_order(computer):
+    command = [sys.executable, "-c", QUIT_ONCE_SHOWN, str(computer.folder)]
+    done = subprocess.run(command, capture_output=True, env=os.environ | {"QT_QPA_PLATFORM": "offscreen"})
+    assert (done.returncode, b"Traceback" in done.stderr) == (0, False)
+    assert load_state().folders == [str(computer.folder)]

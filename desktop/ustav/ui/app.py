@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import signal
 import sys
 import traceback
 from collections.abc import Sequence
@@ -10,7 +11,7 @@ from types import TracebackType
 from typing import Any
 
 import qasync
-from PySide6.QtCore import QLibraryInfo, QLocale, QObject, QTimer, QTranslator
+from PySide6.QtCore import QEvent, QLibraryInfo, QLocale, QObject, QTimer, QTranslator
 from PySide6.QtWidgets import QApplication
 
 from ustav import __version__
@@ -126,8 +127,20 @@ def prepare_application(app: QApplication) -> None:
     sys.setswitchinterval(0.001)
 
 
+class _Application(QApplication):
+    def event(self, event: QEvent) -> bool:
+        # Quit from the macOS menu or dock would stop the loop before anything was saved or ended.
+        if event.type() == QEvent.Type.Quit:
+            self.closeAllWindows()
+            event.ignore()
+            return True
+        return super().event(event)
+
+
 def run_window(folders: Sequence[Path]) -> int:
-    app = QApplication(sys.argv[:1])
+    # Python's own handler would run only at the next event, which an idle window may never get.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    app = _Application(sys.argv[:1])
     prepare_application(app)
     with asyncio.Runner(loop_factory=qasync.QEventLoop) as runner:
         runner.run(_live(app, folders))

@@ -15,7 +15,7 @@ from ustav.core.settings.yaml_loaders import WaryLoader
 MAX_HEADER_LENGTH = 16384
 _OPENING = re.compile(r"\s*^---[ \t]*\n", re.MULTILINE)
 _CLOSING = re.compile(r"^---[ \t]*(\n|\Z)", re.MULTILINE)
-_FIELD = re.compile(r"([A-Za-z][\w-]*:)[ \t]*(\S.*?)[ \t]*")
+_FIELD = re.compile(r"([A-Za-z][\w-]*:)\s*(\S.*?)[ \t]*")
 _ITEM = re.compile(r"( *-) +(\S.*?)[ \t]*")
 
 

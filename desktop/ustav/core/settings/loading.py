@@ -47,7 +47,7 @@ def parse_yaml(text: str, path: Path) -> dict[Any, Any]:
 
 
 def parse_settings(text: str, path: Path) -> Settings:
-    data = _without_blanks(parse_yaml(text, path), depth=3)
+    data = _as_meant(parse_yaml(text, path), depth=3)
     if isinstance(data.get("version"), int) and data["version"] > FORMAT_VERSION:
         raise Problem(Code.SETTINGS_NEWER, path=path)
     try:
@@ -61,18 +61,20 @@ def parse_settings(text: str, path: Path) -> Settings:
         ) from error
 
 
-def _without_blanks(value: Any, depth: int) -> Any:
-    """`name:` with nothing after it means the default, and a model may well be called `4`."""
+def _as_meant(value: Any, depth: int) -> Any:
+    """`name:` with nothing after it means the default, a model may be called `4`, and `RU` is `ru`."""
     if depth and isinstance(value, list):
-        return [_without_blanks(item, depth - 1) for item in value]
+        return [_as_meant(item, depth - 1) for item in value]
     if not depth or not isinstance(value, dict):
         return value
     cleaned = {}
     for key, item in value.items():
         if key in ("name", "model", "defaultModel") and isinstance(item, int | float):
             item = str(item)
+        if key in ("language", "theme", "provider") and isinstance(item, str):
+            item = item.lower()
         if item is not None:
-            cleaned[str(key)] = item if key == "rules" else _without_blanks(item, depth - 1)
+            cleaned[str(key)] = item if key == "rules" else _as_meant(item, depth - 1)
     return cleaned
 
 

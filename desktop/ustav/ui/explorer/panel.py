@@ -75,6 +75,8 @@ class ExplorerPanel(Panel):
 
     def _show_selection(self) -> None:
         node = self._tree.node_of(self._tree.currentItem())
+        if node:  # The badge is only painted, so a screen reader has to be told.
+            node.item.setData(0, Qt.ItemDataRole.AccessibleDescriptionRole, self._painter.explanation(node))
         self._applying.show_for(node.path if node else None)
 
     def _open(self, item: QTreeWidgetItem) -> None:

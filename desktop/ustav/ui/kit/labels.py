@@ -50,8 +50,6 @@ class Line(QLabel):
         super().__init__(" ".join(text.splitlines()), textFormat=Qt.TextFormat.PlainText)
         self.setProperty("tone", tone)
         self.setFont(font(scale, bold, mono))
-        # In a path, the end matters most.
-        self._elide = Qt.TextElideMode.ElideMiddle if mono else Qt.TextElideMode.ElideRight
 
     def sizeHint(self) -> QSize:
         return QSize(self.fontMetrics().horizontalAdvance(self.text()) + 2, self.fontMetrics().height())
@@ -66,7 +64,10 @@ class Line(QLabel):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            shown = self.fontMetrics().elidedText(self.text(), self._elide, self.width())
+            # In a path, the end matters most.
+            is_path = "/" in self.text().partition(" ")[0]
+            side = Qt.TextElideMode.ElideLeft if is_path else Qt.TextElideMode.ElideRight
+            shown = self.fontMetrics().elidedText(self.text(), side, self.width())
             painter.setPen(colour(self.property("tone") or "text"))
             painter.drawText(self.rect(), self.alignment(), shown)
 
