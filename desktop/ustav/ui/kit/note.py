@@ -57,7 +57,7 @@ class Note(QFrame):
         area = self.parentWidget()
         while area and not isinstance(area, QScrollArea):
             area = area.parentWidget()
-        if area:
+        if isinstance(area, QScrollArea):
             area.ensureWidgetVisible(self, 0, 12)
 
     def complain(
