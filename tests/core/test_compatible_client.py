@@ -106,3 +106,13 @@ def test_what_is_no_address_is_refused(typed):
     with pytest.raises(Problem) as raised:
         base_address(typed)
     assert raised.value.code is Code.BAD_ADDRESS
+
+
+@pytest.mark.parametrize("index", [None, 0])
+async def test_calls_that_share_an_index_are_told_apart_by_their_ids(agent, computer, index):
+    computer.save({"a": "A", "b": "B"})
+    calls = [
+        {"index": index, "id": n, "function": {"name": "read_file", "arguments": {"absolute_path": n}}}
+        for n in "ab"
+    ]
+    assert await agent.results(Raw([*(delta(tool_calls=[call]) for call in calls), END])) == ["A", "B"]

@@ -72,7 +72,7 @@ def test_adding_editing_moving_and_deleting_keep_the_rest(computer):
     editing.create(Draft(text="Новое: да # нет")).apply()
     update(computer, nth(computer, 1), text="Другое.")
     editing.move(nth(computer, 2), -1).apply()
-    editing.delete(nth(computer, 3)).apply()
+    editing.delete(nth(computer, 3), Workspace((computer.folder,))).apply()
     assert computer.read(CONFIG) == (
         "language: ru   # комментарий\n\nrules:\n"
         "    # Про язык\n    - Отвечай на русском.   # важно\n"
@@ -84,7 +84,7 @@ def test_adding_editing_moving_and_deleting_keep_the_rest(computer):
 
 def test_deleting_the_last_rule_keeps_the_comments(computer):
     computer.save({CONFIG: "rules:  # mine\n  # about it\n  - one\ntheme: dark\n"})
-    editing.delete(nth(computer)).apply()
+    editing.delete(nth(computer), Workspace((computer.folder,))).apply()
     assert computer.settings == {"rules": [], "theme": "dark"}
     assert "# mine" in computer.read(CONFIG) and "# about it" in computer.read(CONFIG)
 
@@ -154,7 +154,7 @@ def test_an_outside_change_is_noticed_and_recoverable(computer, name, form):
     computer.save({name: form.format("theirs")})
     assert refused(lambda: update(computer, stale, text="mine")) is Code.RULE_CHANGED
     assert refused(lambda: update(computer, stale, overwrite=True, text=" ")) is Code.RULE_EMPTY
-    assert refused(lambda: editing.delete(stale)) is Code.RULE_CHANGED
+    assert refused(lambda: editing.delete(stale, Workspace((computer.folder,)))) is Code.RULE_CHANGED
     change = editing.update(stale, replace(Draft.of(stale), text="mine"), Workspace(), overwrite=True)
     change.apply()
     assert [rule.text for rule in rules_of(computer).values()] == ["mine"]
@@ -203,3 +203,69 @@ def test_an_id_is_added_without_reformatting(before, after):
 def test_an_id_is_removed_wherever_it_stands(ids, left):
     form = '{{"rules": {{"disabledRules": [{}]}}}}'
     assert with_id(form.format(ids), "id", disabled=False) == form.format(left)
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        "rules:\n  - name: a\n    rule: one\n       # kept\n",
+        "rules:\n  - name: a\n    rule: |  # kept\n      one\n",
+        'rules: [\n  "one", # kept\n  "x # y"\n]\n',
+    ],
+)
+def test_a_rule_of_several_lines_is_saved_beside_any_comment(computer, config):
+    computer.save({CONFIG: config})
+    update(computer, nth(computer), text="first\nsecond")
+    editing.create(Draft(text="third\nfourth")).apply()
+    assert (nth(computer).text, nth(computer, -1).text) == ("first\nsecond", "third\nfourth")
+    assert computer.read(CONFIG).count("# kept") == 1
+
+
+def test_saving_over_an_outside_change_saves_the_trigger_too(computer):
+    computer.save({".veai/rules/a.md": "---\nfilePattern: '*.sql'\n---\nold"})
+    stale = nth(computer)
+    (computer / ".veai/rules/a.md").unlink()
+    update(computer, stale, overwrite=True, text="mine")
+    assert (nth(computer).text.strip(), nth(computer).patterns) == ("mine", ("*.sql",))
+
+
+def test_a_new_rule_does_not_inherit_the_switch_of_a_deleted_one(computer):
+    computer.save({".veai/rules/a.md": "old"})
+    switch(computer, nth(computer), on=False)
+    editing.delete(nth(computer), Workspace((computer.folder,))).apply()
+    editing.create(Draft("a", "new", computer.folder)).apply()
+    assert nth(computer).active
+
+
+def test_a_linked_rule_is_not_turned_into_a_copy_by_renaming(computer):
+    computer.save({"shared.md": "shared", ".veai/rules/z.md": "other"})
+    (computer / ".veai/rules/a.md").symlink_to(computer / "shared.md")
+    assert refused(lambda: update(computer, nth(computer), name="b")) is Code.RULE_LINK_RENAMED
+
+
+@pytest.mark.parametrize(
+    "text", ["Python: 3.10", "Default answer: no", "Time: 10:30", "If: it fails, stop", "no"]
+)
+def test_an_unquoted_rule_keeps_its_words_through_a_switch(computer, text):
+    computer.save({CONFIG: f"rules:\n  - {text}\n"})
+    assert (nth(computer).text, nth(computer).active) == (text, True)
+    switch(computer, nth(computer), on=False)
+    assert (nth(computer).text, nth(computer).active) == (text, False)
+
+
+def test_fields_of_a_rule_may_be_capitalised(computer):
+    computer.save({CONFIG: "rules:\n  - Rule: one\n    Enabled: false\n"})
+    assert (nth(computer).text, nth(computer).active) == ("one", False)
+
+
+def test_two_rules_under_one_dash_are_named_by_their_line(computer):
+    computer.save({CONFIG: "rules:\n  - rule: one\n    rule: two\n"})
+    with pytest.raises(Problem, match=r"DOUBLED_KEY.*'line': 3"):
+        rules_of(computer)
+
+
+def test_a_project_switches_the_users_rule_off_only_when_it_is_open_alone(computer):
+    off = json.dumps({"rules": {"disabledRules": ["global:.veai/rules/g.md"]}})
+    computer.save({"~/.veai/rules/g.md": "G", "a/.veai/settings.json": off, "b/x": ""})
+    (alone,), (both,) = (rules_of(computer, *(computer / n for n in names)).values() for names in ("a", "ab"))
+    assert (alone.active, both.active) == (False, True)

@@ -162,3 +162,11 @@ def test_no_text_makes_a_parser_crash(text):
         assert matches(read_patterns(text), "a/b") in (True, False)
     with suppress(Problem):
         assert holds(parse_condition(text), Facts("m", ["a"])) in (True, False)
+
+
+@pytest.mark.parametrize(
+    ("value", "path"), [(r'"src\tests\a.kt"', "src/tests/a.kt"), ("app/[id]/**", "app/[id]/page.tsx")]
+)
+def test_a_pattern_matches_the_path_that_it_spells(value, path):
+    fields = split_header(f"---\nfilePattern: {value}\n---\ntext").fields
+    assert matches(read_patterns(fields["filePattern"]), path)

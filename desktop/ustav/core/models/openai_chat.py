@@ -57,6 +57,7 @@ def _message(message: Message) -> dict[str, Any]:
 
 @dataclass
 class _PartialCall:
+    index: object
     id: str = ""
     name: str = ""
     arguments: list[str] = field(default_factory=list)
@@ -69,7 +70,7 @@ class _Assembler:
         self.finish_reason = ""
         self._listen = listen
         self._text: list[str] = []
-        self._calls: dict[object, _PartialCall] = {}
+        self._calls: list[_PartialCall] = []
         self._usage: Usage | None = None
 
     def add(self, chunk: dict[str, Any]) -> None:
@@ -93,11 +94,12 @@ class _Assembler:
             self.finish_reason = choice.get("finish_reason") or self.finish_reason
 
     def _add_call(self, fragment: dict[str, Any]) -> None:
-        # With no index, a new id starts a call and anything else goes on with the latest one.
-        place = fragment.get("index", fragment.get("id") or next(reversed(self._calls), 0))
-        if place not in self._calls:
+        # Some servers give no index, or the same one for every call. A new id always starts a call.
+        index, call_id = fragment.get("index"), fragment.get("id")
+        call = next((c for c in reversed(self._calls) if index is None or c.index == index), None)
+        if call is None or (call_id and call.id not in ("", call_id)):
+            self._calls.append(call := _PartialCall(index))
             self._listen(Progress("calling"))
-        call = self._calls.setdefault(place, _PartialCall())
         function = fragment.get("function") or {}
         call.id = call.id or str(fragment.get("id") or "")
         call.name = call.name or str(function.get("name") or "")
@@ -106,7 +108,7 @@ class _Assembler:
 
     def reply(self) -> Reply:
         calls: dict[str, ToolCall] = {}
-        for call in self._calls.values():
+        for call in self._calls:
             # A result finds its call by the id, so each needs one of its own.
             call_id = call.id if call.id and call.id not in calls else secrets.token_hex(5)[:9]
             calls[call_id] = ToolCall(call_id, call.name, "".join(call.arguments))

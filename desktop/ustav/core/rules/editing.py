@@ -18,7 +18,7 @@ from ustav.core.settings.places import config_path
 from ustav.core.settings.saving import Data, config_change
 from ustav.core.settings.yaml_text import rewrite
 from ustav.core.workspace.change import Change, FileEdit
-from ustav.core.workspace.files import digest, read_if_present, read_text
+from ustav.core.workspace.files import digest, read_if_present, read_text, require_writable
 from ustav.core.workspace.folders import Workspace, real
 
 _NOT_IN_FILE_NAMES = re.compile(r'[<>:"/\\|?*\x00-\x1f]')
@@ -77,13 +77,18 @@ def update(rule: Rule, draft: Draft, workspace: Workspace, overwrite: bool = Fal
     return _entries_change(alter)
 
 
-def delete(rule: Rule) -> Change:
+def delete(rule: Rule, workspace: Workspace) -> Change:
     if rule.kind is Kind.CONFIG:
         return _entries_change(lambda entries: entries.pop(_place_of(rule, entries)))
     before = read_if_present(rule.path)
     if rule.digest and digest(before) != rule.digest:
         raise Problem(Code.RULE_CHANGED)
-    return Change((FileEdit(rule.path, before, None),))
+    # Its ID would switch off the next rule to get this name.
+    freed = (
+        _ids_edit(owner, lambda text: with_id(text, rule.id, disabled=False))
+        for owner in _owners_that_list(rule, workspace)
+    )
+    return Change((FileEdit(rule.path, before, None), *freed))
 
 
 def move(rule: Rule, places: int) -> Change:
@@ -204,9 +209,13 @@ def _update_file(rule: Rule, draft: Draft, workspace: Workspace, overwrite: bool
     before, text = read_text(rule.path)
     if digest(before) != rule.digest and not overwrite:
         raise Problem(Code.RULE_CHANGED)
-    after = text.rewritten(_file_content(split_header(text.content), draft, rule))
+    as_read = rule if digest(before) == rule.digest else None
+    after = text.rewritten(_file_content(split_header(text.content), draft, as_read))
     if draft.name == rule.title:
         return Change((FileEdit(rule.path, before, after),))
+    if rule.path.is_symlink():
+        raise Problem(Code.RULE_LINK_RENAMED)
+    require_writable(rule.path)
     path = _rule_file_path(rule.path.parent, draft, rule.path)
     edits = [FileEdit(rule.path, before, None), FileEdit(path, None, after)]
     # A new name is a new ID, and the rule must stay switched off under it.

@@ -17,7 +17,8 @@ STRICTNESS = {
 }
 PATTERN_FIELDS = ("filepattern", "globs")
 MAX_TITLE_LENGTH = 60
-_ENTRY_FIELDS = {"name", "rule", "enabled", "if", "strictness", "checks", "uses", *PATTERN_FIELDS}
+_OWN_FIELDS = ("name", "rule", "enabled", "if")
+_ENTRY_FIELDS = {*_OWN_FIELDS, "strictness", "checks", "uses", "filePattern", "globs"}
 
 
 def _lowered(fields: Mapping[Any, Any]) -> dict[str, Any]:
@@ -48,11 +49,11 @@ def entry_fields(entry: object) -> dict[Any, Any]:
     """An item of `rules` as named fields. YAML reads `- Note: be brief` as a mapping, but it is a text."""
     if not isinstance(entry, dict):
         return {"rule": entry}
-    if len(entry) == 1 and not _ENTRY_FIELDS & _lowered(entry).keys():
+    if len(entry) == 1 and not _ENTRY_FIELDS & entry.keys():
         ((head, rest),) = entry.items()
         if not isinstance(rest, dict | list):
             return {"rule": f"{head}: {_scalar(rest, 'rule')}".strip()}
-    return dict(entry)
+    return {str(k).lower() if str(k).lower() in _OWN_FIELDS else k: value for k, value in entry.items()}
 
 
 def entry_name(entry: object) -> str:

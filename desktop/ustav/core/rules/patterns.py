@@ -8,6 +8,7 @@ from functools import lru_cache
 from ustav.core.notice import Code, Problem
 
 MAX_PATTERN_LENGTH = 1000
+_ESCAPES = {ord(code): f"\\{name}" for code, name in zip("\a\b\t\n\v\f\r\x1b", "abtnvfre", strict=True)}
 
 
 def split_patterns(typed: str) -> list[str]:
@@ -22,12 +23,17 @@ def split_patterns(typed: str) -> list[str]:
     return [pattern.strip().strip("\"'`«»“”") for pattern in patterns]
 
 
+def _as_typed(value: str) -> str:
+    """In double quotes, YAML takes the `\\t` of `src\\tests` for a tab."""
+    return value.strip().translate(_ESCAPES)
+
+
 def read_patterns(value: object) -> tuple[str, ...]:
     """The patterns in a `filePattern` field, each known to be usable."""
     items = value if isinstance(value, list) else [value]
     if not all(isinstance(item, str | None) for item in items):
         raise Problem(Code.RULE_BAD_FIELD, name="filePattern")
-    patterns = tuple(pattern for item in items for pattern in split_patterns(str(item or "")))
+    patterns = tuple(pattern for item in items for pattern in split_patterns(_as_typed(str(item or ""))))
     if not patterns or not all(patterns):
         raise Problem(Code.RULE_EMPTY_PATTERN)
     for pattern in patterns:
@@ -60,7 +66,9 @@ def _matcher(typed: str) -> Callable[[str], bool]:
     try:
         if len(pattern) > MAX_PATTERN_LENGTH:
             raise PatternLimitException
-        expressions, _ = glob.translate(pattern, flags=flags)
+        # `app/[id]/` is far more often a folder of that name than a choice of two letters.
+        literal = re.sub(r"(?<!\\)[\[\]]", r"\\\g<0>", pattern)
+        expressions, _ = glob.translate([pattern, literal], flags=flags)
         regex = re.compile("|".join(f"(?:{expression})" for expression in expressions))
     except (PatternLimitException, re.error, RecursionError) as error:
         raise Problem(Code.RULE_BAD_PATTERN, str(error), pattern=typed[:80]) from error

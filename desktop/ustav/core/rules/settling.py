@@ -18,9 +18,11 @@ class Switches:
     def apply(self, rule: Rule) -> Rule:
         if not rule.active or rule.kind is Kind.KODARULES:
             return rule
-        for owner, (path, ids) in self.files.items():
-            if rule.id in ids and (rule.folder is None or rule.folder == owner):
-                return rule.put_aside(State.DISABLED, notice(Code.OFF_BY_ID, path=path))
+        listing = [owner for owner, (_, ids) in self.files.items() if rule.id in ids]
+        # One project cannot take the user's own rule away from another that is open beside it.
+        deciding = [rule.folder] if rule.folder or None in listing else [f for f in self.files if f]
+        if deciding and all(owner in listing for owner in deciding):
+            return rule.put_aside(State.DISABLED, notice(Code.OFF_BY_ID, path=self.files[deciding[0]][0]))
         return rule
 
 

@@ -78,13 +78,15 @@ def _as_meant(value: Any, depth: int) -> Any:
     return cleaned
 
 
-def _refuse_doubled_keys(node: yaml.Node, path: Path) -> None:
-    """YAML readers keep only the last of two `rules:` sections, and say nothing."""
+def _refuse_doubled_keys(node: yaml.Node, path: Path, depth: int = 3) -> None:
+    """YAML readers keep only the last of two `rules:` sections, or of two rules under one dash."""
     seen = set()
     for key, _ in node.value if isinstance(node, yaml.MappingNode) else ():
         if str(key.value) in seen:
             raise Problem(Code.SETTINGS_DOUBLED_KEY, path=path, line=key.start_mark.line + 1, name=key.value)
         seen.add(str(key.value))
+    for child in node.value if depth > 1 and isinstance(node, yaml.CollectionNode) else ():
+        _refuse_doubled_keys(child[1] if isinstance(child, tuple) else child, path, depth - 1)
 
 
 def _line_of(text: str, steps: list[str]) -> int:

@@ -15,7 +15,17 @@ class _Located(SafeConstructor):
 
 
 class FastLoader(yaml.CSafeLoader, _Located):
-    """For the user's own settings."""
+    """For the user's own settings. A rule's words stay as typed: `3.10`, `no` and `10:30` are text there."""
+
+    def construct_document(self, node: yaml.Node) -> Any:
+        for key, rules in node.value if isinstance(node, yaml.MappingNode) else ():
+            for item in rules.value if key.value == "rules" and isinstance(rules, yaml.SequenceNode) else ():
+                pairs = item.value if isinstance(item, yaml.MappingNode) else []
+                words = (value for name, value in pairs if len(pairs) == 1 or name.value in ("name", "rule"))
+                for part in (item, *words):
+                    if isinstance(part, yaml.ScalarNode) and not part.tag.endswith(":null"):
+                        part.tag = "tag:yaml.org,2002:str"
+        return super().construct_document(node)
 
 
 class WaryLoader(yaml.SafeLoader, _Located):

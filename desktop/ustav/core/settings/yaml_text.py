@@ -15,6 +15,10 @@ from ustav.core.settings.yaml_loaders import FastLoader
 Splice = tuple[int, int, str]
 
 
+class _Quoted(str):
+    """Text of several lines that has to be written on one."""
+
+
 class _Dumper(yaml.SafeDumper):
     def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
         super().increase_indent(flow, indentless=False)
@@ -24,14 +28,16 @@ class _Dumper(yaml.SafeDumper):
 
     def represent_str(self, data: str) -> yaml.ScalarNode:
         style = None
-        if re.search("[\x85\u2028\u2029]", data) or ("\n" in data and data != data.strip()):
+        awkward = isinstance(data, _Quoted) or data != data.strip()
+        if re.search("[\x85\u2028\u2029]", data) or ("\n" in data and awkward):
             style = '"'
         elif "\n" in data:
             style = "|"
-        return self.represent_scalar("tag:yaml.org,2002:str", data, style)
+        return self.represent_scalar("tag:yaml.org,2002:str", str(data), style)
 
 
 _Dumper.add_representer(str, _Dumper.represent_str)
+_Dumper.add_representer(_Quoted, _Dumper.represent_str)
 
 
 def _dump(value: Any, indent: int = 0, flow: bool = False) -> str:
@@ -51,6 +57,22 @@ def _shift(text: str, columns: int) -> str:
 
 def rewrite(text: str, new: dict[str, Any]) -> str:
     """`text`, which has LF endings, changed to hold `new`. ValueError where anchors make that unsafe."""
+    try:
+        return _rewritten(text, new)
+    except ValueError:
+        # A block of lines would swallow an indented comment that follows it.
+        return _rewritten(text, _with_quoted_lines(new))
+
+
+def _with_quoted_lines(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _with_quoted_lines(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_with_quoted_lines(item) for item in value]
+    return _Quoted(value) if isinstance(value, str) and "\n" in value else value
+
+
+def _rewritten(text: str, new: dict[str, Any]) -> str:
     closed = text if not text or text.endswith("\n") else text + "\n"
     try:
         result = _spliced(closed, new)
@@ -146,10 +168,27 @@ class _Editor:
         comments = ""
         if start < node.start_mark.index:  # Those between a key and its value.
             comments = "".join(re.findall(r"\s*#.*", self.text[start : node.start_mark.index]))
+        if getattr(node, "style", None) in ("|", ">"):
+            comments += "".join(re.findall(r" +#.*", self.text[node.start_mark.index : end].split("\n")[0]))
         return [(start, line_end, first + comments + self.text[end:line_end] + newline + rest)]
 
     def _anew_in_flow(self, node: yaml.Node, new: Any) -> list[Splice]:
-        return [(node.start_mark.index, self.end(node), _dump(new, node.start_mark.column, flow=True))]
+        """The comments inside the brackets gather after the opening one."""
+        column = node.start_mark.column
+        written = _dump(new, column, flow=True)
+        comments = "".join(f" {comment}\n{' ' * (column + 1)}" for comment in self._comments_in(node))
+        return [(node.start_mark.index, self.end(node), written[0] + comments + written[1:])]
+
+    def _comments_in(self, node: yaml.Node) -> list[str]:
+        comments: list[str] = []
+        place = node.start_mark.index
+        for item in node.value if isinstance(node, yaml.CollectionNode) else ():
+            for child in item if isinstance(item, tuple) else (item,):
+                comments += re.findall("#.*", self.text[place : child.start_mark.index])
+                comments += self._comments_in(child)
+                place = max(place, child.end_mark.index)
+        rest = self.text[place : node.end_mark.index] if isinstance(node, yaml.CollectionNode) else ""
+        return comments + re.findall("#.*", rest)
 
     def _sequence(self, node: yaml.CollectionNode, old: Any, new: Any) -> list[Splice] | None:
         if node.flow_style:

@@ -11,6 +11,8 @@ from ustav.core.workspace.diff import align
 ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be cp1251 cp866 koi8-r cp1252"
 BOM = "\ufeff"
 LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+_NOT_8_BIT_TEXT = re.compile(rb"[\x00-\x06\x0e-\x19]")
+_SMALL_LETTERS = bytes.maketrans(bytes(range(0xC0, 0xE0)), bytes(range(0xE0, 0x100)))
 
 
 def split_lines(text: str) -> list[str]:
@@ -47,17 +49,30 @@ class Text:
             ) from error
 
 
-def decode(data: bytes, path: Path) -> Text:
+def _telling_part(data: bytes) -> bytes:
+    """What chardet is shown of a text. Left in, a page of English outvotes one Russian sentence."""
+    if _NOT_8_BIT_TEXT.search(data):
+        return data
+    words = b" " + b" ".join(word for word in data.split() if not word.isascii())
+    # Capitals of Windows-1251 are the small letters of KOI8-R, so spelling has to decide and not case.
+    return words if re.search(rb"[\x80-\xbf\xe0-\xff]", words) else words + words.translate(_SMALL_LETTERS)
+
+
+def codec_of(data: bytes) -> str | None:
+    """None if it is not text. The bytes may be only the start of a file."""
     import chardet
 
-    found = chardet.detect(
-        data, max_bytes=len(data) or 1, include_encodings=ENCODINGS.split(), compat_names=False
-    )["encoding"]
-    if found is None:
-        raise Problem(Code.FILE_NOT_TEXT, path=path)
+    part = _telling_part(data)
+    found = chardet.detect(part, max_bytes=len(part), include_encodings=ENCODINGS.split(), compat_names=False)
     # Codecs that add a BOM by themselves would change the byte order on saving.
     utf_16 = "utf-16-be" if data.startswith(codecs.BOM_UTF16_BE) else "utf-16-le"
-    codec = {"ascii": "utf-8", "utf-8-sig": "utf-8", "utf-16": utf_16}.get(found, found)
+    name = found["encoding"]
+    return name and {"ascii": "utf-8", "utf-8-sig": "utf-8", "utf-16": utf_16}.get(name, name)
+
+
+def decode(data: bytes, path: Path) -> Text:
+    if (codec := codec_of(data)) is None:
+        raise Problem(Code.FILE_NOT_TEXT, path=path)
     try:
         text = data.decode(codec)
     except UnicodeDecodeError as error:

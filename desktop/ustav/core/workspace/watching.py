@@ -47,8 +47,8 @@ class DirectoryWatcher(events.FileSystemEventHandler):
     def on_any_event(self, event: events.FileSystemEvent) -> None:
         for name in filter(None, (event.src_path, event.dest_path)):
             path = Path(str(name))
-            if event.is_directory and path in self._watches:
-                self._replaced.add(path)  # Its watch went with the old directory.
+            if event.is_directory:  # The watches on it and below it went with the old directory.
+                self._replaced.update(old for old in list(self._watches) if old.is_relative_to(path))
             self._changed(path)
 
     def watch(self, directories: Sequence[Path]) -> bool:
