@@ -3,8 +3,8 @@
 import asyncio
 import time
 
-from PySide6.QtCore import QEvent, QPoint, Qt
-from PySide6.QtGui import QContextMenuEvent, QKeyEvent
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -17,7 +17,6 @@ from PySide6.QtWidgets import (
     QListWidget,
     QMenu,
     QPlainTextEdit,
-    QSpinBox,
     QTextBrowser,
     QTreeWidget,
     QTreeWidgetItemIterator,
@@ -106,10 +105,13 @@ class User:
         combo = await self.find(name, QComboBox)
         combo.showPopup()
         view = combo.view()
-        QTest.mouseMove(
-            view.viewport(), view.visualRect(view.model().index(combo.findText(text), 0)).center()
-        )
-        await self._click_row(view, view.model().index(combo.findText(text), 0))
+        index = view.model().index(combo.findText(text), 0)
+        # QTest.mouseMove would process events, and so step other tasks from inside this one.
+        point, none = QPointF(view.visualRect(index).center()), Qt.MouseButton.NoButton
+        place = view.viewport().mapToGlobal(point)
+        move = QMouseEvent(QEvent.Type.MouseMove, point, place, none, none, Qt.KeyboardModifier.NoModifier)
+        QApplication.sendEvent(view.viewport(), move)
+        await self._click_row(view, index)
 
     async def select_row(self, name, text):
         view = await self.find(name, QListWidget)
@@ -122,7 +124,7 @@ class User:
         await asyncio.sleep(0.01)
 
     async def field(self, name):
-        kinds = (QLineEdit, QPlainTextEdit, QComboBox, QSpinBox)
+        kinds = (QLineEdit, QPlainTextEdit, QComboBox)
         found = await self.until(lambda: [w for kind in kinds for w in self.named(name, kind)], name)
         return found[-1].lineEdit() if isinstance(found[-1], QComboBox) else found[-1]
 

@@ -182,6 +182,8 @@ async def test_a_condition_is_built_from_pickers(user, computer, model):
     computer.save({"server/a.py": "a"})
     await user.launch(computer.folder)
     await add_rule(user, "CONDITIONAL", "Add a condition")
+    await user.click("Save")
+    await user.sees("A condition is not filled in")
     await user.type("Value", "server/**")
     await user.click("Add a condition")
     await user.select("Kind of condition", "The model's name lacks")

@@ -77,3 +77,14 @@ async def test_removing_the_last_model_brings_the_first_run_page_back(user, comp
     await user.click("Remove")
     await user.sees("2. Choose a model", user.window)
     assert computer.settings["models"] == []
+
+
+async def test_a_start_with_broken_settings_uses_the_last_working_ones(user, computer, model):
+    await user.launch(computer.folder)
+    await user.quit()
+    computer.config.write_bytes(computer.config.read_bytes() + b"rules: [unclosed\n")
+    await user.launch(computer.folder)
+    await user.sees("last working settings")
+    model.will(answer("Still here."))
+    await user.say("hello")
+    await user.sees("Still here.")

@@ -32,7 +32,8 @@ class Banners(QWidget):
         self._folder.hide()
         if problem := session.settings_problem:
             line = int(problem.values.get("line", 0))
-            text = f"{word(problem)} {tr('Until it is mended, Ustav will not change this file.')}"
+            meanwhile = tr("Until it is mended, Ustav uses your last working settings and saves no new ones.")
+            text = f"{word(problem)} {meanwhile}"
             cure = {tr("Open the file"): lambda: self._state.documents.open(config_path(), line)}
             self._settings.say(text, "danger", cure, problem.detail)
         if problem := session.folder_problem:

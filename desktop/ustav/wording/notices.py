@@ -24,7 +24,7 @@ SENTENCES = {
     Code.IGNORED: marked("{path} is hidden from the agent by “{pattern}” ({source}, line {line})."),
     Code.SECRET: marked("{path} is hidden from the agent, as it may hold passwords or keys ({pattern})."),
     Code.GIT_DIRECTORY: marked("The agent never touches the .git folder."),
-    Code.SETTINGS_SYNTAX: marked("{path}, line {line}: the file cannot be read past this point."),
+    Code.SETTINGS_SYNTAX: marked("{path}, line {line}: there is a mistake here, so the file cannot be read."),
     Code.SETTINGS_VALUE: marked("{path}, line {line}: “{name}” has a missing or unsuitable value."),
     Code.SETTINGS_DOUBLED_KEY: marked("{path}, line {line}: “{name}” is set a second time. Keep only one."),
     Code.SETTINGS_NEWER: marked("{path} was saved by a newer Ustav. Update Ustav to use it."),
@@ -36,7 +36,9 @@ SENTENCES = {
     Code.TEXT_COUNT_DIFFERS: marked("Matches for the text to replace in {path}: {found}, not {expected}."),
     Code.NOTHING_TO_CHANGE: marked("{path} already has this text."),
     Code.PLAN_TWO_ACTIVE: marked("The plan was not updated: only one step can be in progress."),
-    Code.RULES_NOT_SEEN: marked("Before it edits {path}, the agent has to see these rules: {rules}."),
+    Code.RULES_NOT_SEEN: marked(
+        "The agent has to see these rules before it edits {path}, and can then try again: {rules}."
+    ),
     Code.DENIED: marked("You declined the edit of {path}."),
     Code.NOBODY_TO_ASK: marked("The edit of {path} needs approval, and there is nobody to ask."),
     Code.STOPPED: marked("Stopped."),
@@ -99,6 +101,7 @@ SENTENCES = {
     Code.RULE_EMPTY: marked("The rule has no text."),
     Code.RULE_LINK_OUTSIDE: marked("It links to a place outside the project, so it is not read."),
     Code.RULE_LINK_PRIVATE: marked("It links to a private file, so it is not sent."),
+    Code.RULE_LINK_RENAMED: marked("This rule is a link to another file. Rename it in the file manager."),
     Code.RULE_BAD_FIELD: marked("The field “{name}” has an unsuitable value."),
     Code.RULE_BAD_HEADER: marked("The header between the --- lines cannot be read (line {line})."),
     Code.RULE_MENDED_HEADER: marked(
@@ -110,6 +113,7 @@ SENTENCES = {
     Code.RULE_EMPTY_PATTERN: marked("A file pattern is empty."),
     Code.RULE_BAD_PATTERN: marked("The file pattern “{pattern}” is too complex."),
     Code.RULE_BAD_CONDITION: marked("The condition cannot be understood near “{near}”."),
+    Code.RULE_UNFINISHED_CONDITION: marked("A condition is not filled in. Fill it in or remove it."),
     Code.RULE_CHECKS_UNSUPPORTED: marked("It has checks, which this version of Ustav cannot enforce."),
     Code.RULE_CUT: marked(
         "It is cut before line {line}: a project's instructions may take {limit_bytes} in all."
@@ -133,8 +137,8 @@ SENTENCES = {
     Code.SENT_FOR_FOLDER: marked("When the agent looked into {path}."),
     Code.UNUSED_IN_MODE: marked("Not used in Chat mode."),
     Code.CONDITION_FALSE: marked("Its condition was not met."),
-    Code.NO_TOOL_YET: marked("The agent had not used a tool."),
-    Code.NO_MATCHING_READ: marked("The agent had not read a matching file."),
+    Code.NO_TOOL_YET: marked("The agent used no tool for this message."),
+    Code.NO_MATCHING_READ: marked("The agent read no matching file for this message."),
     Code.FOLDER_NOT_VISITED: marked("The agent had not looked into its folder."),
 }
 

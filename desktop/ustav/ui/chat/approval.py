@@ -41,7 +41,7 @@ class ApprovalCard(QFrame):
             answers.append(button(tr("Allow edits in this chat"), lambda: self._answer(Verdict(True, True))))
         answers.append(button(tr("Decline…"), self._ask_why, "flat"))
         self._answers = framed(Flow(*answers))
-        self._comment = line_edit(tr("Comment"), example=tr("What should it do instead? (optional)"))
+        self._comment = line_edit(tr("Comment"), example=tr("What to do instead?"))
         self._comment.returnPressed.connect(self._decline)
         back = button(tr("Back"), self._go_back, "flat")
         self._declining = framed(row(self._comment, button(tr("Decline"), self._decline), back))

@@ -118,6 +118,8 @@ class RowPainter(QStyledItemDelegate):
             painter.setBrush(colour("accent_soft" if selected else "hover"))
             painter.drawRoundedRect(rect, 6, 6)
         if node and self.is_covered(node):
+            painter.setBrush(colour("accent_soft"))
+            painter.drawRoundedRect(rect.adjusted(0, 1, 0, -1), 6, 6)
             painter.setBrush(colour("accent"))
             painter.drawRoundedRect(QRect(rect.left() - 3, rect.top() + 4, 3, rect.height() - 8), 1.5, 1.5)
 

@@ -37,7 +37,9 @@ def _name(part: Part) -> tuple[str, str]:
         "assistant": ("bot", tr("The model's answer")),
         "tool": ("wrench", tr("A tool's result")),
     }
-    return by_origin.get(part.origin) or by_role[part.role]
+    icon_name, title = by_origin.get(part.origin) or by_role[part.role]
+    start = " ".join(part.text[:80].split()) or ", ".join(call.name for call in part.calls)
+    return icon_name, f"{title}: {start}" if part.origin == "history" else title
 
 
 def _source(part: Part) -> str:
@@ -106,7 +108,7 @@ class Inspector(Dialog):
             )
             item.setToolTip(tip(source))
             self._list.addItem(item)
-        self._list.setCurrentRow(0)
+        self._list.setCurrentRow(next((n for n, part in enumerate(built.parts) if part.rule), 0))
 
     def _show_piece(self, index: int) -> None:
         source, text = self._pieces[index] if index >= 0 else ("", "")

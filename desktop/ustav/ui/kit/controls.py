@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QPoint, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QAction, QPainter, QPaintEvent
+from PySide6.QtGui import QAction, QPainter, QPaintEvent, QRegularExpressionValidator, QWheelEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
     QPushButton,
     QSizePolicy,
     QStyle,
+    QStyledItemDelegate,
     QStyleOptionButton,
     QVBoxLayout,
     QWidget,
@@ -150,8 +151,12 @@ class Combo(QComboBox):
         """`choices` maps each value to its text."""
         super().__init__()
         self.setAccessibleName(name)
+        self.setItemDelegate(QStyledItemDelegate(self))  # The default one ignores the style sheet's padding.
         for value, text in (choices or {}).items():
             self.addItem(text, value)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # Scrolling a page must not change a value on the way.
 
     def choose(self, value: str) -> None:
         self.setCurrentIndex(self.findData(value))
@@ -190,6 +195,19 @@ def line_edit(name: str, text: str = "", example: str = "") -> QLineEdit:
     edit = QLineEdit(text, placeholderText=example)
     edit.setAccessibleName(name)
     return edit
+
+
+class NumberEdit(QLineEdit):
+    """Takes digits only. Left empty, it stands for `default`."""
+
+    def __init__(self, name: str, value: int, default: int, example: str = "") -> None:
+        super().__init__(str(value) if value or default else "", placeholderText=example or str(default))
+        self.setAccessibleName(name)
+        self.setValidator(QRegularExpressionValidator("[0-9 ]{0,11}", self))
+        self._default = default
+
+    def value(self) -> int:
+        return int(self.text().replace(" ", "") or self._default)
 
 
 def text_edit(name: str, text: str = "", example: str = "") -> QPlainTextEdit:

@@ -108,6 +108,8 @@ class TextBlock(QTextBrowser):
 
     def _fit(self) -> None:
         needed = max(math.ceil(self.document().size().height()), self.fontMetrics().height())
+        if self.document().size().width() > self.viewport().width() + 1:
+            needed += self.horizontalScrollBar().sizeHint().height()
         self.setFixedHeight(min(needed, self._height_limit))
 
 

@@ -1,13 +1,14 @@
 """Markdown that can stream in. Raw HTML stays text, no image is loaded, and only web links open."""
 
 import html
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QTimer, QUrl
-from PySide6.QtGui import QDesktopServices
+from PySide6.QtCore import Qt, QTimer, QUrl
+from PySide6.QtGui import QDesktopServices, QTextOption
 from PySide6.QtWidgets import QWidget
 
 from ustav.core.workspace.text import with_lf
@@ -24,6 +25,7 @@ PROSE_SCALE = 1.05
 # Prose is drawn in pieces of about this size, so that new text redraws only the last of them.
 PIECE_LETTERS = 3000
 REDRAW_MILLISECONDS = 40
+_TASK = re.compile(r"(<li>\s*(?:<p>)?)\[([ xX])\](?= )")
 
 
 def is_web_link(url: str) -> bool:
@@ -38,10 +40,20 @@ def parser() -> "MarkdownIt":
         source = str(tokens[index].attrs["src"])
         return f'<a href="{html.escape(source)}">{html.escape(tokens[index].content or source)}</a>'
 
+    def aligned_cell(_: Any, tokens: Sequence["Token"], index: int, *__: Any) -> str:
+        # With a style of its own, a cell would lose the style sheet's.
+        side = str(tokens[index].attrs.get("style", "left")).removeprefix("text-align:")
+        return f'<{tokens[index].tag} class="cell" align="{side}">'
+
     markdown = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable(["table", "strikethrough"])
     markdown.validateLink = is_web_link  # type: ignore[method-assign]
     markdown.add_render_rule("image", image_as_link)
     markdown.add_render_rule("table_open", lambda *_: '<table cellspacing="0" cellpadding="5">')
+    markdown.add_render_rule("th_open", aligned_cell)
+    markdown.add_render_rule("td_open", aligned_cell)
+    # Qt draws borders only on table cells.
+    markdown.add_render_rule("blockquote_open", lambda *_: '<table><tr><td class="quote">')
+    markdown.add_render_rule("blockquote_close", lambda *_: "</td></tr></table>")
     return markdown
 
 
@@ -61,7 +73,8 @@ def _pieces(source: str) -> list[_Piece]:
 
     def end_prose() -> None:
         if prose:
-            pieces.append(_Piece(start, markdown.renderer.render(prose, markdown.options, {})))
+            rendered = markdown.renderer.render(prose, markdown.options, {})
+            pieces.append(_Piece(start, _TASK.sub(lambda box: box[1] + "☑☐"[box[2] == " "], rendered)))
             prose.clear()
 
     for item in markdown.parse(source):
@@ -71,7 +84,8 @@ def _pieces(source: str) -> list[_Piece]:
                 language = next(iter(item.info.split()), "")
                 pieces.append(_Piece(item.map[0], item.content.removesuffix("\n"), language))
                 continue
-            if sum(map(len, lines[start : item.map[0]])) > PIECE_LETTERS:
+            at_table = item.type == "table_open" or (prose and prose[-1].type == "table_close")
+            if at_table or sum(map(len, lines[start : item.map[0]])) > PIECE_LETTERS:
                 end_prose()
             start = start if prose else item.map[0]
         prose.append(item)
@@ -96,6 +110,10 @@ class _Prose(ThemedBlock):
         mono = ", ".join(f"'{family}'" for family in mono_families())
         self.document().setDefaultStyleSheet(styled("markdown.css", theme_name(), mono=mono))
         self.document().setIndentWidth(22)
+        # A table would break its words to fit; it scrolls sideways instead.
+        table, modes = self._html.startswith("<table cellspacing"), QTextOption.WrapMode
+        self.setWordWrapMode(modes.WordWrap if table else modes.WrapAtWordBoundaryOrAnywhere)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
         self.setHtml(self._html)
 
     def _show_target(self, url: QUrl) -> None:

@@ -1,21 +1,27 @@
 """Builds a rule's condition from pickers."""
 
 from collections.abc import Callable
+from functools import partial
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from ustav.core.notice import Code, Problem
 from ustav.core.rules.clauses import Clause, Clauses, Test, clauses_of
-from ustav.ui.kit.controls import Combo, button, line_edit
+from ustav.ui.kit.controls import Combo, Menu, Picker, button, line_edit
 from ustav.ui.kit.labels import SMALL, hint, label
 from ustav.ui.kit.layout import STRETCH, column, discard, row
+from ustav.ui.rules.pattern_field import kinds_of_files
+from ustav.ui.state.session import Session
 from ustav.wording.language import tr
 
 _FILE_TESTS = (Test.FILE_READ, Test.FILE_NOT_READ)
 
 
 class _ClauseRow(QWidget):
-    def __init__(self, clause: Clause, remove: "Callable[[_ClauseRow], None]") -> None:
+    def __init__(self, clause: Clause, session: Session, remove: "Callable[[_ClauseRow], None]") -> None:
         super().__init__()
+        self._session = session
         names = {
             Test.FILE_READ: tr("The chat has read files"),
             Test.FILE_NOT_READ: tr("The chat has not read files"),
@@ -26,10 +32,11 @@ class _ClauseRow(QWidget):
         }
         self._test = Combo(tr("Kind of condition"), {test.name: name for test, name in names.items()})
         self._test.choose(clause.test.name)
-        self._test.setFixedWidth(self._test.sizeHint().width() + 10)
         self._value = line_edit(tr("Value"), clause.value)
         drop = button(tr("Remove the condition"), lambda: remove(self), "quiet", "x")
-        self.setLayout(row(self._test, self._value, drop, spacing=4))
+        value = row(self._value, Picker(tr("Pick"), self._fill_values, "plain"))
+        fields = column(self._test, value, spacing=4)
+        self.setLayout(row(fields, drop, spacing=4, margins=(0, 0, 0, 6), grow=fields))
         self.setFocusProxy(self._value)
         self._test.currentIndexChanged.connect(self._show_example)
         self._show_example()
@@ -39,14 +46,23 @@ class _ClauseRow(QWidget):
         return Clause(Test[self._test.currentData()], self._value.text().strip())
 
     def _show_example(self) -> None:
-        self._value.setPlaceholderText("server/**" if self.clause.test in _FILE_TESTS else "mini")
+        about_files = self.clause.test in _FILE_TESTS
+        self._value.setPlaceholderText(tr("Which files?") if about_files else tr("Which model?"))
+
+    def _fill_values(self, menu: Menu) -> None:
+        models = {model.model: model.model for model in self._session.settings.models}
+        for name, value in (kinds_of_files() if self.clause.test in _FILE_TESTS else models).items():
+            menu.add(name, partial(self._value.setText, value), about=value)
 
 
 class ConditionBuilder(QWidget):
     """A condition that the pickers cannot express is edited as text."""
 
-    def __init__(self, condition: str) -> None:
+    grew = Signal()
+
+    def __init__(self, condition: str, session: Session) -> None:
         super().__init__()
+        self._session = session
         self._original, self._parsed = condition, clauses_of(condition)
         self._rows: list[_ClauseRow] = []
         self._list = column(spacing=4)
@@ -61,6 +77,7 @@ class ConditionBuilder(QWidget):
         )
         self._join.choose("any" if self._parsed.any_of else "all")
         add = button(tr("Add a condition"), lambda: self._add(Clause(Test.FILE_READ, "")).setFocus(), "link")
+        add.clicked.connect(self.grew)
         self.setLayout(column(title, self._join, self._list, row(add, STRETCH), spacing=4))
         self._join.hide()
         for clause in self._parsed.items:
@@ -69,13 +86,15 @@ class ConditionBuilder(QWidget):
     def condition(self) -> str:
         if self._parsed is None:
             return self._typed.text().strip()
-        items = tuple(line.clause for line in self._rows if line.clause.value)
+        items = tuple(line.clause for line in self._rows)
+        if not all(clause.value for clause in items):
+            raise Problem(Code.RULE_UNFINISHED_CONDITION)
         built = Clauses(items, len(items) > 1 and self._join.currentData() == "any")
         # An unchanged condition keeps its own spelling.
         return self._original if built == self._parsed else str(built)
 
     def _add(self, clause: Clause) -> QWidget:
-        self._rows.append(line := _ClauseRow(clause, self._remove))
+        self._rows.append(line := _ClauseRow(clause, self._session, self._remove))
         self._list.addWidget(line)
         self._join.setHidden(len(self._rows) < 2)
         return line

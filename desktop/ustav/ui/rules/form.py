@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QButtonGroup, QLayout, QRadioButton, QWidget
 
 from ustav.core.notice import Code, Problem
@@ -43,7 +44,7 @@ class RuleForm(Dialog):
         self._when, when = self._choice(tr("When"), times, TRIGGERS.index(draft.trigger))
         self._where_hint, self._when_hint = hint(), hint()
         self._patterns = PatternField(state.session, draft.patterns)
-        self._condition = ConditionBuilder(draft.condition)
+        self._condition = ConditionBuilder(draft.condition, state.session)
         if rule:  # Moving a rule would change its ID and who gets it.
             for option in self._where.buttons():
                 option.setEnabled(option.isChecked())
@@ -53,6 +54,8 @@ class RuleForm(Dialog):
         parts = (where, self._where_hint, 8, when, self._when_hint, self._patterns, 8, self._condition)
         right = scrolling(column(*parts, STRETCH, spacing=6, margins=(0, 20, 20, 10)))
         right.setFixedWidth(390)
+        bar = right.verticalScrollBar()
+        self._condition.grew.connect(lambda: QTimer.singleShot(50, bar, lambda: bar.setValue(bar.maximum())))
         save = button(tr("Save"), self._start_saving, "primary")
         save.setDefault(True)
         footer = column(self._note, row(STRETCH, button(tr("Cancel"), self.reject, "flat"), save), margins=12)
@@ -72,7 +75,10 @@ class RuleForm(Dialog):
             self._tasks.replace("leave", self._leave_after_asking())
 
     async def _leave_after_asking(self) -> None:
-        if await ask(self, tr("Close the form and lose what you typed?"), [tr("Don't save")]):
+        answer = await ask(self, tr("Save the rule before closing?"), [tr("Save"), tr("Don't save")])
+        if answer == tr("Save"):
+            self._start_saving()
+        elif answer:
             super().reject()
 
     def _choice(self, title: str, names: list[str], chosen: int) -> tuple[QButtonGroup, QLayout]:

@@ -26,6 +26,17 @@ LISTED_FILES = 100
 TYPING_PAUSE_SECONDS = 0.15
 
 
+def kinds_of_files() -> dict[str, str]:
+    return {
+        tr("Texts"): "*.{md,txt}",
+        tr("Tables"): "*.{csv,tsv,xlsx}",
+        tr("Documents"): "*.{docx,pdf}",
+        tr("Web pages"): "*.{html,css}",
+        "Python": "*.py",
+        "JavaScript, TypeScript": "*.{js,jsx,ts,tsx}",
+    }
+
+
 class PatternField(QWidget):
     def __init__(self, session: Session, patterns: Sequence[str]) -> None:
         super().__init__()
@@ -52,14 +63,7 @@ class PatternField(QWidget):
         self._search_again()
 
     def _fill_kinds(self, menu: Menu) -> None:
-        kinds = {
-            tr("Texts"): "*.{md,txt}",
-            tr("Tables"): "*.{csv,tsv}",
-            tr("Web pages"): "*.{html,css}",
-            "Python": "*.py",
-            "JavaScript, TypeScript": "*.{js,jsx,ts,tsx}",
-        }
-        for name, pattern in kinds.items():
+        for name, pattern in kinds_of_files().items():
             menu.add(name, partial(self._append, pattern), about=pattern)
         if self._folders:
             menu.addSeparator()

@@ -57,7 +57,7 @@ class RuleRow(QWidget):
         set_style(self._about, "tone", tone)
         self._title.update()
         self._warning.setHidden(not rule.problems)
-        self._cost.setText(number(rule.tokens) if rule.tokens else "")
+        self._cost.setText(tr("{n} tok.", n=number(rule.tokens)) if rule.tokens else "")
         self._cost.setToolTip(tip(trn("Takes about {n} token", "Takes about {n} tokens", rule.tokens)))
         self._head.setAccessibleName(title)
         self._head.setAccessibleDescription(about)

@@ -12,6 +12,7 @@ from ustav.ui.settings.models_page import ModelsPage
 from ustav.ui.settings.value_pages import AppearancePage, HiddenFilesPage, LimitsPage
 from ustav.ui.state.application import AppState
 from ustav.wording.language import tr
+from ustav.wording.notices import word
 
 
 class SettingsDialog(Dialog):
@@ -42,7 +43,7 @@ class SettingsDialog(Dialog):
         self.resize(780, 560)
 
     def _complain(self, problem: Notice) -> None:
-        self._note.complain(problem)
+        self._note.say(f"{tr('Not saved.')} {word(problem)}", "danger", detail=problem.detail)
 
     @property
     def page(self) -> str:

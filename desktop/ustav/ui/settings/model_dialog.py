@@ -7,13 +7,12 @@ from ustav.core.notice import Problem
 from ustav.core.settings.places import config_path
 from ustav.core.settings.saving import save_model
 from ustav.core.settings.schema import ModelSettings
-from ustav.ui.kit.controls import button, field, line_edit, text_edit, typed_text
+from ustav.ui.kit.controls import NumberEdit, button, field, line_edit, text_edit, typed_text
 from ustav.ui.kit.dialogs import Dialog
 from ustav.ui.kit.layout import STRETCH, column, row
 from ustav.ui.kit.note import Note
 from ustav.ui.kit.tasks import Tasks
 from ustav.ui.models.server_form import ServerFields
-from ustav.ui.settings.value_pages import number_edit
 from ustav.ui.state.application import AppState
 from ustav.wording.language import tr
 
@@ -24,9 +23,8 @@ class ModelDialog(Dialog):
         self._session, self._model, self._tasks = state.session, model, Tasks(self)
         self._server = server = None if model.provider == "builtin" else ServerFields(state, model)
         self._note = server.note if server else Note()
-        self._name = line_edit(tr("Name"), model.name)
-        self._context = number_edit(tr("Context, in tokens"), model.context_length, 10_000_000)
-        self._context.setSpecialValueText(tr("Not set"))
+        self._name = line_edit(tr("Name in the list"), model.name)
+        self._context = NumberEdit(tr("Context, in tokens"), model.context_length, 0, tr("Not set"))
         self._message = text_edit(tr("Instructions for this model only"), model.base_system_message)
         self._variable = line_edit(tr("Environment variable with the key"), model.api_key_env, tr("Optional"))
         context = field(self._context, tr("How much text the model can hold in mind at once."))

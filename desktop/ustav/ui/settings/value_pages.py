@@ -3,21 +3,14 @@
 from collections.abc import Callable, Sequence
 
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QAbstractSpinBox, QLayout, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QLayout, QLineEdit, QWidget
 
-from ustav.ui.kit.controls import Combo, Switch, field, line_edit
+from ustav.core.settings.schema import Settings
+from ustav.ui.kit.controls import Combo, NumberEdit, Switch, field, line_edit
 from ustav.ui.kit.labels import hint, label
 from ustav.ui.kit.layout import column, row
 from ustav.ui.state.session import Session
 from ustav.wording.language import LANGUAGES, tr
-
-
-def number_edit(name: str, value: int, maximum: int) -> QSpinBox:
-    edit = QSpinBox(maximum=max(maximum, min(value, 2**31 - 1)))
-    edit.setButtonSymbols(QAbstractSpinBox.ButtonSymbols.NoButtons)
-    edit.setValue(min(value, edit.maximum()))
-    edit.setAccessibleName(name)
-    return edit
 
 
 class _Page(QWidget):
@@ -32,14 +25,12 @@ class _Page(QWidget):
     def _save(self, name: str, value: object) -> None:
         self._session.set_settings(**{name: value})
 
-    def _typed(self, name: str, edit: QLineEdit | QSpinBox, read: Callable[[], object]) -> None:
+    def _typed(self, name: str, edit: QLineEdit, read: Callable[[], object]) -> None:
         """A typed value is saved when the field is left, which closing the dialog does too."""
         saved = read()
 
         def commit() -> None:
             nonlocal saved
-            if isinstance(edit, QSpinBox):
-                edit.interpretText()
             if read() != saved:
                 self._save(name, saved := read())
 
@@ -61,7 +52,9 @@ class LimitsPage(_Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         settings = session.settings
-        budget = number_edit(tr("Size limit, in bytes"), settings.project_doc_max_bytes, 10_000_000)
+        budget = NumberEdit(
+            tr("Size limit, in bytes"), settings.project_doc_max_bytes, Settings().project_doc_max_bytes
+        )
         self._typed("project_doc_max_bytes", budget, budget.value)
         self._lay_out(
             tr("Instruction files"),
@@ -108,10 +101,14 @@ class AppearancePage(_Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         system = {"system": tr("As in the system")}
-        language = Combo(tr("Language"), system | LANGUAGES)
-        theme = Combo(tr("Theme"), system | {"light": tr("Light"), "dark": tr("Dark")})
-        language.choose(session.settings.language)
-        theme.choose(session.settings.theme)
+        self._language = language = Combo(tr("Language"), system | LANGUAGES)
+        self._theme = theme = Combo(tr("Theme"), system | {"light": tr("Light"), "dark": tr("Dark")})
         language.activated.connect(lambda: self._save("language", language.currentData()))
         theme.activated.connect(lambda: self._save("theme", theme.currentData()))
+        session.intents.complain.connect(self._show_saved)
         self._lay_out(tr("Language and theme"), field(language), field(theme))
+        self._show_saved()
+
+    def _show_saved(self) -> None:
+        self._language.choose(self._session.settings.language)
+        self._theme.choose(self._session.settings.theme)

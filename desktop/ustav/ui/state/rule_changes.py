@@ -60,7 +60,8 @@ class RuleChanges(QObject):
         await self.make(lambda: editing.update(rule, draft, workspace, overwrite), tr("The rule was saved."))
 
     async def delete(self, rule: Rule) -> None:
-        await self.make(lambda: editing.delete(rule), tr("“{name}” was deleted.", name=rule_title(rule)))
+        workspace, sentence = self._session.workspace, tr("“{name}” was deleted.", name=rule_title(rule))
+        await self.make(lambda: editing.delete(rule, workspace), sentence)
 
     async def move(self, rule: Rule, places: int) -> None:
         await self.make(lambda: editing.move(rule, places), tr("“{name}” was moved.", name=rule_title(rule)))

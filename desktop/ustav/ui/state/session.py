@@ -14,7 +14,7 @@ from ustav.core.rules.catalogue import Catalogue
 from ustav.core.rules.reading import instruction_names
 from ustav.core.rules.rule import Rule
 from ustav.core.settings.keychain import Keychain
-from ustav.core.settings.loading import load_settings
+from ustav.core.settings.last_good import last_good, load_and_keep
 from ustav.core.settings.places import config_path
 from ustav.core.settings.saving import set_values
 from ustav.core.settings.schema import Settings
@@ -87,9 +87,10 @@ class Session(QObject):
         """The file as it is now or, while it is broken, the last good settings."""
         async with self._config_lock:
             try:
-                settings, problem = await asyncio.to_thread(load_settings, config_path()), None
+                settings, problem = await asyncio.to_thread(load_and_keep), None
             except Problem as failure:
-                settings, problem = self.settings, failure.notice
+                kept = self.settings if self.settings != Settings() else await asyncio.to_thread(last_good)
+                settings, problem = kept, failure.notice
         if problem != self.settings_problem:
             self.settings_problem = problem
             self.problems_changed.emit()
