@@ -22,6 +22,7 @@ from PySide6.QtWidgets import QApplication
 
 from support.computer import Computer
 from support.screen import use_offscreen_display
+from support.timing import milliseconds, report
 from support.user import User
 from ustav.core.agent.history import UserMessage
 from ustav.core.agent.modes import Mode
@@ -51,15 +52,6 @@ def make_project(computer):
     time.sleep(2.1)  # Files younger than this are read again instead of being trusted.
 
 
-def milliseconds(action, runs=50):
-    def once():
-        start = time.perf_counter()
-        action()
-        return 1000 * (time.perf_counter() - start)
-
-    return statistics.median(once() for _ in range(runs))
-
-
 def turn_start(computer, folder):
     """All that a turn does about rules before it sends its request."""
     settings, catalogue = load_settings(computer.config), Catalogue(Workspace((folder,)))
@@ -67,7 +59,7 @@ def turn_start(computer, folder):
     paths = [rule.path for rule in catalogue.snapshot(settings).all]
 
     def start():
-        build_request(Inputs((UserMessage("hi"),), catalogue.snapshot(settings), Mode.AGENT, settings.model))
+        build_request(Inputs((UserMessage("hi"),), catalogue.snapshot(settings), Mode.AGENT, settings))
 
     return milliseconds(start), milliseconds(lambda: [path.read_bytes() for path in paths])
 
@@ -102,10 +94,6 @@ async def openings(computer):
         runs = [await opening(folder, count) for _ in range(OPENINGS)]
         medians.append([statistics.median(column) for column in zip(*runs, strict=True)])
     return medians
-
-
-def report(what, value, baseline, against):
-    print(f"{what:44}{value:8.1f} ms  {value / baseline:6.2f} × {against} ({baseline:.1f} ms)")
 
 
 def main():

@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from support.model import answer, lists, reads, replaces, writes
+from ustav.core.store.copies import Copies
 
 NOT_CHANGED = "File was not changed"
 RUSSIAN = "Это строка на русском языке, и она должна уцелеть.\n"
@@ -89,6 +90,7 @@ async def test_a_full_disk_leaves_the_old_file_and_no_litter(agent, computer, mo
         raise OSError(errno.ENOSPC, "No space left on device")
 
     computer.save({"a": "old"})
+    Copies().keep(computer / "a")
     monkeypatch.setattr(os, "fsync", full)
     (result,) = await agent.results(writes("a"))
     assert "disk is full" in result
@@ -184,7 +186,7 @@ async def test_a_line_too_long_for_any_result_is_clipped_and_passed(agent, compu
 async def test_a_file_past_the_limit_is_refused(agent, computer):
     with (computer / "a").open("wb") as file:
         file.truncate(11 << 20)
-    assert "limit of 10 MiB" in (await agent.results(reads("a")))[0]
+    assert "limit of 10 MiB" in (await agent.results(writes("a")))[0]
 
 
 async def test_a_made_up_directory_gets_a_hint_that_reveals_no_hidden_file(agent, computer):

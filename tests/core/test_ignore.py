@@ -1,5 +1,6 @@
 import shutil
 import subprocess
+import threading
 
 import pytest
 from hypothesis import example, given, settings
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 from ustav.core.settings.schema import FileFiltering, Settings
 from ustav.core.workspace.folders import Workspace
 from ustav.core.workspace.hiding import set_hidden
+from ustav.core.workspace.listing import walk
 
 FILES = ["a.x", "b.y", "a/a.x", "a/b.y", "a/b/a.x", "a/b/c", "b/a/b.y", "b/c"]
 PARTS = st.sampled_from(["a", "b", "c", "*", "**", "*.x", "b.?", "[ab]"])
@@ -38,6 +40,13 @@ def test_the_filter_agrees_with_git(computer, top, nested):
         ["git", "check-ignore", *FILES], cwd=computer.folder, capture_output=True, text=True
     )
     assert hidden(computer.folder, FILES) == by_git.stdout.split()
+    ignore = Settings().ignore_filter(Workspace((computer.folder,)))
+    walked = {
+        level.path / name
+        for level, files in walk(computer.folder, ignore, threading.Event())
+        for name in files.keys() - ignore.hidden_files(level, files)
+    }
+    assert [name for name in FILES if computer / name not in walked] == by_git.stdout.split()
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1251"])

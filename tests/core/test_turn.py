@@ -154,7 +154,7 @@ async def test_open_steps_end_each_request_and_a_bad_plan_changes_nothing(agent)
 
 async def test_attachments_bring_the_file_and_its_rules(agent, computer):
     computer.save({"sub/my file.kt": "CODE", "sub/AGENTS.md": "NESTED", ".env": "SECRET"})
-    computer.save({".veai/rules/kt.md": "---\nfilePattern: '*.kt'\n---\nPATTERN"})
-    (request,) = await agent.turn(text='see @"sub/my file.kt", @.env and @sub. Ask @team or a@b.c')
+    computer.save({"docs/a": "", ".veai/rules/kt.md": "---\nfilePattern: '*.kt'\n---\nPATTERN"})
+    (request,) = await agent.turn(text='see @"sub/my file.kt", @.env and @docs. Ask @team or a@b.c')
     assert [request.last.count(word) for word in ("CODE", "NESTED", "PATTERN", "SECRET")] == [1, 1, 1, 0]
     assert request.last.count("<attached_file") == 3

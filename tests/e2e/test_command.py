@@ -8,7 +8,8 @@ import sys
 import psutil
 import pytest
 
-from support.model import Step, answer, refusal, writes
+from support.computer import has_ended, needs_bash
+from support.model import Step, answer, refusal, runs, writes
 from support.tiny_model import builtin, write_tiny_model
 from ustav.core.settings.window_state import load_state
 
@@ -101,3 +102,26 @@ def test_the_window_opens_and_the_systems_quit_ends_it_in_order(computer):
     done = subprocess.run(command, capture_output=True, env=os.environ | {"QT_QPA_PLATFORM": "offscreen"})
     assert (done.returncode, b"Traceback" in done.stderr) == (0, False)
     assert load_state().folders == [str(computer.folder)]
+
+
+@needs_bash
+def test_a_commands_tree_ends_when_ustav_is_killed(computer, model):
+    model.will(runs("sleep 600 & echo $! > ../pid; kill -9 $PPID; wait"))
+    assert run(computer, "ask", "--approve", "all", "go")[0] == -9
+    assert has_ended(computer.read("../pid"))
+
+
+def test_a_kill_in_mid_write_leaves_the_old_file_whole(computer):
+    computer.save({"a.txt": "old"})
+    script = """
+import io, os, pathlib
+from ustav.core.workspace.files import write_whole
+
+class Dying(io.BytesIO):
+    def read(self, size):
+        return super().read(size) if not self.tell() else os._exit(9)
+
+write_whole(pathlib.Path("a.txt"), Dying(bytes(1 << 22)))
+"""
+    assert subprocess.run([sys.executable, "-c", script], cwd=computer.folder).returncode == 9
+    assert computer.read("a.txt") == "old"

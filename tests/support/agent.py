@@ -8,10 +8,12 @@ from ustav.core.agent.approvals import Level
 from ustav.core.agent.chat import Chat
 from ustav.core.agent.events import StepStarted
 from ustav.core.agent.modes import Mode
+from ustav.core.agent.undo import Restoration, last_undoable_turn
 from ustav.core.models.providers import Providers
 from ustav.core.rules.catalogue import Catalogue
 from ustav.core.settings.keychain import Keychain
 from ustav.core.settings.loading import load_settings
+from ustav.core.store.snapshots import Snapshots
 from ustav.core.workspace.folders import Workspace
 
 
@@ -30,15 +32,15 @@ class Agent:
         self.model, self.events = model, []
         self.providers = Providers(Keychain())
         catalogue = Catalogue(Workspace(tuple(folders or [computer.folder])))
-        self.chat = Chat(catalogue, self.providers, settings, self.events.append, level)
+        self.chat = Chat(catalogue, self.providers, Snapshots(), settings, self.events.append, level)
 
     def open(self, *folders):
         self.chat.catalogue = Catalogue(Workspace(folders))
 
-    def start(self, *replies, text="hello", mode=Mode.AGENT):
+    def start(self, *replies, text="hello", mode=Mode.AGENT, files=()):
         if self.model:
             self.model.will(*replies)
-        return self.chat.send(text, mode)
+        return self.chat.send(text, mode, files)
 
     async def turn(self, *steps, **options):
         """Plays the steps and then an answer. Returns the requests of this turn."""
@@ -51,11 +53,14 @@ class Agent:
         earlier = len(self.model.received[-1].results) if self.model.received else 0
         return (await self.turn(*steps, **options))[-1].results[earlier:]
 
-    async def event(self, kind):
+    async def event(self, kind, suits=lambda event: True):
         async with asyncio.timeout(20):
-            while not (found := [event for event in self.events if isinstance(event, kind)]):  # noqa: ASYNC110
+            while not (found := [event for event in self.events if isinstance(event, kind) and suits(event)]):  # noqa: ASYNC110
                 await asyncio.sleep(0.005)
         return found[-1]
+
+    async def undo(self, **options):
+        await self.chat.restore(Restoration(last_undoable_turn(self.chat.history), **options))
 
     @property
     def receipt(self):

@@ -1,7 +1,11 @@
 """A user's computer in a temporary directory: a home and a project folder."""
 
 import os
+import time
+from contextlib import suppress
 
+import psutil
+import pytest
 import yaml
 
 
@@ -56,3 +60,26 @@ class Computer:
     @property
     def settings(self):
         return yaml.safe_load(self.config.read_bytes())
+
+    def contents(self):
+        """All that is in the folder, to compare with a later state."""
+
+        def state(path):
+            if path.is_symlink():
+                return path.readlink()
+            return path.is_dir() or (path.read_bytes(), path.stat().st_mode)
+
+        return {path.relative_to(self.folder).as_posix(): state(path) for path in self.folder.rglob("*")}
+
+
+def has_ended(pid, seconds=5):
+    deadline = time.monotonic() + seconds
+    with suppress(psutil.NoSuchProcess):
+        while psutil.Process(int(pid)).status() != psutil.STATUS_ZOMBIE:
+            if time.monotonic() > deadline:
+                return False
+            time.sleep(0.01)
+    return True
+
+
+needs_bash = pytest.mark.skipif(os.name == "nt", reason="the commands are written for bash")

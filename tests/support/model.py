@@ -71,6 +71,22 @@ def replaces(path, old, new, **options):
     return tool("replace", file_path=path, old_string=old, new_string=new, **options)
 
 
+def runs(command, description="A test command", **options):
+    return tool("run_shell_command", command=command, description=description, **options)
+
+
+def searches(pattern, **options):
+    return tool("search_file_content", pattern=pattern, **options)
+
+
+def globs(pattern, **options):
+    return tool("glob", pattern=pattern, **options)
+
+
+def reads_many(*paths, **options):
+    return tool("read_many_files", paths=paths, **options)
+
+
 def plans(*steps):
     return tool("update_plan", plan=[{"step": text, "status": status} for text, status in steps])
 
@@ -80,9 +96,17 @@ class Sent:
 
     def __init__(self, body, headers):
         self.body, self.headers, self.messages = body, headers, body["messages"]
+        self.pictures = []
+        texts = []
+        for message in self.messages:
+            parts = (
+                message["content"] if isinstance(message["content"], list) else [{"text": message["content"]}]
+            )
+            self.pictures += [part["image_url"]["url"] for part in parts if "image_url" in part]
+            texts.append("".join(part.get("text", "") for part in parts))
         self.system = self.messages[0]["content"]
-        self.everything = "\n".join(message["content"] for message in self.messages)
-        self.last = self.messages[-1]["content"]
+        self.everything = "\n".join(texts)
+        self.last = texts[-1]
         self.results = [message["content"] for message in self.messages if message["role"] == "tool"]
 
     def complaint(self):

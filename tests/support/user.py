@@ -101,6 +101,9 @@ class User:
         QTest.mouseClick(menu, LEFT, pos=menu.actionGeometry(action).center())
         await asyncio.sleep(0.01)
 
+    def menu_items(self):
+        return [action.text() for menu in self.visible(QMenu, self.window) for action in menu.actions()]
+
     async def select(self, name, text):
         combo = await self.find(name, QComboBox)
         combo.showPopup()

@@ -6,16 +6,20 @@ from collections.abc import Sequence
 from ustav.cli.console import harmless, remark, report
 from ustav.core.agent.approvals import Level
 from ustav.core.agent.chat import Chat
-from ustav.core.agent.events import AnswerDropped, CallFinished, Event, StepAnswered
+from ustav.core.agent.events import AnswerDropped, CallFinished, Event, FilesRestored, StepAnswered
 from ustav.core.agent.modes import Mode
+from ustav.core.agent.slash import slash_command
+from ustav.core.agent.undo import Restoration, last_undoable_turn
 from ustav.core.models.http import base_address
 from ustav.core.models.messages import Progress, TextDelta
 from ustav.core.models.providers import Providers
+from ustav.core.notice import Notice, Problem
 from ustav.core.rules.catalogue import Catalogue
 from ustav.core.settings.keychain import Keychain
 from ustav.core.settings.schema import Settings
+from ustav.core.store.snapshots import Snapshots
 from ustav.core.workspace.folders import Workspace
-from ustav.wording.calls import describe_call
+from ustav.wording.calls import describe_call, describe_taken_back
 from ustav.wording.language import tr
 
 
@@ -38,6 +42,21 @@ class _Printer:
                 remark(tr("Loading the model…"))
             case CallFinished():
                 remark(" ".join(describe_call(event.record.result.shown, self._workspace)).strip())
+                if event.record.taken_back:
+                    remark(describe_taken_back(event.record.taken_back, self._workspace))
+            case FilesRestored():
+                for change in event.entry.changes:
+                    remark(tr("Undone: {what}", what=self._workspace.short(change.path)))
+
+
+async def _take(chat: Chat, message: str, mode: Mode) -> Notice | None:
+    if slash_command(message) is None:
+        return (await chat.send(message, mode)).problem
+    try:
+        await chat.restore(Restoration(last_undoable_turn(chat.history)))
+    except Problem as problem:
+        return problem.notice
+    return None
 
 
 def ask(workspace: Workspace, settings: Settings, messages: Sequence[str], mode: str, level: str) -> bool:
@@ -51,10 +70,18 @@ def ask(workspace: Workspace, settings: Settings, messages: Sequence[str], mode:
 
     async def converse() -> bool:
         providers = Providers(Keychain())
-        chat = Chat(Catalogue(workspace), providers, fixed_settings, _Printer(workspace), Level(level), False)
+        chat = Chat(
+            Catalogue(workspace),
+            providers,
+            Snapshots(),
+            fixed_settings,
+            _Printer(workspace),
+            Level(level),
+            False,
+        )
         try:
             for message in messages:
-                if problem := (await chat.send(message, Mode(mode))).problem:
+                if problem := await _take(chat, message, Mode(mode)):
                     report(problem)
                     return False
             return True

@@ -27,7 +27,7 @@ def _parser() -> argparse.ArgumentParser:
         command.add_argument(
             "--folder", action="append", type=Path, metavar="DIR", help="may repeat; default: the current one"
         )
-    ask.add_argument("--mode", choices=("chat", "agent"), default="agent", help="default: agent")
+    ask.add_argument("--mode", choices=("chat", "plan", "agent"), default="agent", help="default: agent")
     ask.add_argument(
         "--approve",
         choices=("none", "edits", "all"),

@@ -23,6 +23,11 @@ class Code(Enum):
     IGNORED = auto()
     SECRET = auto()
     GIT_DIRECTORY = auto()
+    DOCUMENT_DAMAGED = auto()
+    DOCUMENT_LOCKED = auto()
+    DOCUMENT_TOO_LARGE = auto()
+    PICTURE_TOO_LARGE = auto()
+    NO_VISION = auto()
 
     # Settings
     SETTINGS_SYNTAX = auto()
@@ -43,6 +48,21 @@ class Code(Enum):
     DENIED = auto()
     NOBODY_TO_ASK = auto()
     STOPPED = auto()
+    TOOL_FORBIDDEN = auto()
+    NOT_WHILE_PLANNING = auto()
+    PLAN_NOT_PENDING = auto()
+    BAD_SEARCH = auto()
+    # Commands
+    COMMAND_FORBIDDEN = auto()
+    COMMAND_DENIED = auto()
+    COMMAND_NOBODY_TO_ASK = auto()
+    COMMAND_NOT_STARTED = auto()
+    NO_SANDBOX = auto()
+    # Undo
+    UNDO_NOT_SAVED = auto()
+    UNDO_CONFLICT = auto()
+    UNDO_COPY_GONE = auto()
+    NOTHING_TO_UNDO = auto()
 
     # The turn
     LOOPING = auto()

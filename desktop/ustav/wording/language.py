@@ -4,6 +4,7 @@ import gettext
 import io
 import locale
 import os
+from datetime import date, datetime
 from importlib.resources import files
 
 LANGUAGES = {"ru": "Русский", "en": "English"}
@@ -66,3 +67,10 @@ def size(count: int) -> str:
     if count >= 10**6:
         return tr("{amount} MB", amount=number(count / 10**6))
     return tr("{amount} KB", amount=number(count / 10**3))
+
+
+def moment(timestamp: float) -> str:
+    when = datetime.fromtimestamp(timestamp)
+    if when.date() == date.today():
+        return tr("today, {time}", time=f"{when:%H:%M}")
+    return f"{when:%d.%m.%Y, %H:%M}" if language() == "ru" else f"{when:%Y-%m-%d, %H:%M}"

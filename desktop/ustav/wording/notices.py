@@ -24,6 +24,13 @@ SENTENCES = {
     Code.IGNORED: marked("{path} is hidden from the agent by “{pattern}” ({source}, line {line})."),
     Code.SECRET: marked("{path} is hidden from the agent, as it may hold passwords or keys ({pattern})."),
     Code.GIT_DIRECTORY: marked("The agent never touches the .git folder."),
+    Code.DOCUMENT_DAMAGED: marked("{path} is damaged, or is not the kind of file that its name says."),
+    Code.DOCUMENT_LOCKED: marked("{path} has a password or an old format. Save a plain copy for the agent."),
+    Code.DOCUMENT_TOO_LARGE: marked("{path} unpacks to more than the limit of {mebibytes} MB."),
+    Code.PICTURE_TOO_LARGE: marked("{path} is larger than the limit of {limit} megapixels."),
+    Code.NO_VISION: marked(
+        "“{model}” was not shown {path}. If it can see pictures, switch that on in the model's settings."
+    ),
     Code.SETTINGS_SYNTAX: marked("{path}, line {line}: there is a mistake here, so the file cannot be read."),
     Code.SETTINGS_VALUE: marked("{path}, line {line}: “{name}” has a missing or unsuitable value."),
     Code.SETTINGS_DOUBLED_KEY: marked("{path}, line {line}: “{name}” is set a second time. Keep only one."),
@@ -42,6 +49,23 @@ SENTENCES = {
     Code.DENIED: marked("You declined the edit of {path}."),
     Code.NOBODY_TO_ASK: marked("The edit of {path} needs approval, and there is nobody to ask."),
     Code.STOPPED: marked("Stopped."),
+    Code.TOOL_FORBIDDEN: marked("Your settings forbid the tool {name}."),
+    Code.NOT_WHILE_PLANNING: marked("The agent tried to change something, which Plan mode does not allow."),
+    Code.PLAN_NOT_PENDING: marked("The plan was not updated: in Plan mode no step can be started."),
+    Code.BAD_SEARCH: marked("The search pattern “{pattern}” cannot be used."),
+    Code.COMMAND_FORBIDDEN: marked("The command was not run: your settings forbid “{prefix}”."),
+    Code.COMMAND_DENIED: marked("You declined the command."),
+    Code.COMMAND_NOBODY_TO_ASK: marked("The command needs approval, and there is nobody to ask."),
+    Code.COMMAND_NOT_STARTED: marked("The command could not be started."),
+    Code.NO_SANDBOX: marked(
+        "No command can run: the settings demand a sandbox, and this computer cannot make one."
+    ),
+    Code.UNDO_NOT_SAVED: marked(
+        "A copy for undo could not be saved in {path}. Check that the disk has free space."
+    ),
+    Code.UNDO_CONFLICT: marked("{path} has been changed since, so nothing was restored."),
+    Code.UNDO_COPY_GONE: marked("The copy of {path} is no longer kept."),
+    Code.NOTHING_TO_UNDO: marked("There are no changes to undo in this chat."),
     Code.LOOPING: marked("The agent did the same thing {limit} times in a row, so it was paused."),
     Code.TOO_MANY_STEPS: marked("The agent has taken {limit} steps, so it was paused."),
     Code.ANSWER_CUT: marked(

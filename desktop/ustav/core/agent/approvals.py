@@ -1,4 +1,4 @@
-"""Which effects need the user's word, and the one owner of the questions that wait for it."""
+"""The one owner of the questions that wait for the user."""
 
 import asyncio
 import itertools
@@ -6,13 +6,10 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
-from ustav.core.agent.events import ApprovalAsked, ApprovalClosed, Emit
+from ustav.core.agent.events import ApprovalAsked, ApprovalClosed, CommandQuestion, Emit, Subject
+from ustav.core.agent.policy import Need
 from ustav.core.notice import Code, Problem
-from ustav.core.rules.sources import SWITCHES_FILE
-from ustav.core.settings.places import config_path
-from ustav.core.tools.results import FileChange
-from ustav.core.workspace.folders import real
-from ustav.core.workspace.ignore import GIT_IGNORE, KODA_IGNORE
+from ustav.core.tools.results import Command, FileChange
 
 
 class Level(StrEnum):
@@ -28,43 +25,49 @@ class Verdict:
     comment: str = ""
 
 
-def always_asks(path: Path) -> bool:
-    """These files decide what the agent may see and do, so it cannot change them unasked."""
-    name = path.as_posix().casefold()
-    endings = (GIT_IGNORE, KODA_IGNORE, SWITCHES_FILE, ".koda/config.yaml", real(config_path()).as_posix())
-    return any(
-        name.endswith("/" + ending.casefold().lstrip("/")) or name == ending.casefold() for ending in endings
-    )
-
-
 class Approvals:
     def __init__(self, emit: Emit, level: Level, attended: bool) -> None:
-        self.level = level
-        self.edits_allowed_in_chat = False
         self._emit = emit
         self._attended = attended
         self._ids = itertools.count(1)
-        self._waiting: dict[int, asyncio.Future[Verdict]] = {}
+        self._waiting: dict[int, tuple[Subject, asyncio.Future[Verdict]]] = {}
+        self.set_level(level)
 
-    async def require(self, change: FileChange, always: bool) -> None:
-        if not always and (self.level is not Level.NONE or self.edits_allowed_in_chat):
-            return
+    def set_level(self, level: Level) -> None:
+        """It takes back what was allowed for this chat."""
+        self.level = level
+        self.edits_allowed_in_chat = False
+        self._commands_allowed: set[tuple[str, Path]] = set()
+
+    def must_ask(self, need: Need, preview: FileChange | Command) -> bool:
+        if need is Need.EDITS:
+            return self.level is Level.NONE and not self.edits_allowed_in_chat
+        if isinstance(preview, Command) and (preview.line, preview.directory) in self._commands_allowed:
+            return False
+        return need is Need.ALWAYS_ASKS or (need is Need.ALL and self.level is not Level.ALL)
+
+    async def require(self, subject: Subject, always: bool) -> None:
+        edit = {"path": subject.path} if isinstance(subject, FileChange) else {}
         if not self._attended:
-            raise Problem(Code.NOBODY_TO_ASK, path=change.path)
+            raise Problem(Code.NOBODY_TO_ASK if edit else Code.COMMAND_NOBODY_TO_ASK, "", **edit)
         question = next(self._ids)
-        self._waiting[question] = asyncio.get_running_loop().create_future()
+        self._waiting[question] = subject, asyncio.get_running_loop().create_future()
         try:
-            self._emit(ApprovalAsked(question, change, always))
-            verdict = await self._waiting[question]
+            self._emit(ApprovalAsked(question, subject, always))
+            verdict = await self._waiting[question][1]
         finally:
             del self._waiting[question]
             self._emit(ApprovalClosed(question))
         if not verdict.allowed:
-            raise Problem(Code.DENIED, verdict.comment, path=change.path)
+            raise Problem(Code.DENIED if edit else Code.COMMAND_DENIED, verdict.comment, **edit)
 
     def answer(self, question: int, verdict: Verdict) -> None:
         """A late or second answer does nothing."""
-        waiting = self._waiting.get(question)
-        if waiting and not waiting.done():
-            self.edits_allowed_in_chat |= verdict.allowed and verdict.for_this_chat
-            waiting.set_result(verdict)
+        if question not in self._waiting or self._waiting[question][1].done():
+            return
+        subject, waiting = self._waiting[question]
+        if verdict.allowed and verdict.for_this_chat:
+            if isinstance(subject, CommandQuestion):
+                self._commands_allowed.add((subject.command.line, subject.command.directory))
+            self.edits_allowed_in_chat |= isinstance(subject, FileChange)
+        waiting.set_result(verdict)

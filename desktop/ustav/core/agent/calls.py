@@ -1,20 +1,42 @@
-"""The one path of every tool call: validate, prepare, guard, approve, run, attach rules, record."""
+"""The one path of every tool call: validate, prepare, guard, judge, approve, run, attach rules, record."""
 
 import asyncio
+import threading
 from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
 
-from ustav.core.agent.approvals import Approvals, always_asks
+from ustav.core.agent.approvals import Approvals
 from ustav.core.agent.delivery import guard_edit, instructions_due, without_repeat
-from ustav.core.agent.history import CallRecord, Entry, files_seen
+from ustav.core.agent.events import CommandProgress, CommandQuestion, Emit, GuardedChanges, Subject
+from ustav.core.agent.history import CallRecord, Entry, files_handed_over, files_seen
+from ustav.core.agent.modes import TOOLS, Mode
+from ustav.core.agent.policy import Need, command_scope, judge
 from ustav.core.agent.request import Inputs, Receipt
+from ustav.core.agent.tracking import previews, tracked_command, tracked_edit
 from ustav.core.models.messages import ToolCall
 from ustav.core.notice import Code, Problem
 from ustav.core.settings.schema import Settings
+from ustav.core.shell.running import Runner
+from ustav.core.store.copies import Changed
+from ustav.core.store.restoring import restore
+from ustav.core.store.snapshots import Snapshots, survey
 from ustav.core.tools.arguments import parse_arguments
 from ustav.core.tools.refusals import refuse
+from ustav.core.tools.results import Command, FileChange
 from ustav.core.tools.tool import Prepared, Read, Room, Tool, ToolContext, Write
 from ustav.core.workspace.files import explained
+
+
+@dataclass(frozen=True)
+class Means:
+    """What a chat's calls work with."""
+
+    approvals: Approvals
+    runner: Runner
+    snapshots: Snapshots
+    emit: Emit
 
 
 @dataclass(frozen=True)
@@ -25,62 +47,150 @@ class Pipeline:
     inputs: Inputs
     receipt: Receipt
     settings: Settings
-    approvals: Approvals
+    means: Means
     room: Room
     history: list[Entry]
     record: Callable[[CallRecord], None]
 
     async def handle(self, call: ToolCall) -> None:
-        tool = next((tool for tool in self.tools if tool.name == call.name), None)
-        edit = tool is not None and tool.changes_files
-        prepared = None
+        """It records exactly one result, also when it is cancelled."""
+        handling = _Handling(self, call)
         try:
-            prepared = await asyncio.to_thread(self._prepare, call, tool)
-            always = await asyncio.to_thread(self._guard, prepared)
-            if prepared.preview:
-                await self.approvals.require(prepared.preview, always)
-            await self._run(call, prepared, edit)
+            await handling.run()
         except Problem as problem:
-            path = prepared.preview.path if prepared and prepared.preview else None
-            self.record(CallRecord(call, refuse(problem.notice, edit, path)))
-
-    def _prepare(self, call: ToolCall, tool: Tool | None) -> Prepared:
-        if tool is None:
-            available = ", ".join(tool.name for tool in self.tools) or "none"
-            raise Problem(Code.UNKNOWN_TOOL, name=call.name[:100], available=available)
-        rules, workspace = self.inputs.rules, self.inputs.rules.workspace
-        ignore = self.settings.ignore_filter(workspace)
-        context = ToolContext(workspace, ignore, files_seen(self.history), rules.holds_file)
-        with explained(workspace.folders[0]):
-            return tool.prepare(parse_arguments(call.arguments, tool.arguments), context)
-
-    def _guard(self, prepared: Prepared) -> bool:
-        """It comes before the approval, so nobody approves an edit that is then refused.
-
-        Returns whether the user has to be asked at any approval level.
-        """
-        paths = [effect.path for effect in prepared.effects if isinstance(effect, Write)]
-        for path in paths:
-            guard_edit(self.inputs.rules, self.receipt, path)
-        return any(map(always_asks, paths))
-
-    async def _run(self, call: ToolCall, prepared: Prepared, edit: bool) -> None:
-        running = asyncio.ensure_future(asyncio.to_thread(self._act, call, prepared))
-        try:
-            self.record(await (asyncio.shield(running) if edit else running))
+            handling.refuse(problem)
         except asyncio.CancelledError:
-            # A write cannot be called back, so the history has to say whether it happened.
-            if edit:
-                await asyncio.wait([running])
-                if not running.exception():
-                    self.record(running.result())
+            handling.refuse(Problem(Code.STOPPED))
+            raise
+        finally:
+            handling.stop.set()
+            if handling.outcome:
+                self.record(handling.outcome)
+
+
+class _Handling:
+    def __init__(self, pipeline: Pipeline, call: ToolCall) -> None:
+        self.stop = threading.Event()
+        self.outcome: CallRecord | None = None
+        self._pipeline, self._means, self._call = pipeline, pipeline.means, call
+        self._rules = pipeline.inputs.rules
+        self._known = next((tool for tool in TOOLS if tool.name == call.name), None)
+        self._preview: FileChange | Command | None = None
+        self._taken_back: list[Changed] = []
+        self._loop = asyncio.get_running_loop()
+
+    def refuse(self, problem: Problem) -> None:
+        if self.outcome is None:
+            path = self._preview.path if isinstance(self._preview, FileChange) else None
+            edit = bool(self._known and self._known.edits)
+            self.outcome = CallRecord(self._call, refuse(problem.notice, edit, path))
+
+    async def run(self) -> None:
+        context, prepared, need = await asyncio.to_thread(self._prepare)
+        if (preview := prepared.preview) is None:
+            self.outcome = await asyncio.to_thread(self._act, prepared)
+            return
+        if self._means.approvals.must_ask(need, preview):
+            subject = await asyncio.to_thread(self._subject, preview, context)
+            await self._means.approvals.require(subject, need is Need.ALWAYS_ASKS)
+        if isinstance(preview, Command):
+            self._means.emit(CommandProgress(preview, None))
+        await self._to_the_end(partial(self._change, prepared, context))
+        if self._taken_back:
+            await self._ask_about_guarded()
+
+    def _tool(self) -> Tool:
+        tools, mode = self._pipeline.tools, self._pipeline.inputs.mode
+        if self._known and self._known in tools:
+            return self._known
+        if self._known and mode is not Mode.CHAT:
+            planning = mode is Mode.PLAN and self._known.acts
+            raise Problem(Code.NOT_WHILE_PLANNING if planning else Code.TOOL_FORBIDDEN, name=self._call.name)
+        available = ", ".join(tool.name for tool in tools) or "none"
+        raise Problem(Code.UNKNOWN_TOOL, name=self._call.name[:100], available=available)
+
+    def _prepare(self) -> tuple[ToolContext, Prepared, Need]:
+        """The guard comes before the approval, so nobody approves an edit that is then refused."""
+        pipeline, rules, tool = self._pipeline, self._rules, self._tool()
+        context = ToolContext(
+            workspace=rules.reach,
+            opened=rules.workspace.folders,
+            settings=pipeline.settings,
+            ignore=pipeline.settings.ignore_filter(rules.reach),
+            seen=files_seen(pipeline.history),
+            is_rule_file=rules.holds_file,
+            handed_over=files_handed_over(pipeline.history),
+            planning=pipeline.inputs.mode is Mode.PLAN,
+            runner=self._means.runner,
+            stop=self.stop,
+            show_output=self._show_output,
+        )
+        with explained(rules.workspace.folders[0]):
+            prepared = tool.prepare(parse_arguments(self._call.arguments, tool.arguments), context)
+        self._preview = prepared.preview
+        for effect in prepared.effects:
+            if isinstance(effect, Write):
+                guard_edit(rules, pipeline.receipt, effect.path)
+        return context, prepared, judge(tool.name, prepared.effects, context)
+
+    def _subject(self, preview: FileChange | Command, context: ToolContext) -> Subject:
+        if isinstance(preview, FileChange):
+            return preview
+        return CommandQuestion(preview, survey(command_scope(context), self.stop).covered)
+
+    def _show_output(self, text: str) -> None:
+        if isinstance(self._preview, Command):
+            self._loop.call_soon_threadsafe(self._means.emit, CommandProgress(self._preview, text))
+
+    async def _to_the_end(self, work: Callable[[], None]) -> None:
+        """A change cannot be called back, so Stop waits for it: the history has to say what happened."""
+        running = asyncio.ensure_future(asyncio.to_thread(work))
+        try:
+            await asyncio.shield(running)
+        except asyncio.CancelledError:
+            self.stop.set()
+            with suppress(Problem):
+                await running
             raise
 
-    def _act(self, call: ToolCall, prepared: Prepared) -> CallRecord:
+    def _change(self, prepared: Prepared, context: ToolContext) -> None:
+        act, snapshots = partial(self._act, prepared), self._means.snapshots
+        snapshots.prune_once()
+        if isinstance(prepared.preview, FileChange):
+            self.outcome = tracked_edit(act, prepared.preview.path, snapshots.copies)
+            return
+        record, self._taken_back = tracked_command(act, context, snapshots)
+        self._unremarked = self.outcome = record
+        if self._taken_back:
+            paths = tuple(change.path for change in self._taken_back)
+            names = ", ".join(map(self._rules.workspace.for_model, paths))[:200]
+            text = f"{record.result.text}\n[Its changes to {names} were taken back: they need approval.]"
+            self.outcome = replace(record, result=replace(record.result, text=text), taken_back=paths)
+
+    async def _ask_about_guarded(self) -> None:
+        copies = self._means.snapshots.copies
+
+        def apply() -> None:
+            if done := restore(self._taken_back, copies, overwrite=False)[0]:
+                self.outcome = replace(self._unremarked, changes=(*self._unremarked.changes, *done))
+
+        changes = await asyncio.to_thread(previews, self._taken_back, copies)
+        try:
+            await self._means.approvals.require(GuardedChanges(changes), always=True)
+        except Problem as problem:
+            if self.outcome and (comment := problem.notice.detail):
+                text = f"{self.outcome.result.text}\nThe user denied them. {comment}"
+                self.outcome = replace(self.outcome, result=replace(self.outcome.result, text=text))
+            return
+        await self._to_the_end(apply)
+
+    def _act(self, prepared: Prepared) -> CallRecord:
+        pipeline = self._pipeline
         reads = [effect for effect in prepared.effects if isinstance(effect, Read)]
-        directories = [d for read in reads for d in read.directories if self.inputs.mode.reads_project]
-        loaded = {key for key, line in self.receipt.items() if line.sent}
-        for entry in self.history[len(self.inputs.history) :]:  # Earlier calls of this step.
+        directories = [d for read in reads for d in read.directories if pipeline.inputs.mode.reads_project]
+        loaded = {key for key, line in pipeline.receipt.items() if line.sent}
+        for entry in pipeline.history[len(pipeline.inputs.history) :]:  # Earlier calls of this step.
             loaded.update(rule.key for rule in (entry.instructions if isinstance(entry, CallRecord) else ()))
-        instructions, room = instructions_due(self.inputs.rules, directories, loaded, self.room)
-        return CallRecord(call, without_repeat(prepared.action(room), instructions), instructions)
+        instructions, room = instructions_due(self._rules, directories, loaded, pipeline.room)
+        with explained(self._rules.workspace.folders[0]):
+            return CallRecord(self._call, without_repeat(prepared.action(room), instructions), instructions)

@@ -6,12 +6,16 @@ from pathlib import Path
 
 from ustav.core.models.messages import ToolCall
 from ustav.core.rules.rule import Rule
+from ustav.core.store.copies import Changed
 from ustav.core.tools.results import FileChange, FileRead, Plan, ToolResult
+from ustav.core.workspace.folders import real
 
 
 @dataclass(frozen=True)
 class UserMessage:
     text: str
+    # Dropped or pasted, and so possibly from outside the folders.
+    files: tuple[Path, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -28,9 +32,21 @@ class CallRecord:
     instructions: tuple[Rule, ...] = ()
     # The user asked for this read with `@`, and its call's id is the path as typed.
     attached: bool = False
+    changes: tuple[Changed, ...] = ()
+    # The settings and ignore files that a command changed without approval.
+    taken_back: tuple[Path, ...] = ()
 
 
-Entry = UserMessage | Answer | CallRecord
+@dataclass(frozen=True)
+class Restored:
+    """The user undid or redid changes of the turn that starts at this place in the history."""
+
+    turn: int
+    undone: bool
+    changes: tuple[Changed, ...]
+
+
+Entry = UserMessage | Answer | CallRecord | Restored
 
 
 def turn_start(history: Sequence[Entry]) -> int:
@@ -56,10 +72,16 @@ def current_plan(history: Sequence[Entry]) -> Plan:
 
 def files_seen(history: Sequence[Entry]) -> dict[Path, str]:
     """The digest of each file as the model last read or wrote it."""
-    shown = (entry.result.shown for entry in history if isinstance(entry, CallRecord))
-    return {file.path: file.digest for file in shown if isinstance(file, FileRead | FileChange)}
+    results = (entry.result for entry in history if isinstance(entry, CallRecord))
+    files = (file for result in results for file in result.reads or [result.shown])
+    return {
+        file.path: file.digest for file in files if isinstance(file, FileRead | FileChange) and file.digest
+    }
 
 
 def files_read(history: Sequence[Entry]) -> set[Path]:
-    shown = (entry.result.shown for entry in history if isinstance(entry, CallRecord))
-    return {file.path for file in shown if isinstance(file, FileRead)}
+    return {file.path for entry in history if isinstance(entry, CallRecord) for file in entry.result.reads}
+
+
+def files_handed_over(history: Sequence[Entry]) -> set[Path]:
+    return {real(path) for entry in history if isinstance(entry, UserMessage) for path in entry.files}

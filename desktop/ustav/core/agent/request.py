@@ -14,6 +14,7 @@ from ustav.core.agent.history import (
     Answer,
     CallRecord,
     Entry,
+    Restored,
     UserMessage,
     current_plan,
     files_read,
@@ -27,11 +28,13 @@ from ustav.core.rules.blocks import ATTACHMENT_BLOCK, PLAN_BLOCK, block, rule_bl
 from ustav.core.rules.catalogue import RuleSet
 from ustav.core.rules.condition import Facts, holds, parse_condition
 from ustav.core.rules.rule import Rule, RuleKey, Trigger
-from ustav.core.settings.schema import ModelSettings
+from ustav.core.settings.schema import ModelSettings, Settings
 from ustav.core.tools.arguments import safe_to_echo, schema_of
 from ustav.core.tools.refusals import refuse
-from ustav.core.tools.results import FileRead, Refusal
+from ustav.core.tools.results import Refusal
+from ustav.core.workspace.pictures import Picture
 
+MAX_NAMED = 30
 _WAITING = {
     Trigger.EACH_TOOL_CALL: Code.NO_TOOL_YET,
     Trigger.PATTERN: Code.NO_MATCHING_READ,
@@ -46,7 +49,11 @@ class Inputs:
     history: tuple[Entry, ...]
     rules: RuleSet
     mode: Mode
-    model: ModelSettings
+    settings: Settings
+
+    @property
+    def model(self) -> ModelSettings:
+        return self.settings.require_model()
 
 
 @dataclass(frozen=True)
@@ -54,11 +61,12 @@ class Part:
     """A piece of one message, labelled with where it came from."""
 
     role: Literal["system", "user", "assistant", "tool"]
-    origin: Literal["base", "model", "rule", "plan", "history", "attachment"]
+    origin: Literal["base", "model", "rule", "plan", "history", "attachment", "remark"]
     text: str
     rule: Rule | None = None
     calls: tuple[ToolCall, ...] = ()
     call_id: str = ""
+    pictures: tuple[Picture, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -106,10 +114,13 @@ class _Builder:
                 self._user_message(entry, index)
             elif isinstance(entry, Answer):
                 self._step(entry, index)
+            elif isinstance(entry, Restored):
+                self._restored(entry)
         if any(isinstance(entry, Answer) and entry.calls for entry in history[self._turn_start :]):
             self._send_all(Trigger.EACH_TOOL_CALL, "user", Code.SENT_AFTER_TOOLS)
         self._plan()
-        tools = (ToolSpec(t.name, t.description, schema_of(t.arguments)) for t in self._inputs.mode.tools)
+        offered = self._inputs.mode.tools(self._inputs.settings)
+        tools = (ToolSpec(t.name, t.description, schema_of(t.arguments)) for t in offered)
         receipt = {rule.key: self._sent.get(rule.key) or self._unsent(rule) for rule in self._rules.all}
         return BuiltRequest(Request(_messages(self._parts), tuple(tools)), tuple(self._parts), receipt)
 
@@ -144,7 +155,7 @@ class _Builder:
                 self._send(rule, why, part)
 
     def _system(self) -> None:
-        folders = "\n".join(str(folder) for folder in self._workspace.folders)
+        folders = "\n".join(str(folder) for folder in self._rules.reach.folders)
         self._parts.append(
             Part("system", "base", base_message(self._inputs.mode).replace("{folders}", folders))
         )
@@ -160,7 +171,28 @@ class _Builder:
         for record in attachments:
             text = block(ATTACHMENT_BLOCK, record.result.text, path=record.call.id)
             self._result(record, Part("user", "attachment", text))
+        self._pictures(attachments)
         self._patterns(attachments, index)
+
+    def _pictures(self, records: Iterable[CallRecord]) -> None:
+        """Most services take only text as a tool's result, so pictures follow in a user message."""
+        for record in records:
+            if pictures := record.result.pictures:
+                name, sees = self._workspace.for_model(record.result.reads[0].path), self._inputs.model.vision
+                text = (
+                    f"[Image: {name}]" if sees else f"[The image {name} is left out: you cannot see images.]"
+                )
+                self._parts.append(Part("user", "attachment", text, pictures=pictures if sees else ()))
+
+    def _restored(self, entry: Restored) -> None:
+        names = [
+            self._workspace.for_model(change.path) for change in entry.changes if not change.is_directory
+        ]
+        listed = ", ".join(names[:MAX_NAMED]) + " and more" * (len(names) > MAX_NAMED)
+        verb = "undid" if entry.undone else "brought back"
+        self._parts.append(
+            Part("user", "remark", f"[The user {verb} your changes to: {listed or 'folders'}]")
+        )
 
     def _step(self, answer: Answer, index: int) -> None:
         calls = tuple(replace(call, arguments=safe_to_echo(call.arguments)) for call in answer.calls)
@@ -170,14 +202,16 @@ class _Builder:
             # A call that Stop or a crash left without a result gets one here, so the request is valid.
             record = records.get(call.id) or CallRecord(call, refuse(notice(Code.STOPPED)))
             self._result(record, Part("tool", "history", record.result.text, call_id=call.id))
+        self._pictures(records.values())
         self._patterns(records.values(), index)
 
     def _patterns(self, records: Iterable[CallRecord], index: int) -> None:
         """A pattern rule follows the step that first came to a matching file, until the turn ends."""
         for record in records if index >= self._turn_start else ():
-            shown = record.result.shown
-            guarded = isinstance(shown, Refusal) and shown.why.code is Code.RULES_NOT_SEEN
-            if (guarded or isinstance(shown, FileRead)) and (path := getattr(shown, "path", None)):
+            shown, paths = record.result.shown, [file.path for file in record.result.reads]
+            if isinstance(shown, Refusal) and shown.why.code is Code.RULES_NOT_SEEN and shown.path:
+                paths.append(shown.path)
+            for path in paths:
                 for rule in self._rules.by_pattern(path):
                     self._send(rule, notice(Code.SENT_FOR_FILE, path=path), Part("user", "rule", ""))
 
@@ -211,5 +245,6 @@ def _messages(parts: list[Part]) -> tuple[Message, ...]:
     for (role, call_id), grouped in groupby(parts, lambda part: (part.role, part.call_id)):
         group = list(grouped)
         text = "\n\n".join(part.text for part in group if part.text)
-        messages.append(Message(role, text, group[-1].calls, call_id))
+        pictures = tuple(picture for part in group for picture in part.pictures)
+        messages.append(Message(role, text, group[-1].calls, call_id, pictures))
     return tuple(messages)

@@ -4,18 +4,18 @@ import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from ustav.core.agent.approvals import Approvals
 from ustav.core.agent.attachments import attachment_calls
-from ustav.core.agent.calls import Pipeline
-from ustav.core.agent.events import AnswerDropped, CallFinished, Emit, StepAnswered, StepStarted
-from ustav.core.agent.history import Answer, CallRecord, Entry, turn_start
+from ustav.core.agent.calls import Means, Pipeline
+from ustav.core.agent.events import AnswerDropped, CallFinished, Event, StepAnswered, StepStarted
+from ustav.core.agent.history import Answer, CallRecord, Entry, UserMessage, turn_start
 from ustav.core.agent.modes import Mode
 from ustav.core.agent.request import Inputs, Receipt, build_request
 from ustav.core.models.messages import Delta, ModelClient, Reply, Request, TextDelta
 from ustav.core.notice import Code, Problem
 from ustav.core.rules.catalogue import RuleSet
 from ustav.core.settings.schema import Settings
-from ustav.core.tools.reading import LIST_DIRECTORY, READ_FILE
+from ustav.core.tools.reading import READ_FILE
+from ustav.core.tools.reading_many import READ_MANY
 from ustav.core.tools.tool import Room, Tool
 
 MAX_STEPS = 200
@@ -29,15 +29,17 @@ class Turn:
     rules: RuleSet
     mode: Mode
     client: ModelClient
-    approvals: Approvals
-    emit: Emit
+    means: Means
 
-    async def attach(self, text: str) -> None:
+    def emit(self, event: Event) -> None:
+        self.means.emit(event)
+
+    async def attach(self, message: UserMessage) -> None:
         """Read what the message mentions. An attachment takes the path of a read, in any mode."""
-        if calls := await asyncio.to_thread(attachment_calls, text, self.rules.workspace):
+        if calls := await asyncio.to_thread(attachment_calls, message, self.rules.workspace):
             inputs = self.inputs()
             receipt = (await asyncio.to_thread(build_request, inputs)).receipt
-            tools = (LIST_DIRECTORY, READ_FILE)
+            tools = (READ_MANY, READ_FILE)
             pipeline = self._pipeline(
                 tools, inputs, receipt, lambda r: self._record(replace(r, attached=True))
             )
@@ -45,7 +47,7 @@ class Turn:
                 await pipeline.handle(call)
 
     def inputs(self) -> Inputs:
-        return Inputs(tuple(self.history), self.rules, self.mode, self.settings.require_model())
+        return Inputs(tuple(self.history), self.rules, self.mode, self.settings)
 
     async def run(self) -> None:
         start = len(self.history)
@@ -69,7 +71,7 @@ class Turn:
         # After its calls a model may have nothing to add, but a message needs some answer.
         if not any(isinstance(entry, Answer) for entry in self.history[turn_start(self.history) :]):
             raise Problem(Code.ANSWER_EMPTY)
-        pipeline = self._pipeline(self.mode.tools, inputs, built.receipt, self._record)
+        pipeline = self._pipeline(self.mode.tools(self.settings), inputs, built.receipt, self._record)
         for call in reply.calls:
             await pipeline.handle(call)
         return bool(reply.calls)
@@ -78,7 +80,7 @@ class Turn:
         self, tools: tuple[Tool, ...], inputs: Inputs, receipt: Receipt, record: Callable[[CallRecord], None]
     ) -> Pipeline:
         room = Room.for_context(self.client.context_length)
-        return Pipeline(tools, inputs, receipt, self.settings, self.approvals, room, self.history, record)
+        return Pipeline(tools, inputs, receipt, self.settings, self.means, room, self.history, record)
 
     async def _ask(self, request: Request) -> Reply:
         streamed: list[str] = []

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
+from ustav.core.workspace.pictures import Picture
+
 
 @dataclass(frozen=True)
 class ToolCall:
@@ -18,6 +20,7 @@ class Message:
     text: str
     calls: tuple[ToolCall, ...] = ()
     call_id: str = ""
+    pictures: tuple[Picture, ...] = ()
 
 
 @dataclass(frozen=True)

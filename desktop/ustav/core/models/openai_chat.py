@@ -45,6 +45,9 @@ def request_body(request: Request, model: str, extra: Mapping[str, Any]) -> dict
 
 def _message(message: Message) -> dict[str, Any]:
     wire: dict[str, Any] = {"role": message.role, "content": message.text}
+    if message.pictures:
+        pictures = [{"type": "image_url", "image_url": {"url": picture.url}} for picture in message.pictures]
+        wire["content"] = [{"type": "text", "text": message.text}, *pictures]
     if message.role == "tool":
         wire["tool_call_id"] = message.call_id
     if message.calls:

@@ -51,6 +51,7 @@ class RuleSet:
 
     def __init__(self, workspace: Workspace, settings: Settings, loaded: _Loaded) -> None:
         self.workspace = workspace
+        self.reach = workspace.including(settings.include_directories)
         self._loaded = loaded
         self._nested = dict(loaded.nested)
         self._reader = Reader(workspace, settings, Disk())
@@ -81,7 +82,7 @@ class RuleSet:
     def by_pattern(self, path: Path) -> list[Rule]:
         """The active pattern rules that match a file."""
         patterned = (rule for rule in self._loaded.start if rule.trigger is Trigger.PATTERN and rule.active)
-        return [rule for rule in patterned if covers(rule, path, self.workspace)]
+        return [rule for rule in patterned if covers(rule, path, self.reach)]
 
     def holds_file(self, path: Path) -> bool:
         """Whether an active rule's own file is at this path, with links resolved."""

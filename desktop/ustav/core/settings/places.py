@@ -15,3 +15,11 @@ def data_directory() -> Path:
 
 def models_directory() -> Path:
     return data_directory() / "models"
+
+
+def outputs_directory() -> Path:
+    return data_directory() / "outputs"
+
+
+def pasted_directory() -> Path:
+    return data_directory() / "pasted"

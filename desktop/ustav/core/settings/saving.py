@@ -48,6 +48,18 @@ def set_values(path: Path, values: Mapping[str, object]) -> Change:
     return config_change(path, alter)
 
 
+def change_list(path: Path, entry: str, wanted: Mapping[str, bool]) -> Change:
+    """Put the entry into each of the named lists, or take it out."""
+
+    def alter(data: Data) -> None:
+        for name, listed in wanted.items():
+            entries = data.get(name) or []
+            if listed != (entry in entries):
+                data[name] = [*entries, entry] if listed else [other for other in entries if other != entry]
+
+    return config_change(path, alter)
+
+
 def save_model(path: Path, model: ModelSettings, replacing: str = "") -> Change:
     """Add the model and choose it, or put it in the place of the one named `replacing`."""
 

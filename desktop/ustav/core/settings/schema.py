@@ -11,6 +11,8 @@ from ustav.core.workspace.ignore import DEFAULT_SECRETS, IgnoreFilter
 FORMAT_VERSION = 1
 
 Filled = Annotated[str, Meta(min_length=1)]
+# `tool` or `run_shell_command(first words)`. A mistyped entry must not pass for one that forbids.
+ToolEntry = Annotated[str, Meta(pattern=r"^\s*([\w.-]+|run_shell_command\s*\(\s*\S.*\))\s*$")]
 
 
 class ModelSettings(Struct, frozen=True, rename="camel", omit_defaults=True):
@@ -21,6 +23,7 @@ class ModelSettings(Struct, frozen=True, rename="camel", omit_defaults=True):
     api_key_env: str = ""
     context_length: Annotated[int, Meta(ge=0)] = 0
     base_system_message: str = ""
+    vision: bool = False
 
 
 class FileFiltering(Struct, frozen=True, rename="camel"):
@@ -40,6 +43,12 @@ class Settings(Struct, frozen=True):
     project_doc_fallback_filenames: tuple[str, ...] = ()
     project_root_markers: tuple[str, ...] = (".git",)
     file_filtering: FileFiltering = field(default_factory=FileFiltering, name="fileFiltering")
+    include_directories: tuple[str, ...] = field(default=(), name="includeDirectories")
+    allow_tools: tuple[ToolEntry, ...] = field(default=(), name="allowTools")
+    exclude_tools: tuple[ToolEntry, ...] = field(default=(), name="excludeTools")
+    shell_timeout_seconds: Annotated[int, Meta(ge=1)] = field(default=600, name="shellTimeoutSeconds")
+    sandbox: bool = False
+    sandbox_network: bool = field(default=False, name="sandboxNetwork")
 
     @property
     def model(self) -> ModelSettings | None:
@@ -51,8 +60,7 @@ class Settings(Struct, frozen=True):
             raise Problem(Code.NO_MODEL)
         return self.model
 
-    def ignore_filter(self, workspace: Workspace) -> IgnoreFilter:
+    def ignore_filter(self, workspace: Workspace, with_git: bool = True) -> IgnoreFilter:
         filtering = self.file_filtering
-        return IgnoreFilter(
-            workspace, self.project_root_markers, filtering.secrets, filtering.respect_git_ignore
-        )
+        with_git = with_git and filtering.respect_git_ignore
+        return IgnoreFilter(workspace, self.project_root_markers, filtering.secrets, with_git)

@@ -17,6 +17,7 @@ class WindowState(msgspec.Struct):
     folders: list[str] = []
     recent: list[str] = []
     draft: str = ""
+    draft_files: list[str] = []
     mode: str = "agent"
     approvals: str = "none"
     geometry: bytes = b""

@@ -14,11 +14,13 @@ class PlanArguments(Struct):
     explanation: str = ""
 
 
-def _prepare_plan(arguments: PlanArguments, _: ToolContext) -> Prepared:
+def _prepare_plan(arguments: PlanArguments, context: ToolContext) -> Prepared:
     if len(arguments.plan) > MAX_PLAN_STEPS:
         raise Problem(Code.BAD_ARGUMENTS, f"a plan has at most {MAX_PLAN_STEPS} steps")
     if sum(step.status == "in_progress" for step in arguments.plan) > 1:
         raise Problem(Code.PLAN_TWO_ACTIVE)
+    if context.planning and any(step.status != "pending" for step in arguments.plan):
+        raise Problem(Code.PLAN_NOT_PENDING)
     return Prepared((), lambda _: ToolResult("Plan updated.", Plan(arguments.plan, arguments.explanation)))
 
 

@@ -1,35 +1,25 @@
 """list_directory and read_file."""
 
 import fnmatch
-from collections.abc import Sequence
+import threading
+from contextlib import closing
+from itertools import islice
+from pathlib import Path
 from typing import Annotated
 
 from msgspec import Meta, Struct
 
 from ustav.core.notice import Code, Problem
+from ustav.core.settings.places import outputs_directory
 from ustav.core.tools.results import FileRead, Listing, ToolResult
-from ustav.core.tools.tool import PathArgument, Prepared, Read, Room, Tool, ToolContext
-from ustav.core.workspace.files import digest, read_bytes
+from ustav.core.tools.tool import MAX_RESULT_LINES, PathArgument, Prepared, Read, Room, Tool, ToolContext
+from ustav.core.workspace.documents import document_blocks, is_document
+from ustav.core.workspace.files import MAX_FILE_BYTES, digest, read_bytes, size_of
+from ustav.core.workspace.folders import real
 from ustav.core.workspace.listing import list_entries
-from ustav.core.workspace.text import decode, split_lines
-
-# Kept free for the note that says how to go on.
-_NOTE = "\n" + " " * 200
-
-
-def _fitting(lines: Sequence[str], room: Room) -> list[str]:
-    """The first lines that fit. A line too long for any result is clipped, so that paging gets past it."""
-    room = room.less(_NOTE)
-    kept, size = [], room.size
-    for line in lines[: room.lines]:
-        size -= len(line.encode(errors="replace"))
-        if size < 0:
-            break
-        kept.append(line)
-    if lines and not kept:
-        start = lines[0].encode(errors="replace")[: max(0, room.size)].decode(errors="ignore")
-        return [f"{start}… [line clipped]\n"]
-    return kept
+from ustav.core.workspace.paging import lines_of, text_blocks
+from ustav.core.workspace.pictures import is_picture, read_picture
+from ustav.core.workspace.text import decode
 
 
 class ListArguments(Struct):
@@ -55,9 +45,9 @@ def _prepare_listing(arguments: ListArguments, context: ToolContext) -> Prepared
             if not (entry.hidden and arguments.respect_ignore_files)
             and not any(fnmatch.fnmatchcase(entry.name, pattern) for pattern in patterns)
         ]
-        kept = _fitting(lines, room)
+        kept, more = room.fit(lines)
         text = "".join(kept) or "[Nothing to list.]\n"
-        if len(kept) < len(lines):
+        if more:
             text += f"[{len(lines) - len(kept)} more not shown. Narrow the list with `ignore`.]"
         elif len(lines) < len(entries):
             text += f"[{len(entries) - len(lines)} ignored]"
@@ -74,23 +64,51 @@ class ReadArguments(Struct):
 
 def _prepare_read(arguments: ReadArguments, context: ToolContext) -> Prepared:
     target = context.locate(arguments.absolute_path)
+    path = target.path
+    if path in context.handed_over and not context.workspace.folder_of(path):
+        if why := context.ignore.why_private(path.parts[-1:], ""):
+            raise Problem(why.code, why.detail, path=path, **why.values)
     # The edit guard and a cut instruction both send the model to a rule's file, wherever that is.
-    if not context.is_rule_file(target.path):
+    elif not (context.is_rule_file(path) or _is_saved_output(path)):
         context.require_visible(target)
 
     def action(room: Room) -> ToolResult:
-        data = read_bytes(target.path)
-        lines, start = split_lines(decode(data, target.path).content), arguments.offset
-        kept = _fitting(lines[start : start + (arguments.limit or len(lines))], room)
-        text, end = "".join(kept), start + len(kept)
-        if not kept:
-            text = f"[The file has only {len(lines)} lines.]" if lines else "[The file is empty.]"
-        elif end < len(lines):
-            text += f"[Lines {start + 1}-{end} of {len(lines)}. Go on with offset={end}.]"
-        return ToolResult(text, FileRead(target.path, digest(data), start, len(kept), len(lines)))
+        if not is_picture(path.name):
+            return read_page(path, arguments.offset, arguments.limit, room, context.stop)
+        picture, model = read_picture(path), context.settings.require_model()
+        if not model.vision:
+            raise Problem(Code.NO_VISION, path=path, model=model.name)
+        return ToolResult("[The image follows.]", FileRead(path, "", 0, 0, 0), (picture,))
 
-    return Prepared((Read((target.entry.parent, target.path.parent)),), action)
+    return Prepared((Read((target.entry.parent, path.parent)),), action)
+
+
+def _is_saved_output(path: Path) -> bool:
+    return path.parent == real(outputs_directory())
+
+
+def read_page(path: Path, start: int, limit: int, room: Room, stop: threading.Event) -> ToolResult:
+    seen, total = "", 0
+    if is_document(path.name):
+        blocks = document_blocks(path)
+    elif size_of(path) > MAX_FILE_BYTES or _is_saved_output(path):
+        blocks = text_blocks(path, surely_text=_is_saved_output(path))
+    else:
+        data = read_bytes(path)
+        content = decode(data, path).content if data else ""
+        seen, total = digest(data), content.count("\n") + bool(content.rpartition("\n")[2])
+        blocks = (block for block in [content])
+    with closing(blocks):
+        lines = lines_of(blocks, start, stop)
+        kept, more = room.fit(islice(lines, min(limit, MAX_RESULT_LINES) or None))
+        more = more or next(lines, None) is not None
+    text, end = "".join(kept), start + len(kept)
+    if not kept:
+        text = f"[The file has only {total} lines.]" if total else "[There is no text here.]"
+    elif more:
+        text += f"[Lines {start + 1}-{end}{f' of {total}' * bool(total)}. Go on with offset={end}.]"
+    return ToolResult(text, FileRead(path, seen, start, len(kept), total))
 
 
 LIST_DIRECTORY = Tool("list_directory", "List a directory.", ListArguments, _prepare_listing)
-READ_FILE = Tool("read_file", "Read a text file.", ReadArguments, _prepare_read)
+READ_FILE = Tool("read_file", "Read a text file, PDF, DOCX, XLSX or image.", ReadArguments, _prepare_read)

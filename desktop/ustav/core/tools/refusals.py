@@ -7,6 +7,8 @@ from ustav.core.tools.results import Refusal, ToolResult
 
 NOT_CHANGED = "File was not changed"
 MAX_REFUSAL_LENGTH = 2000
+DECLINED = (Code.DENIED, Code.COMMAND_DENIED)
+_NOBODY = "This needs the user's approval, and nobody can give it in this run."
 
 _SENTENCES = {
     Code.FOLDER_GONE: "The folder {path} no longer exists. Tell the user.",
@@ -36,8 +38,23 @@ _SENTENCES = {
     Code.PLAN_TWO_ACTIVE: "The plan was kept as it was: only one step may be in_progress.",
     Code.RULES_NOT_SEEN: "Rules that you have not seen govern {path}. {detail} Then repeat the edit.",
     Code.DENIED: "The user denied this. {detail}",
-    Code.NOBODY_TO_ASK: "This needs the user's approval, and nobody can give it in this run.",
-    Code.STOPPED: "The user stopped the turn before this call ran.",
+    Code.NOBODY_TO_ASK: _NOBODY,
+    Code.STOPPED: "The turn was stopped before this call gave a result. It may or may not have run.",
+    Code.DOCUMENT_DAMAGED: "{path} is damaged, or is not what its name says. Tell the user.",
+    Code.DOCUMENT_LOCKED: "{path} has a password, or is in an old format. Ask the user for a plain copy.",
+    Code.DOCUMENT_TOO_LARGE: "{path} unpacks to more than the limit of {mebibytes} MiB.",
+    Code.PICTURE_TOO_LARGE: "{path} is over the limit of {limit} megapixels.",
+    Code.NO_VISION: "{path} is an image, and you cannot see images. Tell the user.",
+    Code.TOOL_FORBIDDEN: "The user's settings forbid {name}. Do without it.",
+    Code.NOT_WHILE_PLANNING: "{name} is not available in Plan mode. Put this step into the plan.",
+    Code.PLAN_NOT_PENDING: "The plan was kept as it was: in Plan mode every step must be pending.",
+    Code.BAD_SEARCH: "The pattern cannot be used: {detail}. Correct it.",
+    Code.COMMAND_FORBIDDEN: "The user's settings forbid `{prefix}`. Do not work around this.",
+    Code.COMMAND_DENIED: "The user denied this command. {detail}",
+    Code.COMMAND_NOBODY_TO_ASK: _NOBODY,
+    Code.COMMAND_NOT_STARTED: "The command could not be started: {detail}. Tell the user.",
+    Code.NO_SANDBOX: "Commands must run in a sandbox, and there is none: {detail}. Tell the user.",
+    Code.UNDO_NOT_SAVED: "Nothing was done, as no copy for undo could be saved: {detail}. Tell the user.",
 }
 
 
@@ -45,6 +62,4 @@ def refuse(why: Notice, edit: bool = False, path: Path | None = None) -> ToolRes
     sentence = _SENTENCES.get(why.code, "The call failed: {detail}").format(detail=why.detail, **why.values)
     text = f"{NOT_CHANGED if edit else 'Error'}. {sentence.strip()}"
     # The user's comment is kept whole; anything else this long is the model's own input coming back.
-    return ToolResult(
-        text if why.code is Code.DENIED else text[:MAX_REFUSAL_LENGTH], Refusal(why, edit, path)
-    )
+    return ToolResult(text if why.code in DECLINED else text[:MAX_REFUSAL_LENGTH], Refusal(why, edit, path))

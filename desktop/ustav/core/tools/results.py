@@ -7,7 +7,10 @@ from typing import Literal
 from msgspec import Struct
 
 from ustav.core.notice import Notice
+from ustav.core.shell.risks import Risk
+from ustav.core.shell.running import Ending
 from ustav.core.workspace.diff import DiffLine
+from ustav.core.workspace.pictures import Picture
 
 
 @dataclass(frozen=True)
@@ -16,7 +19,42 @@ class FileRead:
     digest: str
     first_line: int
     line_count: int
+    # 0 where the file was not read to its end.
     total_lines: int
+
+
+@dataclass(frozen=True)
+class FilesRead:
+    files: tuple[FileRead, ...]
+
+
+@dataclass(frozen=True)
+class Found:
+    """Files found by name, or lines found by their text."""
+
+    what: Literal["files", "lines"]
+    pattern: str
+    count: int
+    more: bool
+
+
+@dataclass(frozen=True)
+class Command:
+    line: str
+    description: str
+    directory: Path
+    risks: tuple[Risk, ...]
+    sandboxed: bool
+
+
+@dataclass(frozen=True)
+class CommandRun:
+    command: Command
+    ending: Ending
+    exit_code: int
+    output: str
+    # False if it may have changed files that undo does not know of.
+    covered: bool = True
 
 
 @dataclass(frozen=True)
@@ -30,6 +68,7 @@ class FileChange:
     digest: str
     created: bool
     lines: tuple[DiffLine, ...]
+    deleted: bool = False
 
     def count(self, kind: Literal["added", "removed"]) -> int:
         return sum(line.kind == kind for line in self.lines)
@@ -54,10 +93,17 @@ class Refusal:
     path: Path | None = None
 
 
-Shown = FileRead | Listing | FileChange | Plan | Refusal
+Shown = FileRead | FilesRead | Listing | Found | FileChange | CommandRun | Plan | Refusal
 
 
 @dataclass(frozen=True)
 class ToolResult:
     text: str
     shown: Shown
+    pictures: tuple[Picture, ...] = ()
+
+    @property
+    def reads(self) -> tuple[FileRead, ...]:
+        if isinstance(self.shown, FilesRead):
+            return self.shown.files
+        return (self.shown,) if isinstance(self.shown, FileRead) else ()

@@ -1,7 +1,8 @@
 """What a tool is. A tool only prepares: it says what it would do, and the pipeline decides."""
 
 import os
-from collections.abc import Callable, Mapping
+import threading
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,13 +10,18 @@ from typing import Annotated, Any
 from msgspec import Meta
 
 from ustav.core.notice import Code, Problem
-from ustav.core.tools.results import FileChange, ToolResult
+from ustav.core.settings.schema import Settings
+from ustav.core.shell.running import Runner
+from ustav.core.tools.results import Command, FileChange, ToolResult
 from ustav.core.workspace.folders import Workspace, real
 from ustav.core.workspace.ignore import IgnoreFilter
 
 MAX_RESULT_LINES = 2000
 MAX_RESULT_BYTES = 50 * 1024
 MIN_RESULT_BYTES = 4 * 1024
+
+# Kept free for the note that says how to go on.
+_NOTE = "\n" + " " * 200
 
 PathArgument = Annotated[str, Meta(description="May be relative to the open folder")]
 
@@ -35,6 +41,24 @@ class Room:
     def less(self, text: str) -> "Room":
         return Room(self.lines - text.count("\n") - 1, self.size - len(text.encode(errors="replace")) - 1)
 
+    def fit(self, lines: Iterable[str]) -> tuple[list[str], bool]:
+        """The first lines that fit with a closing note, and whether there are more.
+
+        A line too long for any result is clipped, so that paging gets past it.
+        """
+        room = self.less(_NOTE)
+        kept: list[str] = []
+        size = room.size
+        for line in lines:
+            size -= len(line.encode(errors="replace"))
+            if kept and (size < 0 or len(kept) >= room.lines):
+                return kept, True
+            if size < 0:
+                start = line.encode(errors="replace")[: max(0, room.size)].decode(errors="ignore")
+                line = f"{start}… [line clipped]\n"
+            kept.append(line)
+        return kept, False
+
 
 @dataclass(frozen=True)
 class Read:
@@ -48,14 +72,19 @@ class Write:
     path: Path
 
 
-Effect = Read | Write
+@dataclass(frozen=True)
+class Run:
+    line: str
+
+
+Effect = Read | Write | Run
 
 
 @dataclass(frozen=True)
 class Prepared:
     effects: tuple[Effect, ...]
     action: Callable[[Room], ToolResult]
-    preview: FileChange | None = None
+    preview: FileChange | Command | None = None
 
 
 @dataclass(frozen=True)
@@ -68,16 +97,33 @@ class Target:
 
 @dataclass(frozen=True)
 class ToolContext:
+    """`workspace` is all that tools may reach, and `opened` the folders that the user opened."""
+
     workspace: Workspace
+    opened: tuple[Path, ...]
+    settings: Settings
     ignore: IgnoreFilter
     # The digest of each file as the model last read or wrote it.
     seen: Mapping[Path, str]
     is_rule_file: Callable[[Path], bool]
+    # Files from elsewhere that the user attached.
+    handed_over: Collection[Path]
+    planning: bool
+    runner: Runner
+    stop: threading.Event
+    show_output: Callable[[str], None]
 
     def locate(self, typed: str) -> Target:
         self.workspace.require_present()
         path = self.workspace.absolute(typed)
         return Target(real(path), real(path) if path.name == ".." else real(path.parent) / path.name)
+
+    def is_visible(self, path: Path) -> bool:
+        try:
+            self.require_visible(Target(real(path), path))
+        except Problem:
+            return False
+        return True
 
     def require_inside(self, target: Target) -> None:
         if self.workspace.folder_of(target.path) is None:
@@ -106,4 +152,6 @@ class Tool:
     description: str
     arguments: type
     prepare: Callable[[Any, ToolContext], Prepared]
-    changes_files: bool = False
+    # Whether it can change anything, and whether it is an edit of one file.
+    acts: bool = False
+    edits: bool = False

@@ -8,8 +8,10 @@ from ustav.core.notice import Code, Problem
 from ustav.core.tools.results import FileChange, ToolResult
 from ustav.core.tools.tool import PathArgument, Prepared, Room, Target, Tool, ToolContext, Write
 from ustav.core.workspace.diff import diff_lines
+from ustav.core.workspace.documents import is_document
 from ustav.core.workspace.files import MAX_FILE_BYTES, MIB, digest, read_text, require_writable, swap
 from ustav.core.workspace.folders import real
+from ustav.core.workspace.pictures import is_picture
 from ustav.core.workspace.text import Text, split_lines, with_lf
 
 
@@ -23,11 +25,13 @@ def _writable_target(typed: str, context: ToolContext) -> Target:
         if problem.code not in (Code.IGNORED, Code.SECRET) or in_git or target.path.exists():
             raise
     require_writable(target.path)
+    if is_document(target.path.name) or is_picture(target.path.name):  # Text under such a name opens nowhere.
+        raise Problem(Code.FILE_NOT_TEXT, path=target.path)
     return target
 
 
-def _prepared(old: Text, before: bytes | None, content: str, context: ToolContext) -> Prepared:
-    path, after = old.path, old.rewritten(content)
+def _prepared(old: Text, before: bytes | None, content: str, after: bytes, context: ToolContext) -> Prepared:
+    path = old.path
     if after == before:
         raise Problem(Code.NOTHING_TO_CHANGE, path=path)
     if len(after) > MAX_FILE_BYTES:
@@ -59,12 +63,15 @@ def _prepare_replace(arguments: ReplaceArguments, context: ToolContext) -> Prepa
     before, text = read_text(path)
     if before is None:
         raise Problem(Code.FILE_MISSING, path=path)
-    old, expected = with_lf(arguments.old_string), arguments.expected_replacements
-    found = text.content.count(old)
+    expected = arguments.expected_replacements
+    found = text.content.count(with_lf(arguments.old_string))
     if found != expected:
         code = Code.TEXT_COUNT_DIFFERS if found else Code.TEXT_NOT_FOUND
         raise Problem(code, path=path, found=found, expected=expected)
-    return _prepared(text, before, text.content.replace(old, arguments.new_string), context)
+    if found * len(arguments.new_string) > MAX_FILE_BYTES:
+        raise Problem(Code.FILE_TOO_LARGE, path=path, mebibytes=MAX_FILE_BYTES // MIB)
+    exact = text.replaced(arguments.old_string, arguments.new_string)
+    return _prepared(text, before, exact, text.encoded(exact), context)
 
 
 class WriteArguments(Struct):
@@ -77,10 +84,17 @@ def _prepare_write(arguments: WriteArguments, context: ToolContext) -> Prepared:
     before, text = read_text(path)
     if before is not None and context.seen.get(path, digest(before)) != digest(before):
         raise Problem(Code.FILE_CHANGED, path=path)
-    return _prepared(text, before, arguments.content, context)
+    return _prepared(text, before, arguments.content, text.rewritten(arguments.content), context)
 
 
-REPLACE = Tool("replace", "Replace exact text in a file.", ReplaceArguments, _prepare_replace, True)
+REPLACE = Tool(
+    "replace", "Replace exact text in a file.", ReplaceArguments, _prepare_replace, acts=True, edits=True
+)
 WRITE_FILE = Tool(
-    "write_file", "Create a file, or overwrite all of it.", WriteArguments, _prepare_write, True
+    "write_file",
+    "Create a file, or overwrite all of it.",
+    WriteArguments,
+    _prepare_write,
+    acts=True,
+    edits=True,
 )

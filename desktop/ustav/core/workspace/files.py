@@ -2,12 +2,16 @@
 
 import errno
 import hashlib
+import io
 import os
 import secrets
+import shutil
 import stat
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from ustav.core.notice import Code, Problem
 from ustav.core.workspace.text import Text, decode
@@ -40,14 +44,23 @@ def digest(data: bytes | None) -> str:
     return "" if data is None else hashlib.sha256(data).hexdigest()
 
 
-def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
+def size_of(path: Path) -> int:
     with explained(path):
         status = path.stat()
-        # Opening a pipe or a device could wait for ever.
-        if not stat.S_ISREG(status.st_mode):
-            raise Problem(Code.NOT_A_FILE, path=path)
-        if status.st_size > limit:
-            raise Problem(Code.FILE_TOO_LARGE, path=path, mebibytes=limit // MIB)
+    # Opening a pipe or a device could wait for ever.
+    if not stat.S_ISREG(status.st_mode):
+        raise Problem(Code.NOT_A_FILE, path=path)
+    return status.st_size
+
+
+def require_within(path: Path, limit: int) -> None:
+    if size_of(path) > limit:
+        raise Problem(Code.FILE_TOO_LARGE, path=path, mebibytes=limit // MIB)
+
+
+def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
+    require_within(path, limit)
+    with explained(path):
         return path.read_bytes()
 
 
@@ -77,26 +90,47 @@ def write_bytes(path: Path, data: bytes) -> None:
     """Leave the file whole, old or new. Its mode survives, and so does a link to it."""
     target = Path(os.path.realpath(path))
     require_writable(target)
-    spare = target.with_name(f".ustav-{secrets.token_hex(6)}.tmp")
     with explained(path):
-        target.parent.mkdir(parents=True, exist_ok=True)
-        old = target.stat() if target.exists() else None
-        try:
-            with spare.open("xb") as file:
-                if old:
-                    spare.chmod(stat.S_IMODE(old.st_mode))
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-            if old and old.st_nlink > 1:
-                # A swap would part the file from its other names. The spare has proved that there is room.
-                spare.unlink()
-                target.write_bytes(data)
-            else:
-                spare.replace(target)
-        finally:
-            with suppress(OSError):
-                spare.unlink()
+        write_whole(target, io.BytesIO(data))
+
+
+def write_whole(target: Path, source: BinaryIO, mode: int | None = None) -> None:
+    spare = target.with_name(f".ustav-{secrets.token_hex(6)}.tmp")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    old = target.stat() if target.exists() else None
+    try:
+        with spare.open("xb") as file:
+            if old:
+                _take_attributes(target, old, spare)
+            if mode is not None:
+                spare.chmod(mode)
+            shutil.copyfileobj(source, file)
+            file.flush()
+            os.fsync(file.fileno())
+        if old and old.st_nlink > 1:
+            # A swap would part the file from its other names. The spare has proved that there is room.
+            spare.unlink()
+            source.seek(0)
+            with target.open("r+b") as same:
+                shutil.copyfileobj(source, same)
+                same.truncate()
+            if mode is not None:
+                target.chmod(mode)
+        else:
+            spare.replace(target)
+    finally:
+        with suppress(OSError):
+            spare.unlink()
+
+
+def _take_attributes(target: Path, old: os.stat_result, spare: Path) -> None:
+    # Some disks, such as memory sticks and network shares, have none of these.
+    with suppress(OSError):
+        if sys.platform != "win32":
+            os.chown(spare, old.st_uid, old.st_gid)
+    with suppress(OSError):
+        shutil.copystat(target, spare)
+        os.utime(spare)
 
 
 def swap(path: Path, expected: bytes | None, data: bytes | None) -> None:

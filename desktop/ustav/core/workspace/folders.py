@@ -50,6 +50,13 @@ class Workspace:
             if not is_directory(folder):
                 raise Problem(Code.FOLDER_GONE, path=folder)
 
+    def including(self, typed: Iterable[str]) -> "Workspace":
+        """With more directories in reach. One that is missing, such as an unplugged disk, is left out."""
+        named = (os.path.expanduser(name) for name in typed if self.folders and "\0" not in name)  # noqa: PTH111
+        paths = (real(self.folders[0] / name) for name in named if name.strip())
+        more = [path for path in paths if is_directory(path) and not self.folder_of(path)]
+        return Workspace(tuple(dict.fromkeys((*self.folders, *more))))
+
     def folder_of(self, path: Path) -> Path | None:
         holders = [folder for folder in self.folders if path.is_relative_to(folder)]
         return max(holders, key=lambda folder: len(folder.parts), default=None)

@@ -3,9 +3,9 @@
 import re
 import sys
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from ustav.core.notice import Code, Notice, Problem, notice
@@ -25,6 +25,12 @@ class _Line:
     number: int
     text: str
 
+    @property
+    def clue(self) -> str:
+        """Text that every name which the line matches must hold."""
+        name = self.text.removeprefix("!").rstrip("/").rpartition("/")[2]
+        return max(re.split(r"[*?]", re.split(r"[\\\[]", name)[0]), key=len)
+
 
 @dataclass(frozen=True)
 class _Layer:
@@ -33,6 +39,11 @@ class _Layer:
     source: Path
     depth: int
     lines: tuple[_Line, ...]
+
+    @cached_property
+    def clues(self) -> re.Pattern[str]:
+        """Trying each line on each of 100,000 names takes seconds; most names hold no line's clue."""
+        return re.compile("|".join(re.escape(line.clue) for line in self.lines), re.IGNORECASE)
 
 
 @lru_cache(maxsize=1024)
@@ -55,7 +66,10 @@ def _compile(text: str, ignore_case: bool) -> tuple[_Line, ...]:
 
 
 def _deciding(layers: Iterable[_Layer], parts: Sequence[str], slash: str) -> tuple[_Layer, _Line] | None:
+    name = unicodedata.normalize("NFC", parts[-1])
     for layer in layers:
+        if not layer.clues.search(name):
+            continue
         relative = unicodedata.normalize("NFC", "/".join(parts[layer.depth :])) + slash
         for line in layer.lines:
             if line.regex.search(relative):
@@ -99,13 +113,19 @@ class IgnoreFilter:
             if directory in self._workspace.folders:
                 self._levels[directory] = self._folder_level(directory)
             else:
-                self._levels[directory] = self.enter(self.level(directory.parent), directory.name)
+                self._levels[directory] = self._below(self.level(directory.parent), directory)
         return self._levels[directory]
 
-    def enter(self, parent: Level, name: str, names: Sequence[str] | None = None) -> Level:
+    def enter(self, parent: Level, name: str, names: Collection[str] | None = None) -> Level:
         """The level of a subdirectory. A caller that has listed it passes `names`, to spare disk probes."""
+        path = parent.path / name
+        if path not in self._levels and path not in self._workspace.folders:
+            self._levels[path] = self._below(parent, path, names)
+        return self.level(path)
+
+    def _below(self, parent: Level, path: Path, names: Collection[str] | None = None) -> Level:
+        name, parts = path.name, (*parent.parts, path.name)
         hidden, final = self.judge(parent, name, is_directory=True)
-        path, parts = parent.path / name, (*parent.parts, name)
 
         def layer(file_name: str) -> tuple[_Layer, ...]:
             return _read(path / file_name, len(parts)) if names is None or file_name in names else ()
@@ -113,12 +133,23 @@ class IgnoreFilter:
         git = layer(GIT_IGNORE) + parent.git if self._respect_git else ()
         return Level(path, parts, git, layer(KODA_IGNORE) + parent.koda, hidden, final)
 
+    def hidden_files(self, level: Level, names: Collection[str]) -> set[str]:
+        """As `judge` would say of each, but quickly."""
+        doubtful = {
+            name
+            for name in names
+            if level.hidden or name.casefold() == ".git" or not unicodedata.is_normalized("NFC", name)
+        }
+        for layer in (*self._secrets, *level.koda, *level.git):
+            doubtful.update(filter(layer.clues.search, names))
+        return {name for name in doubtful if self.judge(level, name, is_directory=False)[0]}
+
     def judge(self, level: Level, name: str, is_directory: bool) -> tuple[Notice | None, bool]:
         """Why an entry is hidden, and whether that is final."""
         if level.final:
             return level.hidden, True
         parts, slash = (*level.parts, name), "/" if is_directory else ""
-        if private := self._why_private(parts, slash):
+        if private := self.why_private(parts, slash):
             return private, True
         by_koda = _deciding(level.koda, parts, slash)
         if by_koda is None and level.hidden:
@@ -132,9 +163,9 @@ class IgnoreFilter:
 
     def is_private(self, parts: Sequence[str]) -> bool:
         """Whether a file, named from the root, is a secret or git's own."""
-        return any(self._why_private(parts[: n + 1], "/" * (n + 1 < len(parts))) for n in range(len(parts)))
+        return any(self.why_private(parts[: n + 1], "/" * (n + 1 < len(parts))) for n in range(len(parts)))
 
-    def _why_private(self, parts: Sequence[str], slash: str) -> Notice | None:
+    def why_private(self, parts: Sequence[str], slash: str) -> Notice | None:
         if parts[-1].casefold() == ".git":
             return notice(Code.GIT_DIRECTORY)
         secret = _deciding(self._secrets, parts, slash)
@@ -145,7 +176,7 @@ class IgnoreFilter:
         git = _read(root / GIT_IGNORE, 0) + _read(root / ".git/info/exclude", 0) if self._respect_git else ()
         level = Level(root, (), git, _read(root / KODA_IGNORE, 0))
         for name in folder.relative_to(root).parts:
-            level = self.enter(level, name)
+            level = self._below(level, level.path / name)
         # The user chose this folder, so a pattern above it does not hide it as a whole.
         return Level(folder, level.parts, level.git, level.koda)
 

@@ -1,8 +1,10 @@
 """What directories hold, with the ignore filter's verdict on each entry."""
 
 import os
+import stat
+import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -37,21 +39,37 @@ def list_entries(directory: Path, ignore: IgnoreFilter) -> list[Entry]:
     return sorted(entries, key=lambda entry: (not entry.is_directory, entry.name.casefold(), entry.name))
 
 
-def walk(folder: Path, ignore: IgnoreFilter, stop: threading.Event) -> Iterator[tuple[Level, list[str]]]:
-    """Each visible directory with the names of its files, which are not judged. Links are not followed."""
-    waiting: list[tuple[Level | None, Path]] = [(None, folder)]
+def _is_real_directory(entry: os.DirEntry[str]) -> bool:
+    if not entry.is_dir(follow_symlinks=False):
+        return False
+    if sys.platform == "win32":  # A junction is a link that passes for a directory.
+        return entry.stat(follow_symlinks=False).st_reparse_tag != stat.IO_REPARSE_TAG_MOUNT_POINT
+    return True
+
+
+def walk(
+    folder: Path,
+    ignore: IgnoreFilter,
+    stop: threading.Event,
+    enters: Callable[[Level, str], bool] = lambda parent, name: True,
+) -> Iterator[tuple[Level, dict[str, os.DirEntry[str]]]]:
+    """Each visible directory with its files by name, which are not judged. Links are not followed."""
+    waiting: list[tuple[Level | None, str]] = [(None, "")]
     while waiting and not stop.is_set():
-        parent, directory = waiting.pop()
-        files: list[str] = []
+        parent, own_name = waiting.pop()
+        files: dict[str, os.DirEntry[str]] = {}
         directories: list[str] = []
         try:
-            with os.scandir(directory) as found:
+            with os.scandir(os.path.join(parent.path, own_name) if parent else folder) as found:  # noqa: PTH118
                 for entry in found:
-                    (directories if entry.is_dir(follow_symlinks=False) else files).append(entry.name)
+                    if _is_real_directory(entry):
+                        directories.append(entry.name)
+                    else:
+                        files[entry.name] = entry
         except OSError:
             continue
-        level = ignore.enter(parent, directory.name, files) if parent else ignore.level(directory)
+        level = ignore.enter(parent, own_name, files) if parent else ignore.level(folder)
         yield level, files
         for name in sorted(directories, reverse=True):
-            if ignore.judge(level, name, is_directory=True)[0] is None:
-                waiting.append((level, directory / name))
+            if ignore.judge(level, name, is_directory=True)[0] is None and enters(level, name):
+                waiting.append((level, name))

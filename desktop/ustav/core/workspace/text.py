@@ -3,14 +3,17 @@
 import codecs
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from ustav.core.notice import Code, Problem
-from ustav.core.workspace.diff import align
+from ustav.core.workspace.diff import DiffLine, align, diff_lines
 
 ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be cp1251 cp866 koi8-r cp1252"
+SAMPLE_BYTES = 1 << 16
 BOM = "\ufeff"
 LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+_ENDING = re.compile(r"\r\n|\r|\n")
 _NOT_8_BIT_TEXT = re.compile(rb"[\x00-\x06\x0e-\x19]")
 _SMALL_LETTERS = bytes.maketrans(bytes(range(0xC0, 0xE0)), bytes(range(0xE0, 0x100)))
 
@@ -21,7 +24,7 @@ def split_lines(text: str) -> list[str]:
 
 
 def with_lf(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 @dataclass(frozen=True)
@@ -40,8 +43,32 @@ class Text:
 
     def rewritten(self, content: str) -> bytes:
         """The file's bytes with this content; lines that stay keep their bytes."""
+        return self.encoded(_follow_endings(self.exact, content))
+
+    def replaced(self, old: str, new: str) -> str:
+        """The exact text with `old` replaced, whatever its line endings."""
+
+        def with_endings(found: re.Match[str]) -> str:
+            endings = _ENDING.findall(found[0])
+            if "\n" in with_lf(new) and not found[0].endswith(("\r", "\n")):
+                endings.append(self._ending_near(found.end()))
+            first, *rest = with_lf(new).split("\n")
+            return first + "".join(endings[min(n, len(endings) - 1)] + line for n, line in enumerate(rest))
+
+        any_ending = r"(?:\r\n|\r(?!\n)|(?<!\r)\n)"
+        return re.sub(any_ending.join(map(re.escape, with_lf(old).split("\n"))), with_endings, self.exact)
+
+    def _ending_near(self, place: int) -> str:
+        found = _ENDING.search(self.exact, place)
+        return found[0] if found else self._last_ending
+
+    @cached_property
+    def _last_ending(self) -> str:
+        return str(next(reversed(_ENDING.findall(self.exact)), "\n"))
+
+    def encoded(self, exact: str) -> bytes:
         try:
-            return (self.bom + _follow_endings(self.exact, content)).encode(self.codec)
+            return (self.bom + exact).encode(self.codec)
         except UnicodeEncodeError as error:
             letter = error.object[error.start]
             raise Problem(
@@ -81,8 +108,28 @@ def decode(data: bytes, path: Path) -> Text:
     return Text(path, text.removeprefix(bom), codec, bom)
 
 
+def decode_mixed(data: bytes) -> str:
+    """For a log or a command's output, where one program writes UTF-8 and the next a legacy page.
+
+    The bytes may be cut anywhere. The result is for reading, never for writing back.
+    """
+    whole = data.decode(errors="replace")
+    if "\ufffd" not in whole:
+        return whole
+    lines = data.splitlines(keepends=True)
+    legacy = dict.fromkeys(line for line in lines if _is_legacy(line))
+    codec = (codec_of(b"".join(legacy)[:SAMPLE_BYTES]) if legacy else None) or "utf-8"
+    return "".join(line.decode(codec if line in legacy else "utf-8", "replace") for line in lines)
+
+
+def _is_legacy(line: bytes) -> bool:
+    text = line.decode(errors="replace")
+    # UTF-8 that was cut has a broken letter at an end; a legacy page breaks nearly all of them.
+    return 8 * text.count("\ufffd") > len(text) - len(text.encode("ascii", "ignore"))
+
+
 def _follow_endings(old: str, new: str) -> str:
-    styles = set(re.findall(r"\r\n|\r|\n", old))
+    styles = set(_ENDING.findall(old))
     if not styles:
         return new
     new = with_lf(new)
@@ -97,3 +144,7 @@ def _follow_endings(old: str, new: str) -> str:
             ending = endings[max(0, min(old_start + shift, old_end - 1))]
             result.append(line.replace("\n", ending))
     return "".join(result)
+
+
+def diff_bytes(old: bytes | None, new: bytes | None, path: Path) -> tuple[DiffLine, ...]:
+    return diff_lines(*(split_lines(decode(data, path).content) if data else [] for data in (old, new)))

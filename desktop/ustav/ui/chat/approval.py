@@ -1,22 +1,105 @@
-"""The card that asks before an edit."""
+"""The card that asks before an edit or a command."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtWidgets import QFrame, QWidget
 
 from ustav.core.agent.approvals import Verdict
-from ustav.core.agent.events import ApprovalAsked
+from ustav.core.agent.events import ApprovalAsked, CommandQuestion, GuardedChanges
+from ustav.core.tools.results import FileChange
 from ustav.core.workspace.folders import Workspace
 from ustav.ui.chat.calls import change_counts
+from ustav.ui.chat.commands import command_text
 from ustav.ui.kit.controls import button, line_edit
 from ustav.ui.kit.diff_view import DiffView
-from ustav.ui.kit.labels import Glyph, TextBlock, hint
+from ustav.ui.kit.labels import Glyph, Line, Pill, TextBlock, hint
 from ustav.ui.kit.layout import Flow, column, framed, row
+from ustav.ui.kit.note import Note
 from ustav.ui.kit.theme import font
 from ustav.ui.state.conversation import Conversation
+from ustav.wording.calls import describe_risk
 from ustav.wording.language import tr
 
 # A key that was meant for the composer must not answer a card that has just appeared.
 DEAF_MILLISECONDS = 500
+MAX_GUARDED_SHOWN = 10
+_PADDING = (12, 0, 12, 0)
+
+
+@dataclass(frozen=True)
+class _Wording:
+    icon: str
+    title: str
+    body: list[QWidget]
+    remarks: list[str]
+    for_this_chat: str = ""
+    counts: Sequence[QWidget] = ()
+
+
+def _about_edit(change: FileChange, always: bool, workspace: Workspace) -> _Wording:
+    path = workspace.short(change.path)
+    title = (
+        tr("Create the file {path}?", path=path)
+        if change.created
+        else tr("Change the file {path}?", path=path)
+    )
+    remarks = [tr("This file decides what the agent may see and do, so Ustav always asks.")] * always
+    return _Wording(
+        "file-plus" if change.created else "file-pen",
+        title,
+        [DiffView(change.lines)] if change.lines else [],
+        [*remarks, tr("You can undo this afterwards.")],
+        "" if always else tr("Allow edits in this chat"),
+        change_counts(change),
+    )
+
+
+def _about_command(question: CommandQuestion, always: bool, workspace: Workspace) -> _Wording:
+    command = question.command
+    place = hint(tr("In the folder {path}", path=workspace.short(command.directory)))
+    content = column(command_text(command.line), place, spacing=6, margins=_PADDING)
+    if command.description:
+        content.insertWidget(0, TextBlock(tr("The agent says: {text}", text=command.description)))
+    if command.risks:
+        pills = (Pill("triangle-alert", describe_risk(risk), "warning") for risk in command.risks)
+        content.addWidget(framed(Flow(*pills, spacing=4)))
+    if not question.undoable:
+        content.addWidget(warning := Note())
+        warning.say(tr("This command cannot be undone: the folder is too large to copy."), "warning")
+    remarks = [tr("Ustav cannot tell whether it runs a program that you forbid, so it asks.")] * always
+    remarks += [tr("Its changes in your folder can be undone.")] * question.undoable
+    remarks.append(tr("Hidden files and anything outside the folder cannot be brought back."))
+    remarks += [tr("It runs in the sandbox.")] * command.sandboxed
+    title, again = tr("Run this command?"), tr("Allow this command in this chat")
+    return _Wording("square-terminal", title, [framed(content)], remarks, again)
+
+
+def _about_guarded(guarded: GuardedChanges, workspace: Workspace) -> _Wording:
+    body: list[QWidget] = []
+    for change in guarded.changes[:MAX_GUARDED_SHOWN]:
+        path = workspace.short(change.path)
+        name = tr("{path} is deleted", path=path) if change.deleted else path
+        body += [framed(row(Line(name, mono=True), margins=_PADDING)), DiffView(change.lines)]
+    if rest := guarded.changes[MAX_GUARDED_SHOWN:]:
+        body.append(
+            framed(row(command_text("\n".join(workspace.short(c.path) for c in rest)), margins=_PADDING))
+        )
+    remark = tr(
+        "These files decide what the agent may see and do. They stay as they were unless you allow this."
+    )
+    return _Wording("shield-alert", tr("The command changed settings. Keep that?"), body, [remark])
+
+
+def _wording(question: ApprovalAsked, workspace: Workspace) -> _Wording:
+    match subject := question.subject:
+        case FileChange():
+            return _about_edit(subject, question.always_asks, workspace)
+        case CommandQuestion():
+            return _about_command(subject, question.always_asks, workspace)
+        case GuardedChanges():
+            return _about_guarded(subject, workspace)
 
 
 class ApprovalCard(QFrame):
@@ -24,21 +107,14 @@ class ApprovalCard(QFrame):
         super().__init__()
         self.setProperty("look", "question")
         self._approvals, self._id = conversation.chat.approvals, question.id
-        change, path = question.change, workspace.short(question.change.path)
-        words = (
-            tr("Create the file {path}?", path=path)
-            if change.created
-            else tr("Change the file {path}?", path=path)
-        )
-        self.setAccessibleName(words)
-        title = TextBlock(words)
+        wording = _wording(question, workspace)
+        self.setAccessibleName(wording.title)
+        title = TextBlock(wording.title)
         title.setFont(font(bold=True))
-        glyph = Glyph("file-plus" if change.created else "file-pen", "accent")
-        head = row(glyph, title, *change_counts(change), margins=(12, 10, 12, 0), grow=title)
-
+        head = row(Glyph(wording.icon, "accent"), title, *wording.counts, margins=(12, 10, 12, 0), grow=title)
         answers = [button(tr("Allow"), lambda: self._answer(Verdict(True)), "primary")]
-        if not question.always_asks:
-            answers.append(button(tr("Allow edits in this chat"), lambda: self._answer(Verdict(True, True))))
+        if wording.for_this_chat:
+            answers.append(button(wording.for_this_chat, lambda: self._answer(Verdict(True, True))))
         answers.append(button(tr("Decline…"), self._ask_why, "flat"))
         self._answers = framed(Flow(*answers))
         self._comment = line_edit(tr("Comment"), example=tr("What to do instead?"))
@@ -46,14 +122,10 @@ class ApprovalCard(QFrame):
         back = button(tr("Back"), self._go_back, "flat")
         self._declining = framed(row(self._comment, button(tr("Decline"), self._decline), back))
         self._declining.hide()
-        foot = column(self._answers, self._declining, margins=(12, 0, 12, 10))
-        if question.always_asks:
-            foot.insertWidget(
-                0, hint(tr("This file decides what the agent may see and do, so Ustav always asks."))
-            )
-        diff = DiffView(change.lines) if change.lines else QWidget()
-        self.setLayout(column(head, diff, foot, margins=1))
-
+        foot = column(
+            hint(" ".join(wording.remarks)), self._answers, self._declining, margins=(12, 0, 12, 10)
+        )
+        self.setLayout(column(head, *wording.body, foot, margins=1))
         self._deaf = QTimer(self, singleShot=True, interval=DEAF_MILLISECONDS)
         self._deaf.start()
         for answer in answers:

@@ -1,31 +1,60 @@
 """A tool call as one line that expands."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QImage, QPixmap
+from PySide6.QtWidgets import QLabel, QWidget
 
 from ustav.core.agent.history import CallRecord
 from ustav.core.notice import Code
-from ustav.core.tools.results import FileChange, FileRead, Listing, Plan, Refusal
+from ustav.core.tools.refusals import DECLINED
+from ustav.core.tools.results import (
+    CommandRun,
+    FileChange,
+    FileRead,
+    FilesRead,
+    Found,
+    Listing,
+    Plan,
+    Refusal,
+)
 from ustav.ui.kit.controls import RowButton, button
 from ustav.ui.kit.diff_view import DIFF_HEIGHT, DiffView
 from ustav.ui.kit.folding import Folded
-from ustav.ui.kit.labels import SMALL, Glyph, Line, Pill, TextBlock, label
+from ustav.ui.kit.labels import SMALL, Glyph, Line, Pill, TextBlock, hint, label
 from ustav.ui.kit.layout import STRETCH, column, framed, row
 from ustav.ui.state.application import AppState
-from ustav.wording.calls import describe_call
+from ustav.wording.calls import describe_call, describe_taken_back
 from ustav.wording.language import tr
 
 MAX_PILLS = 2
-_ICONS = {FileRead: "file-search", Listing: "folder-search", FileChange: "file-pen", Plan: "list-checks"}
+_ICONS = {
+    FileRead: "file-search",
+    Listing: "folder-search",
+    FileChange: "file-pen",
+    Plan: "list-checks",
+    FilesRead: "files",
+    Found: "search",
+    CommandRun: "square-terminal",
+}
 
 
 def _glyph(record: CallRecord) -> Glyph:
     shown = record.result.shown
+    if isinstance(shown, CommandRun) and (
+        shown.ending == "timeout" or (shown.ending == "exit" and shown.exit_code)
+    ):
+        return Glyph("square-terminal", "warning")
     if not isinstance(shown, Refusal):
         return Glyph("paperclip" if record.attached else _ICONS[type(shown)])
     if shown.why.code is Code.RULES_NOT_SEEN:
         return Glyph("shield", "accent")
-    return Glyph("ban") if shown.why.code is Code.DENIED else Glyph("triangle-alert", "warning")
+    return Glyph("ban") if shown.why.code in (*DECLINED, Code.STOPPED) else Glyph("triangle-alert", "warning")
+
+
+def _thumbnail(data: bytes) -> QImage:
+    image, smooth = QImage.fromData(data), Qt.TransformationMode.SmoothTransformation
+    room = QSize(320, DIFF_HEIGHT).boundedTo(image.size())
+    return image.scaled(room, Qt.AspectRatioMode.KeepAspectRatio, smooth)
 
 
 def change_counts(change: FileChange) -> list[QWidget]:
@@ -42,7 +71,7 @@ class CallCard(QWidget):
         words, path = describe_call(shown, workspace)
         if isinstance(shown, Refusal):
             # The reason may be long, and all of it matters.
-            comment = f" “{shown.why.detail}”" if shown.why.code is Code.DENIED and shown.why.detail else ""
+            comment = f" “{shown.why.detail}”" if shown.why.code in DECLINED and shown.why.detail else ""
             text = TextBlock(words + comment, "muted")
             line = row(glyph := _glyph(record), text, margins=2, grow=text)
             line.setAlignment(glyph, Qt.AlignmentFlag.AlignTop)
@@ -56,23 +85,32 @@ class CallCard(QWidget):
             parts = (_glyph(record), label(words, "muted"), Line(path, "muted", mono=True), *extras)
             head = RowButton(f"{words} {path}".strip(), row(*parts, STRETCH, spacing=7, margins=2))
             head.clicked.connect(body.toggle)
-            self.setLayout(column(head, body, spacing=4))
+            remarks = [describe_taken_back(record.taken_back, workspace)] if record.taken_back else []
+            if isinstance(shown, CommandRun) and not shown.covered:
+                remarks.append(tr("The folder is too large for all of this command's changes to be undone."))
+            self.setLayout(column(head, body, *map(hint, remarks), spacing=4))
 
     def _details(self) -> QWidget:
         result, call = self._record.result, self._record.call
         if isinstance(result.shown, FileChange):
             content: QWidget = DiffView(result.shown.lines)
+        elif result.pictures:
+            content = picture = QLabel()
+            picture.setPixmap(QPixmap.fromImage(_thumbnail(result.pictures[0].data)))
         else:
             text = result.text.rstrip()
             if isinstance(result.shown, Plan):
                 text = "\n".join(f"{n}. {step.step}" for n, step in enumerate(result.shown.steps, 1))
+            elif isinstance(run := result.shown, CommandRun):
+                status = tr("Exit code {code}", code=run.exit_code) * (run.ending == "exit")
+                text = "\n\n".join(filter(None, (f"> {run.command.line}", run.output.rstrip(), status)))
             elif isinstance(result.shown, Refusal):
                 text = f"{call.name}({call.arguments[:1000]})\n\n{text}"
             block = TextBlock(text, scale=SMALL, mono=True)
             block.limit_height(DIFF_HEIGHT)
             content = framed(column(block, margins=10), "code")
         layout = column(content, spacing=4, margins=(24, 0, 0, 0))
-        if isinstance(file := result.shown, FileRead | FileChange):
+        if isinstance(file := result.shown, FileRead | FileChange) and file.digest:
             layout.addWidget(
                 button(tr("Open the file"), lambda: self._state.documents.open(file.path), "link")
             )

@@ -1,8 +1,10 @@
 """The chat: the transcript above, the composer below."""
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QWidget
 
+from ustav.ui.chat.attachments import can_attach
 from ustav.ui.chat.composer import Composer
 from ustav.ui.chat.transcript import COLUMN_WIDTH, Transcript
 from ustav.ui.kit.layout import column, row
@@ -20,3 +22,17 @@ class ChatPanel(QWidget):
         below.setAlignment(Qt.AlignmentFlag.AlignHCenter)
         self.setLayout(column(transcript, below, spacing=0, grow=transcript))
         self.setFocusProxy(composer)
+        self._attachments = composer.attachments
+        self.setAcceptDrops(True)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if can_attach(event.mimeData()):
+            # A move would tell the file manager to delete the original.
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+        self._attachments.take(event.mimeData())
+        self.setFocus()

@@ -4,9 +4,14 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from ustav.core.agent import events
+from ustav.core.agent.undo import turn_changes
 from ustav.core.models.messages import Progress, ReasoningDelta, TextDelta
+from ustav.core.notice import Code
+from ustav.core.tools.results import Refusal
 from ustav.ui.chat.approval import ApprovalCard
 from ustav.ui.chat.calls import CallCard
+from ustav.ui.chat.changes import ChangesCard
+from ustav.ui.chat.commands import RunningCard
 from ustav.ui.chat.failure import explain_failure
 from ustav.ui.chat.messages import Activity, Greeting, Reasoning, UserBubble
 from ustav.ui.chat.receipt import ReceiptView
@@ -60,6 +65,8 @@ class Transcript(QWidget):
         self._answer: MarkdownView | None = None
         self._reasoning: Reasoning | None = None
         self._question: ApprovalCard | None = None
+        self._running: RunningCard | None = None
+        self._changes: dict[int, ChangesCard] = {}
         self._failure: Note | None = None
         self._steps: list[events.StepStarted] = []
         self._tokens, self._said = 0, ""
@@ -95,28 +102,45 @@ class Transcript(QWidget):
                 self._answer = self._reasoning = None
             case events.ApprovalAsked():
                 self._activity.hide()
+                self._end_command()
                 self._question = ApprovalCard(event, self._conversation, self._state.session.workspace)
                 self._items.addWidget(self._question)
             case events.ApprovalClosed():
                 if self._question:
                     discard(self._question)
                 self._question = None
+            case events.CommandProgress():
+                if self._running is None:
+                    self._running = RunningCard(event.command)
+                    self._items.addWidget(self._running)
+                self._activity.hide()
+                self._running.show_output(event.output)
             case events.CallFinished():
-                self._items.addWidget(CallCard(event.record, self._state))
+                self._end_command()
+                shown = event.record.result.shown
+                # “Stopped.” follows anyway; only an edit needs the word that nothing changed.
+                if not (isinstance(shown, Refusal) and shown.why.code is Code.STOPPED and not shown.edit):
+                    self._items.addWidget(CallCard(event.record, self._state))
                 self._activity.show_waiting()
             case events.TurnEnded():
                 self._end_turn(event)
 
     def _start_turn(self, event: events.TurnStarted) -> None:
         self._greeting.hide()
+        self._turn = event.turn
         if self._failure and event.text is None:
             discard(self._failure)
         elif self._failure:
             self._failure.withdraw_buttons()
         self._failure, self._steps, self._tokens, self._said = None, [], 0, ""
-        if event.text is not None:
+        if event.text:
             self._items.addWidget(UserBubble(event.text, self._state.intents))
         self._activity.show_waiting()
+
+    def _end_command(self) -> None:
+        if self._running:
+            discard(self._running)
+        self._running = None
 
     def _add_text(self, text: str) -> None:
         if self._answer is None and text.strip():
@@ -137,6 +161,11 @@ class Transcript(QWidget):
         self._activity.hide()
         if event.stopped:
             self._items.addWidget(hint(tr("Stopped.")))
+        if earlier := self._changes.pop(self._turn, None):  # The turn was taken up again.
+            discard(earlier)
+        if turn_changes(self._conversation.chat.history, self._turn):
+            self._changes[self._turn] = ChangesCard(self._turn, self._state)
+            self._items.addWidget(self._changes[self._turn])
         if event.problem:
             self._failure = Note()
             self._items.addWidget(self._failure)

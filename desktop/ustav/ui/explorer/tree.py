@@ -1,12 +1,12 @@
 """The lazy tree of the opened folders. A directory is read only when it is expanded, on a worker thread."""
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QMimeData, Qt, QUrl
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
 
 from ustav.core.notice import Notice, Problem
@@ -39,6 +39,7 @@ class ProjectTree(QTreeWidget):
         self.setExpandsOnDoubleClick(False)
         self.setAccessibleName(tr("Project files"))
         self.setMouseTracking(True)
+        self.setDragDropMode(QTreeWidget.DragDropMode.DragOnly)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._session, self._tasks = session, Tasks(self)
         # By the number in each row's data. Two opened folders may hold the same path.
@@ -54,6 +55,14 @@ class ProjectTree(QTreeWidget):
     def node_of(self, item: QTreeWidgetItem | None) -> Node | None:
         """None for the row that shows more."""
         return self._nodes.get(item.data(0, Qt.ItemDataRole.UserRole)) if item else None
+
+    def mimeData(self, items: Sequence[QTreeWidgetItem]) -> QMimeData:
+        data = QMimeData()
+        data.setUrls([QUrl.fromLocalFile(str(node.path)) for node in filter(None, map(self.node_of, items))])
+        return data
+
+    def supportedDropActions(self) -> Qt.DropAction:
+        return Qt.DropAction.CopyAction
 
     def _new_node(self, path: Path, is_directory: bool) -> Node:
         node = Node(path, QTreeWidgetItem([path.name or str(path)]), is_directory)

@@ -30,6 +30,7 @@ def _name(part: Part) -> tuple[str, str]:
         "base": ("settings", tr("Ustav's own instructions")),
         "model": ("cpu", tr("Instructions for this model")),
         "plan": ("list-checks", tr("Open steps of the plan")),
+        "remark": ("undo-2", tr("A word on what you undid")),
         "attachment": ("paperclip", tr("Attachment")),
     }
     by_role = {

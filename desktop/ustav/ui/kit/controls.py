@@ -7,6 +7,7 @@ from PySide6.QtGui import QAction, QPainter, QPaintEvent, QRegularExpressionVali
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
+    QHBoxLayout,
     QLayout,
     QLineEdit,
     QMenu,
@@ -23,7 +24,7 @@ from PySide6.QtWidgets import (
 
 from ustav.ui.kit.icons import icon, paint_icon
 from ustav.ui.kit.labels import SMALL, hint, label, tip
-from ustav.ui.kit.layout import column
+from ustav.ui.kit.layout import column, row
 from ustav.ui.kit.theme import colour, font
 
 Action = Callable[[], object]
@@ -189,6 +190,11 @@ class Switch(QCheckBox):
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(colour("on_accent"))
             painter.drawEllipse(QRectF(17 if self.isChecked() else 5, 5, 12, 12))
+
+
+def labelled(switch: Switch) -> QHBoxLayout:
+    name = label(switch.accessibleName(), wrap=True)
+    return row(switch, name, grow=name)
 
 
 def line_edit(name: str, text: str = "", example: str = "") -> QLineEdit:

@@ -4,9 +4,10 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QWidget
 
 from ustav.core.agent.events import CallFinished, Event
-from ustav.core.agent.history import current_plan
+from ustav.core.agent.history import UserMessage, current_plan
+from ustav.core.agent.modes import Mode
 from ustav.core.tools.results import Plan, PlanStep
-from ustav.ui.kit.controls import progress_bar
+from ustav.ui.kit.controls import button, progress_bar
 from ustav.ui.kit.labels import SMALL, Glyph, hint, label
 from ustav.ui.kit.layout import STRETCH, clear, column, framed, row, scrolling
 from ustav.ui.kit.panel import Panel
@@ -37,7 +38,15 @@ class PlanPanel(Panel):
         self._conversation = state.conversation
         self._bar, self._steps = progress_bar(tr("Plan")), column(spacing=7)
         self._content = column(self._bar, self._steps, STRETCH, margins=(14, 2, 12, 8))
-        self.setLayout(column(scrolling(self._content)))
+        self._start = framed(
+            row(
+                button(tr("Start the work"), self._start_work, "primary", "play"),
+                STRETCH,
+                margins=(14, 4, 12, 10),
+            )
+        )
+        self.setLayout(column(scrolling(self._content), self._start, spacing=0))
+        state.conversation.controls_changed.connect(self._offer_start)
         state.conversation.happened.connect(self._on_event)
         state.conversation.restarted.connect(self._show_plan)
         self._show_plan()
@@ -60,12 +69,23 @@ class PlanPanel(Panel):
             self._steps.addWidget(hint(about))
         for step in plan.steps:
             self._steps.addWidget(_step_row(step))
+        self._unfinished = done < total
+        self._offer_start()
+
+    def _offer_start(self) -> None:
+        self._start.setHidden(not (self._unfinished and self._conversation.mode is Mode.PLAN))
+        self._start.setEnabled(not self._conversation.chat.busy)
+
+    def _start_work(self) -> None:
+        self._conversation.set_mode(Mode.AGENT)
+        self._conversation.send(UserMessage(tr("Carry out the plan.")))
 
     def _make_room(self) -> None:
         """Grow to show the whole plan, up to two fifths of the window. The dock never shrinks by itself."""
         dock, window = self.parentWidget(), self.window()
         if isinstance(dock, QDockWidget) and isinstance(window, QMainWindow):
             needed = self._content.totalHeightForWidth(self.width()) + self.header.height() + 8
+            needed += 0 if self._start.isHidden() else self._start.sizeHint().height()
             wanted = min(needed, window.height() * 2 // 5)
             if wanted > dock.height():
                 window.resizeDocks([dock], [wanted], Qt.Orientation.Vertical)

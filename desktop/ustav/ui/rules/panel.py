@@ -14,8 +14,10 @@ from ustav.ui.kit.controls import Action, Menu, button, line_edit
 from ustav.ui.kit.labels import hint, label, set_style
 from ustav.ui.kit.layout import STRETCH, column, discard, framed, row, scrolling
 from ustav.ui.kit.note import Note
+from ustav.ui.kit.overwriting import restore_asking
 from ustav.ui.kit.panel import Panel
 from ustav.ui.rules.form import RuleForm
+from ustav.ui.rules.history import RuleHistory
 from ustav.ui.rules.row import RuleRow
 from ustav.ui.state.application import AppState
 from ustav.wording.language import language, number, share, tr, trn
@@ -73,9 +75,10 @@ class RulesPanel(Panel):
         self._nothing = hint(tr("No rule matches the search."))
         self._area = scrolling(column(*self._groups, self._nothing, STRETCH, spacing=4, margins=(6, 0, 6, 4)))
         self._note, self._cost = Note(closable=True), hint()
+        history = button(tr("History of rules"), lambda: RuleHistory(self, state).open(), "quiet", "history")
         above, below = (
             row(self._search, margins=(12, 0, 12, 0)),
-            column(self._note, self._cost, margins=(12, 4, 12, 6)),
+            column(self._note, row(self._cost, history, grow=self._cost), margins=(12, 4, 12, 6)),
         )
         self.setLayout(column(above, self._area, below, spacing=0, grow=self._area))
         self.setMinimumWidth(250)
@@ -172,8 +175,11 @@ class RulesPanel(Panel):
 
     def _offer_undo(self, sentence: str) -> None:
         changes = self._state.rule_changes
-        undo: dict[str, Action] = {tr("Undo"): lambda: changes.attempt(changes.undo())}
-        self._note.say(sentence, "accent", undo if changes.history else None)
+        cures: dict[str, Action] = {}
+        if done := changes.last_undoable:
+            undo = partial(restore_asking, self, partial(changes.reverse, done), self._session.workspace)
+            cures[tr("Undo")] = lambda: changes.attempt(undo())
+        self._note.say(sentence, "accent", cures)
 
     def _complain(self, problem: Notice) -> None:
         self._note.complain(problem, workspace=self._session.workspace)

@@ -8,6 +8,7 @@ from ustav.ui.kit.dialogs import Dialog
 from ustav.ui.kit.icons import icon
 from ustav.ui.kit.layout import STRETCH, column, framed, row, scrolling
 from ustav.ui.kit.note import Note
+from ustav.ui.settings.approval_pages import ApprovalsPage, ToolsPage
 from ustav.ui.settings.models_page import ModelsPage
 from ustav.ui.settings.value_pages import AppearancePage, HiddenFilesPage, LimitsPage
 from ustav.ui.state.application import AppState
@@ -20,6 +21,8 @@ class SettingsDialog(Dialog):
         super().__init__(parent, tr("Settings"))
         pages = {
             "models": (tr("Models"), "cpu", ModelsPage(state)),
+            "approvals": (tr("Approvals"), "shield-check", ApprovalsPage(state)),
+            "tools": (tr("Tools"), "wrench", ToolsPage(state.session)),
             "limits": (tr("Instruction files"), "scroll-text", LimitsPage(state.session)),
             "hidden": (tr("Hidden files"), "eye-off", HiddenFilesPage(state.session)),
             "appearance": (tr("Language and theme"), "palette", AppearancePage(state.session)),

@@ -7,7 +7,16 @@ from ustav.core.notice import Problem
 from ustav.core.settings.places import config_path
 from ustav.core.settings.saving import save_model
 from ustav.core.settings.schema import ModelSettings
-from ustav.ui.kit.controls import NumberEdit, button, field, line_edit, text_edit, typed_text
+from ustav.ui.kit.controls import (
+    NumberEdit,
+    Switch,
+    button,
+    field,
+    labelled,
+    line_edit,
+    text_edit,
+    typed_text,
+)
 from ustav.ui.kit.dialogs import Dialog
 from ustav.ui.kit.layout import STRETCH, column, row
 from ustav.ui.kit.note import Note
@@ -27,6 +36,7 @@ class ModelDialog(Dialog):
         self._context = NumberEdit(tr("Context, in tokens"), model.context_length, 0, tr("Not set"))
         self._message = text_edit(tr("Instructions for this model only"), model.base_system_message)
         self._variable = line_edit(tr("Environment variable with the key"), model.api_key_env, tr("Optional"))
+        self._vision = Switch(tr("It can see pictures"), model.vision)
         context = field(self._context, tr("How much text the model can hold in mind at once."))
         own = column(field(self._name), context, message := field(self._message), spacing=10, grow=message)
         body, buttons = (
@@ -34,6 +44,7 @@ class ModelDialog(Dialog):
             row(STRETCH, button(tr("Cancel"), self.reject, "flat")),
         )
         if server:
+            own.insertLayout(2, labelled(self._vision))
             body.insertLayout(0, column(server, field(self._variable), STRETCH, spacing=10), 1)
             buttons.insertWidget(0, button(tr("Test"), lambda: self._tasks.replace("work", server.test())))
         buttons.addWidget(button(tr("Save"), lambda: self._tasks.replace("work", self._save()), "primary"))
@@ -51,6 +62,7 @@ class ModelDialog(Dialog):
                 name=self._name.text().strip() or model.name,
                 context_length=self._context.value(),
                 base_system_message=typed_text(self._message).strip(),
+                vision=self._vision.isChecked(),
                 api_key_env=self._variable.text().strip(),
             )
             if self._server:

@@ -6,14 +6,15 @@ from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QLayout, QLineEdit, QWidget
 
 from ustav.core.settings.schema import Settings
-from ustav.ui.kit.controls import Combo, NumberEdit, Switch, field, line_edit
+from ustav.ui.kit.controls import Combo, NumberEdit, Switch, field, labelled, line_edit
 from ustav.ui.kit.labels import hint, label
-from ustav.ui.kit.layout import column, row
+from ustav.ui.kit.layout import column
+from ustav.ui.settings.lists import MoreFolders
 from ustav.ui.state.session import Session
 from ustav.wording.language import LANGUAGES, tr
 
 
-class _Page(QWidget):
+class Page(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
@@ -43,12 +44,17 @@ class _Page(QWidget):
         self._typed(name, edit, lambda: [item.strip() for item in edit.text().split(",") if item.strip()])
         return field(edit, about)
 
+    def _switch(self, name: str, title: str, on: bool) -> QLayout:
+        switch = Switch(title, on)
+        switch.toggled.connect(lambda on: self._save(name, on))
+        return labelled(switch)
+
     def hideEvent(self, event: QHideEvent) -> None:
         for commit in self._commits:
             commit()
 
 
-class LimitsPage(_Page):
+class LimitsPage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         settings = session.settings
@@ -77,27 +83,29 @@ class LimitsPage(_Page):
         )
 
 
-class HiddenFilesPage(_Page):
+class HiddenFilesPage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         filtering = session.settings.file_filtering
-        git = Switch(tr("Hide what .gitignore lists"), filtering.respect_git_ignore)
-        git.toggled.connect(lambda on: self._save("fileFiltering.respectGitIgnore", on))
-        git_name = label(git.accessibleName(), wrap=True)
         self._lay_out(
             tr("Hidden files"),
             column(hint(tr("The agent cannot read or change hidden files. Right-click a file to hide it."))),
-            row(git, git_name, grow=git_name),
+            self._switch(
+                "fileFiltering.respectGitIgnore",
+                tr("Hide what .gitignore lists"),
+                filtering.respect_git_ignore,
+            ),
             self._list_field(
                 "fileFiltering.secrets",
                 tr("Always hidden"),
                 filtering.secrets,
                 tr("Files that may hold passwords or keys. * stands for any text, and ! makes an exception."),
             ),
+            column(MoreFolders(session)),
         )
 
 
-class AppearancePage(_Page):
+class AppearancePage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         system = {"system": tr("As in the system")}

@@ -24,4 +24,5 @@ class AppState:
     async def close(self) -> None:
         await self.conversation.chat.close()
         self.conversation.restart()  # A message that got no answer goes back into the saved draft.
+        await self.conversation.closed()
         await self.session.close()

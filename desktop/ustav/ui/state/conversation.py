@@ -1,18 +1,29 @@
 """The chat that the window shows, with the events to replay it from."""
 
 import asyncio
+from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
 from ustav.core.agent.approvals import Level
 from ustav.core.agent.chat import Chat
-from ustav.core.agent.events import CallFinished, Event, StepAnswered, StepStarted, TurnEnded, TurnStarted
+from ustav.core.agent.events import (
+    CallFinished,
+    CommandProgress,
+    Event,
+    FilesRestored,
+    StepAnswered,
+    StepStarted,
+    TurnEnded,
+    TurnStarted,
+)
 from ustav.core.agent.history import Answer, UserMessage, turn_start
 from ustav.core.agent.modes import Mode
+from ustav.core.agent.undo import Restoration
 from ustav.core.models.builtin.client import DEFAULT_CONTEXT
 from ustav.core.rules.rule import Rule, RuleKey
-from ustav.core.tools.results import FileChange
+from ustav.core.store.copies import Changed
 from ustav.ui.state.session import Session
 
 
@@ -22,7 +33,7 @@ class Conversation(QObject):
     # The mode, the approval level, the queue, or whether a turn is running.
     controls_changed = Signal()
     # Messages that were typed and never answered go back to the composer.
-    returned = Signal(str)
+    returned = Signal(object)  # UserMessage
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -30,7 +41,8 @@ class Conversation(QObject):
         self._folders = session.workspace.folders
         self._model = session.settings.model
         self.mode = next((mode for mode in Mode if mode == session.state.mode), Mode.AGENT)
-        self.queue: list[str] = []
+        self.queue: list[UserMessage] = []
+        self._closing: set[asyncio.Task[None]] = set()
         self._begin(next((level for level in Level if level == session.state.approvals), Level.NONE))
         session.workspace_changed.connect(self._follow_workspace)
         session.settings_changed.connect(self._follow_model)
@@ -47,7 +59,9 @@ class Conversation(QObject):
             if chat is self.chat:  # An abandoned chat still reports the end of its turn.
                 self._on_event(event)
 
-        chat = Chat(session.catalogue, session.providers, session.fresh_settings, emit, level)
+        chat = Chat(
+            session.catalogue, session.providers, session.snapshots, session.fresh_settings, emit, level
+        )
         self.chat: Chat = chat
 
     @property
@@ -60,12 +74,26 @@ class Conversation(QObject):
         """Whether a nested instruction's present text is in this chat."""
         return self._delivered.get(rule.key) == rule.text
 
-    def send(self, text: str) -> None:
+    def send(self, message: UserMessage) -> None:
         if self.chat.busy:
-            self.queue.append(text)
+            self.queue.append(message)
             self.controls_changed.emit()
         else:
-            self.chat.send(text, self.mode)
+            self.chat.send(message.text, self.mode, message.files)
+
+    async def restore(self, wanted: Restoration) -> None:
+        if self.chat.busy:
+            return
+        asyncio.get_running_loop().call_soon(self.controls_changed.emit)
+        try:
+            await self.chat.restore(wanted)
+        finally:
+            self.controls_changed.emit()
+            self._send_queued()
+
+    async def closed(self) -> None:
+        """Wait until every abandoned chat has ended its commands."""
+        await asyncio.gather(*self._closing)
 
     def retry(self) -> None:
         if not self.chat.busy:
@@ -74,16 +102,17 @@ class Conversation(QObject):
     def return_queue(self) -> None:
         waiting, self.queue = self.queue, []
         if waiting:
-            self.returned.emit("\n\n".join(waiting))
+            files = tuple(path for message in waiting for path in message.files)
+            self.returned.emit(UserMessage("\n\n".join(message.text for message in waiting), files))
             self.controls_changed.emit()
 
     def restart(self) -> None:
         old = self.chat
         turn = old.history[turn_start(old.history) :]
         if turn and isinstance(turn[0], UserMessage) and not any(isinstance(e, Answer) for e in turn):
-            self.queue.insert(0, turn[0].text)
-        if old.busy:
-            self._session.tasks.start(old.close())
+            self.queue.insert(0, turn[0])
+        self._closing.add(closing := asyncio.ensure_future(old.close()))
+        closing.add_done_callback(self._closing.discard)
         self._begin(old.approvals.level)
         self.restarted.emit()
         self.return_queue()
@@ -95,8 +124,8 @@ class Conversation(QObject):
         self.controls_changed.emit()
 
     def set_level(self, level: Level) -> None:
-        self.chat.approvals.level = self._session.state.approvals = level
-        self.chat.approvals.edits_allowed_in_chat = False
+        self._session.state.approvals = level
+        self.chat.approvals.set_level(level)
         self._session.remember()
         self.controls_changed.emit()
 
@@ -119,6 +148,8 @@ class Conversation(QObject):
             self._session.tasks.start(self._session.providers.release_builtin())
 
     def _on_event(self, event: Event) -> None:
+        if isinstance(event, CommandProgress) and isinstance(self.events[-1], CommandProgress):
+            self.events.pop()
         self.events.append(event)
         match event:
             case StepStarted():
@@ -128,9 +159,9 @@ class Conversation(QObject):
                 if event.usage:
                     self.tokens_used = event.usage.prompt_tokens + event.usage.completion_tokens
             case CallFinished():
-                if isinstance(change := event.record.result.shown, FileChange):
-                    self.changed_files.add(change.path)
-                    self._session.note_change(change.path)
+                self._note_changes(event.record.changes, marked=True)
+            case FilesRestored():
+                self._note_changes(event.entry.changes, marked=not event.entry.undone)
         self.happened.emit(event)
         if isinstance(event, TurnEnded):
             self._release_unused_model()
@@ -140,6 +171,12 @@ class Conversation(QObject):
                 asyncio.get_running_loop().call_soon(self._send_queued)
         if isinstance(event, TurnStarted | StepAnswered | CallFinished | TurnEnded):
             self.controls_changed.emit()
+
+    def _note_changes(self, changes: Sequence[Changed], marked: bool) -> None:
+        paths = {change.path for change in changes if not change.is_directory}
+        self.changed_files = self.changed_files | paths if marked else self.changed_files - paths
+        for change in changes:
+            self._session.note_change(change.path)
 
     def _send_queued(self) -> None:
         if self.queue and not self.chat.busy:

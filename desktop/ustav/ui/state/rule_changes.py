@@ -1,13 +1,14 @@
 """Changes made to rules by mouse, and the way back from each."""
 
+import asyncio
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from PySide6.QtCore import QObject, Signal
 
-from ustav.core.notice import Code, Problem
+from ustav.core.notice import Problem
 from ustav.core.rules import editing
 from ustav.core.rules.editing import Draft
+from ustav.core.rules.journal import Done, load_done, reversal, save_done
 from ustav.core.rules.rule import Rule, RuleKey
 from ustav.core.workspace.change import Change
 from ustav.core.workspace.files import read_if_present
@@ -15,12 +16,6 @@ from ustav.ui.kit.tasks import Work
 from ustav.ui.state.session import Session
 from ustav.wording.language import tr
 from ustav.wording.rules import rule_title
-
-
-@dataclass(frozen=True)
-class Done:
-    change: Change
-    sentence: str
 
 
 class RuleChanges(QObject):
@@ -32,6 +27,7 @@ class RuleChanges(QObject):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._session = session
+        # Of this run, the oldest first.
         self.history: list[Done] = []
         self._last_switch: dict[RuleKey, tuple[bool, Change]] = {}
 
@@ -48,8 +44,9 @@ class RuleChanges(QObject):
     async def make(self, prepare: Callable[[], Change], sentence: str) -> Change:
         change = await self._session.apply(prepare)
         if any(edit.before != edit.after for edit in change.edits):
-            self.history.append(Done(change, sentence))
+            self.history.append(done := Done.now(change, sentence, self._session.workspace))
             self.changed.emit(sentence)
+            await asyncio.to_thread(save_done, done)
         return change
 
     async def create(self, draft: Draft) -> None:
@@ -80,15 +77,20 @@ class RuleChanges(QObject):
         if change.edits:
             self._last_switch[rule.key] = (on, change)
 
-    async def undo(self) -> None:
-        if not self.history:
-            return
-        done = self.history.pop()
-        try:
-            await self._session.apply(done.change.inverse)
-        except Problem as problem:
-            # A locked file can be tried again; one that was changed since never can.
-            if problem.code is not Code.FILE_CHANGED:
-                self.history.append(done)
-            raise
-        self.changed.emit(tr("Undone: {what}", what=done.sentence))
+    @property
+    def last_undoable(self) -> Done | None:
+        return next((done for done in reversed(self.history) if not done.undone), None)
+
+    async def everything(self) -> list[Done]:
+        """With those of earlier runs, for this project or for all; the newest first."""
+        known = {done.id: done for done in (*await asyncio.to_thread(load_done), *self.history)}
+        folders = set(map(str, self._session.workspace.folders))
+        here = (done for done in known.values() if not done.folders or folders.intersection(done.folders))
+        return sorted(here, key=lambda done: done.id, reverse=True)
+
+    async def reverse(self, done: Done, overwrite: bool = False) -> None:
+        """Undo it or, if it is undone, redo it."""
+        moved = done.reversed_by(await self._session.apply(lambda: reversal(done, overwrite)))
+        self.history = [moved if other.id == done.id else other for other in self.history]
+        self.changed.emit(tr("Undone: {what}", what=done.sentence) if moved.undone else done.sentence)
+        await asyncio.to_thread(save_done, moved)

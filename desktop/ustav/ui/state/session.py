@@ -19,6 +19,7 @@ from ustav.core.settings.places import config_path
 from ustav.core.settings.saving import set_values
 from ustav.core.settings.schema import Settings
 from ustav.core.settings.window_state import WindowState, save_state
+from ustav.core.store.snapshots import Snapshots
 from ustav.core.workspace.change import Change
 from ustav.core.workspace.folders import Workspace, is_directory
 from ustav.core.workspace.ignore import GIT_IGNORE, KODA_IGNORE
@@ -50,6 +51,7 @@ class Session(QObject):
         self.intents = Intents(self)
         self.keychain = Keychain()
         self.providers = Providers(self.keychain)
+        self.snapshots = Snapshots()
         self.tasks = Tasks(self)
         self._config_lock = asyncio.Lock()
         self._stop_search = threading.Event()
@@ -105,6 +107,7 @@ class Session(QObject):
 
         def make() -> Change:
             change = prepare()
+            self.snapshots.note_own(change)
             change.apply()
             return change
 

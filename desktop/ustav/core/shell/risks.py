@@ -1,0 +1,48 @@
+"""What a command line visibly does, for someone who cannot read one. A hint, never a guarantee."""
+
+from enum import StrEnum, auto
+
+from ustav.core.shell.lists import runs
+from ustav.core.shell.parsing import Dialect, parse
+from ustav.core.shell.programs import programs
+
+
+class Risk(StrEnum):
+    DELETES = auto()
+    WRITES = auto()
+    NETWORK = auto()
+    INSTALLS = auto()
+    ADMINISTRATOR = auto()
+    ENDS_PROGRAMS = auto()
+    CHANGES_GIT = auto()
+    RUNS_CODE = auto()
+
+
+_SIGNS = {
+    Risk.DELETES: "rm, rmdir, unlink, shred, find -delete, git clean, git rm, git reset --hard, remove-item",
+    Risk.WRITES: "mv, cp, tee, dd, touch, mkdir, truncate, chmod, ln, unzip, sed -i, git restore, "
+    "git checkout, set-content, add-content, out-file, new-item, rename-item, expand-archive",
+    Risk.NETWORK: "curl, wget, ssh, scp, rsync, ftp, nc, git push, git pull, git fetch, git clone, "
+    "invoke-restmethod",
+    Risk.INSTALLS: "pip install, pip3 install, npm install, npm i, npm ci, pnpm add, pnpm install, yarn add, "
+    "uv add, uv sync, npx, uvx, apt install, apt-get install, brew install, winget install, choco install, "
+    "cargo install, install-module",
+    Risk.ADMINISTRATOR: "sudo, doas, su, pkexec, runas",
+    Risk.ENDS_PROGRAMS: "kill, pkill, killall, taskkill, shutdown, reboot, stop-computer",
+    Risk.CHANGES_GIT: "git commit, git reset, git rebase, git merge, git stash, git push, git pull",
+    Risk.RUNS_CODE: "python, python3, py, node, perl, ruby, php, sh, bash, pwsh, powershell, eval, make, "
+    "npm run, npm test, uv run, invoke-expression",
+}
+
+
+def risks_of(line: str, dialect: Dialect) -> tuple[Risk, ...]:
+    found = programs(line, dialect)
+    risks = {
+        risk
+        for risk, signs in _SIGNS.items()
+        for sign in signs.split(", ")
+        if any(runs(words, sign, dialect) for words in found if len(words[0]) < 20)
+    }
+    if parse(line, dialect).writes_file:
+        risks.add(Risk.WRITES)
+    return tuple(risk for risk in Risk if risk in risks)

@@ -1,0 +1,72 @@
+"""A Windows job object, whose processes end when its handle is closed, by Ustav or by Ustav's death."""
+
+import ctypes
+import sys
+from ctypes import wintypes
+
+assert sys.platform == "win32"
+
+_KILL_ON_JOB_CLOSE = 0x2000
+_ACCOUNTING, _EXTENDED_LIMITS = 1, 9
+_SET_QUOTA_AND_TERMINATE = 0x0101
+
+
+class _Limits(ctypes.Structure):
+    """JOBOBJECT_EXTENDED_LIMIT_INFORMATION."""
+
+    _fields_ = (
+        ("times", ctypes.c_int64 * 2),
+        ("flags", wintypes.DWORD),
+        ("working_set", ctypes.c_size_t * 2),
+        ("process_limit", wintypes.DWORD),
+        ("affinity", ctypes.c_size_t),
+        ("priority", wintypes.DWORD * 2),
+        ("io", ctypes.c_uint64 * 6),
+        ("memory", ctypes.c_size_t * 4),
+    )
+
+
+class _Accounting(ctypes.Structure):
+    """JOBOBJECT_BASIC_ACCOUNTING_INFORMATION."""
+
+    _fields_ = (
+        ("times", ctypes.c_int64 * 4),
+        ("faults_and_total", wintypes.DWORD * 2),
+        ("active", wintypes.DWORD),
+        ("terminated", wintypes.DWORD),
+    )
+
+
+def _checked(result: int | None) -> int:
+    if not result:
+        raise ctypes.WinError(ctypes.get_last_error())
+    return result
+
+
+class Job:
+    def __init__(self) -> None:
+        self._system = system = ctypes.WinDLL("kernel32", use_last_error=True)
+        system.CreateJobObjectW.restype = system.OpenProcess.restype = wintypes.HANDLE
+        self._handle = wintypes.HANDLE(_checked(system.CreateJobObjectW(None, None)))
+        limits = _Limits(flags=_KILL_ON_JOB_CLOSE)
+        size = ctypes.sizeof(limits)
+        _checked(system.SetInformationJobObject(self._handle, _EXTENDED_LIMITS, ctypes.byref(limits), size))
+
+    def add(self, pid: int) -> None:
+        process = wintypes.HANDLE(_checked(self._system.OpenProcess(_SET_QUOTA_AND_TERMINATE, False, pid)))
+        try:
+            _checked(self._system.AssignProcessToJobObject(self._handle, process))
+        finally:
+            self._system.CloseHandle(process)
+
+    def running(self) -> int:
+        counts = _Accounting()
+        size = ctypes.sizeof(counts)
+        self._system.QueryInformationJobObject(self._handle, _ACCOUNTING, ctypes.byref(counts), size, None)
+        return int(counts.active)
+
+    def close(self) -> None:
+        if self._handle:
+            self._system.TerminateJobObject(self._handle, 1)
+            self._system.CloseHandle(self._handle)
+            self._handle = wintypes.HANDLE()

@@ -1,0 +1,153 @@
+"""What a command changed, found by looking at the folders before and after it."""
+
+import os
+import threading
+import time
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ustav.core.notice import Code, Problem
+from ustav.core.settings.places import data_directory
+from ustav.core.store.copies import SAFE_SECONDS, Care, Changed, Copies, Version
+from ustav.core.workspace.change import Change
+from ustav.core.workspace.files import digest
+from ustav.core.workspace.folders import real
+from ustav.core.workspace.ignore import IgnoreFilter, Level
+from ustav.core.workspace.listing import walk
+
+MAX_FILES, MAX_BYTES = 20_000, 500 * 10**6
+MAX_DIRECTORIES = 50_000
+# Some disks keep times to two seconds, so a younger file can change without a trace in its status.
+SETTLED_NANOSECONDS = 2 * 10**9
+
+Signature = tuple[int, int, int, int, int]
+
+
+@dataclass(frozen=True)
+class Scope:
+    """The filter remembers each ignore file as first read, so a command cannot change what is looked at."""
+
+    folders: tuple[Path, ...]
+    ignore: IgnoreFilter
+    # The files that are watched in a folder of any size, even if ignored: by place, and by name.
+    guarded_paths: tuple[Path, ...]
+    guarded_names: frozenset[str]
+    is_guarded: Callable[[Path], bool]
+
+
+@dataclass
+class Survey:
+    """Paths are strings here, since a Path costs more than the `stat` that goes with it."""
+
+    files: dict[str, Signature] = field(default_factory=dict)
+    directories: set[str] = field(default_factory=set)
+    guarded: set[str] = field(default_factory=set)
+    covered: bool = True
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    survey: Survey
+    versions: dict[str, Version | None]
+
+
+def survey(scope: Scope, stop: threading.Event, scale: int = 1) -> Survey:
+    found, size, own = Survey(guarded=set(map(str, scope.guarded_paths))), 0, real(data_directory())
+
+    def enters(parent: Level, name: str) -> bool:
+        return name != own.name or parent.path != own.parent
+
+    for folder in scope.folders:
+        for level, entries in walk(folder, scope.ignore, stop, enters):
+            found.directories.add(str(level.path))
+            named = (entries[name].path for name in scope.guarded_names.intersection(entries))
+            found.guarded.update(path for path in named if scope.is_guarded(Path(path)))
+            hidden = scope.ignore.hidden_files(level, entries) if found.covered else entries.keys()
+            for name in entries.keys() - hidden:
+                with suppress(OSError):
+                    s = entries[name].stat(follow_symlinks=False)
+                    found.files[entries[name].path] = (
+                        s.st_ctime_ns,
+                        s.st_mtime_ns,
+                        s.st_size,
+                        s.st_ino,
+                        s.st_mode,
+                    )
+                    size += s.st_size
+            found.covered = len(found.files) < scale * MAX_FILES and size < scale * MAX_BYTES
+            if len(found.directories) >= scale * MAX_DIRECTORIES:
+                found.covered = False
+                return found
+    if stop.is_set():
+        raise Problem(Code.STOPPED)
+    return found
+
+
+class Snapshots:
+    """One for the program, so that a file is copied and hashed once and not for each command."""
+
+    def __init__(self) -> None:
+        self.copies = Copies()
+        self._known: dict[str, tuple[Signature, Version | None]] = {}
+        self._known_since = time.time()
+        self._own_writes: dict[Path, str] = {}
+        self._pruned = False
+
+    def note_own(self, change: Change) -> None:
+        """What the user saves in the window while a command runs is not that command's doing."""
+        self._own_writes |= {real(edit.path): digest(edit.after) for edit in change.edits}
+
+    def prune_once(self) -> None:
+        if not self._pruned:
+            self._pruned = True
+            self.copies.prune()
+
+    def take(self, scope: Scope, stop: threading.Event) -> Snapshot:
+        if time.time() - self._known_since > SAFE_SECONDS / 2:
+            self._known, self._known_since, self._pruned = {}, time.time(), False
+        self._own_writes = {}
+        found = survey(scope, stop)
+        versions: dict[str, Version | None] = {}
+        for path in (*found.guarded, *(found.files if found.covered else ())):
+            if stop.is_set():
+                raise Problem(Code.STOPPED)
+            versions[path] = self._version(path, found.files.get(path), "needed")
+        return Snapshot(found, versions)
+
+    def changes_since(self, before: Snapshot, scope: Scope) -> tuple[list[Changed], bool]:
+        """Also whether that is all of them: a command may have made more files than can be copied."""
+        was, now = before.survey, survey(scope, threading.Event(), scale=2 if before.survey.covered else 1)
+        whole = was.covered and now.covered
+        guarded = (path for path in now.guarded if whole or _was_within_sight(path, was))
+        pairs: dict[str, tuple[Version | None, Version | None]] = {}
+        for path in {*before.versions, *guarded, *(now.files if whole else ())}:
+            pairs[path] = before.versions.get(path), self._version(path, now.files.get(path))
+        for path in was.directories ^ now.directories if whole else ():
+            old = Version("directory") if path in was.directories else before.versions.get(path)
+            pairs[path] = old, self._version(path, None)
+        changes = (Changed(Path(path), *pair) for path, pair in sorted(pairs.items()) if pair[0] != pair[1])
+        return list(self._by_the_command(changes)), whole
+
+    def _by_the_command(self, changes: Iterable[Changed]) -> Iterable[Changed]:
+        for change in changes:
+            own = self._own_writes.get(change.path) == (change.after.content if change.after else "")
+            if not own and change.before != Version("file"):
+                yield change
+
+    def _version(self, path: str, signature: Signature | None, care: Care = "spare") -> Version | None:
+        if (known := self._known.get(path)) and known[0] == signature:
+            return known[1]
+        looked_at = time.time_ns()
+        # Below a directory that became a link, the path leads to some other file.
+        parent = os.path.dirname(path)  # noqa: PTH120
+        moved = signature is None and os.path.realpath(parent) != parent
+        version = None if moved else self.copies.keep(Path(path), care)
+        if signature and care == "needed" and looked_at - max(signature[:2]) > SETTLED_NANOSECONDS:
+            self._known[path] = signature, version
+        return version
+
+
+def _was_within_sight(path: str, survey: Survey) -> bool:
+    return any(str(parent) in survey.directories for parent in Path(path).parents[:2])

@@ -1,0 +1,58 @@
+"""Pictures, made small enough for any model that can see."""
+
+import base64
+import io
+from dataclasses import dataclass
+from pathlib import Path
+
+from ustav.core.notice import Code, Problem
+from ustav.core.workspace.files import MIB, read_bytes
+
+MAX_PICTURE_BYTES, MAX_MEGAPIXELS = 30 * MIB, 64
+# Services scale a larger picture down themselves, after it has been sent and paid for.
+LONGEST_SIDE = 1568
+MAX_LOSSLESS_BYTES = MIB
+_FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF")
+
+
+@dataclass(frozen=True)
+class Picture:
+    media_type: str
+    data: bytes
+
+    @property
+    def as_base64(self) -> str:
+        return base64.b64encode(self.data).decode()
+
+    @property
+    def url(self) -> str:
+        return f"data:{self.media_type};base64,{self.as_base64}"
+
+
+def is_picture(name: str) -> bool:
+    return name.lower().endswith((".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff"))
+
+
+def read_picture(path: Path) -> Picture:
+    """Turned upright, and without the place and camera that a photo records."""
+    from PIL import Image, ImageOps
+
+    data = read_bytes(path, MAX_PICTURE_BYTES)
+    try:
+        with Image.open(io.BytesIO(data), formats=_FORMATS) as original:
+            if original.width * original.height > MAX_MEGAPIXELS * 10**6:
+                raise Image.DecompressionBombError
+            original.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
+            upright = ImageOps.exif_transpose(original).convert("RGBA")
+            kinds = ("jpeg",) if original.format in ("JPEG", "MPO") else ("png", "jpeg")
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
+        raise Problem(Code.PICTURE_TOO_LARGE, path=path, limit=MAX_MEGAPIXELS) from error
+    except (OSError, ValueError, SyntaxError) as error:
+        raise Problem(Code.DOCUMENT_DAMAGED, str(error), path=path) from error
+    flat = Image.new("RGB", upright.size, "white")
+    flat.paste(upright, mask=upright)
+    for kind in kinds:
+        flat.save(saved := io.BytesIO(), kind, quality=85)
+        if saved.tell() <= MAX_LOSSLESS_BYTES:
+            break
+    return Picture(f"image/{kind}", saved.getvalue())

@@ -1,0 +1,134 @@
+"""The files that a turn changed, with their differences, undo and redo."""
+
+import asyncio
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtWidgets import QFrame, QPushButton, QWidget
+
+from ustav.core.agent.events import Event, FilesRestored
+from ustav.core.agent.undo import Restoration, TurnChange, difference, turn_changes, worth_listing
+from ustav.core.notice import Code, Problem
+from ustav.ui.kit.controls import RowButton, button
+from ustav.ui.kit.diff_view import DiffView
+from ustav.ui.kit.folding import Folded
+from ustav.ui.kit.labels import SMALL, Glyph, Line, hint, label
+from ustav.ui.kit.layout import STRETCH, clear, column, row
+from ustav.ui.kit.note import Note
+from ustav.ui.kit.overwriting import restore_asking
+from ustav.ui.kit.tasks import Tasks
+from ustav.ui.state.application import AppState
+from ustav.wording.language import number, tr, trn
+from ustav.wording.notices import word
+
+FIRST_PAGE, NEXT_PAGE = 6, 25
+
+
+async def restore(parent: QWidget, wanted: Restoration, state: AppState) -> None:
+    async def attempt(overwrite: bool) -> None:
+        await state.conversation.restore(replace(wanted, overwrite=overwrite))
+
+    await restore_asking(parent, attempt, state.session.workspace)
+
+
+def _what_happened(change: TurnChange) -> tuple[str, str, str]:
+    """An icon, its tone and a word."""
+    made, kind = change.made, "folder" if change.made.is_directory else "file"
+    if change.undone:
+        return "undo-2", "faint", tr("undone")
+    if made.before is None:
+        return f"{kind}-plus", "good", tr("created")
+    return (
+        (f"{kind}-x", "danger", tr("deleted")) if made.after is None else ("file-pen", "muted", tr("edited"))
+    )
+
+
+class _Difference(QWidget):
+    def __init__(self, change: TurnChange, state: AppState) -> None:
+        super().__init__()
+        self._layout, self._tasks = column(), Tasks(self)
+        self.setLayout(self._layout)
+        self._tasks.start(self._load(change, state))
+
+    async def _load(self, change: TurnChange, state: AppState) -> None:
+        try:
+            lines = (await asyncio.to_thread(difference, change.made, state.session.snapshots.copies)).lines
+        except Problem as problem:
+            unlike_text = problem.code in (Code.FILE_NOT_TEXT, Code.FILE_TOO_LARGE)
+            why = tr("This file cannot be compared line by line.")
+            self._layout.addWidget(
+                hint(why if unlike_text else word(problem.notice, state.session.workspace))
+            )
+        else:
+            self._layout.addWidget(DiffView(lines) if lines else hint(tr("No line of text differs.")))
+
+
+class ChangesCard(QFrame):
+    def __init__(self, turn: int, state: AppState) -> None:
+        super().__init__()
+        self.setProperty("look", "card")
+        self._turn, self._state, self._limit = turn, state, FIRST_PAGE
+        self._tasks, self._note, self._content = Tasks(self), Note(closable=True), column(spacing=2)
+        self._buttons: list[QPushButton] = []
+        self.setLayout(column(self._content, self._note, margins=(10, 8, 10, 8)))
+        state.conversation.happened.connect(self._on_event)
+        state.conversation.controls_changed.connect(self._enable)
+        self._show()
+
+    def _on_event(self, event: Event) -> None:
+        if isinstance(event, FilesRestored) and event.entry.turn == self._turn:
+            self._show()
+
+    def _show(self) -> None:
+        changes = worth_listing(turn_changes(self._state.conversation.chat.history, self._turn))
+        clear(self._content)
+        self._buttons = []
+        title = Line(trn("{n} file changed", "{n} files changed", len(changes)), bold=True)
+        undo = any(not change.undone for change in changes)
+        name, icon_name = (tr("Undo all"), "undo-2") if undo else (tr("Redo all"), "redo-2")
+        self._buttons.append(
+            button(name, partial(self._restore, Restoration(self._turn, undo)), "flat", icon_name)
+        )
+        self._content.addLayout(row(title, STRETCH, self._buttons[0], margins=(3, 0, 0, 0)))
+        for change in changes[: self._limit]:
+            self._add_row(change)
+        if len(changes) > self._limit:
+            more = tr("{n} more", n=number(len(changes) - self._limit))
+            self._content.addWidget(button(more, self._show_more, "link"))
+        self._enable()
+
+    def _add_row(self, change: TurnChange) -> None:
+        path = self._state.session.workspace.short(change.path)
+        icon_name, tone, what = _what_happened(change)
+        parts = (
+            Glyph(icon_name, tone),
+            Line(path, "faint" * change.undone, mono=True),
+            label(what, "muted", SMALL),
+        )
+        head = RowButton(f"{path}: {what}", row(*parts, STRETCH, spacing=7, margins=2))
+        body = Folded(partial(_Difference, change, self._state))
+        head.clicked.connect(body.toggle)
+        wanted = Restoration(self._turn, not change.undone, (change.path,))
+        one = button(tr("Redo") if change.undone else tr("Undo"), partial(self._restore, wanted), "link")
+        one.setAccessibleName(f"{one.text()}: {path}")
+        self._buttons.append(one)
+        self._content.addLayout(row(head, one, margins=(0, 0, 8, 0), grow=head))
+        self._content.addWidget(body)
+
+    def _show_more(self) -> None:
+        self._limit += NEXT_PAGE
+        self._show()
+
+    def _enable(self) -> None:
+        for one in self._buttons:
+            one.setEnabled(not self._state.conversation.chat.busy)
+
+    def _restore(self, wanted: Restoration) -> None:
+        async def attempt() -> None:
+            self._note.hide()
+            try:
+                await restore(self, wanted, self._state)
+            except Problem as problem:
+                self._note.complain(problem.notice, workspace=self._state.session.workspace)
+
+        self._tasks.start(attempt())

@@ -1,0 +1,108 @@
+import pytest
+
+from support.model import globs, reads, reads_many, searches, writes
+from ustav.core.tools import searching
+
+RUSSIAN = "Первая строка письма.\nЗдесь спрятана иголка.\n"
+
+
+@pytest.mark.parametrize("codec", ["utf-8", "utf-8-sig", "utf-16", "cp1251", "cp866"])
+@pytest.mark.parametrize("padding", [0, 20_000])
+async def test_every_encoding_is_searched_alike(agent, computer, codec, padding):
+    text = "Обычная строка текста.\n" * padding + RUSSIAN
+    computer.save(
+        {"a.txt": text.replace("\n", "\r\n").encode(codec), "b.bin": bytes(range(8)) * 9 + RUSSIAN.encode()}
+    )
+    assert await agent.results(searches(r"ИГОЛКА\.$")) == [f"a.txt:{padding + 2}: Здесь спрятана иголка.\n"]
+
+
+async def test_a_match_on_a_very_long_line_gets_a_window(agent, computer):
+    computer.save({"a.js": "x" * 35_000 + "needle" + "y" * 35_000})
+    (result,) = await agent.results(searches("needle"))
+    assert "xxneedleyy" in result and "clipped" in result and len(result) < 400
+
+
+async def test_hidden_files_are_not_found_with_no_git_nor_through_a_link(agent, computer):
+    computer.save(
+        {".gitignore": "*.log", "a.log": "needle", ".env": "needle", "../out": "needle", "b": "needle"}
+    )
+    for name, target in {"to-log": "a.log", "to-out": "../out", "to-b": "b", "to-top": ".."}.items():
+        (computer / name).symlink_to(target)
+    found, named, many = await agent.results(searches("needle"), globs("**/*"), reads_many("."))
+    assert found == "b:1: needle\nto-b:1: needle\n"
+    assert named.split() == [".gitignore", "b", "to-b"]
+    assert many.count("needle") == 1
+
+
+async def test_without_git_ignore_only_names_are_revealed(agent, computer):
+    computer.save({".gitignore": "*.log", ".kodaignore": "b.log", "a.log": "text", "b.log": "", "c.key": ""})
+    named, read = await agent.results(globs("[abc].*", respect_git_ignore=False), reads("a.log"))
+    assert named == "a.log\n" and "hidden" in read
+
+
+@pytest.mark.parametrize(
+    ("pattern", "expected"),
+    [
+        ("*.py", ["top.py"]),
+        ("**/*.{py,ts}", ["top.py", "app/[id]/page.ts", "src/A.PY"]),
+        ("src\\*.py", ["src/A.PY"]),
+        ("./src/", ["src/A.PY", "src/и\u0306.md"]),
+        ("app/[id]/*", ["app/[id]/page.ts"]),
+        ("**/Й.md", ["src/и\u0306.md"]),
+        ("{folder}/src/*.py", ["src/A.PY"]),
+    ],
+)
+async def test_glob_patterns_as_models_write_them(agent, computer, pattern, expected):
+    computer.save(dict.fromkeys(["top.py", "src/A.PY", "src/и\u0306.md", "app/[id]/page.ts"], ""))
+    (result,) = await agent.results(globs(pattern.replace("{folder}", str(computer.folder))))
+    assert result.splitlines() == expected
+
+
+@pytest.mark.parametrize(
+    "call", [searches("(open"), searches("(a{9999}){9999}"), globs("{1..99999}"), globs("../*")]
+)
+async def test_an_unusable_pattern_is_a_clear_result(agent, call):
+    (result,) = await agent.results(call)
+    assert "pattern cannot be used" in result or "outside" in result
+
+
+async def test_a_runaway_expression_keeps_what_it_had_found(agent, computer, monkeypatch):
+    monkeypatch.setattr(searching, "REGEX_SECONDS", 0.2)
+    computer.save({"a": "aa\n", "b": "a" * 5000 + "!"})
+    (result,) = await agent.results(searches("^(a|aa)+$"))
+    assert result.startswith("a:1: aa\n") and "was stopped" in result
+
+
+async def test_too_many_matches_say_how_to_narrow(agent, computer):
+    computer.save({"a": "hit\n" * 3000})
+    (result,) = await agent.results(searches("hit"))
+    assert len(result.splitlines()) <= 2000 and "Narrow" in result
+
+
+async def test_many_files_share_one_result_and_name_what_was_left_out(agent, computer):
+    computer.save({f"d/{n}.txt": f"file {n}\n" + "line\n" * 900 for n in range(4)})
+    computer.save(
+        {"d/node_modules/x.js": "dependency", "d/.bin": b"\0\1\2\3", "d/AGENTS.md": "the folder's rule"}
+    )
+    (result,) = await agent.results(reads_many("d", "missing"))
+    assert len(result.splitlines()) <= 2000 and "dependency" not in result
+    assert "file 1" in result and "offset=" in result and result.count("the folder's rule") == 1
+    assert all(note in result for note in ("d/3.txt: no room", "d/.bin: not text", "missing does not exist"))
+    wide, named = await agent.results(
+        reads_many("**/*.js", useDefaultExcludes=False), reads_many("d/node_modules")
+    )
+    assert "dependency" in wide and "dependency" in named
+
+
+async def test_an_included_directory_has_its_own_ignore_files_and_meets_global_pattern_rules(
+    agent, computer, model
+):
+    computer.save({"~/notes/a.md": "needle", "~/notes/b.md": "needle", "~/notes/.gitignore": "b.md"})
+    rule = {"rule": "Markdown rule", "filePattern": "*.md"}
+    computer.configure(model, includeDirectories=["~/notes", "~/unplugged"], rules=[rule])
+    found, guarded, written = await agent.results(
+        searches("needle"), *[writes(computer / "~/notes/c.md")] * 2
+    )
+    assert found == f"{computer / '~/notes/a.md'}:1: needle\n"
+    assert guarded.startswith("File was not changed") and written.startswith("Created")
+    assert str(computer / "~/notes") in model.received[0].system

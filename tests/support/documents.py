@@ -1,0 +1,38 @@
+"""Documents made on the spot."""
+
+import io
+
+from PIL import Image
+
+
+def pdf(*pages, trailer=""):
+    kids = " ".join(f"{4 + 2 * n} 0 R" for n in range(len(pages)))
+    objects = [
+        "<< /Type /Catalog /Pages 2 0 R >>",
+        f"<< /Type /Pages /Kids [{kids}] /Count {len(pages)} >>",
+        "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>",
+    ]
+    for n, text in enumerate(pages):
+        stream = f"BT /F1 12 Tf 50 700 Td ({text}) Tj ET"
+        fonts = "/Resources << /Font << /F1 3 0 R >> >>"
+        objects.append(
+            f"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 600 800] {fonts} /Contents {5 + 2 * n} 0 R >>"
+        )
+        objects.append(f"<< /Length {len(stream)} >>\nstream\n{stream}\nendstream")
+    body = "".join(f"{n} 0 obj\n{text}\nendobj\n" for n, text in enumerate(objects, 1))
+    return f"%PDF-1.4\n{body}trailer\n<< /Root 1 0 R {trailer} >>\n%%EOF\n".encode()
+
+
+def pdf_with_password():
+    keys = f"/O <{'11' * 32}> /U <{'22' * 32}>"
+    return pdf("secret", trailer=f"/ID [<01> <01>] /Encrypt << /Filter /Standard /V 1 /R 2 /P -4 {keys} >>")
+
+
+def saved(document):
+    document.save(data := io.BytesIO())
+    return data.getvalue()
+
+
+def picture(size=(40, 20), kind="png", **options):
+    Image.new("RGB", size, "red").save(data := io.BytesIO(), kind, **options)
+    return data.getvalue()
