@@ -105,9 +105,8 @@ def measure(computer, model, runner):
         log.write("Строка журнала\n".encode() * 10**6)
         log.truncate(2 * 10**9)
     reading = added_memory(lambda: turn(reads("big.log"), "offset="))
-    print(
-        f"Memory added by a command that prints 1 GB: {printing:.1f} MB; by reading a 2 GB log: {reading:.1f} MB"
-    )
+    print(f"Memory added by a command that prints 1 GB: {printing:.1f} MB")
+    print(f"Memory added by reading the start of a 2 GB log: {reading:.1f} MB")
     runner.run(agent.close())
 
 
@@ -118,6 +117,7 @@ def main():
         computer.configure(model)
         make_project(computer.base / "small", 10_000)
         make_project(computer.folder, 100_000)
+        os.sync()  # Writing the files out would go on during the measurements.
         measure(computer, model, runner)
 
 

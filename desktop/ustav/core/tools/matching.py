@@ -44,7 +44,8 @@ class Glob:
         return bool(self._whole.match(unicodedata.normalize("NFC", relative)))
 
     def among(self, directory: str, names: Collection[str]) -> list[str]:
-        likely = (name for name in names if self._name.match(unicodedata.normalize("NFC", name)))
+        composed = unicodedata.is_normalized("NFC", "/".join(names))
+        likely = filter(self._name.match, names) if composed else names
         return [name for name in likely if self.matches(directory + name)]
 
     def reaches(self, depth: int) -> bool:
@@ -85,13 +86,13 @@ def matching_files(
     top: Path, glob: Glob | None, context: ToolContext, ignore: IgnoreFilter, skipped: Collection[str] = ()
 ) -> Iterator[str]:
     """Full paths, as strings for speed. A link counts if it leads to a visible file."""
-    depth = len(top.parts)
+    depth = len(ignore.level(top).parts)
 
     def enters(parent: Level, name: str) -> bool:
-        return name not in skipped and (glob is None or glob.reaches(len(parent.path.parts) + 1 - depth))
+        return name not in skipped and (glob is None or glob.reaches(len(parent.parts) + 1 - depth))
 
     for level, entries in walk(top, ignore, context.stop, enters):
-        directory = "".join(f"{part}/" for part in level.path.parts[depth:])
+        directory = "/".join((*level.parts[depth:], ""))
         names = glob.among(directory, entries) if glob else list(entries)
         hidden = ignore.hidden_files(level, names) if names else ()
         for name in sorted(names):

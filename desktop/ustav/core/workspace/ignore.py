@@ -43,7 +43,7 @@ class _Layer:
     @cached_property
     def clues(self) -> re.Pattern[str]:
         """Trying each line on each of 100,000 names takes seconds; most names hold no line's clue."""
-        return re.compile("|".join(re.escape(line.clue) for line in self.lines), re.IGNORECASE)
+        return re.compile("|".join(re.escape(line.clue.casefold()) for line in self.lines))
 
 
 @lru_cache(maxsize=1024)
@@ -65,8 +65,12 @@ def _compile(text: str, ignore_case: bool) -> tuple[_Line, ...]:
     return tuple(reversed(lines))
 
 
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
+
+
 def _deciding(layers: Iterable[_Layer], parts: Sequence[str], slash: str) -> tuple[_Layer, _Line] | None:
-    name = unicodedata.normalize("NFC", parts[-1])
+    name = _folded(parts[-1])
     for layer in layers:
         if not layer.clues.search(name):
             continue
@@ -97,6 +101,7 @@ class IgnoreFilter:
         self, workspace: Workspace, markers: Sequence[str], secrets: Sequence[str], respect_git: bool
     ) -> None:
         self._workspace = workspace
+        self._folders = frozenset(workspace.folders)
         self._markers = markers
         self._respect_git = respect_git
         self._secrets = (_Layer(Path(), 0, _compile("\n".join(secrets), ignore_case=True)),)
@@ -119,9 +124,9 @@ class IgnoreFilter:
     def enter(self, parent: Level, name: str, names: Collection[str] | None = None) -> Level:
         """The level of a subdirectory. A caller that has listed it passes `names`, to spare disk probes."""
         path = parent.path / name
-        if path not in self._levels and path not in self._workspace.folders:
-            self._levels[path] = self._below(parent, path, names)
-        return self.level(path)
+        if path in self._folders:
+            return self.level(path)
+        return self._levels.get(path) or self._levels.setdefault(path, self._below(parent, path, names))
 
     def _below(self, parent: Level, path: Path, names: Collection[str] | None = None) -> Level:
         name, parts = path.name, (*parent.parts, path.name)
@@ -135,14 +140,10 @@ class IgnoreFilter:
 
     def hidden_files(self, level: Level, names: Collection[str]) -> set[str]:
         """As `judge` would say of each, but quickly."""
-        doubtful = {
-            name
-            for name in names
-            if level.hidden or name.casefold() == ".git" or not unicodedata.is_normalized("NFC", name)
-        }
-        for layer in (*self._secrets, *level.koda, *level.git):
-            doubtful.update(filter(layer.clues.search, names))
-        return {name for name in doubtful if self.judge(level, name, is_directory=False)[0]}
+        together, layers = _folded("/".join(names)), (*self._secrets, *level.koda, *level.git)
+        if not (level.hidden or ".git" in together or any(layer.clues.search(together) for layer in layers)):
+            return set()
+        return {name for name in names if self.judge(level, name, is_directory=False)[0]}
 
     def judge(self, level: Level, name: str, is_directory: bool) -> tuple[Notice | None, bool]:
         """Why an entry is hidden, and whether that is final."""

@@ -39,12 +39,10 @@ def list_entries(directory: Path, ignore: IgnoreFilter) -> list[Entry]:
     return sorted(entries, key=lambda entry: (not entry.is_directory, entry.name.casefold(), entry.name))
 
 
-def _is_real_directory(entry: os.DirEntry[str]) -> bool:
-    if not entry.is_dir(follow_symlinks=False):
-        return False
+def _is_junction(entry: os.DirEntry[str]) -> bool:
     if sys.platform == "win32":  # A junction is a link that passes for a directory.
-        return entry.stat(follow_symlinks=False).st_reparse_tag != stat.IO_REPARSE_TAG_MOUNT_POINT
-    return True
+        return entry.stat(follow_symlinks=False).st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT
+    return False
 
 
 def walk(
@@ -62,7 +60,7 @@ def walk(
         try:
             with os.scandir(os.path.join(parent.path, own_name) if parent else folder) as found:  # noqa: PTH118
                 for entry in found:
-                    if _is_real_directory(entry):
+                    if entry.is_dir(follow_symlinks=False) and not _is_junction(entry):
                         directories.append(entry.name)
                     else:
                         files[entry.name] = entry
