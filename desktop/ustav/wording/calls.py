@@ -31,9 +31,8 @@ def describe_call(shown: Shown, workspace: Workspace) -> tuple[str, str]:
             return trn("Read {n} file", "Read {n} files", len(shown.files)), ""
         case Found():
             count = number(shown.count) + "+" * shown.more
-            if shown.what == "files":
-                return tr("Files found by name: {count}", count=count), shown.pattern
-            return tr("Lines found: {count}", count=count), shown.pattern
+            by_name, by_text = tr("Files found by name: {count}"), tr("Lines found: {count}")
+            return (by_name if shown.what == "files" else by_text).format(count=count) + " ·", shown.pattern
         case CommandRun():
             words = {"exit": tr("Ran"), "timeout": tr("Timed out"), "stop": tr("Stopped")}[shown.ending]
             return tr("Failed") if shown.ending == "exit" and shown.exit_code else words, shown.command.line

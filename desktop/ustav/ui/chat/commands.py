@@ -1,5 +1,6 @@
 """A command while it runs."""
 
+from PySide6.QtGui import QTextCursor
 import time
 import unicodedata
 
@@ -45,6 +46,7 @@ class RunningCard(QFrame):
         self._status.setText(tr("Saving copies for undo…") if output is None else tr("Running"))
         self._output.setHidden(not output)
         self._output.setPlainText("\n".join((output or "").rstrip().split("\n")[-LIVE_LINES:]))
+        self._output.moveCursor(QTextCursor.MoveOperation.End)
 
     def _tick(self) -> None:
         minutes, seconds = divmod(round(time.monotonic() - self._started), 60)

@@ -81,6 +81,7 @@ def font(scale: float = 1.0, bold: bool = False, mono: bool = False) -> QFont:
     chosen.setPointSizeF(chosen.pointSizeF() * scale * (0.95 if mono else 1))
     if mono:
         chosen.setFamilies(mono_families())
+        chosen.setFeature(QFont.Tag("calt"), 0)  # A ligature would redraw `>>` or `!=` in a command.
     if bold:
         chosen.setWeight(QFont.Weight.DemiBold)
     return chosen
