@@ -9,6 +9,7 @@ from keyring.backends.null import Keyring as NoKeychain
 from support.computer import Computer
 from support.model import FakeModel
 from support.screen import use_offscreen_display
+from ustav.core.models import retrying
 from ustav.wording.language import use_language
 
 use_offscreen_display()
@@ -56,6 +57,7 @@ def computer(tmp_path, monkeypatch):
         monkeypatch.setenv(name, value)
     keyring.set_keyring(NoKeychain())
     use_language("en")
+    monkeypatch.setattr(retrying, "PAUSES", (0.001, 0.001))
     return made
 
 

@@ -8,7 +8,6 @@ import pytest
 
 from support.agent import Agent
 from support.tiny_model import builtin, write_tiny_model
-from ustav.core.agent.history import Answer
 from ustav.core.agent.modes import Mode
 from ustav.core.models.builtin.runtime import explain_exit
 from ustav.core.models.messages import Progress
@@ -34,7 +33,7 @@ async def test_it_starts_at_first_use_shows_progress_and_stays_loaded(agent, tin
     assert not psutil.Process().children()
     for _ in range(2):
         assert (await agent.start(mode=Mode.CHAT)).problem is None
-        assert agent.chat.history[-1] == Answer("OK")
+        assert agent.chat.history[-2].text == "OK"
     progress = [event for event in agent.events if isinstance(event, Progress)]
     assert [event.stage for event in progress].count("loading") == 1
     assert any(0 < event.done < event.total for event in progress)
@@ -65,7 +64,8 @@ async def test_a_template_without_tools_is_reported(agent, tiny):
 
 
 async def test_a_request_too_long_for_the_model_is_reported(agent, tiny):
-    assert (await agent.start(text="x" * 5000, mode=Mode.CHAT)).problem.code is Code.CONTEXT_FULL
+    ended = await agent.start(text="x" * 5000, mode=Mode.CHAT)
+    assert ended.problem.code is Code.MESSAGE_FILLS_CONTEXT
 
 
 @pytest.mark.parametrize(

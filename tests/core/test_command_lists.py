@@ -57,7 +57,13 @@ def test_a_line_of_allowed_parts_runs_unasked(line, dialect):
             "echo <(b)",
             "& b",
         ),
-        *("echo a > /dev/null b > c", "echo a >& b", "echo < /dev/tcp/127.0.0.1/9", "echo ${x:=$(b)}"),
+        *(
+            "echo a > /dev/null b > c",
+            "echo a >& b",
+            "echo a >&2024-01",
+            "echo < /dev/tcp/127.0.0.1/9",
+            "echo ${x:=$(b)}",
+        ),
     ],
 )
 def test_anything_more_asks(line, dialect):

@@ -1,10 +1,13 @@
 import socket
+import threading
 
 import pytest
 
-from support.model import Raw, answer, event, refusal
+from support.model import Raw, Step, answer, event, refusal
+from ustav.core.models import failures
 from ustav.core.models.http import base_address
 from ustav.core.models.messages import ReasoningDelta, TextDelta
+from ustav.core.models.retrying import Retrying
 from ustav.core.notice import Code, Problem
 
 END = event({"choices": [{"delta": {}, "finish_reason": "stop"}]})
@@ -44,12 +47,9 @@ async def test_calls_with_no_index_no_id_or_object_arguments_each_get_a_result(a
         (refusal(401, "bad key"), Code.BAD_KEY),
         (refusal(402, "pay"), Code.NO_FUNDS),
         (refusal(429, "insufficient_quota"), Code.NO_FUNDS),
-        (refusal(429, "slow down"), Code.SERVER_BUSY),
         (refusal(403, "Country, region, or territory not supported"), Code.REGION_REFUSED),
         (refusal(404, "model 'x' not found"), Code.UNKNOWN_MODEL),
-        (refusal(400, "request (9 tokens) exceeds the available context size"), Code.CONTEXT_FULL),
         (refusal(400, "x does not support tools"), Code.NO_TOOL_SUPPORT),
-        (Raw([delta(content="a"), event({"error": {"message": "upstream"}})]), Code.SERVER_ERROR),
         (Raw([b"<html>Sign in</html>"], kind="text/html"), Code.SERVER_NOT_COMPATIBLE),
         (Raw([b"data: [1]\n\n"]), Code.SERVER_NOT_COMPATIBLE),
         (Raw([b"data: {oops\n\n"]), Code.SERVER_NOT_COMPATIBLE),
@@ -116,3 +116,35 @@ async def test_calls_that_share_an_index_are_told_apart_by_their_ids(agent, comp
         for n in "ab"
     ]
     assert await agent.results(Raw([*(delta(tool_calls=[call]) for call in calls), END])) == ["A", "B"]
+
+
+async def test_another_host_is_reached_through_the_systems_proxy(agent, computer, model, monkeypatch):
+    for name, value in {"http_proxy": model.origin, "no_proxy": "", "NO_PROXY": ""}.items():
+        monkeypatch.setenv(name, value)
+    computer.configure(model, {"apiBase": "http://models.invalid/v1"})
+    assert (await agent.turn())[0].headers["Host"] == "models.invalid"
+
+
+async def test_a_silent_stream_is_given_up_and_tried_again(agent, computer, model):
+    computer.configure(model, {"silenceSeconds": 1})
+    await agent.turn(Step("HALF", pause=(never := threading.Event())))
+    never.set()
+    assert (await agent.event(Retrying)).why.code is Code.SERVER_SILENT
+
+
+@pytest.mark.parametrize(
+    ("header", "seconds"), [("7", 7), ("Wed, 21 Oct 2015 07:28:00 GMT", 0), ("soon", None)]
+)
+def test_the_servers_wait_is_read(header, seconds):
+    assert failures.refusal(429, "", {"retry-after": header}, "", "").wait == seconds
+
+
+async def test_stop_ends_a_wait_and_a_very_long_one_is_not_begun(agent):
+    def busy(seconds):
+        return Raw([b"{}"], 429, "application/json", {"Retry-After": seconds})
+
+    ended = agent.start(busy(100))
+    assert (await agent.event(Retrying)).seconds == 100
+    agent.chat.stop()
+    assert (await ended).stopped
+    assert (await agent.start(busy(3600))).problem.code is Code.SERVER_BUSY

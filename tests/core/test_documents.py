@@ -13,6 +13,7 @@ from PIL import Image
 from support.documents import pdf, pdf_with_password, picture, saved
 from support.model import reads, replaces, searches, writes
 from ustav.core.workspace.files import MAX_FILE_BYTES
+from ustav.core.workspace.pictures import read_picture
 
 
 def bomb():
@@ -117,3 +118,9 @@ async def test_a_file_from_elsewhere_is_readable_once_the_user_attaches_it(agent
     )
     assert "Dear all" in sent[0].last and sent[1].results == ["Dear all"]
     assert "private" not in sent[-1].everything and computer.read("~/letter.txt") == "Dear all"
+
+
+def test_sixteen_bit_grey_keeps_its_shade(computer):
+    Image.new("I;16", (4, 4), 0x4000).save(computer / "a.png")
+    with Image.open(io.BytesIO(read_picture(computer / "a.png").data)) as sent:
+        assert sent.getpixel((0, 0)) == (64, 64, 64)

@@ -166,13 +166,18 @@ async def test_paging_gives_every_line_once_within_the_limits(agent, computer, m
     lines = [f"{n} {'я' * (n % 20)}\n" for n in range(4100)]
     computer.save({"a": "".join(lines)})
 
+    pages = []
+
     def read_on(request):
+        if "tools" not in request.body:
+            model.will(read_on)
+            return answer("A summary")
+        pages.append(request.last)
         offset = re.search(r"offset=(\d+)", request.last)
         model.will(*[read_on] * bool(offset))
         return reads("a", offset=offset[1]) if offset else answer()
 
     await agent.start(reads("a"), read_on)
-    pages = model.received[-1].results
     assert "".join(page.partition("[")[0] for page in pages) == "".join(lines)
     assert all(len(page.encode()) <= limit and page.count("\n") < 2000 for page in pages)
 

@@ -106,3 +106,18 @@ async def test_an_included_directory_has_its_own_ignore_files_and_meets_global_p
     assert found == f"{computer / '~/notes/a.md'}:1: needle\n"
     assert guarded.startswith("File was not changed") and written.startswith("Created")
     assert str(computer / "~/notes") in model.received[0].system
+
+
+async def test_many_files_stop_where_their_instructions_would_no_longer_fit(agent, computer):
+    computer.save(
+        {f"p{n}/AGENTS.md": f"Rule {n}\n" * 1500 for n in range(3)} | {f"p{n}/a": "a" for n in range(3)}
+    )
+    read, written = await agent.results(reads_many("*/a"), writes("p2/a"))
+    assert "Rule 0" in read and "truncated" not in read and "more files" in read
+    assert written.startswith("File was not changed")
+
+
+async def test_odd_input_ends_no_turn(agent, computer):
+    computer.save({"a": "1234567890"})
+    deep, counted = await agent.results(reads("a/" * 1200), searches(r"\d{20}|\d{12}|\d{10}|\d{13}|\d{9}"))
+    assert deep.startswith("Error") and counted == "a:1: 1234567890\n"

@@ -107,14 +107,14 @@ async def test_the_configuration_asks_when_the_home_is_open(agent, computer):
 
 
 async def test_a_failed_turn_keeps_the_message_and_drops_the_half_answer(agent):
-    ended = await agent.start(Step("HALF", finish=None), text="question")
+    ended = await agent.start(*[Step("HALF", finish=None)] * 3, text="question")
     assert ended.problem.code is Code.SERVER_DROPPED
     (request,) = await agent.turn(text=None)
     assert [message["content"] for message in request.messages[1:]] == ["question"]
 
 
 async def test_a_turn_goes_on_from_where_it_failed(agent, computer):
-    ended = await agent.start(writes("a"), refusal(500, "oops"))
+    ended = await agent.start(writes("a"), refusal(400, "oops"))
     assert ended.problem.code is Code.SERVER_ERROR
     (request,) = await agent.turn(text=None)
     assert request.results == ["Created a."]

@@ -2,6 +2,7 @@ import errno
 import os
 import shutil
 import time
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -15,13 +16,13 @@ from ustav.core.agent.events import ApprovalAsked, CallFinished
 from ustav.core.agent.undo import Restoration
 from ustav.core.notice import Code, Problem
 from ustav.core.settings.places import data_directory
-from ustav.core.store import snapshots
+from ustav.core.store import copies, snapshots
 from ustav.core.store.copies import Copies
 
 pytestmark = needs_bash
 NAMES = st.sampled_from(["a", "б", "d", "d/a", "d/e/f"])
 COMMANDS = "rm -rf {0}|mv {0} {1}|echo x >> {0}|mkdir -p {0}|ln -sfn {1} {0}|cp -r {0} {1}"
-COMMANDS += "|[ -f {0} ] && chmod 500 {0}|ln {0} {1}"
+COMMANDS += "|[ -f {0} ] && chmod 500 {0}|ln -f {0} {1}|chmod 750 {0}"
 STEPS = st.one_of(
     st.builds(writes, NAMES, st.text("aя\n", max_size=4)),
     st.builds(replaces, NAMES, st.just("1"), st.text("1я\n", max_size=3)),
@@ -55,7 +56,7 @@ async def test_a_file_changed_since_is_overwritten_only_when_told_and_comes_back
     computer.save({"a": "first"})
     await agent.turn(writes("a"), writes("b"))
     computer.save({"a": "my own work"})
-    with pytest.raises(Problem, match="UNDO_CONFLICT"):
+    with pytest.raises(Problem, match="undo_conflict"):
         await agent.undo()
     assert (computer / "b").exists()
     await agent.undo(overwrite=True)
@@ -70,7 +71,7 @@ async def test_the_users_edit_between_two_of_the_agents_is_not_undone_unasked(ag
         return replaces("a", "one", "two")
 
     await agent.turn(writes("a", "one"), after_the_user_saves)
-    with pytest.raises(Problem, match="UNDO_CONFLICT"):
+    with pytest.raises(Problem, match="undo_conflict"):
         await agent.undo()
 
 
@@ -87,7 +88,7 @@ async def test_a_change_that_keeps_size_and_time_is_still_seen(agent, computer, 
     monkeypatch.setattr(snapshots, "SETTLED_NANOSECONDS", 0)
     computer.save({"a": "old"})
     await agent.turn(runs("true"), runs("sleep 0.02; cp -p a ../was; printf new > a; touch -r ../was a"))
-    await agent.undo()
+    await agent.undo(overwrite=True)
     assert computer.read("a") == "old"
 
 
@@ -114,7 +115,9 @@ async def test_a_commands_change_to_settings_is_taken_back_unless_approved(
     agent, computer, monkeypatch, line, limit, allowed
 ):
     def guarded():
-        return {k: v for k, v in computer.contents().items() if v is not True}, computer.config.read_bytes()
+        return {
+            k: v for k, v in computer.contents().items() if v[0] is not False
+        }, computer.config.read_bytes()
 
     monkeypatch.setattr(snapshots, "MAX_FILES", limit)
     computer.save({".gitignore": "*.log", "a.log": "", "sub/a": ""})
@@ -180,3 +183,84 @@ async def test_a_damaged_or_pruned_copy_restores_nothing(agent, computer):
             os.utime(copy, (0, time.time() - 2 * 24 * 3600))
             Copies().prune(limit=0)
     assert len(list(data_directory().glob("undo/*/*/*"))) == 2
+
+
+async def test_a_hidden_or_outside_file_that_was_moved_in_is_not_removed_unasked(
+    agent, computer, monkeypatch
+):
+    computer.save({".env": "key", "../film": "x" * 100, "a": "a"})
+    for name in (".env", "../film", "a"):
+        os.utime(computer / name, (0, 0))
+    monkeypatch.setattr(copies, "MAX_COPY_BYTES", 50)
+    await agent.turn(runs("mv .env env.txt; mv ../film .; mv a b"))
+    with pytest.raises(Problem) as raised:
+        await agent.undo()
+    assert raised.value.notice.detail.split("\n") == [str(computer / "env.txt"), str(computer / "film")]
+    with pytest.raises(Problem, match="undo_would_lose"):
+        await agent.undo(overwrite=True)
+    assert sorted(computer.contents()) == ["a", "film"]
+
+
+@pytest.mark.parametrize("line", ["ln -f a b", "echo new > a; mkfifo p", "rm -r d; chmod 777 e"])
+async def test_links_pipes_and_modes_do_not_get_in_the_way(agent, computer, line):
+    computer.save({"a": "AAA", "b": "BBB", "d/a": "", "e/a": ""})
+    (computer / "d").chmod(0o700)
+    before = computer.contents()
+    await agent.turn(runs(line))
+    await agent.undo()
+    (computer / "p").unlink(missing_ok=True)
+    assert computer.contents() == before
+
+
+async def test_a_rename_of_letter_case_alone_is_undone_where_the_disk_ignores_case(
+    agent, computer, monkeypatch
+):
+    def ignoring_case(method):
+        def call(path, *arguments, **options):
+            if path.parent == computer.folder:
+                path = next((p for p in path.parent.iterdir() if p.name.lower() == path.name.lower()), path)
+            return method(path, *arguments, **options)
+
+        return call
+
+    computer.save({"report.txt": "text"})
+    before = computer.contents()
+    for name in ("lstat", "open", "unlink"):
+        monkeypatch.setattr(Path, name, ignoring_case(getattr(Path, name)))
+    await agent.turn(runs("mv report.txt Report.txt"))
+    await agent.undo()
+    assert computer.contents() == before
+
+
+async def test_what_could_not_be_listed_before_does_not_count_as_created(agent, computer, monkeypatch):
+    def scandir(path, original=os.scandir):
+        if Path(path) == computer / "d" and not (computer / "opened").exists():
+            raise PermissionError
+        return original(path)
+
+    computer.save({"d/a": "mine"})
+    monkeypatch.setattr(os, "scandir", scandir)
+    await agent.turn(runs("touch opened"))
+    await agent.undo()
+    assert computer.read("d/a") == "mine"
+
+
+async def test_neither_a_command_nor_its_undo_reveals_hidden_files(agent, computer):
+    computer.save(
+        {"hr/.kodaignore": "*.csv", "hr/pay.csv": "SALARY", ".gitignore": "out/", "out/a": "SALARY"}
+    )
+    computer.save({".git/info/exclude": "b", "b": "SALARY"})
+    ended = agent.start(runs("mv hr staff; echo '!*' > out/.kodaignore; rm .git/info/exclude"), answer())
+    agent.chat.approvals.answer((await agent.event(ApprovalAsked)).id, Verdict(False))
+    await ended
+    await agent.undo()
+    assert not any(
+        "SALARY" in r for r in await agent.results(reads("staff/pay.csv"), reads("out/a"), reads("b"))
+    )
+
+
+async def test_a_file_shown_again_inside_a_hidden_directory_is_covered(agent, computer):
+    computer.save({".gitignore": "build/", ".kodaignore": "!build/keep", "build/keep": "kept", "build/x": ""})
+    await agent.turn(runs("rm build/*"))
+    await agent.undo()
+    assert [path.name for path in (computer / "build").iterdir()] == ["keep"]

@@ -36,11 +36,11 @@ def test_what_would_ask_is_denied_and_the_turn_goes_on(computer, model):
     assert (code, (computer / "a.txt").exists()) == (0, False) and "nobody to ask" in err
 
 
-@pytest.mark.parametrize("failure", [refusal(500, "oops"), Step("half", finish=None)])
-def test_a_failed_turn_exits_1_and_prints_no_half_answer(computer, model, failure):
-    model.will(failure)
+def test_a_failed_turn_exits_1_and_prints_no_half_answer(computer, model):
+    model.will(Step("half", finish=None), refusal(400, "oops"))
     code, out, err = run(computer, "ask", "one", "never sent")
-    assert (code, out, len(model.received)) == (1, "", 1) and model.address in err
+    assert (code, out, len(model.received)) == (1, "", 2) and model.address in err
+    assert "The connection broke. Try 2 of 6" in err
 
 
 @pytest.mark.parametrize(

@@ -5,14 +5,16 @@ import threading
 
 from support.model import answer
 from ustav.core.agent.approvals import Level
-from ustav.core.agent.chat import Chat
+from ustav.core.agent.chat import Chat, Services
 from ustav.core.agent.events import StepStarted
+from ustav.core.agent.history import UserMessage
 from ustav.core.agent.modes import Mode
 from ustav.core.agent.undo import Restoration, last_undoable_turn
 from ustav.core.models.providers import Providers
 from ustav.core.rules.catalogue import Catalogue
 from ustav.core.settings.keychain import Keychain
 from ustav.core.settings.loading import load_settings
+from ustav.core.store.database import Database
 from ustav.core.store.snapshots import Snapshots
 from ustav.core.workspace.folders import Workspace
 
@@ -30,9 +32,20 @@ class Agent:
             return load_settings(computer.config)
 
         self.model, self.events = model, []
-        self.providers = Providers(Keychain())
+        self.providers, self.told = Providers(Keychain()), []
+        self.database = Database(self.told.append)
         catalogue = Catalogue(Workspace(tuple(folders or [computer.folder])))
-        self.chat = Chat(catalogue, self.providers, Snapshots(), settings, self.events.append, level)
+        self.chat = Chat(
+            catalogue,
+            Services(settings, self.providers, Snapshots(), self.database),
+            self._note,
+            level,
+        )
+        self.on_event = lambda: None
+
+    def _note(self, event):
+        self.events.append(event)
+        self.on_event()
 
     def open(self, *folders):
         self.chat.catalogue = Catalogue(Workspace(folders))
@@ -40,13 +53,13 @@ class Agent:
     def start(self, *replies, text="hello", mode=Mode.AGENT, files=()):
         if self.model:
             self.model.will(*replies)
-        return self.chat.send(text, mode, files)
+        return self.chat.send(None if text is None else UserMessage(text, files), mode)
 
     async def turn(self, *steps, **options):
         """Plays the steps and then an answer. Returns the requests of this turn."""
         before = len(self.model.received)
         ended = await self.start(*steps, answer(), **options)
-        assert ended.problem is None
+        assert ended.problem is None, ended.problem
         return self.model.received[before:]
 
     async def results(self, *steps, **options):
@@ -55,7 +68,7 @@ class Agent:
 
     async def event(self, kind, suits=lambda event: True):
         async with asyncio.timeout(20):
-            while not (found := [event for event in self.events if isinstance(event, kind) and suits(event)]):  # noqa: ASYNC110
+            while not (found := [event for event in self.events if isinstance(event, kind) and suits(event)]):
                 await asyncio.sleep(0.005)
         return found[-1]
 
@@ -70,3 +83,4 @@ class Agent:
     async def close(self):
         await self.chat.close()
         await self.providers.close()
+        await self.database.close()

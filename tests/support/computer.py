@@ -67,7 +67,7 @@ class Computer:
         def state(path):
             if path.is_symlink():
                 return path.readlink()
-            return path.is_dir() or (path.read_bytes(), path.stat().st_mode)
+            return path.is_file() and path.read_bytes(), path.stat().st_mode
 
         return {path.relative_to(self.folder).as_posix(): state(path) for path in self.folder.rglob("*")}
 

@@ -1,5 +1,6 @@
 """A model server on loopback that plays a script, and refuses what a real server would refuse."""
 
+import asyncio
 import json
 import threading
 from dataclasses import dataclass, field
@@ -41,6 +42,7 @@ class Raw:
     pieces: list
     status: int = 200
     kind: str = "text/event-stream"
+    headers: dict = field(default_factory=dict)
 
 
 def refusal(status, message):
@@ -153,9 +155,11 @@ class QuietHandler(BaseHTTPRequestHandler):
 
 
 class LoopbackServer(ThreadingHTTPServer):
-    def __init__(self, handler):
+    def __init__(self, handler, tls=None):
         super().__init__(("127.0.0.1", 0), handler)
-        self.origin = f"http://127.0.0.1:{self.server_port}"
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
+        self.origin = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}"
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def server_close(self):
@@ -178,12 +182,15 @@ class _Handler(QuietHandler):
             self.send_json({"data": [{"id": name} for name in self.server.names]})
 
     def do_POST(self):
-        sent = Sent(json.loads(self.rfile.read(int(self.headers["Content-Length"]))), self.headers)
+        data = self.rfile.read(size := int(self.headers["Content-Length"]))
+        if len(data) < size:  # The client was stopped or killed.
+            return
+        sent = Sent(json.loads(data), self.headers)
         if self.refuses_key():
             return
         reply = self.server.reply_to(sent)
         if isinstance(reply, Raw):
-            self.start(reply.status, {"Content-Type": reply.kind})
+            self.start(reply.status, {"Content-Type": reply.kind, **reply.headers})
             for piece in reply.pieces:
                 self.wfile.write(piece)
             return
@@ -213,6 +220,11 @@ class FakeModel(LoopbackServer):
     def will(self, *replies):
         """A function among the replies is given the request and returns the reply."""
         self.script.extend(replies)
+
+    async def settled(self):
+        """Wait out a request that its client abandoned, and forget the rest of the script."""
+        await asyncio.sleep(0.03)
+        self.script.clear()
 
     def reply_to(self, sent):
         self.received.append(sent)

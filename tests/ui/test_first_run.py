@@ -29,7 +29,8 @@ def server(computer):
 
 
 async def connect(user, server, key):
-    await user.click("Server")
+    await user.click("Service")
+    await user.select("Service", "Another compatible server")
     await user.type("Server address", server.origin)
     await user.type("Key", key)
     await user.click("Connect")

@@ -34,6 +34,9 @@ def _parser() -> argparse.ArgumentParser:
         default="none",
         help="what goes through unasked; the rest is denied (default: none)",
     )
+    ask.add_argument(
+        "--continue", dest="resume", action="store_true", help="go on with the folder's latest chat"
+    )
     ask.add_argument("messages", nargs="+", metavar="MESSAGE", help="each is one turn of the same chat")
     rules.add_argument("--json", action="store_true", help="print a JSON array")
     rules.add_argument("--check", action="store_true", help="exit 1 if any rule has a problem")
@@ -71,6 +74,9 @@ def _run(arguments: argparse.Namespace) -> int:
         has_problems = list_rules(workspace, settings, arguments.json)
         return FAILED if has_problems and arguments.check else 0
 
-    from ustav.cli.ask import ask
+    from ustav.cli.ask import Errand
+    from ustav.core.agent.approvals import Level
+    from ustav.core.agent.modes import Mode
 
-    return 0 if ask(workspace, settings, arguments.messages, arguments.mode, arguments.approve) else FAILED
+    errand = Errand(workspace, settings, Mode(arguments.mode), Level(arguments.approve), arguments.resume)
+    return 0 if errand.run(arguments.messages) else FAILED

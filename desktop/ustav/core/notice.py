@@ -1,10 +1,12 @@
 """What the core has to tell a person, as a code with values. `ustav.wording` puts it into words."""
 
 from dataclasses import dataclass, field
-from enum import Enum, auto
+from enum import StrEnum, auto
 
 
-class Code(Enum):
+class Code(StrEnum):
+    """Chats store these by name, so a name is never changed or removed."""
+
     # Files
     FOLDER_GONE = auto()
     FILE_MISSING = auto()
@@ -62,6 +64,7 @@ class Code(Enum):
     UNDO_NOT_SAVED = auto()
     UNDO_CONFLICT = auto()
     UNDO_COPY_GONE = auto()
+    UNDO_WOULD_LOSE = auto()
     NOTHING_TO_UNDO = auto()
 
     # The turn
@@ -69,7 +72,19 @@ class Code(Enum):
     TOO_MANY_STEPS = auto()
     ANSWER_CUT = auto()
     ANSWER_EMPTY = auto()
+    ANSWER_REFUSED = auto()
+    INTERRUPTED = auto()
+    RULES_FILL_CONTEXT = auto()
+    MESSAGE_FILLS_CONTEXT = auto()
+    NOTHING_TO_COMPRESS = auto()
     INTERNAL = auto()
+    # Stored chats
+    STORE_DAMAGED = auto()
+    STORE_NEWER = auto()
+    STORE_FAILED = auto()
+    CHAT_GONE = auto()
+    CHAT_DAMAGED = auto()
+    REQUEST_GONE = auto()
 
     # Model servers
     SERVER_DOWN = auto()
@@ -81,6 +96,8 @@ class Code(Enum):
     SERVER_NOT_COMPATIBLE = auto()
     BAD_ADDRESS = auto()
     BAD_KEY = auto()
+    BAD_CERTIFICATE = auto()
+    NO_FOLDER_ID = auto()
     KEY_NOT_ASCII = auto()
     NO_FUNDS = auto()
     REGION_REFUSED = auto()
@@ -144,7 +161,7 @@ class Notice:
     """`values` fill the sentence; `detail` is a library's or server's own text, shown on demand."""
 
     code: Code
-    values: dict[str, str | int] = field(default_factory=dict)
+    values: dict[str, str | int] = field(default_factory=dict, hash=False)
     detail: str = ""
 
 

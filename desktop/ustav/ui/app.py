@@ -42,7 +42,10 @@ class Shell(QObject):
         self._speak(self._wanted_language())
         self._apply_theme()
         self._open_window()
+        last_folders, last_chat = session.state.folders[:1], session.state.chat
         await session.open_folders(folders or [Path(folder) for folder in session.state.folders])
+        if last_chat and last_folders == [str(folder) for folder in session.workspace.folders[:1]]:
+            await self.state.conversation.reopen(last_chat)
         session.refresh()
         session.settings_changed.connect(self._follow_settings)
         self._app.styleHints().colorSchemeChanged.connect(self._apply_theme)

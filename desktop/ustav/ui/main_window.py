@@ -4,12 +4,12 @@ from PySide6.QtCore import QEvent, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QMenu, QStackedWidget
 
-from ustav.core.agent.events import StepStarted
 from ustav.ui.banners import Banners
 from ustav.ui.chat.panel import ChatPanel
 from ustav.ui.editor.tabs import Tabs
 from ustav.ui.explorer.panel import ExplorerPanel
-from ustav.ui.inspector.dialog import Inspector
+from ustav.ui.history.dialog import HistoryDialog
+from ustav.ui.inspector.dialog import Fetch, Inspector
 from ustav.ui.kit.layout import column, framed
 from ustav.ui.kit.panel import Panel
 from ustav.ui.kit.tasks import Tasks
@@ -46,6 +46,8 @@ class MainWindow(QMainWindow):
         state.intents.inspect.connect(self._inspect)
         state.intents.attach.connect(self._tabs.show_home)
         state.conversation.restarted.connect(self._tabs.show_home)
+        state.conversation.restarted.connect(self._follow_session)
+        state.intents.open_history.connect(self._open_history)
         state.session.workspace_changed.connect(self._follow_session)
         state.session.settings_changed.connect(self._follow_session)
         self._follow_session()
@@ -115,7 +117,7 @@ class MainWindow(QMainWindow):
         folders = session.workspace.folders
         names = ", ".join(folder.name or str(folder) for folder in folders)
         self.setWindowTitle(f"{names} — Ustav" if folders else "Ustav")
-        ready = folders and (session.settings.model or self._state.conversation.events)
+        ready = folders and (session.settings.model or self._state.conversation.chat.history)
         if ready and self._home.currentWidget() is not self._chat:
             self._home.setCurrentWidget(self._chat)
             self._chat.setFocus()
@@ -126,5 +128,8 @@ class MainWindow(QMainWindow):
     def _open_settings(self, page: str) -> None:
         SettingsDialog(self, self._state, page).open()
 
-    def _inspect(self, title: str, steps: list[StepStarted]) -> None:
+    def _open_history(self) -> None:
+        HistoryDialog(self, self._state).open()
+
+    def _inspect(self, title: str, steps: list[Fetch]) -> None:
         Inspector(self, title, steps).open()

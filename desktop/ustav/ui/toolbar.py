@@ -1,4 +1,4 @@
-"""The bar at the top: which folders are open, a new chat, the settings."""
+"""The bar at the top: which folders are open, the chats, the settings."""
 
 from functools import partial
 from pathlib import Path
@@ -24,12 +24,14 @@ class Toolbar(QToolBar):
         gap = QWidget()
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         new_chat = button(tr("New chat"), state.conversation.restart, "flat", "square-pen")
+        self._chats = button(tr("Chats"), state.intents.open_history.emit, "flat", "messages-square")
         settings = button(tr("Settings"), lambda: state.intents.open_settings.emit(""), "flat", "settings")
-        for widget in (self._folders, gap, new_chat, settings):
+        for widget in (self._folders, gap, new_chat, self._chats, settings):
             self.addWidget(widget)
         for keys, action in (
             ("Ctrl+O", self._choose),
             ("Ctrl+N", new_chat.click),
+            ("Ctrl+H", self._chats.click),
             ("Ctrl+,", settings.click),
         ):
             QShortcut(QKeySequence(keys), self, action)
@@ -40,6 +42,7 @@ class Toolbar(QToolBar):
     def _show_folders(self) -> None:
         names = ", ".join(folder.name or str(folder) for folder in self._session.workspace.folders)
         self._folders.show_value(names or tr("No folder"), "folder-open")
+        self._chats.setEnabled(bool(names))
 
     def _fill_menu(self, menu: Menu) -> None:
         folders = self._session.workspace.folders

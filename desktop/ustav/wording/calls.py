@@ -1,10 +1,13 @@
 """What a tool call did, in a line."""
 
+import math
 from collections.abc import Iterable
 from pathlib import Path
 
 from ustav.core.agent.approvals import Level
 from ustav.core.agent.slash import Slash
+from ustav.core.models.retrying import Retrying
+from ustav.core.notice import Code
 from ustav.core.shell.risks import Risk
 from ustav.core.tools.results import (
     CommandRun,
@@ -80,7 +83,11 @@ def tool_title(name: str) -> str:
 
 
 def describe_slash(command: Slash) -> str:
-    return {Slash.UNDO: tr("Undo the latest changes to files")}[command]
+    return {
+        Slash.UNDO: tr("Undo the latest changes to files"),
+        Slash.COMPRESS: tr("Compress the chat into a summary"),
+        Slash.NEW: tr("New chat"),
+    }[command]
 
 
 def describe_level(level: Level) -> str:
@@ -89,3 +96,13 @@ def describe_level(level: Level) -> str:
         Level.EDITS: tr("Edit files freely, ask before commands"),
         Level.ALL: tr("Edit and run commands without asking"),
     }[level]
+
+
+def describe_retry(retry: Retrying) -> str:
+    why = {
+        Code.SERVER_BUSY: tr("The server is busy."),
+        Code.SERVER_DROPPED: tr("The connection broke."),
+        Code.SERVER_SILENT: tr("The server fell silent."),
+    }.get(retry.why.code, tr("The server reported an error."))
+    counts = {"attempt": retry.attempt, "attempts": retry.attempts, "seconds": math.ceil(retry.seconds)}
+    return f"{why} " + tr("Try {attempt} of {attempts} in {seconds} s…", **counts)

@@ -63,13 +63,44 @@ SENTENCES = {
     Code.UNDO_NOT_SAVED: marked(
         "A copy for undo could not be saved in {path}. Check that the disk has free space."
     ),
-    Code.UNDO_CONFLICT: marked("{path} has been changed since, so nothing was restored."),
+    Code.UNDO_CONFLICT: marked(
+        "Nothing was restored: {path} has been changed since, or came from elsewhere."
+    ),
     Code.UNDO_COPY_GONE: marked("The copy of {path} is no longer kept."),
+    Code.UNDO_WOULD_LOSE: marked(
+        "{path} was left in place: there is no copy of it, so it would be lost for good."
+    ),
     Code.NOTHING_TO_UNDO: marked("There are no changes to undo in this chat."),
     Code.LOOPING: marked("The agent did the same thing {limit} times in a row, so it was paused."),
     Code.TOO_MANY_STEPS: marked("The agent has taken {limit} steps, so it was paused."),
-    Code.ANSWER_CUT: marked(
-        "The answer broke off: the model ran out of room. Start a new chat, or ask for less."
+    Code.ANSWER_CUT: marked("The answer broke off: the model ran out of room."),
+    Code.ANSWER_REFUSED: marked(
+        "The service's own filter stopped this answer. Reword the message or choose another model."
+    ),
+    Code.INTERRUPTED: marked("Ustav closed before this answer was finished."),
+    Code.RULES_FILL_CONTEXT: marked(
+        "The rules and tools alone take about {tokens} tokens, which leaves no room in the model's context. "
+        "Switch some rules off, or choose a model with a larger context."
+    ),
+    Code.MESSAGE_FILLS_CONTEXT: marked(
+        "Your message with its attachments takes about {tokens} tokens and does not fit the model's "
+        "context. Shorten it, or choose a model with a larger context."
+    ),
+    Code.NOTHING_TO_COMPRESS: marked("There is nothing new to compress."),
+    Code.STORE_DAMAGED: marked(
+        "The file of chats was damaged, and is kept aside as {path}. Chats rescued from it: {count}."
+    ),
+    Code.STORE_NEWER: marked(
+        "Your chats were saved by a newer Ustav and are left untouched. Until you update, new chats last "
+        "only while Ustav is open."
+    ),
+    Code.STORE_FAILED: marked("Chats cannot be read or saved in {path}. Check that the disk has free space."),
+    Code.CHAT_GONE: marked("This chat has been deleted."),
+    Code.CHAT_DAMAGED: marked("This chat cannot be read. It is left as it is."),
+    Code.REQUEST_GONE: marked("This request was not saved."),
+    Code.BAD_CERTIFICATE: marked("{path} is not a certificate."),
+    Code.NO_FOLDER_ID: marked(
+        "This service also needs the ID of your cloud folder. Enter it in the model's settings."
     ),
     Code.ANSWER_EMPTY: marked("The model gave an empty answer."),
     Code.INTERNAL: marked("Something went wrong inside Ustav."),
@@ -80,7 +111,10 @@ SENTENCES = {
     Code.SERVER_DROPPED: marked("The connection to {address} broke before the answer was complete."),
     Code.SERVER_BUSY: marked("The server at {address} is busy. Wait a little and try again."),
     Code.SERVER_ERROR: marked("The server at {address} reported an error."),
-    Code.SERVER_CERTIFICATE: marked("This computer does not trust the certificate of {address}."),
+    Code.SERVER_CERTIFICATE: marked(
+        "This computer does not trust the certificate of {address}. If the service has its own, add it in "
+        "the model's settings."
+    ),
     Code.SERVER_NOT_COMPATIBLE: marked(
         "{address} does not answer like a model server. Check the address: it usually ends with /v1."
     ),

@@ -1,11 +1,15 @@
 """The one path of every tool call: validate, prepare, guard, judge, approve, run, attach rules, record."""
 
 import asyncio
+import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
+
+from msgspec.structs import replace as amended
 
 from ustav.core.agent.approvals import Approvals
 from ustav.core.agent.delivery import guard_edit, instructions_due, without_repeat
@@ -17,6 +21,7 @@ from ustav.core.agent.request import Inputs, Receipt
 from ustav.core.agent.tracking import previews, tracked_command, tracked_edit
 from ustav.core.models.messages import ToolCall
 from ustav.core.notice import Code, Problem
+from ustav.core.rules.rule import Rule
 from ustav.core.settings.schema import Settings
 from ustav.core.shell.running import Runner
 from ustav.core.store.copies import Changed
@@ -62,6 +67,11 @@ class Pipeline:
         except asyncio.CancelledError:
             handling.refuse(Problem(Code.STOPPED))
             raise
+        except (
+            Exception
+        ) as error:  # The model's input can be anything, and the turn can go on without this call.
+            logging.getLogger(__name__).error("A tool call failed", exc_info=error)
+            handling.refuse(Problem(Code.INTERNAL, f"{type(error).__name__}: {error}"))
         finally:
             handling.stop.set()
             if handling.outcome:
@@ -119,6 +129,7 @@ class _Handling:
             ignore=pipeline.settings.ignore_filter(rules.reach),
             seen=files_seen(pipeline.history),
             is_rule_file=rules.holds_file,
+            rules_fit=self._rules_fit,
             handed_over=files_handed_over(pipeline.history),
             planning=pipeline.inputs.mode is Mode.PLAN,
             runner=self._means.runner,
@@ -165,14 +176,14 @@ class _Handling:
             paths = tuple(change.path for change in self._taken_back)
             names = ", ".join(map(self._rules.workspace.for_model, paths))[:200]
             text = f"{record.result.text}\n[Its changes to {names} were taken back: they need approval.]"
-            self.outcome = replace(record, result=replace(record.result, text=text), taken_back=paths)
+            self.outcome = amended(record, result=replace(record.result, text=text), taken_back=paths)
 
     async def _ask_about_guarded(self) -> None:
         copies = self._means.snapshots.copies
 
         def apply() -> None:
             if done := restore(self._taken_back, copies, overwrite=False)[0]:
-                self.outcome = replace(self._unremarked, changes=(*self._unremarked.changes, *done))
+                self.outcome = amended(self._unremarked, changes=(*self._unremarked.changes, *done))
 
         changes = await asyncio.to_thread(previews, self._taken_back, copies)
         try:
@@ -180,17 +191,26 @@ class _Handling:
         except Problem as problem:
             if self.outcome and (comment := problem.notice.detail):
                 text = f"{self.outcome.result.text}\nThe user denied them. {comment}"
-                self.outcome = replace(self.outcome, result=replace(self.outcome.result, text=text))
+                self.outcome = amended(self.outcome, result=replace(self.outcome.result, text=text))
             return
         await self._to_the_end(apply)
 
-    def _act(self, prepared: Prepared) -> CallRecord:
+    def _due(self, directories: Iterable[Path]) -> tuple[tuple[Rule, ...], Room]:
         pipeline = self._pipeline
-        reads = [effect for effect in prepared.effects if isinstance(effect, Read)]
-        directories = [d for read in reads for d in read.directories if pipeline.inputs.mode.reads_project]
         loaded = {key for key, line in pipeline.receipt.items() if line.sent}
         for entry in pipeline.history[len(pipeline.inputs.history) :]:  # Earlier calls of this step.
             loaded.update(rule.key for rule in (entry.instructions if isinstance(entry, CallRecord) else ()))
-        instructions, room = instructions_due(self._rules, directories, loaded, pipeline.room)
+        looked_into = directories if pipeline.inputs.mode.reads_project else ()
+        return instructions_due(self._rules, looked_into, loaded, pipeline.room)
+
+    def _rules_fit(self, directories: Iterable[Path]) -> bool:
+        instructions, room = self._due(directories)
+        return room.size >= self._pipeline.room.size // 3 and all(
+            rule.kept_lines is None for rule in instructions
+        )
+
+    def _act(self, prepared: Prepared) -> CallRecord:
+        reads = (effect for effect in prepared.effects if isinstance(effect, Read))
+        instructions, room = self._due(directory for read in reads for directory in read.directories)
         with explained(self._rules.workspace.folders[0]):
             return CallRecord(self._call, without_repeat(prepared.action(room), instructions), instructions)

@@ -2,37 +2,55 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable
-from dataclasses import replace
-from pathlib import Path
+from collections.abc import Awaitable, Callable, Coroutine
+from dataclasses import dataclass, replace
+from typing import Any
 
 from ustav.core.agent.approvals import Approvals, Level
 from ustav.core.agent.calls import Means
-from ustav.core.agent.events import Emit, FilesRestored, StepStarted, TurnEnded, TurnStarted
-from ustav.core.agent.history import Entry, UserMessage, turn_start
+from ustav.core.agent.encoding import SentRequest
+from ustav.core.agent.events import Compacting, Emit, FilesRestored, TurnEnded, TurnStarted
+from ustav.core.agent.history import (
+    Answer,
+    CallRecord,
+    Ended,
+    Entry,
+    Restored,
+    Summary,
+    UserMessage,
+    turn_start,
+)
 from ustav.core.agent.modes import Mode
-from ustav.core.agent.request import build_request
+from ustav.core.agent.recording import Recorder
 from ustav.core.agent.turn import Turn
 from ustav.core.agent.undo import Restoration
+from ustav.core.models.messages import ModelClient
 from ustav.core.models.providers import Providers
 from ustav.core.notice import Code, Problem, notice
 from ustav.core.rules.catalogue import Catalogue
 from ustav.core.settings.schema import Settings
 from ustav.core.shell.running import Runner
+from ustav.core.store.database import Database
 from ustav.core.store.snapshots import Snapshots
 
-SettingsSource = Callable[[], Awaitable[Settings]]
+
+@dataclass(frozen=True)
+class Services:
+    """What all chats of the program share. `settings` is asked at the start of each turn."""
+
+    settings: Callable[[], Awaitable[Settings]]
+    providers: Providers
+    snapshots: Snapshots
+    database: Database
 
 
 class Chat:
-    """`settings` is asked at the start of each turn. With nobody `attended`, what would ask is denied."""
+    """With nobody `attended`, what would ask is denied."""
 
     def __init__(
         self,
         catalogue: Catalogue,
-        providers: Providers,
-        snapshots: Snapshots,
-        settings: SettingsSource,
+        services: Services,
         emit: Emit,
         level: Level = Level.NONE,
         attended: bool = True,
@@ -40,89 +58,144 @@ class Chat:
         self.catalogue = catalogue
         self.history: list[Entry] = []
         self.approvals = Approvals(emit, level, attended)
-        self._means = Means(self.approvals, Runner(), snapshots, emit)
-        self._providers = providers
-        self._settings = settings
+        self.recorder = Recorder(services.database)
+        self.client: ModelClient | None = None
+        self._means = Means(self.approvals, Runner(), services.snapshots, emit)
+        self._services = services
         self._emit = emit
-        self._task: asyncio.Task[None] | None = None
-        self._restoring: asyncio.Task[None] | None = None
+        # Stop cancels `_work`; `_task` goes on to record the ending.
+        self._work: asyncio.Task[None] | None = None
+        self._task: asyncio.Task[Any] | None = None
+        self._branch = False
 
     @property
     def busy(self) -> bool:
-        return self._task is not None or self._restoring is not None
+        return self._task is not None
 
-    def send(self, text: str | None, mode: Mode, files: tuple[Path, ...] = ()) -> "asyncio.Future[TurnEnded]":
-        """Start a turn; with no text, take the last one up again. It ends exactly once, however it ends."""
-        if self.busy:
-            raise RuntimeError("a turn is running")
-        if text is not None:
-            self.history.append(UserMessage(text, files))
-        ended: asyncio.Future[TurnEnded] = asyncio.get_running_loop().create_future()
-        self._task = asyncio.create_task(self._run(mode))
-        self._task.add_done_callback(lambda task: self._end(task, ended))
-        self._emit(TurnStarted(text, turn_start(self.history), files))
+    async def load(self, chat: str) -> None:
+        self.history = await self.recorder.load(chat)
+
+    def send(self, message: UserMessage | None, mode: Mode) -> "asyncio.Future[TurnEnded]":
+        """Start a turn or, with no message, take the last one up again. It ends exactly once."""
+        self._require_idle()
+        if message:
+            self.history.append(message)
+        else:
+            self._reopen_turn()
+        ended = self._begin(self._run(mode), aside=False)
+        self._emit(TurnStarted(message, turn_start(self.history)))
         return ended
 
+    def compress(self, mode: Mode) -> "asyncio.Future[TurnEnded]":
+        async def work() -> None:
+            await (await self._turn(self.history, mode, self._emit)).compress()
+
+        self._require_idle()
+        ended = self._begin(work(), aside=True)
+        self._emit(Compacting())
+        return ended
+
+    def rewind(self, turn: int) -> bool:
+        """Drop that turn and all after it, for another to be sent in its place.
+
+        If that is more than one answer, or holds changes to undo, it stays in the store as a chat of its
+        own. Returns whether it does.
+        """
+        self._require_idle()
+        dropped = self.history[turn + 1 :]
+        self._branch = any(
+            isinstance(e, UserMessage) or (isinstance(e, CallRecord) and e.changes) for e in dropped
+        )
+        self.history[turn:] = [
+            entry for entry in dropped if isinstance(entry, Restored) and entry.turn < turn
+        ]
+        return self._branch
+
     def stop(self) -> None:
-        if self._task and not self._task.cancelling():
-            self._task.cancel()
+        if self._work and not self._work.cancelling():
+            self._work.cancel()
 
     async def close(self) -> None:
         if task := self._task:
             self.stop()
             await asyncio.wait([task])
-        if self._restoring:
-            await asyncio.wait([self._restoring])
         await asyncio.to_thread(self._means.runner.close)
 
     async def restore(self, wanted: Restoration) -> None:
         """Once begun, it is carried through and recorded even if the caller is cancelled."""
+        self._require_idle()
+        self._task = asyncio.create_task(self._restore(wanted))
+        await asyncio.shield(self._task)
+
+    async def preview(self, message: UserMessage, mode: Mode) -> SentRequest:
+        """The request that would go if the message were sent now. Nothing is sent or recorded."""
+        turn = await self._turn([*self.history, message], mode, lambda _: None)
+        await turn.attach(message)
+        return await turn.next_request()
+
+    def _require_idle(self) -> None:
         if self.busy:
             raise RuntimeError("a turn is running")
-        self._restoring = asyncio.create_task(self._restore(wanted))
-        await asyncio.shield(self._restoring)
+
+    def _reopen_turn(self) -> None:
+        """With no answer yet, the turn starts afresh and its attachments are read again."""
+        turn = turn_start(self.history)
+        if not any(isinstance(entry, Answer | Restored | Summary) for entry in self.history[turn:]):
+            del self.history[turn + 1 :]
+        self.history[turn:] = [entry for entry in self.history[turn:] if not isinstance(entry, Ended)]
+
+    def _begin(self, work: Coroutine[Any, Any, None], aside: bool) -> "asyncio.Future[TurnEnded]":
+        self._work = asyncio.create_task(work)
+        self._task = asyncio.create_task(self._see_through(self._work, aside))
+        return asyncio.shield(self._task)
+
+    async def _see_through(self, work: "asyncio.Task[None]", aside: bool) -> TurnEnded:
+        await asyncio.wait([work])
+        error = None if work.cancelled() else work.exception()
+        problem = error.notice if isinstance(error, Problem) else None
+        if error and not problem:
+            logging.getLogger(__name__).error("A turn failed", exc_info=error)
+            problem = notice(Code.INTERNAL, f"{type(error).__name__}: {error}")
+        if not aside:
+            self.history.append(Ended(problem, work.cancelled()))
+        try:
+            await self._save()
+        finally:
+            self._work = self._task = None
+            self._emit(event := TurnEnded(problem, work.cancelled(), aside))
+        return event
 
     async def _restore(self, wanted: Restoration) -> None:
         try:
             entry, failure = await asyncio.to_thread(
                 wanted.carry_out, self.history, self._means.snapshots.copies
             )
+            if entry.changes:
+                self.history.append(entry)
+                await self._save()
         finally:
-            self._restoring = None
+            self._task = None
         if entry.changes:
-            self.history.append(entry)
             self._emit(FilesRestored(entry))
         if failure:
             raise Problem.of(failure)
 
-    async def preview(self, message: UserMessage, mode: Mode) -> StepStarted:
-        """The step that would start if the message were sent now. Nothing is sent or recorded."""
-        turn = await self._turn([*self.history, message], mode, lambda _: None)
-        built = await asyncio.to_thread(build_request, turn.inputs())
-        return StepStarted(turn.inputs(), built.receipt, turn.client)
+    async def _save(self, request: tuple[str, SentRequest] | None = None) -> None:
+        if self.history:
+            branch, self._branch = self._branch, False
+            await self.recorder.save(self.history, self.catalogue.workspace.folders[0], request, branch)
 
     async def _run(self, mode: Mode) -> None:
-        await (await self._turn(self.history, mode, self._emit)).run()
+        await self._save()
+        turn = await self._turn(self.history, mode, self._emit)
+        if isinstance(message := self.history[-1], UserMessage):
+            await turn.attach(message)
+        await turn.run()
 
     async def _turn(self, history: list[Entry], mode: Mode, emit: Emit) -> Turn:
-        settings, catalogue = await self._settings(), self.catalogue
+        settings, catalogue = await self._services.settings(), self.catalogue
         await asyncio.to_thread(catalogue.workspace.require_present)
-        client = await self._providers.client(settings.require_model())
+        self.client = client = await self._services.providers.client(settings.require_model())
+        await client.learn()
         rules = await asyncio.to_thread(catalogue.snapshot, settings)
-        turn = Turn(history, settings, rules, mode, client, replace(self._means, emit=emit))
-        if isinstance(message := history[-1], UserMessage):
-            await turn.attach(message)
-        return turn
-
-    def _end(self, task: "asyncio.Task[None]", ended: "asyncio.Future[TurnEnded]") -> None:
-        self._task = None
-        error = None if task.cancelled() else task.exception()
-        event = TurnEnded(stopped=task.cancelled())
-        if isinstance(error, Problem):
-            event = TurnEnded(error.notice)
-        elif error:
-            logging.getLogger(__name__).error("A turn failed", exc_info=error)
-            event = TurnEnded(notice(Code.INTERNAL, f"{type(error).__name__}: {error}"))
-        if not ended.done():
-            ended.set_result(event)
-        self._emit(event)
+        return Turn(history, settings, rules, mode, client, replace(self._means, emit=emit), self._save)

@@ -1,37 +1,46 @@
 """What a chat reports as it works. The window and the command line are both views of these."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, field
 
-from ustav.core.agent.history import CallRecord, Restored
-from ustav.core.agent.request import Inputs, Receipt
-from ustav.core.models.messages import Delta, ModelClient, Usage
+from ustav.core.agent.history import Asked, CallRecord, Restored, Summary, UserMessage
+from ustav.core.agent.request import Receipt
+from ustav.core.models.messages import Delta
+from ustav.core.models.retrying import Retrying
 from ustav.core.notice import Notice
 from ustav.core.tools.results import Command, FileChange
 
 
 @dataclass(frozen=True)
 class TurnStarted:
-    """`text` is None when a failed or paused turn is taken up again."""
+    """`message` is None when a failed or paused turn is taken up again."""
 
-    text: str | None
+    message: UserMessage | None
     # The place of its message in the history.
     turn: int
-    files: tuple[Path, ...] = ()
 
 
 @dataclass(frozen=True)
 class StepStarted:
-    inputs: Inputs
-    receipt: Receipt
-    client: ModelClient
+    """In a replay the receipt is empty: it is fetched from the store when it is wanted."""
+
+    asked: Asked
+    receipt: Receipt = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class StepAnswered:
-    usage: Usage | None
-    context_length: int
+    pass
+
+
+@dataclass(frozen=True)
+class Compacting:
+    pass
+
+
+@dataclass(frozen=True)
+class Compacted:
+    summary: Summary
 
 
 @dataclass(frozen=True)
@@ -89,6 +98,8 @@ class CallFinished:
 class TurnEnded:
     problem: Notice | None = None
     stopped: bool = False
+    # It was `/compress` and not a turn.
+    aside: bool = False
 
 
 Event = (
@@ -97,6 +108,9 @@ Event = (
     | Delta
     | StepAnswered
     | AnswerDropped
+    | Retrying
+    | Compacting
+    | Compacted
     | ApprovalAsked
     | ApprovalClosed
     | CommandProgress

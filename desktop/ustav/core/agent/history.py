@@ -1,31 +1,41 @@
 """What a chat has recorded. All else about it, such as the plan or what is loaded, is derived from this."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 
-from ustav.core.models.messages import ToolCall
+from ustav.core.models.messages import Native, ToolCall, Usage
+from ustav.core.notice import Notice
 from ustav.core.rules.rule import Rule
 from ustav.core.store.copies import Changed
-from ustav.core.tools.results import FileChange, FileRead, Plan, ToolResult
+from ustav.core.tools.results import FileChange, FileRead, Plan, Stored, ToolResult
 from ustav.core.workspace.folders import real
 
 
-@dataclass(frozen=True)
-class UserMessage:
+class UserMessage(Stored, frozen=True):
     text: str
     # Dropped or pasted, and so possibly from outside the folders.
     files: tuple[Path, ...] = ()
 
 
-@dataclass(frozen=True)
-class Answer:
+class Asked(Stored, frozen=True):
+    """A request was sent. The request itself and its receipt are stored apart, under `id`."""
+
+    id: str
+    estimate: int
+    rules_sent: int = 0
+    rules_unsent: int = 0
+
+
+class Answer(Stored, frozen=True):
     text: str
     calls: tuple[ToolCall, ...] = ()
+    reasoning: str = ""
+    native: Native | None = None
+    usage: Usage | None = None
 
 
-@dataclass(frozen=True)
-class CallRecord:
+class CallRecord(Stored, frozen=True):
     call: ToolCall
     result: ToolResult
     # The nested instructions that came with the result, as they were then.
@@ -37,8 +47,7 @@ class CallRecord:
     taken_back: tuple[Path, ...] = ()
 
 
-@dataclass(frozen=True)
-class Restored:
+class Restored(Stored, frozen=True):
     """The user undid or redid changes of the turn that starts at this place in the history."""
 
     turn: int
@@ -46,7 +55,52 @@ class Restored:
     changes: tuple[Changed, ...]
 
 
-Entry = UserMessage | Answer | CallRecord | Restored
+class Summary(Stored, frozen=True):
+    """From here on, the model gets `text` in the place of all that stands before the place `start`."""
+
+    text: str
+    start: int
+    requests: tuple[Asked, ...] = ()
+    tokens_left: int = 0
+
+
+class Ended(Stored, frozen=True):
+    problem: Notice | None = None
+    stopped: bool = False
+
+
+Entry = UserMessage | Asked | Answer | CallRecord | Restored | Summary | Ended
+
+
+def latest_summary(history: Sequence[Entry]) -> Summary | None:
+    return next((entry for entry in reversed(history) if isinstance(entry, Summary)), None)
+
+
+def in_view(history: Sequence[Entry]) -> list[Entry]:
+    """What the model still gets. A turn that was cut in the middle keeps its message, word for word."""
+    summary = latest_summary(history)
+    start = summary.start if summary else 0
+    head: list[Entry] = [summary] if summary else []
+    rest = [entry for entry in history[start:] if not isinstance(entry, Asked | Ended | Summary)]
+    goes_on = next((entry for entry in history[start:] if isinstance(entry, UserMessage | Answer)), None)
+    if summary and not isinstance(goes_on, UserMessage):
+        head.append(history[turn_start(history[:start])])
+    return head + rest
+
+
+def turn_entries(history: Sequence[Entry], turn: int) -> list[Entry]:
+    following = (history[place] for place in range(turn + 1, len(history)))
+    return list(takewhile(lambda entry: not isinstance(entry, UserMessage), following))
+
+
+def tokens_in_use(history: Sequence[Entry]) -> int:
+    """As the server last counted them or, if it does not, as estimated."""
+    for entry in reversed(history):
+        if isinstance(entry, Summary | Asked):
+            return entry.tokens_left if isinstance(entry, Summary) else entry.estimate
+        if isinstance(entry, Answer) and entry.usage and entry.usage.prompt_tokens:
+            return entry.usage.prompt_tokens + entry.usage.completion_tokens
+    return 0
 
 
 def turn_start(history: Sequence[Entry]) -> int:

@@ -37,5 +37,5 @@ class Mode(StrEnum):
 
 
 @cache
-def base_message(mode: Mode) -> str:
-    return (files("ustav_resources") / "prompts" / f"{mode}.md").read_text(encoding="utf-8").strip()
+def prompt(name: str) -> str:
+    return (files("ustav_resources") / "prompts" / f"{name}.md").read_text(encoding="utf-8").strip()

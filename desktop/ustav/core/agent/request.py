@@ -15,16 +15,18 @@ from ustav.core.agent.history import (
     CallRecord,
     Entry,
     Restored,
+    Summary,
     UserMessage,
     current_plan,
     files_read,
+    in_view,
     records_after,
     turn_start,
 )
-from ustav.core.agent.modes import Mode, base_message
-from ustav.core.models.messages import Message, Request, ToolCall, ToolSpec
+from ustav.core.agent.modes import Mode, prompt
+from ustav.core.models.messages import Message, Native, Request, ToolCall, ToolSpec
 from ustav.core.notice import Code, Notice, notice
-from ustav.core.rules.blocks import ATTACHMENT_BLOCK, PLAN_BLOCK, block, rule_block
+from ustav.core.rules.blocks import ATTACHMENT_BLOCK, PLAN_BLOCK, SUMMARY_BLOCK, block, rule_block
 from ustav.core.rules.catalogue import RuleSet
 from ustav.core.rules.condition import Facts, holds, parse_condition
 from ustav.core.rules.rule import Rule, RuleKey, Trigger
@@ -61,12 +63,13 @@ class Part:
     """A piece of one message, labelled with where it came from."""
 
     role: Literal["system", "user", "assistant", "tool"]
-    origin: Literal["base", "model", "rule", "plan", "history", "attachment", "remark"]
+    origin: Literal["base", "model", "rule", "plan", "history", "attachment", "remark", "summary"]
     text: str
     rule: Rule | None = None
     calls: tuple[ToolCall, ...] = ()
     call_id: str = ""
     pictures: tuple[Picture, ...] = ()
+    native: Native | None = None
 
 
 @dataclass(frozen=True)
@@ -100,14 +103,16 @@ class _Builder:
         self._inputs = inputs
         self._rules = inputs.rules
         self._workspace = inputs.rules.workspace
-        self._turn_start = turn_start(inputs.history)
+        self._history = in_view(inputs.history)
+        self._turn_start = turn_start(self._history)
         self._parts: list[Part] = []
         self._sent: dict[RuleKey, ReceiptLine] = {}
-        before = (*inputs.history[: self._turn_start], *records_after(inputs.history, self._turn_start))
+        start = turn_start(inputs.history)
+        before = (*inputs.history[:start], *records_after(inputs.history, start))
         self._facts = Facts(inputs.model.model, self._relative(files_read(before)))
 
     def build(self) -> BuiltRequest:
-        history = self._inputs.history
+        history = self._history
         self._system()
         for index, entry in enumerate(history):
             if isinstance(entry, UserMessage):
@@ -116,13 +121,17 @@ class _Builder:
                 self._step(entry, index)
             elif isinstance(entry, Restored):
                 self._restored(entry)
+            elif isinstance(entry, Summary):
+                self._parts.append(Part("user", "summary", block(SUMMARY_BLOCK, entry.text)))
         if any(isinstance(entry, Answer) and entry.calls for entry in history[self._turn_start :]):
             self._send_all(Trigger.EACH_TOOL_CALL, "user", Code.SENT_AFTER_TOOLS)
         self._plan()
+        if self._parts[-1].role == "assistant":  # An answer that was stopped or cut is being taken up again.
+            self._parts.append(Part("user", "remark", "[Go on from where you stopped.]"))
         offered = self._inputs.mode.tools(self._inputs.settings)
         tools = (ToolSpec(t.name, t.description, schema_of(t.arguments)) for t in offered)
         receipt = {rule.key: self._sent.get(rule.key) or self._unsent(rule) for rule in self._rules.all}
-        return BuiltRequest(Request(_messages(self._parts), tuple(tools)), tuple(self._parts), receipt)
+        return BuiltRequest(Request(messages_of(self._parts), tuple(tools)), tuple(self._parts), receipt)
 
     def _relative(self, paths: Iterable[Path]) -> list[str]:
         placed = ((path, self._workspace.folder_of(path)) for path in paths)
@@ -156,9 +165,7 @@ class _Builder:
 
     def _system(self) -> None:
         folders = "\n".join(str(folder) for folder in self._rules.reach.folders)
-        self._parts.append(
-            Part("system", "base", base_message(self._inputs.mode).replace("{folders}", folders))
-        )
+        self._parts.append(Part("system", "base", prompt(self._inputs.mode).replace("{folders}", folders)))
         if text := self._inputs.model.base_system_message.strip():
             self._parts.append(Part("system", "model", text))
         self._send_all(Trigger.ALWAYS, "system", Code.SENT_ALWAYS)
@@ -167,7 +174,7 @@ class _Builder:
         self._parts.append(Part("user", "history", message.text))
         if index == self._turn_start:
             self._send_all(Trigger.EACH_MESSAGE, "user", Code.SENT_WITH_MESSAGE)
-        attachments = records_after(self._inputs.history, index)
+        attachments = records_after(self._history, index)
         for record in attachments:
             text = block(ATTACHMENT_BLOCK, record.result.text, path=record.call.id)
             self._result(record, Part("user", "attachment", text))
@@ -196,8 +203,8 @@ class _Builder:
 
     def _step(self, answer: Answer, index: int) -> None:
         calls = tuple(replace(call, arguments=safe_to_echo(call.arguments)) for call in answer.calls)
-        self._parts.append(Part("assistant", "history", answer.text, calls=calls))
-        records = {record.call.id: record for record in records_after(self._inputs.history, index)}
+        self._parts.append(Part("assistant", "history", answer.text, calls=calls, native=answer.native))
+        records = {record.call.id: record for record in records_after(self._history, index)}
         for call in calls:
             # A call that Stop or a crash left without a result gets one here, so the request is valid.
             record = records.get(call.id) or CallRecord(call, refuse(notice(Code.STOPPED)))
@@ -239,12 +246,16 @@ class _Builder:
             self._parts.append(Part("user", "plan", block(PLAN_BLOCK, text)))
 
 
-def _messages(parts: list[Part]) -> tuple[Message, ...]:
+def messages_of(parts: Iterable[Part]) -> tuple[Message, ...]:
     """Neighbours of one role become one message: many chat templates refuse two user messages in a row."""
     messages = []
     for (role, call_id), grouped in groupby(parts, lambda part: (part.role, part.call_id)):
         group = list(grouped)
         text = "\n\n".join(part.text for part in group if part.text)
         pictures = tuple(picture for part in group for picture in part.pictures)
-        messages.append(Message(role, text, group[-1].calls, call_id, pictures))
+        messages.append(
+            Message(
+                role, text, group[-1].calls, call_id, pictures, group[-1].native if len(group) == 1 else None
+            )
+        )
     return tuple(messages)

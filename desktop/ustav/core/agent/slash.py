@@ -5,6 +5,8 @@ from enum import StrEnum
 
 class Slash(StrEnum):
     UNDO = "/undo"
+    COMPRESS = "/compress"
+    NEW = "/new"
 
 
 def slash_command(text: str) -> Slash | None:

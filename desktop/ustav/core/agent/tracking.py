@@ -6,6 +6,8 @@ from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 
+from msgspec.structs import replace as amended
+
 from ustav.core.agent.history import CallRecord
 from ustav.core.agent.policy import IGNORE_FILES, command_scope
 from ustav.core.agent.undo import difference
@@ -24,7 +26,7 @@ def tracked_edit(act: Callable[[], CallRecord], path: Path, copies: Copies) -> C
     record = act()
     after = copies.keep(path, "spare")
     made = (Changed(directory, None, copies.keep(directory)) for directory in missing)
-    return replace(record, changes=(*made, Changed(path, before, after)))
+    return amended(record, changes=(*made, Changed(path, before, after)))
 
 
 def tracked_command(
@@ -33,9 +35,12 @@ def tracked_command(
     """Also returns the changes to settings and ignore files, which have been taken back."""
     scope = command_scope(context)
     before = snapshots.take(scope, context.stop)
+    repositories = {
+        p.parents[1] for p in scope.guarded_paths if p.name == "exclude" and is_directory(p.parents[1])
+    }
     context.show_output("")
     record = act()
-    changes, whole = snapshots.changes_since(before, scope)
+    changes, whole = snapshots.changes_since(before, scope, context.stop)
 
     def is_guarded(change: Changed) -> bool:
         if str(change.path) not in before.survey.guarded and not scope.is_guarded(change.path):
@@ -43,7 +48,7 @@ def tracked_command(
         # An ignore file that comes or goes with its directory, as in a clone, alters nothing else.
         parent = change.path.parent
         if change.path.name == "exclude":
-            return bool(change.before and change.after)
+            return parent.parent in repositories and is_directory(parent.parent)
         if change.path.name in IGNORE_FILES:
             existed = str(parent) in before.survey.directories or str(change.path) in before.survey.guarded
             return existed and is_directory(parent)
@@ -55,8 +60,8 @@ def tracked_command(
     kept = tuple(c for c in changes if c.path not in paths and ".git" not in c.path.parts[-3:])
     run = record.result.shown
     assert isinstance(run, CommandRun)
-    result = replace(record.result, shown=replace(run, covered=whole))
-    return replace(record, result=result, changes=kept), taken_back
+    result = replace(record.result, shown=amended(run, covered=whole))
+    return amended(record, result=result, changes=kept), taken_back
 
 
 def previews(changes: Sequence[Changed], copies: Copies) -> tuple[FileChange, ...]:

@@ -2,15 +2,21 @@
 
 import asyncio
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
+from msgspec.structs import replace
+
+from ustav.core.agent.asking import Asking, Save, estimate, new_asked
 from ustav.core.agent.attachments import attachment_calls
 from ustav.core.agent.calls import Means, Pipeline
-from ustav.core.agent.events import AnswerDropped, CallFinished, Event, StepAnswered, StepStarted
-from ustav.core.agent.history import Answer, CallRecord, Entry, UserMessage, turn_start
+from ustav.core.agent.compaction import Compaction
+from ustav.core.agent.encoding import SentRequest
+from ustav.core.agent.events import CallFinished, Compacted, StepAnswered, StepStarted
+from ustav.core.agent.history import Answer, CallRecord, Entry, Summary, UserMessage, turn_start
 from ustav.core.agent.modes import Mode
-from ustav.core.agent.request import Inputs, Receipt, build_request
-from ustav.core.models.messages import Delta, ModelClient, Reply, Request, TextDelta
+from ustav.core.agent.request import BuiltRequest, Inputs, Receipt, build_request
+from ustav.core.models.messages import ModelClient, Reply
+from ustav.core.models.wire import Target
 from ustav.core.notice import Code, Problem
 from ustav.core.rules.catalogue import RuleSet
 from ustav.core.settings.schema import Settings
@@ -30,24 +36,21 @@ class Turn:
     mode: Mode
     client: ModelClient
     means: Means
-
-    def emit(self, event: Event) -> None:
-        self.means.emit(event)
+    save: Save
 
     async def attach(self, message: UserMessage) -> None:
         """Read what the message mentions. An attachment takes the path of a read, in any mode."""
         if calls := await asyncio.to_thread(attachment_calls, message, self.rules.workspace):
-            inputs = self.inputs()
-            receipt = (await asyncio.to_thread(build_request, inputs)).receipt
+            inputs, built = await self._build()
             tools = (READ_MANY, READ_FILE)
             pipeline = self._pipeline(
-                tools, inputs, receipt, lambda r: self._record(replace(r, attached=True))
+                tools, inputs, built.receipt, lambda r: self._record(replace(r, attached=True))
             )
             for call in calls:
                 await pipeline.handle(call)
 
-    def inputs(self) -> Inputs:
-        return Inputs(tuple(self.history), self.rules, self.mode, self.settings)
+    async def next_request(self) -> SentRequest:
+        return self._as_sent((await self._build())[1])
 
     async def run(self) -> None:
         start = len(self.history)
@@ -57,15 +60,32 @@ class Turn:
             self._refuse_loop(start)
         raise Problem(Code.TOO_MANY_STEPS, limit=MAX_STEPS)
 
+    async def compress(self) -> None:
+        self._add_summary(await self._compaction(self._inputs()).everything())
+
+    def _inputs(self) -> Inputs:
+        return Inputs(tuple(self.history), self.rules, self.mode, self.settings)
+
+    async def _build(self) -> tuple[Inputs, BuiltRequest]:
+        inputs = self._inputs()
+        return inputs, await asyncio.to_thread(build_request, inputs)
+
+    def _as_sent(self, built: BuiltRequest) -> SentRequest:
+        target = Target(self.settings.require_model(), self.client.facts)
+        return SentRequest(target, built.parts, built.request.tools, tuple(built.receipt.values()))
+
+    def _compaction(self, inputs: Inputs) -> Compaction:
+        return Compaction(inputs, self.client, self.means.emit, self.save)
+
+    def _add_summary(self, summary: Summary) -> None:
+        self.history.append(summary)
+        self.means.emit(Compacted(summary))
+
     async def _step(self) -> bool:
         """Whether the model has more to do."""
-        inputs = self.inputs()
-        built = await asyncio.to_thread(build_request, inputs)
-        self.emit(StepStarted(inputs, built.receipt, self.client))
-        reply = await self._ask(built.request)
-        self.emit(StepAnswered(reply.usage, self.client.context_length))
-        if reply.calls or reply.text.strip():
-            self.history.append(Answer(reply.text, reply.calls))
+        inputs, built, reply = await self._ask_within_the_context()
+        if reply.refused:
+            raise Problem(Code.ANSWER_REFUSED)
         if reply.cut_short and not reply.calls:
             raise Problem(Code.ANSWER_CUT)
         # After its calls a model may have nothing to add, but a message needs some answer.
@@ -73,37 +93,54 @@ class Turn:
             raise Problem(Code.ANSWER_EMPTY)
         pipeline = self._pipeline(self.mode.tools(self.settings), inputs, built.receipt, self._record)
         for call in reply.calls:
+            await self.save(None)  # After a kill, the chat has to show that this call was made.
             await pipeline.handle(call)
         return bool(reply.calls)
+
+    async def _ask_within_the_context(self) -> tuple[Inputs, BuiltRequest, Reply]:
+        overflows = 0
+        while True:
+            inputs, built = await self._build()
+            tokens = await asyncio.to_thread(estimate, built.request)
+            if summary := await self._compaction(inputs).when_needed(tokens, overflows):
+                self._add_summary(summary)
+                inputs, built = await self._build()
+                tokens = estimate(built.request)
+            try:
+                return inputs, built, await self._ask(built, tokens)
+            except Problem as problem:
+                if problem.code is not Code.CONTEXT_FULL:
+                    raise
+                overflows += 1
+
+    async def _ask(self, built: BuiltRequest, tokens: int) -> Reply:
+        sent, asking = self._as_sent(built), Asking(self.client, self.means.emit)
+        self.history.append(asked := new_asked(sent, tokens))
+        self.means.emit(StepStarted(asked, built.receipt))
+        await self.save((asked.id, sent))
+        try:
+            reply = await asking.ask(built.request)
+        except asyncio.CancelledError:
+            # The user has read this much, and their next message may be about it.
+            if "".join(asking.text).strip():
+                self.history.append(Answer("".join(asking.text), reasoning="".join(asking.reasoning)))
+            raise
+        if reply.calls or reply.text.strip():
+            self.history.append(
+                Answer(reply.text, reply.calls, "".join(asking.reasoning), reply.native, reply.usage)
+            )
+        self.means.emit(StepAnswered())
+        return reply
 
     def _pipeline(
         self, tools: tuple[Tool, ...], inputs: Inputs, receipt: Receipt, record: Callable[[CallRecord], None]
     ) -> Pipeline:
-        room = Room.for_context(self.client.context_length)
+        room = Room.for_context(self.client.facts.context_length)
         return Pipeline(tools, inputs, receipt, self.settings, self.means, room, self.history, record)
-
-    async def _ask(self, request: Request) -> Reply:
-        streamed: list[str] = []
-
-        def listen(delta: Delta) -> None:
-            if isinstance(delta, TextDelta):
-                streamed.append(delta.text)
-            self.emit(delta)
-
-        try:
-            return await self.client.complete(request, listen)
-        except asyncio.CancelledError:
-            # The user has read this much, and their next message may be about it.
-            if "".join(streamed).strip():
-                self.history.append(Answer("".join(streamed)))
-            raise
-        except Exception:
-            self.emit(AnswerDropped())
-            raise
 
     def _record(self, record: CallRecord) -> None:
         self.history.append(record)
-        self.emit(CallFinished(record))
+        self.means.emit(CallFinished(record))
 
     def _refuse_loop(self, start: int) -> None:
         records = [entry for entry in self.history[start:] if isinstance(entry, CallRecord)][-MAX_REPEATS:]

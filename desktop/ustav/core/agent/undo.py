@@ -19,7 +19,7 @@ class TurnChange:
     made: Changed
     last: Changed
     undone: bool = False
-    # Someone else changed the file between two of the turn's changes, and undo would take that too.
+    # Undo would also take what the agent did not write: an edit between two of its own, or a file moved in.
     mixed: bool = False
 
     @property
@@ -36,11 +36,11 @@ def turn_changes(history: Sequence[Entry], turn: int) -> list[TurnChange]:
             for change in entry.changes:
                 old = changes.get(change.path)
                 if old is None or old.undone:
-                    changes[change.path] = TurnChange(change, change)
+                    changes[change.path] = TurnChange(change, change, False, change.moved_in)
                 else:
                     net = Changed(change.path, old.made.before, change.after)
                     changes[change.path] = TurnChange(
-                        net, net, False, old.mixed or old.last.after != change.before
+                        net, net, False, old.mixed or change.moved_in or old.last.after != change.before
                     )
         elif isinstance(entry, Restored) and entry.turn == turn:
             changes |= {c.path: TurnChange(changes[c.path].made, c, entry.undone) for c in entry.changes}

@@ -6,12 +6,16 @@ import re
 import ssl
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import httpx
 import truststore
 
+from ustav.core.models.failures import Passing
 from ustav.core.notice import Code, Problem
+from ustav.core.settings.places import data_directory
+from ustav.core.workspace.files import MIB, digest, read_bytes, write_bytes
 
 CONNECT_SECONDS = 15
 
@@ -25,7 +29,7 @@ def is_loopback(host: str) -> bool:
 
 def base_address(typed: str) -> str:
     """A server's address as people paste it, made into the base of its endpoints."""
-    address = re.sub(r"/(chat/completions|models)$", "", typed.strip().rstrip("/"))
+    address = re.sub(r"/(chat/completions|models|responses|messages)$", "", typed.strip().rstrip("/"))
     try:
         if "://" not in address:
             local = is_loopback(urlsplit(f"//{address}").hostname or "")
@@ -39,15 +43,35 @@ def base_address(typed: str) -> str:
     return address
 
 
-async def open_client(address: str, key: str = "", read_seconds: float | None = None) -> httpx.AsyncClient:
-    if not (key.isascii() and key.isprintable()):
-        raise Problem(Code.KEY_NOT_ASCII)
+def trusting(certificate: str) -> ssl.SSLContext:
+    """The system's certificates and, for this client alone, those in the named file."""
+    context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    if certificate:
+        data = read_bytes(Path(certificate).expanduser(), MIB)
+        pem = re.findall(rb"-----BEGIN CERTIFICATE-----[\s\w+/=]+-----END CERTIFICATE-----", data)
+        try:
+            context.load_verify_locations(cadata=b"\n".join(pem).decode() if pem else data)
+        except (ssl.SSLError, ValueError) as error:
+            raise Problem(Code.BAD_CERTIFICATE, str(error), path=certificate) from error
+    return context
+
+
+def keep_certificate(path: Path) -> Path:
+    """A copy, since the original usually lies in Downloads and is soon cleared away."""
+    trusting(str(path))
+    data = read_bytes(path, MIB)
+    write_bytes(copy := data_directory() / "certificates" / digest(data)[:12] / path.name, data)
+    return copy
+
+
+async def open_client(
+    address: str, read_seconds: float | None = None, certificate: str = ""
+) -> httpx.AsyncClient:
     local = is_loopback(httpx.URL(address).host)
 
     def build() -> httpx.AsyncClient:
         return httpx.AsyncClient(
-            headers={"Authorization": f"Bearer {key}"} if key else {},
-            verify=truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
+            verify=trusting(certificate),
             trust_env=not local,
             timeout=httpx.Timeout(read_seconds, connect=CONNECT_SECONDS),
             # llama.cpp closes the connection after a stream, and the next request on it would fail.
@@ -69,6 +93,6 @@ def network_explained(address: str) -> Iterator[None]:
         code = Code.SERVER_CERTIFICATE if "certificate" in str(error).lower() else Code.SERVER_DOWN
         raise Problem(code, str(error), address=address) from error
     except httpx.TimeoutException as error:
-        raise Problem(Code.SERVER_SILENT, address=address) from error
+        raise Passing(Code.SERVER_SILENT, address=address) from error
     except httpx.HTTPError as error:
-        raise Problem(Code.SERVER_DROPPED, str(error), address=address) from error
+        raise Passing(Code.SERVER_DROPPED, str(error), address=address) from error

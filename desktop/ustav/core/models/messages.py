@@ -1,7 +1,7 @@
 """What goes to a model and what comes back, in no service's format."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
 from ustav.core.workspace.pictures import Picture
@@ -15,19 +15,28 @@ class ToolCall:
 
 
 @dataclass(frozen=True)
+class Native:
+    """Reasoning data of an answer, as JSON. It goes back only to the `maker`: that model at that address."""
+
+    maker: str
+    data: str
+
+
+@dataclass(frozen=True)
 class Message:
     role: Literal["system", "user", "assistant", "tool"]
     text: str
     calls: tuple[ToolCall, ...] = ()
     call_id: str = ""
     pictures: tuple[Picture, ...] = ()
+    native: Native | None = None
 
 
 @dataclass(frozen=True)
 class ToolSpec:
     name: str
     description: str
-    parameters: dict[str, Any]
+    parameters: dict[str, Any] = field(hash=False)
 
 
 @dataclass(frozen=True)
@@ -48,6 +57,19 @@ class Reply:
     calls: tuple[ToolCall, ...] = ()
     usage: Usage | None = None
     cut_short: bool = False
+    native: Native | None = None
+    # The service's own filter ended it.
+    refused: bool = False
+
+
+@dataclass(frozen=True)
+class Facts:
+    """What a server tells of a model. 0 and None stand for what it does not tell."""
+
+    context_length: int = 0
+    max_output: int = 0
+    vision: bool | None = None
+    thinks: bool = False
 
 
 @dataclass(frozen=True)
@@ -75,10 +97,10 @@ Listener = Callable[[Delta], None]
 
 class ModelClient(Protocol):
     @property
-    def context_length(self) -> int:
-        """In tokens; 0 while it is unknown."""
+    def facts(self) -> Facts:
+        """With the user's own `contextLength`, where one is set."""
 
-    def body(self, request: Request) -> dict[str, Any]:
-        """The request as it goes over the wire. It holds no key."""
+    async def learn(self) -> None:
+        """Ask the server for the facts. If it does not tell, they stay unknown."""
 
     async def complete(self, request: Request, listen: Listener) -> Reply: ...

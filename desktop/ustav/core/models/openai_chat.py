@@ -1,17 +1,9 @@
 """The Chat Completions wire format, which most services and local servers speak."""
 
-import json
-import secrets
-from collections.abc import Mapping
-from contextlib import aclosing
 from dataclasses import dataclass, field
-from typing import Any
 
-import httpx
-from httpx_sse import EventSource, SSEError
-
-from ustav.core.models.failures import refusal
-from ustav.core.models.http import network_explained, open_client
+from ustav.core.models.connection import DONE, Connection, Json
+from ustav.core.models.listing import describe, list_models
 from ustav.core.models.messages import (
     Listener,
     Message,
@@ -23,37 +15,50 @@ from ustav.core.models.messages import (
     ToolCall,
     Usage,
 )
-from ustav.core.notice import Code, Problem
-
-LISTING_SECONDS = 20
-# What reading JSON of another shape than the contract's can raise.
-_MISSHAPEN = (ValueError, TypeError, AttributeError, LookupError)
+from ustav.core.models.wire import Target, Wire, arguments_text, function_tools, numbered
 
 
-def request_body(request: Request, model: str, extra: Mapping[str, Any]) -> dict[str, Any]:
-    body = {
-        "model": model,
-        "messages": [_message(message) for message in request.messages],
-        "stream": True,
-        "stream_options": {"include_usage": True},
-        **extra,
-    }
+def _body(target: Target, request: Request) -> Json:
+    preset, name, messages = target.preset, target.model.model, list[Json]()
+    for message in target.messages(request):
+        if (
+            preset.no_user_after_tool
+            and message.role == "user"
+            and messages
+            and messages[-1]["role"] == "tool"
+        ):
+            messages.append({"role": "assistant", "content": "I have the results."})
+        messages.append(_message(message, target))
+    if "://" not in name:
+        name = preset.model_format.format(folder=target.model.folder_id, model=name)
+    body = {"model": name, "messages": messages, "stream": True}
+    if preset.asks_for_usage:
+        body["stream_options"] = {"include_usage": True}
     if request.tools:
-        body["tools"] = [{"type": "function", "function": vars(tool)} for tool in request.tools]
+        body["tools"] = function_tools(request.tools)
     return body
 
 
-def _message(message: Message) -> dict[str, Any]:
-    wire: dict[str, Any] = {"role": message.role, "content": message.text}
+def _message(message: Message, target: Target) -> Json:
+    wire: Json = {"role": message.role, "content": message.text}
     if message.pictures:
         pictures = [{"type": "image_url", "image_url": {"url": picture.url}} for picture in message.pictures]
         wire["content"] = [{"type": "text", "text": message.text}, *pictures]
     if message.role == "tool":
         wire["tool_call_id"] = message.call_id
+    own = target.own(message) or {}
+    if message.role == "assistant":
+        wire |= target.preset.assistant_defaults | own.get("fields", {})
     if message.calls:
+        extras = own.get("calls") or [target.preset.call_defaults] * len(message.calls)
         wire["tool_calls"] = [
-            {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}}
-            for call in message.calls
+            {
+                "id": call.id,
+                "type": "function",
+                "function": {"name": call.name, "arguments": call.arguments},
+                **extra,
+            }
+            for call, extra in zip(message.calls, extras, strict=True)
         ]
     return wire
 
@@ -64,19 +69,23 @@ class _PartialCall:
     id: str = ""
     name: str = ""
     arguments: list[str] = field(default_factory=list)
+    extra: Json = field(default_factory=dict)
 
 
-class _Assembler:
+class Assembler:
     """Joins a stream's chunks into one reply."""
 
-    def __init__(self, listen: Listener) -> None:
+    def __init__(self, target: Target, listen: Listener) -> None:
         self.finish_reason = ""
-        self._listen = listen
+        self.echoed: Json = {}
+        self._target, self._listen = target, listen
         self._text: list[str] = []
         self._calls: list[_PartialCall] = []
         self._usage: Usage | None = None
 
-    def add(self, chunk: dict[str, Any]) -> None:
+    def add(self, chunk: Json) -> None:
+        if chunk is DONE:
+            self.finish_reason = self.finish_reason or "stop"
         if usage := chunk.get("usage"):
             self._usage = Usage(
                 int(usage.get("prompt_tokens") or 0), int(usage.get("completion_tokens") or 0)
@@ -84,99 +93,60 @@ class _Assembler:
         if progress := chunk.get("prompt_progress"):
             self._listen(Progress("reading", int(progress["processed"]), int(progress["total"])))
         for choice in (chunk.get("choices") or [])[:1]:
-            delta = choice.get("delta") or {}
-            if reasoning := delta.get("reasoning_content") or delta.get("reasoning"):
-                self._listen(ReasoningDelta(str(reasoning)))
-            if text := delta.get("content"):
-                if isinstance(text, list):
-                    text = "".join(part.get("text", "") for part in text)
-                self._text.append(str(text))
-                self._listen(TextDelta(str(text)))
-            for fragment in delta.get("tool_calls") or []:
-                self._add_call(fragment)
+            self.add_delta(choice.get("delta") or {})
             self.finish_reason = choice.get("finish_reason") or self.finish_reason
 
-    def _add_call(self, fragment: dict[str, Any]) -> None:
+    def add_delta(self, delta: Json) -> None:
+        if reasoning := delta.get("reasoning_content") or delta.get("reasoning"):
+            self._listen(ReasoningDelta(str(reasoning)))
+        for name in self._target.preset.echoes:
+            if value := delta.get(name):
+                self.echoed[name] = self.echoed[name] + value if name in self.echoed else value
+        content = delta.get("content") or []
+        for part in content if isinstance(content, list) else [{"text": content}]:
+            for thought in part.get("thinking") or ():
+                self._listen(ReasoningDelta(str(thought.get("text", ""))))
+            if text := part.get("text"):
+                self._text.append(str(text))
+                self._listen(TextDelta(str(text)))
+        for fragment in delta.get("tool_calls") or []:
+            self.add_call(fragment)
+
+    def add_call(self, fragment: Json) -> None:
         # Some servers give no index, or the same one for every call. A new id always starts a call.
-        index, call_id = fragment.get("index"), fragment.get("id")
+        index, call_id, function = fragment.get("index"), fragment.get("id"), fragment.get("function") or {}
         call = next((c for c in reversed(self._calls) if index is None or c.index == index), None)
-        if call is None or (call_id and call.id not in ("", call_id)):
+        renamed = (
+            call and call.name and function.get("name") and "".join(call.arguments).rstrip().endswith("}")
+        )
+        if call is None or (call_id and call.id not in ("", call_id)) or (renamed and index is None):
             self._calls.append(call := _PartialCall(index))
             self._listen(Progress("calling"))
-        function = fragment.get("function") or {}
-        call.id = call.id or str(fragment.get("id") or "")
+        call.id = call.id or str(call_id or "")
         call.name = call.name or str(function.get("name") or "")
-        arguments = function.get("arguments") or ""
-        call.arguments.append(arguments if isinstance(arguments, str) else json.dumps(arguments))
+        call.arguments.append(arguments_text(function.get("arguments") or ""))
+        if extra := fragment.get("extra_content"):
+            call.extra = {"extra_content": extra}
 
-    def reply(self) -> Reply:
-        calls: dict[str, ToolCall] = {}
-        for call in self._calls:
-            # A result finds its call by the id, so each needs one of its own.
-            call_id = call.id if call.id and call.id not in calls else secrets.token_hex(5)[:9]
-            calls[call_id] = ToolCall(call_id, call.name, "".join(call.arguments))
-        return Reply("".join(self._text), tuple(calls.values()), self._usage, self.finish_reason == "length")
+    def reply(self, connection: Connection) -> Reply:
+        if self.finish_reason in ("", "error"):
+            raise connection.dropped()
+        calls = numbered(ToolCall(call.id, call.name, "".join(call.arguments)) for call in self._calls)
+        extras = [call.extra for call in self._calls]
+        own = {"fields": self.echoed, "calls": extras} if self.echoed or any(extras) else None
+        cut, refused = (
+            self.finish_reason in ("length", "model_length"),
+            self.finish_reason in ("content_filter", "blacklist"),
+        )
+        return Reply("".join(self._text), calls, self._usage, cut, self._target.native(own), refused)
 
 
-class ChatCompletions:
-    """One server. A reply may take any time, since a model on a processor is silent for minutes."""
+async def _complete(
+    connection: Connection, target: Target, _: Request, body: Json, listen: Listener
+) -> Reply:
+    assembler = Assembler(target, listen)
+    await connection.stream("/chat/completions", body, assembler.add)
+    return assembler.reply(connection)
 
-    def __init__(self, address: str, key: str) -> None:
-        self._address = address
-        self._key = key
-        self._client: httpx.AsyncClient | None = None
 
-    async def close(self) -> None:
-        if self._client:
-            await self._client.aclose()
-
-    async def stream(self, body: dict[str, Any], listen: Listener) -> Reply:
-        client = self._client = self._client or await open_client(self._address, self._key)
-        # A file name that is not valid Unicode must not make every later request fail.
-        content = json.dumps(body, ensure_ascii=False).encode(errors="replace")
-        headers = {"Content-Type": "application/json", "Accept": "text/event-stream"}
-        url = f"{self._address}/chat/completions"
-        with network_explained(self._address):
-            async with client.stream("POST", url, content=content, headers=headers) as response:
-                await self._require_success(response, body["model"])
-                try:
-                    return await self._read(response, body["model"], listen)
-                except (SSEError, *_MISSHAPEN) as error:
-                    raise Problem(Code.SERVER_NOT_COMPATIBLE, str(error), address=self._address) from error
-
-    async def model_names(self) -> list[str]:
-        listing = await self.get(f"{self._address}/models")
-        try:
-            return sorted(str(model["id"]) for model in listing["data"] or [])
-        except _MISSHAPEN as error:
-            raise Problem(Code.SERVER_NOT_COMPATIBLE, str(error), address=self._address) from error
-
-    async def get(self, url: str) -> Any:
-        client = self._client = self._client or await open_client(self._address, self._key)
-        with network_explained(self._address):
-            response = await client.get(url, timeout=LISTING_SECONDS)
-        await self._require_success(response, "")
-        try:
-            return response.json()
-        except ValueError as error:
-            raise Problem(Code.SERVER_NOT_COMPATIBLE, str(error), address=self._address) from error
-
-    async def _require_success(self, response: httpx.Response, model: str) -> None:
-        if not response.is_success:
-            await response.aread()
-            raise refusal(response.status_code, response.text, self._address, model, self._key)
-
-    async def _read(self, response: httpx.Response, model: str, listen: Listener) -> Reply:
-        assembler, done = _Assembler(listen), False
-        async with aclosing(EventSource(response).aiter_sse()) as events:
-            async for event in events:
-                if event.data.strip() == "[DONE]":
-                    done = True
-                elif event.data.strip():
-                    chunk = json.loads(event.data)
-                    if chunk.get("error"):
-                        raise refusal(response.status_code, event.data, self._address, model, self._key)
-                    assembler.add(chunk)
-        if not (done or assembler.finish_reason):
-            raise Problem(Code.SERVER_DROPPED, address=self._address)
-        return assembler.reply()
+CHAT_COMPLETIONS = Wire(_body, _complete, list_models, describe)

@@ -1,56 +1,90 @@
 """Turns a model's settings into a client, and owns the connections and the built-in model's process."""
 
 import asyncio
-from dataclasses import dataclass
-from typing import Any
+from contextlib import suppress
+from dataclasses import replace
 
-from ustav.core.models.builtin.client import BuiltinClient
+import msgspec
+
+from ustav.core.models.anthropic import MESSAGES
+from ustav.core.models.builtin.client import BuiltinClient, builtin_body
 from ustav.core.models.builtin.runtime import Runtime
-from ustav.core.models.http import base_address
-from ustav.core.models.messages import Listener, ModelClient, Reply, Request
-from ustav.core.models.openai_chat import ChatCompletions, request_body
-from ustav.core.notice import Code, Problem
+from ustav.core.models.connection import Connection, Json
+from ustav.core.models.gigachat import GIGACHAT
+from ustav.core.models.messages import Facts, Listener, ModelClient, Reply, Request
+from ustav.core.models.ollama import OLLAMA
+from ustav.core.models.openai_chat import CHAT_COMPLETIONS
+from ustav.core.models.openai_responses import RESPONSES
+from ustav.core.models.presets import address_of
+from ustav.core.models.wire import Target
+from ustav.core.notice import Problem
 from ustav.core.settings.keychain import Keychain
 from ustav.core.settings.schema import ModelSettings
 
+WIRES = {
+    "openai-compatible": CHAT_COMPLETIONS,
+    "openai": RESPONSES,
+    "anthropic": MESSAGES,
+    "ollama": OLLAMA,
+    "gigachat": GIGACHAT,
+}
+LEARNING_SECONDS = 5
 
-@dataclass(frozen=True)
-class CompatibleClient:
-    server: ChatCompletions
-    model: str
-    context_length: int
 
-    def body(self, request: Request) -> dict[str, Any]:
-        return request_body(request, self.model, {})
+def wire_body(target: Target, request: Request) -> Json:
+    """The request as it goes over the wire. It holds no key."""
+    if target.model.provider == "builtin":
+        return builtin_body(target, request)
+    return WIRES[target.model.provider].body(target, request)
+
+
+class ServiceClient:
+    def __init__(self, model: ModelSettings, key: str) -> None:
+        self._model, self._wire = model, WIRES[model.provider]
+        self.connection: Connection = self._wire.connect(model, key)
+        self.facts = Facts(model.context_length)
+        self._learned = False
+
+    async def learn(self) -> None:
+        # A local server may be started again with another context, and asking it costs nothing.
+        known = self._learned and not self.connection.local
+        if not known and not (self._model.context_length and self._wire is CHAT_COMPLETIONS):
+            with suppress(Problem, TimeoutError):
+                async with asyncio.timeout(LEARNING_SECONDS):
+                    await self.describe()
+
+    async def describe(self) -> None:
+        told = await self._wire.describe(self.connection)
+        lengths = filter(None, (self._model.context_length, told.context_length))
+        self.facts, self._learned = replace(told, context_length=min(lengths, default=0)), True
+
+    async def models(self) -> dict[str, Facts]:
+        return await self._wire.models(self.connection)
 
     async def complete(self, request: Request, listen: Listener) -> Reply:
-        return await self.server.stream(self.body(request), listen)
+        target = Target(self._model, self.facts)
+        body = await asyncio.to_thread(self._wire.body, target, request)
+        return await self._wire.complete(self.connection, target, request, body, listen)
 
 
 class Providers:
     def __init__(self, keychain: Keychain) -> None:
         self._keychain = keychain
         self._runtime = Runtime()
-        self._servers: dict[tuple[str, str], ChatCompletions] = {}
+        self._clients: dict[tuple[ModelSettings, str], ServiceClient] = {}
 
     async def client(self, model: ModelSettings) -> ModelClient:
-        """Nothing is started or contacted until the first request."""
-        if model.provider == "builtin":
-            return BuiltinClient(self._runtime, model)
-        address = base_address(model.api_base)
-        key = await asyncio.to_thread(self._keychain.key_for, model)
-        return CompatibleClient(self._server(address, key), model.model, model.context_length)
+        """Nothing is started or contacted until it is used."""
+        return (
+            BuiltinClient(self._runtime, model) if model.provider == "builtin" else await self.service(model)
+        )
 
-    async def probe(self, typed_address: str, key: str) -> tuple[str, list[str]]:
-        """The server's working address and the names of its models."""
-        address = base_address(typed_address)
-        try:
-            return address, await self._server(address, key).model_names()
-        except Problem as problem:
-            if problem.code is not Code.SERVER_NOT_COMPATIBLE or address.endswith("/v1"):
-                raise
-        # Local servers show their address without this part.
-        return f"{address}/v1", await self._server(f"{address}/v1", key).model_names()
+    async def service(self, model: ModelSettings, typed_key: str = "") -> ServiceClient:
+        key = typed_key or await asyncio.to_thread(self._keychain.key_for, model, address_of(model))
+        known = (msgspec.structs.replace(model, name="", base_system_message="", vision=False), key)
+        if known not in self._clients:
+            self._clients[known] = ServiceClient(model, key)
+        return self._clients[known]
 
     async def release_builtin(self) -> None:
         """Give the built-in model's memory back; it starts again when it is next needed."""
@@ -58,8 +92,5 @@ class Providers:
 
     async def close(self) -> None:
         await self._runtime.stop()
-        for server in self._servers.values():
-            await server.close()
-
-    def _server(self, address: str, key: str) -> ChatCompletions:
-        return self._servers.setdefault((address, key), ChatCompletions(address, key))
+        for client in self._clients.values():
+            await client.connection.close()

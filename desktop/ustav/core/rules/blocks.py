@@ -6,8 +6,9 @@ import re
 from ustav.core.rules.rule import Block, Rule, Trigger
 from ustav.core.workspace.folders import Workspace
 
-PLAN_BLOCK, ATTACHMENT_BLOCK = "open_plan_steps", "attached_file"
-_TAG_START = re.compile(rf"<(?=\s*/?\s*({'|'.join([*Block, PLAN_BLOCK, ATTACHMENT_BLOCK])}))", re.IGNORECASE)
+PLAN_BLOCK, ATTACHMENT_BLOCK, SUMMARY_BLOCK = "open_plan_steps", "attached_file", "summary_of_earlier_chat"
+_NAMES = "|".join([*Block, PLAN_BLOCK, ATTACHMENT_BLOCK, SUMMARY_BLOCK])
+_TAG_START = re.compile(rf"<(?=\s*/?\s*({_NAMES}))", re.IGNORECASE)
 
 
 def block(name: str, text: str, **attributes: str) -> str:

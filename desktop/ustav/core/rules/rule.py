@@ -1,7 +1,7 @@
 """The one model of a rule, whatever its source."""
 
 from dataclasses import dataclass, field, replace
-from enum import Enum, StrEnum, auto
+from enum import StrEnum, auto
 from functools import cached_property
 from pathlib import Path
 
@@ -33,7 +33,7 @@ class Block(StrEnum):
     PROJECT = "project_context"
 
 
-class Kind(Enum):
+class Kind(StrEnum):
     """How a rule is stored, which decides how it is read, switched and edited."""
 
     KODARULES = auto()

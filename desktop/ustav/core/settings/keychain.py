@@ -22,10 +22,10 @@ class Keychain:
     def __init__(self) -> None:
         self._known: dict[str, str] = {}
 
-    def key_for(self, model: ModelSettings) -> str:
+    def key_for(self, model: ModelSettings, address: str) -> str:
         if model.api_key_env and (key := os.environ.get(model.api_key_env, "").strip()):
             return key
-        account = _account(model.api_base)
+        account = _account(address)
         if account not in self._known:
             import keyring
 

@@ -69,9 +69,9 @@ def _as_meant(value: Any, depth: int) -> Any:
         return value
     cleaned = {}
     for key, item in value.items():
-        if key in ("name", "model", "defaultModel") and isinstance(item, int | float):
+        if key in ("name", "model", "defaultModel", "folderId") and isinstance(item, int | float):
             item = str(item)
-        if key in ("language", "theme", "provider") and isinstance(item, str):
+        if key in ("language", "theme", "provider", "preset") and isinstance(item, str):
             item = item.lower()
         if item is not None:
             cleaned[str(key)] = item if key == "rules" else _as_meant(item, depth - 1)

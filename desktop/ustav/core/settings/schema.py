@@ -10,6 +10,7 @@ from ustav.core.workspace.ignore import DEFAULT_SECRETS, IgnoreFilter
 
 FORMAT_VERSION = 1
 
+Provider = Literal["openai-compatible", "builtin", "ollama", "openai", "anthropic", "gigachat"]
 Filled = Annotated[str, Meta(min_length=1)]
 # `tool` or `run_shell_command(first words)`. A mistyped entry must not pass for one that forbids.
 ToolEntry = Annotated[str, Meta(pattern=r"^\s*([\w.-]+|run_shell_command\s*\(\s*\S.*\))\s*$")]
@@ -17,13 +18,19 @@ ToolEntry = Annotated[str, Meta(pattern=r"^\s*([\w.-]+|run_shell_command\s*\(\s*
 
 class ModelSettings(Struct, frozen=True, rename="camel", omit_defaults=True):
     name: Filled
-    provider: Literal["openai-compatible", "builtin"]
+    provider: Provider
     model: Filled
     api_base: str = ""
     api_key_env: str = ""
     context_length: Annotated[int, Meta(ge=0)] = 0
     base_system_message: str = ""
     vision: bool = False
+    preset: str = ""
+    certificate: str = ""
+    silence_seconds: Annotated[int, Meta(ge=0)] = 0
+    folder_id: str = ""
+    scope: str = ""
+    token_url: str = ""
 
 
 class FileFiltering(Struct, frozen=True, rename="camel"):

@@ -16,6 +16,7 @@ class WindowState(msgspec.Struct):
     version: int = FORMAT_VERSION
     folders: list[str] = []
     recent: list[str] = []
+    chat: str = ""
     draft: str = ""
     draft_files: list[str] = []
     mode: str = "agent"

@@ -22,7 +22,8 @@ _ESCAPES = re.compile(
 
 def legible(data: bytes) -> str:
     """As a terminal would leave it: no colour codes, and only the last state of a progress bar."""
-    lines = _ESCAPES.sub("", decode_mixed(data)).split("\n")
+    text = _ESCAPES.sub("", decode_mixed(data))
+    lines = text.split("\n" if "\n" in text else "\r")  # Some spreadsheets end their lines with CR alone.
     return "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in lines)
 
 

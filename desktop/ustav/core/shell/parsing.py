@@ -80,7 +80,7 @@ def _text(node: "Node") -> str:
 def _writes_file(node: "Node") -> bool:
     if node.type not in ("file_redirect", "redirection"):
         return False
-    harmless = r"[\d*]*[<>]&[\d-]+|[\d&*]*>>? *(/dev/null|\$null)|\d*< *(?!/dev/)[\w./-]+"
+    harmless = r"[\d*]*[<>]&(\d+-?|-)|[\d&*]*>>? *(/dev/null|\$null)|\d*< *(?!/dev/)[\w./-]+"
     return not re.fullmatch(harmless, _text(node).strip())
 
 

@@ -7,7 +7,7 @@ import secrets
 import stat
 import time
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO, Literal
 
@@ -31,6 +31,7 @@ class Version:
     kind: Literal["file", "link", "directory"]
     content: str = ""
     mode: int = 0
+    inode: int = field(default=0, compare=False)
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,8 @@ class Changed:
     path: Path
     before: Version | None
     after: Version | None
+    # `after` is older than the command and is no known file: it may be one that was hidden or elsewhere.
+    moved_in: bool = False
 
     def inverse(self) -> "Changed":
         return Changed(self.path, self.after, self.before)
@@ -66,13 +69,16 @@ class Copies:
         except OSError:
             return Version("file")
         if stat.S_ISDIR(status.st_mode):
-            return Version("directory")
+            return Version("directory", "", stat.S_IMODE(status.st_mode))
         with suppress(OSError):
             if stat.S_ISREG(status.st_mode):
                 with path.open("rb") as file:
                     digest = self._store(file, status.st_size, care)
-                return Version("file", digest, stat.S_IMODE(status.st_mode))
+                return Version("file", digest, stat.S_IMODE(status.st_mode), status.st_ino)
         return Version("file")
+
+    def has(self, version: Version) -> bool:
+        return version.kind != "file" or self._place(version.content).is_file()
 
     def open(self, version: Version, path: Path) -> BinaryIO:
         """The copy, proved whole."""

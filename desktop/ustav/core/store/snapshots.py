@@ -1,9 +1,10 @@
 """What a command changed, found by looking at the folders before and after it."""
 
 import os
+import stat
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -19,6 +20,8 @@ from ustav.core.workspace.listing import walk
 
 MAX_FILES, MAX_BYTES = 20_000, 500 * 10**6
 MAX_DIRECTORIES = 50_000
+# After Stop, the user is not kept waiting for copies of more new data than this.
+MAX_BYTES_AFTER_STOP = 30 * 10**6
 # Some disks keep times to two seconds, so a younger file can change without a trace in its status.
 SETTLED_NANOSECONDS = 2 * 10**9
 
@@ -42,7 +45,9 @@ class Survey:
     """Paths are strings here, since a Path costs more than the `stat` that goes with it."""
 
     files: dict[str, Signature] = field(default_factory=dict)
-    directories: set[str] = field(default_factory=set)
+    # Each with its mode.
+    directories: dict[str, int] = field(default_factory=dict)
+    unlisted: set[str] = field(default_factory=set)
     guarded: set[str] = field(default_factory=set)
     covered: bool = True
 
@@ -51,6 +56,7 @@ class Survey:
 class Snapshot:
     survey: Survey
     versions: dict[str, Version | None]
+    taken: int
 
 
 def survey(scope: Scope, stop: threading.Event, scale: int = 1) -> Survey:
@@ -60,8 +66,9 @@ def survey(scope: Scope, stop: threading.Event, scale: int = 1) -> Survey:
         return name != own.name or parent.path != own.parent
 
     for folder in scope.folders:
-        for level, entries in walk(folder, scope.ignore, stop, enters):
-            found.directories.add(str(level.path))
+        for level, entries in walk(folder, scope.ignore, stop, enters, found.unlisted):
+            with suppress(OSError):
+                found.directories[str(level.path)] = stat.S_IMODE(level.path.stat().st_mode)
             named = (entries[name].path for name in scope.guarded_names.intersection(entries))
             found.guarded.update(path for path in named if scope.is_guarded(Path(path)))
             hidden = scope.ignore.hidden_files(level, entries) if found.covered else entries.keys()
@@ -114,27 +121,41 @@ class Snapshots:
             if stop.is_set():
                 raise Problem(Code.STOPPED)
             versions[path] = self._version(path, found.files.get(path), "needed")
-        return Snapshot(found, versions)
+        return Snapshot(found, versions, time.time_ns())
 
-    def changes_since(self, before: Snapshot, scope: Scope) -> tuple[list[Changed], bool]:
-        """Also whether that is all of them: a command may have made more files than can be copied."""
+    def changes_since(
+        self, before: Snapshot, scope: Scope, stop: threading.Event
+    ) -> tuple[list[Changed], bool]:
+        """Also whether that is all of them: a command may have made more than can be copied."""
         was, now = before.survey, survey(scope, threading.Event(), scale=2 if before.survey.covered else 1)
-        whole = was.covered and now.covered
-        guarded = (path for path in now.guarded if whole or _was_within_sight(path, was))
-        pairs: dict[str, tuple[Version | None, Version | None]] = {}
-        for path in {*before.versions, *guarded, *(now.files if whole else ())}:
-            pairs[path] = before.versions.get(path), self._version(path, now.files.get(path))
-        for path in was.directories ^ now.directories if whole else ():
-            old = Version("directory") if path in was.directories else before.versions.get(path)
-            pairs[path] = old, self._version(path, None)
-        changes = (Changed(Path(path), *pair) for path, pair in sorted(pairs.items()) if pair[0] != pair[1])
-        return list(self._by_the_command(changes)), whole
+        new = (signature[2] for path, signature in now.files.items() if path not in was.files)
+        whole = was.covered and now.covered and not (stop.is_set() and sum(new) > MAX_BYTES_AFTER_STOP)
+        paths = {*before.versions, *(path for path in now.guarded if whole or _was_within_sight(path, was))}
+        if whole:
+            paths.update(now.files, (path for path, _ in was.directories.items() ^ now.directories.items()))
+        unseen = tuple(path + os.sep for path in was.unlisted | now.unlisted)
+        contents = {version.content for version in before.versions.values() if version}
+        changes = []
+        for path in sorted(paths):
+            old = (
+                Version("directory", "", was.directories[path])
+                if path in was.directories
+                else before.versions.get(path)
+            )
+            signature = now.files.get(path)
+            # Where the disk ignores case, a name that is no longer listed may still open a renamed file.
+            gone = now.covered and not (signature or path in now.directories or path in now.guarded)
+            present = None if gone else self._version(path, signature)
+            if old != present and not (path + os.sep).startswith(unseen):
+                is_old = signature and signature[1] < before.taken - SETTLED_NANOSECONDS
+                moved_in = bool(is_old and present and present.content not in contents)
+                changes.append(Changed(Path(path), old, present, moved_in))
+        return list(filter(self._is_by_the_command, changes)), whole
 
-    def _by_the_command(self, changes: Iterable[Changed]) -> Iterable[Changed]:
-        for change in changes:
-            own = self._own_writes.get(change.path) == (change.after.content if change.after else "")
-            if not own and change.before != Version("file"):
-                yield change
+    def _is_by_the_command(self, change: Changed) -> bool:
+        """What cannot be read, such as a socket, can be neither brought back nor safely removed."""
+        own = self._own_writes.get(change.path) == (change.after.content if change.after else "")
+        return not own and Version("file") != (change.before or change.after)
 
     def _version(self, path: str, signature: Signature | None, care: Care = "spare") -> Version | None:
         if (known := self._known.get(path)) and known[0] == signature:

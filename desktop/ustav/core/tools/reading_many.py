@@ -81,20 +81,27 @@ def _chosen(arguments: ManyArguments, context: ToolContext, refused: list[Proble
             refused.append(problem)
 
 
+def _directories(paths: list[Path]) -> tuple[Path, ...]:
+    return tuple(dict.fromkeys(place.parent for path in paths for place in (path, real(path))))
+
+
 def _prepare_many(arguments: ManyArguments, context: ToolContext) -> Prepared:
     refused: list[Problem] = []
     paths = list(islice(_chosen(arguments, context, refused), MAX_FILES + 1))
     if refused and not paths:
         raise refused[0]
+    count = min(len(paths), MAX_FILES)
+    while count > 1 and not context.rules_fit(_directories(paths[:count])):
+        count -= 1
 
     def action(room: Room) -> ToolResult:
         texts: list[str] = []
         read: list[FileRead] = []
         notes = [f"{refuse(problem.notice).text}\n" for problem in refused]
-        notes += ["There are more files. Narrow `paths`.\n"] * (len(paths) > MAX_FILES)
+        notes += ["There are more files. Narrow `paths`.\n"] * (len(paths) > count)
         for_notes = Room(room.lines // 8, room.size // 8)
         room = Room(room.lines - for_notes.lines, room.size - for_notes.size)
-        for path in paths[:MAX_FILES]:
+        for path in paths[:count]:
             name = context.workspace.for_model(path)
             left = room.less(head := f"--- {name} ---\n")
             if context.is_rule_file(real(path)):  # It is sent as a rule, and should not stand twice.
@@ -116,8 +123,7 @@ def _prepare_many(arguments: ManyArguments, context: ToolContext) -> Prepared:
             texts.append("--- Not read ---\n" + "".join(kept) + "And more. Narrow `paths`." * more)
         return ToolResult("\n".join(texts) or "[No file matches.]", FilesRead(tuple(read)))
 
-    directories = (place.parent for path in paths[:MAX_FILES] for place in (path, real(path)))
-    return Prepared((Read(tuple(dict.fromkeys(directories))),), action)
+    return Prepared((Read(_directories(paths[:count])),), action)
 
 
 READ_MANY = Tool("read_many_files", "Read several files.", ManyArguments, _prepare_many)

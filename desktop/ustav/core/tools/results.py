@@ -13,8 +13,12 @@ from ustav.core.workspace.diff import DiffLine
 from ustav.core.workspace.pictures import Picture
 
 
-@dataclass(frozen=True)
-class FileRead:
+class Stored(Struct, frozen=True, tag=True, omit_defaults=True):
+    """Chats keep these, and all that they hold, by the names of classes and fields. Names never change,
+    and a new field needs a default."""
+
+
+class FileRead(Stored, frozen=True):
     path: Path
     digest: str
     first_line: int
@@ -23,13 +27,11 @@ class FileRead:
     total_lines: int
 
 
-@dataclass(frozen=True)
-class FilesRead:
+class FilesRead(Stored, frozen=True):
     files: tuple[FileRead, ...]
 
 
-@dataclass(frozen=True)
-class Found:
+class Found(Stored, frozen=True):
     """Files found by name, or lines found by their text."""
 
     what: Literal["files", "lines"]
@@ -47,8 +49,7 @@ class Command:
     sandboxed: bool
 
 
-@dataclass(frozen=True)
-class CommandRun:
+class CommandRun(Stored, frozen=True):
     command: Command
     ending: Ending
     exit_code: int
@@ -57,13 +58,11 @@ class CommandRun:
     covered: bool = True
 
 
-@dataclass(frozen=True)
-class Listing:
+class Listing(Stored, frozen=True):
     path: Path
 
 
-@dataclass(frozen=True)
-class FileChange:
+class FileChange(Stored, frozen=True):
     path: Path
     digest: str
     created: bool
@@ -79,14 +78,12 @@ class PlanStep(Struct, frozen=True):
     status: Literal["pending", "in_progress", "completed"]
 
 
-@dataclass(frozen=True)
-class Plan:
+class Plan(Stored, frozen=True):
     steps: tuple[PlanStep, ...] = ()
     explanation: str = ""
 
 
-@dataclass(frozen=True)
-class Refusal:
+class Refusal(Stored, frozen=True):
     why: Notice
     edit: bool = False
     # The file that an edit was meant for, where that is known.

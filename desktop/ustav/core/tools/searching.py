@@ -73,7 +73,9 @@ class _Search:
         self.ran_away = False
         self.unreadable = 0
         try:
-            counts = (max(1, int(count)) for count in re.findall(r"\{(\d+)[\d,]*\}", pattern))
+            repeats = re.findall(r"(\)?)\{(\d+)[\d,]*\}", pattern)
+            counts = [max(1, int(count)) for group, count in repeats if group]
+            counts.append(1 + sum(int(count) for group, count in repeats if not group))
             if len(pattern) > MAX_PATTERN_LENGTH or math.prod(counts) > MAX_REPEATS:
                 raise ValueError("the pattern is too large")
             self._find = regex.compile(unicodedata.normalize("NFC", pattern), regex.I | regex.M).search
@@ -90,7 +92,7 @@ class _Search:
                         return
                     if found := self._next(block, 0):
                         yield from self._lines(path, block, found, first_line)
-            except TimeoutError:
+            except (TimeoutError, MemoryError):
                 self.ran_away = True
                 return
             except OSError:

@@ -106,6 +106,8 @@ class ToolContext:
     # The digest of each file as the model last read or wrote it.
     seen: Mapping[Path, str]
     is_rule_file: Callable[[Path], bool]
+    # Whether one result can bring the instructions of all these directories whole.
+    rules_fit: Callable[[Iterable[Path]], bool]
     # Files from elsewhere that the user attached.
     handed_over: Collection[Path]
     planning: bool

@@ -94,7 +94,8 @@ def write_bytes(path: Path, data: bytes) -> None:
         write_whole(target, io.BytesIO(data))
 
 
-def write_whole(target: Path, source: BinaryIO, mode: int | None = None) -> None:
+def write_whole(target: Path, source: BinaryIO, mode: int | None = None, inode: int | None = None) -> None:
+    """With `inode`, the file's other names follow only if it is still that file."""
     spare = target.with_name(f".ustav-{secrets.token_hex(6)}.tmp")
     target.parent.mkdir(parents=True, exist_ok=True)
     old = target.stat() if target.exists() else None
@@ -107,7 +108,7 @@ def write_whole(target: Path, source: BinaryIO, mode: int | None = None) -> None
             shutil.copyfileobj(source, file)
             file.flush()
             os.fsync(file.fileno())
-        if old and old.st_nlink > 1:
+        if old and old.st_nlink > 1 and inode in (None, old.st_ino):
             # A swap would part the file from its other names. The spare has proved that there is room.
             spare.unlink()
             source.seek(0)

@@ -8,6 +8,8 @@ from pathlib import Path
 
 from ustav.core.notice import Code, Problem
 
+MAX_DEPTH = 200
+
 
 def real(path: Path) -> Path:
     """The path with links resolved. Unlike `Path.resolve`, it does not raise on a loop of links."""
@@ -66,7 +68,7 @@ class Workspace:
         path = self.folders[0] / typed
         # On Windows `name:stream` reaches a file under a name that no ignore pattern matches.
         stream = sys.platform == "win32" and any(":" in part for part in path.parts[1:])
-        if "\0" in typed or stream:
+        if "\0" in typed or stream or len(path.parts) > MAX_DEPTH:
             raise Problem(Code.BAD_PATH, path=typed)
         return path
 

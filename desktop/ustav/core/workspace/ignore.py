@@ -133,10 +133,27 @@ class IgnoreFilter:
         hidden, final = self.judge(parent, name, is_directory=True)
 
         def layer(file_name: str) -> tuple[_Layer, ...]:
-            return _read(path / file_name, len(parts)) if names is None or file_name in names else ()
+            # In a hidden directory, a new ignore file could reveal the rest unnoticed.
+            counts = (names is None or file_name in names) and not (
+                hidden and self._workspace.folder_of(path.parent)
+            )
+            return _read(path / file_name, len(parts)) if counts else ()
 
         git = layer(GIT_IGNORE) + parent.git if self._respect_git else ()
         return Level(path, parts, git, layer(KODA_IGNORE) + parent.koda, hidden, final)
+
+    def may_show_below(self, level: Level, name: str) -> bool:
+        """A directory that git hides is worth entering only if a `!` line spells out a path into it."""
+        hidden, final = self.judge(level, name, is_directory=True)
+        return not hidden or (
+            not final
+            and any(
+                line.text.lstrip("!/").startswith("/".join((*level.parts[layer.depth :], name, "")))
+                for layer in level.koda
+                for line in layer.lines
+                if not line.hides
+            )
+        )
 
     def hidden_files(self, level: Level, names: Collection[str]) -> set[str]:
         """As `judge` would say of each, but quickly."""

@@ -50,6 +50,7 @@ def walk(
     ignore: IgnoreFilter,
     stop: threading.Event,
     enters: Callable[[Level, str], bool] = lambda parent, name: True,
+    unlisted: set[str] | None = None,
 ) -> Iterator[tuple[Level, dict[str, os.DirEntry[str]]]]:
     """Each visible directory with its files by name, which are not judged. Links are not followed."""
     waiting: list[tuple[Level | None, str]] = [(None, "")]
@@ -65,9 +66,11 @@ def walk(
                     else:
                         files[entry.name] = entry
         except OSError:
+            if unlisted is not None:
+                unlisted.add(str(parent.path / own_name if parent else folder))
             continue
         level = ignore.enter(parent, own_name, files) if parent else ignore.level(folder)
         yield level, files
         for name in sorted(directories, reverse=True):
-            if ignore.judge(level, name, is_directory=True)[0] is None and enters(level, name):
+            if ignore.may_show_below(level, name) and enters(level, name):
                 waiting.append((level, name))

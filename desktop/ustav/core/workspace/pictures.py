@@ -42,12 +42,13 @@ def read_picture(path: Path) -> Picture:
         with Image.open(io.BytesIO(data), formats=_FORMATS) as original:
             if original.width * original.height > MAX_MEGAPIXELS * 10**6:
                 raise Image.DecompressionBombError
-            original.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
-            upright = ImageOps.exif_transpose(original).convert("RGBA")
+            eight_bit = original.point(lambda v: v / 256).convert("L") if "16" in original.mode else original
+            eight_bit.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
+            upright = ImageOps.exif_transpose(eight_bit).convert("RGBA")
             kinds = ("jpeg",) if original.format in ("JPEG", "MPO") else ("png", "jpeg")
     except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
         raise Problem(Code.PICTURE_TOO_LARGE, path=path, limit=MAX_MEGAPIXELS) from error
-    except (OSError, ValueError, SyntaxError) as error:
+    except Exception as error:  # Pillow raises errors of every kind on a damaged file.
         raise Problem(Code.DOCUMENT_DAMAGED, str(error), path=path) from error
     flat = Image.new("RGB", upright.size, "white")
     flat.paste(upright, mask=upright)

@@ -1,10 +1,10 @@
 """A command while it runs."""
 
-from PySide6.QtGui import QTextCursor
 import time
 import unicodedata
 
 from PySide6.QtCore import QTimer
+from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QFrame, QWidget
 
 from ustav.core.tools.results import Command

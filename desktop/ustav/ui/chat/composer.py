@@ -1,9 +1,11 @@
 """Where a message is typed, with the pickers that say how it will be handled."""
 
+import asyncio
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QResizeEvent, QTextCursor
+from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QWidget
 
 from ustav.core.agent.attachments import mention
@@ -15,16 +17,15 @@ from ustav.ui.chat.attachments import Attachments
 from ustav.ui.chat.changes import restore
 from ustav.ui.chat.completion import Completion
 from ustav.ui.chat.message_box import MessageBox
+from ustav.ui.chat.meter import Meter
 from ustav.ui.chat.pickers import Pickers
 from ustav.ui.kit.controls import button, typed_text
 from ustav.ui.kit.dialogs import pick_path
-from ustav.ui.kit.labels import SMALL, Glyph, Line, label, tip
+from ustav.ui.kit.labels import SMALL, Glyph, Line
 from ustav.ui.kit.layout import STRETCH, column, framed, row
 from ustav.ui.kit.tasks import Tasks
 from ustav.ui.state.application import AppState
-from ustav.wording.language import share, tr
-
-ROOMY_WIDTH = 620
+from ustav.wording.language import tr
 
 
 class Composer(QWidget):
@@ -36,7 +37,7 @@ class Composer(QWidget):
         self._tasks, self._input = Tasks(self), MessageBox()
         self.attachments = Attachments(state.session)
         attach = button(tr("Attach a file"), self._pick_file, "icon", "paperclip")
-        self._context = label(tone="muted", scale=SMALL)
+        self._context = Meter(state.conversation)
         preview = button(tr("Preview the request"), lambda: self._tasks.start(self._preview()), "icon", "eye")
         self._send = button(tr("Send"), self._submit, "primary-icon", "arrow-up")
         self._stop = button(tr("Stop"), self._stop_turn, icon_name="square")
@@ -60,9 +61,10 @@ class Composer(QWidget):
         state.conversation.returned.connect(self._put_message)
         self._input.attached.connect(self.attachments.take)
         self.attachments.changed.connect(self._keep_draft)
-        state.conversation.restarted.connect(self._take_focus)
+        state.conversation.rewritten.connect(self._take_focus)
         state.session.settings_changed.connect(self._show_state)
         state.intents.attach.connect(self._attach)
+        self._context.refresh()
         self._show_state()
 
     def put_text(self, text: str) -> None:
@@ -102,14 +104,23 @@ class Composer(QWidget):
         if command := slash_command(message.text):
             if not self._conversation.chat.busy:
                 self._input.clear()
-                self._tasks.start(self._obey(command))
+                self._obey(command)
         elif message.text or message.files:
             self._input.clear()
             self.attachments.clear()
             self._conversation.send(message)
             self.sent.emit()
 
-    async def _obey(self, command: Slash) -> None:
+    def _obey(self, command: Slash) -> None:
+        match command:
+            case Slash.UNDO:
+                self._tasks.start(self._undo())
+            case Slash.COMPRESS:
+                self._conversation.compress()
+            case Slash.NEW:
+                self._conversation.restart()
+
+    async def _undo(self) -> None:
         try:
             await restore(self, Restoration(last_undoable_turn(self._conversation.chat.history)), self._state)
         except Problem as problem:
@@ -124,11 +135,10 @@ class Composer(QWidget):
         except Problem as problem:
             self._state.intents.complain.emit(problem.notice)
         else:
-            self._state.intents.inspect.emit(tr("What the model will see"), [step])
+            self._state.intents.inspect.emit(tr("What the model will see"), [partial(asyncio.sleep, 0, step)])
 
     def _show_state(self) -> None:
         conversation = self._conversation
-        self._show_context()
         self._stop.setHidden(not conversation.chat.busy)
         self._send.setHidden(conversation.chat.busy)
         self._send.setEnabled(not self._input.document().isEmpty() or bool(self.attachments.paths))
@@ -138,17 +148,4 @@ class Composer(QWidget):
                 "Will be sent next: {text}",
                 text=" ".join(" / ".join(m.text for m in conversation.queue)[:200].split()),
             )
-        )
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._show_context()
-
-    def _show_context(self) -> None:
-        used, length = self._conversation.tokens_used, self._conversation.context_length
-        self._context.setHidden(not (used and length))
-        percent = share(used, length)
-        long, short = tr("context {percent}%", percent=percent), tr("{percent}%", percent=percent)
-        self._context.setText(long if self.width() > ROOMY_WIDTH else short)
-        self._context.setToolTip(
-            tip(tr("This chat fills {percent}% of the model's context.", percent=percent))
         )

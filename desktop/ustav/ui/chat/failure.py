@@ -8,26 +8,25 @@ from ustav.ui.state.application import AppState
 from ustav.wording.language import tr
 from ustav.wording.notices import word
 
-_PAUSES = (Code.LOOPING, Code.TOO_MANY_STEPS)
-_OUT_OF_ROOM = (Code.CONTEXT_FULL, Code.ANSWER_CUT)
+_PAUSES = (Code.LOOPING, Code.TOO_MANY_STEPS, Code.INTERRUPTED, Code.ANSWER_CUT)
 
 
-def explain_failure(note: Note, problem: Notice, state: AppState) -> None:
+def explain_failure(note: Note, problem: Notice, state: AppState, compressing: bool) -> None:
     conversation, code = state.conversation, problem.code
 
     def retry_as_chat() -> None:
         conversation.set_mode(Mode.CHAT)
         conversation.retry()
 
-    cures: dict[str, Action] = {}
-    if code is not Code.ANSWER_CUT:
-        cures[tr("Go on") if code in _PAUSES else tr("Try again")] = conversation.retry
+    if code is Code.NOTHING_TO_COMPRESS:
+        note.say(word(problem))
+        return
+    again = conversation.compress if compressing else conversation.retry
+    cures: dict[str, Action] = {tr("Go on") if code in _PAUSES else tr("Try again"): again}
     if code is Code.NO_TOOL_SUPPORT:
         cures[tr("Ask in Chat mode")] = retry_as_chat
     if code is Code.FOLDER_GONE:
         cures[tr("Open a folder…")] = state.intents.choose_folder.emit
-    elif code in _OUT_OF_ROOM:
-        cures[tr("New chat")] = conversation.restart
     elif code not in (*_PAUSES, Code.INTERNAL):
         cures[tr("Model settings")] = lambda: state.intents.open_settings.emit("models")
     note.say(word(problem), "warning" if code in _PAUSES else "danger", cures, problem.detail)

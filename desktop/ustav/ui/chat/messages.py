@@ -7,12 +7,16 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QWidget
 
+from ustav.core.agent.history import UserMessage
 from ustav.core.models.messages import Progress
+from ustav.ui.chat.message_box import MessageBox
 from ustav.ui.kit.code import copy_text
-from ustav.ui.kit.controls import RowButton, button, progress_bar
+from ustav.ui.kit.controls import RowButton, button, progress_bar, typed_text
+from ustav.ui.kit.folding import Folded
 from ustav.ui.kit.labels import Glyph, Line, Spinner, TextBlock, label
 from ustav.ui.kit.layout import STRETCH, column, framed, row
 from ustav.ui.kit.markdown import PROSE_SCALE
+from ustav.ui.state.application import AppState
 from ustav.ui.state.intents import Intents
 from ustav.wording.language import tr
 
@@ -20,19 +24,49 @@ BUBBLE_HEIGHT = 320
 
 
 class UserBubble(QWidget):
-    def __init__(self, text: str, intents: Intents) -> None:
+    def __init__(self, message: UserMessage, turn: int, state: AppState) -> None:
         super().__init__()
+        self._message, self._turn, self._conversation = message, turn, state.conversation
+        text = message.text or ", ".join(path.name for path in message.files)
         body = TextBlock(text, scale=PROSE_SCALE)
         body.limit_height(BUBBLE_HEIGHT)
         bubble = framed(column(body, margins=(14, 9, 14, 9)), "bubble")
         widest = max(body.fontMetrics().horizontalAdvance(line[:300]) for line in text.split("\n")[:200])
         bubble.setMaximumWidth(math.ceil(widest) + 34)
         layout = row(STRETCH, spacing=0)
-        for tool in message_tools(text, intents):
+        edit = button(tr("Edit and send again"), self._toggle_editor, "quiet", "pencil")
+        for tool in (edit, *message_tools(text, state.intents)):
             layout.addWidget(tool, 0, Qt.AlignmentFlag.AlignBottom)
         layout.addSpacing(4)
         layout.addWidget(bubble, 20)
-        self.setLayout(layout)
+        self._shown, self._editor = framed(layout), Folded(self._build_editor)
+        self.setLayout(column(self._shown, self._editor, spacing=0))
+
+    def _build_editor(self) -> QWidget:
+        self._box = MessageBox()
+        self._box.setAccessibleName(tr("Edited message"))
+        self._box.submitted.connect(self._resend)
+        self._box.escaped.connect(self._toggle_editor)
+        self._send = button(tr("Send again"), self._resend, "primary")
+        self._conversation.controls_changed.connect(self._enable)
+        self._enable()
+        buttons = row(STRETCH, button(tr("Cancel"), self._toggle_editor, "flat"), self._send)
+        return framed(column(self._box, buttons, spacing=4, margins=8), "composer")
+
+    def _enable(self) -> None:
+        self._send.setEnabled(not self._conversation.chat.busy)
+
+    def _toggle_editor(self) -> None:
+        self._editor.toggle()
+        self._shown.setHidden(self._editor.is_open)
+        if self._editor.is_open:
+            self._box.setPlainText(self._message.text)
+            self._box.moveCursor(QTextCursor.MoveOperation.End)
+            self._box.setFocus()
+
+    def _resend(self) -> None:
+        if (text := typed_text(self._box).strip()) or self._message.files:
+            self._conversation.resend(self._turn, UserMessage(text, self._message.files))
 
 
 def message_tools(text: str, intents: Intents) -> list[QWidget]:
@@ -84,20 +118,20 @@ class Activity(QWidget):
         self.setLayout(layout)
 
     def show_waiting(self) -> None:
-        self._show(tr("The model is thinking…"))
+        self.say(tr("The model is thinking…"))
 
     def show_progress(self, progress: Progress) -> None:
         if progress.stage == "loading":
-            self._show(tr("Loading the model into memory. This can take a minute or two."))
+            self.say(tr("Loading the model into memory. This can take a minute or two."))
         elif progress.stage == "calling":
-            self._show(tr("The model is preparing an action…"))
+            self.say(tr("The model is preparing an action…"))
         elif 0 < progress.total <= progress.done:
             self.show_waiting()
         else:
             percent = 100 * progress.done // max(1, progress.total)
-            self._show(tr("The model is reading the request: {percent}%", percent=percent), percent)
+            self.say(tr("The model is reading the request: {percent}%", percent=percent), percent)
 
-    def _show(self, text: str, percent: int | None = None) -> None:
+    def say(self, text: str, percent: int | None = None) -> None:
         self._text.setText(text)
         self._bar.setHidden(percent is None)
         self._bar.setValue(percent or 0)

@@ -5,13 +5,15 @@ from functools import partial
 
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from ustav.core.agent.events import StepStarted
+from ustav.core.agent.history import Answer, Asked, Summary, UserMessage, turn_entries
 from ustav.core.agent.request import ReceiptLine
+from ustav.core.notice import Problem
 from ustav.ui.chat.messages import message_tools
 from ustav.ui.kit.controls import RowButton, button
 from ustav.ui.kit.folding import Folded
-from ustav.ui.kit.labels import SMALL, Glyph, Line, hint, label
+from ustav.ui.kit.labels import SMALL, Glyph, Line, TextBlock, hint, label
 from ustav.ui.kit.layout import STRETCH, Flow, column, discard, framed, row
+from ustav.ui.kit.tasks import Tasks
 from ustav.ui.state.application import AppState
 from ustav.wording.language import number, tr, trn
 from ustav.wording.notices import word
@@ -20,27 +22,59 @@ from ustav.wording.rules import rule_title
 PAGE_ROWS = 20
 
 
+def inspect_link(steps: Sequence[Asked], state: AppState) -> QWidget:
+    title, recorder = tr("What the model saw"), state.conversation.chat.recorder
+    fetches = [partial(recorder.request, step.id) for step in steps]
+    return button(title, lambda: state.intents.inspect.emit(title, fetches), "link")
+
+
+class SummaryView(QWidget):
+    def __init__(self, summary: Summary, state: AppState) -> None:
+        super().__init__()
+
+        def details() -> QWidget:
+            about = hint(tr("From here on, the model gets this in the place of the older messages."))
+            link = inspect_link(summary.requests, state)
+            return framed(column(about, TextBlock(summary.text), link, margins=12), "card")
+
+        title, body = tr("Earlier messages were compressed into a summary"), Folded(details)
+        head = RowButton(
+            title, row(Glyph("fold-vertical", "accent"), Line(title, "muted"), STRETCH, spacing=7, margins=2)
+        )
+        head.clicked.connect(body.toggle)
+        self.setLayout(column(head, body, spacing=4))
+
+
 class ReceiptView(QWidget):
     """Rules only gather during a turn, so the last step's receipt is the whole turn's."""
 
-    def __init__(self, steps: Sequence[StepStarted], tokens: int, answer: str, state: AppState) -> None:
+    def __init__(self, turn: int, state: AppState) -> None:
         super().__init__()
-        self._steps, self._tokens, self._state = steps, tokens, state
-        self._sent = [line for line in steps[-1].receipt.values() if line.sent]
-        self._unsent = [line for line in steps[-1].receipt.values() if not line.sent]
-        self._body = Folded(self._details)
+        self._state, self._tasks, self._recorder = state, Tasks(self), state.conversation.chat.recorder
+        history = state.conversation.chat.history
+        message, entries = history[turn], turn_entries(history, turn)
+        assert isinstance(message, UserMessage)
+        self._steps = [entry for entry in entries if isinstance(entry, Asked)]
+        answers = [entry for entry in entries if isinstance(entry, Answer)]
+        self._tokens = sum(a.usage.prompt_tokens + a.usage.completion_tokens for a in answers if a.usage)
+        answer = next((a.text.strip() for a in reversed(answers) if a.text.strip()), "")
+        self._body, last = Folded(self._details), self._steps[-1]
         summary = (
-            trn("{n} rule sent", "{n} rules sent", len(self._sent)) if self._sent else tr("No rules sent")
+            trn("{n} rule sent", "{n} rules sent", last.rules_sent)
+            if last.rules_sent
+            else tr("No rules sent")
         )
-        if self._unsent:
-            summary = tr("{sent}, {n} not sent", sent=summary, n=number(len(self._unsent)))
+        if last.rules_unsent:
+            summary = tr("{sent}, {n} not sent", sent=summary, n=number(last.rules_unsent))
         self._chevron = Glyph("chevron-right")
         parts = (Glyph("receipt-text"), Line(summary, "muted", SMALL), self._chevron)
         head = RowButton(summary, row(*parts, spacing=6, margins=2))
         head.clicked.connect(self._toggle)
-        saw = tr("What the model saw")
-        inspect = button(saw, lambda: state.intents.inspect.emit(saw, steps), "link")
-        tools = framed(row(*(message_tools(answer, state.intents) if answer else []), spacing=0))
+        again = button(
+            tr("Answer again"), partial(state.conversation.resend, turn, message), "quiet", "refresh-cw"
+        )
+        tools = framed(row(again, *(message_tools(answer, state.intents) if answer else []), spacing=0))
+        inspect = inspect_link(self._steps, state)
         self.setLayout(
             column(Flow(head, inspect, tools, spacing=6), self._body, spacing=4, margins=(0, 0, 0, 6))
         )
@@ -50,8 +84,17 @@ class ReceiptView(QWidget):
         self._chevron.set("chevron-down" if self._body.is_open else "chevron-right")
 
     def _details(self) -> QWidget:
-        layout = column(spacing=6, margins=12)
-        for title, lines in ((tr("Sent"), self._sent), (tr("Not sent"), self._unsent)):
+        self._tasks.start(self._fill(layout := column(spacing=6, margins=12)))
+        return framed(layout, "card")
+
+    async def _fill(self, layout: QVBoxLayout) -> None:
+        try:
+            receipt = (await self._recorder.request(self._steps[-1].id)).receipt
+        except Problem as problem:
+            layout.addWidget(hint(word(problem.notice)))
+            return
+        for title, sent in ((tr("Sent"), True), (tr("Not sent"), False)):
+            lines = [line for line in receipt if line.sent == sent]
             if lines:
                 layout.addWidget(label(title.upper(), "muted", 0.85, bold=True))
                 layout.addLayout(rows := column(spacing=2))
@@ -60,10 +103,9 @@ class ReceiptView(QWidget):
         if self._tokens:
             usage += " · " + trn("{n} token used", "{n} tokens used", self._tokens)
         layout.addWidget(hint(usage))
-        return framed(layout, "card")
 
     def _add_page(self, rows: QVBoxLayout, lines: Sequence[ReceiptLine]) -> None:
-        workspace = self._steps[-1].inputs.rules.workspace
+        workspace = self._state.session.workspace
         for line in lines[:PAGE_ROWS]:
             title = button(
                 rule_title(line.rule), partial(self._state.intents.reveal_rule.emit, line.rule), "link"

@@ -5,7 +5,7 @@ import asyncio
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QTreeWidgetItem
 
-from ustav.core.agent.events import Event, StepStarted
+from ustav.core.agent.events import Compacted, Event, StepStarted
 from ustav.core.rules.rule import Rule
 from ustav.ui.explorer.applying import ApplyingRules
 from ustav.ui.explorer.badges import badges
@@ -64,7 +64,7 @@ class ExplorerPanel(Panel):
         self._tree.viewport().update()
 
     def _on_event(self, event: Event) -> None:
-        if isinstance(event, StepStarted):
+        if isinstance(event, StepStarted | Compacted):
             self._show_badges()
 
     def _mark(self, rule: Rule, marked: bool) -> None:

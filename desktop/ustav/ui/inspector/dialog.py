@@ -2,16 +2,19 @@
 
 import asyncio
 import json
-from collections.abc import Sequence
+import re
+from collections.abc import Awaitable, Callable, Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPlainTextEdit, QWidget
 
-from ustav.core.agent.events import StepStarted
-from ustav.core.agent.request import Part, build_request
-from ustav.core.rules.rule import estimate_tokens
+from ustav.core.agent.asking import estimate
+from ustav.core.agent.encoding import SentRequest
+from ustav.core.agent.request import Part
+from ustav.core.models.providers import wire_body
+from ustav.core.notice import Problem
 from ustav.ui.kit.code import copy_text
-from ustav.ui.kit.controls import Combo, button
+from ustav.ui.kit.controls import Combo, button, typed_text
 from ustav.ui.kit.dialogs import Dialog
 from ustav.ui.kit.icons import icon
 from ustav.ui.kit.labels import SMALL, Line, tip
@@ -19,6 +22,7 @@ from ustav.ui.kit.layout import STRETCH, column, row
 from ustav.ui.kit.tasks import Tasks
 from ustav.ui.kit.theme import font
 from ustav.wording.language import tr, trn
+from ustav.wording.notices import word
 from ustav.wording.rules import rule_title
 
 
@@ -30,7 +34,8 @@ def _name(part: Part) -> tuple[str, str]:
         "base": ("settings", tr("Ustav's own instructions")),
         "model": ("cpu", tr("Instructions for this model")),
         "plan": ("list-checks", tr("Open steps of the plan")),
-        "remark": ("undo-2", tr("A word on what you undid")),
+        "remark": ("info", tr("A remark from Ustav")),
+        "summary": ("fold-vertical", tr("Summary of earlier messages")),
         "attachment": ("paperclip", tr("Attachment")),
     }
     by_role = {
@@ -53,8 +58,11 @@ def _source(part: Part) -> str:
     return f"{part.rule.id} · {place}" if part.rule else place
 
 
+Fetch = Callable[[], Awaitable[SentRequest]]
+
+
 class Inspector(Dialog):
-    def __init__(self, parent: QWidget, title: str, steps: Sequence[StepStarted]) -> None:
+    def __init__(self, parent: QWidget, title: str, steps: Sequence[Fetch]) -> None:
         super().__init__(parent, title)
         self._steps, self._tasks = steps, Tasks(self)
         self._pieces: list[tuple[str, str]] = []
@@ -71,9 +79,7 @@ class Inspector(Dialog):
         self._text.setFont(font(mono=True))
         right = column(self._about, self._text, spacing=4, grow=self._text)
         body = row(self._list, right, spacing=12, grow=right)
-        copy = button(
-            tr("Copy"), lambda: copy_text(self._pieces[self._list.currentRow()][1]), icon_name="copy"
-        )
+        copy = button(tr("Copy"), lambda: copy_text(typed_text(self._text)), icon_name="copy")
         footer = row(copy, STRETCH, button(tr("Close"), self.accept))
         self.setLayout(
             column(row(self._step, STRETCH, self._total), body, footer, spacing=12, margins=16, grow=body)
@@ -87,20 +93,28 @@ class Inspector(Dialog):
     def _load(self) -> None:
         self._tasks.replace("load", self._show_step(self._steps[self._step.currentIndex()]))
 
-    async def _show_step(self, step: StepStarted) -> None:
-        built = await asyncio.to_thread(build_request, step.inputs)
-        body = step.client.body(built.request)
+    async def _show_step(self, fetch: Fetch) -> None:
+        try:
+            built = await fetch()
+        except Problem as problem:
+            self._list.clear()
+            self._about.setText(word(problem.notice))
+            return
+        body = await asyncio.to_thread(lambda: wire_body(built.target, built.request))
         whole = await asyncio.to_thread(json.dumps, body, ensure_ascii=False, indent=2)
         pieces = []
         for part in built.parts:
             calls = "".join(f"\n{call.name}({call.arguments})" for call in part.calls)
             pieces.append((*_name(part), _source(part), (part.text + calls).lstrip("\n")))
-        if built.request.tools:
-            tools = json.dumps([vars(tool) for tool in built.request.tools], ensure_ascii=False, indent=1)
+        if built.tools:
+            tools = json.dumps([vars(tool) for tool in built.tools], ensure_ascii=False, indent=1)
             pieces.append(("wrench", tr("Descriptions of the tools"), "", tools))
-        total = estimate_tokens(json.dumps(body, ensure_ascii=False))
+        total = await asyncio.to_thread(lambda: estimate(built.request))
+        whole = re.sub(r"[A-Za-z0-9+/]{2000,}", lambda found: found[0][:60] + "…", whole)  # Pictures.
         pieces.append(("braces", tr("The whole request, as JSON"), "", whole))
-        self._total.setText(trn("About {n} token", "About {n} tokens", total))
+        self._total.setText(
+            f"{built.target.model.name} · " + trn("About {n} token", "About {n} tokens", total)
+        )
         self._list.clear()
         self._pieces = [(source, text) for _, _, source, text in pieces]
         for icon_name, title, source, _ in pieces:

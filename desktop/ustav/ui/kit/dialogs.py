@@ -52,7 +52,23 @@ def pick_path(
     start: Path | None = None,
 ) -> None:
     """With a filter it picks a file, and without one a folder."""
-    dialog = QFileDialog(parent.window(), title, str(start or Path.home()), name_filter)
+    _file_dialog(parent, title, picked, name_filter, start or Path.home()).open()
+
+
+def pick_new_file(parent: QWidget, title: str, name: str, picked: Callable[[Path], object]) -> None:
+    suffix = name.rpartition(".")[2]
+    dialog = _file_dialog(parent, title, picked, f"*.{suffix}", Path.home())
+    dialog.setFileMode(QFileDialog.FileMode.AnyFile)
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(suffix)
+    dialog.selectFile(name)
+    dialog.open()
+
+
+def _file_dialog(
+    parent: QWidget, title: str, picked: Callable[[Path], object], name_filter: str, start: Path
+) -> QFileDialog:
+    dialog = QFileDialog(parent.window(), title, str(start), name_filter)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.setFileMode(QFileDialog.FileMode.ExistingFile if name_filter else QFileDialog.FileMode.Directory)
     dialog.setOption(QFileDialog.Option.ShowDirsOnly, not name_filter)
@@ -61,8 +77,12 @@ def pick_path(
     dialog.setLabelText(QFileDialog.DialogLabel.FileType, tr("Kind of file:"))
     dialog.setViewMode(QFileDialog.ViewMode.List)
     dialog.fileSelected.connect(lambda path: picked(Path(path)))
-    dialog.open()
+    return dialog
 
 
 def show_in_file_manager(directory: Path) -> None:
     QDesktopServices.openUrl(QUrl.fromLocalFile(str(directory)))
+
+
+def open_page(address: str) -> None:
+    QDesktopServices.openUrl(QUrl(address))

@@ -25,7 +25,8 @@ async def restore_asking(
         paths = problem.notice.detail.split("\n")
         names = [workspace.short(Path(path)) for path in paths[:MAX_NAMED]] + ["…"] * (len(paths) > MAX_NAMED)
         question = tr(
-            "These files have been changed since. Overwrite them? You can bring them back afterwards."
+            "These files have been changed since, or came from elsewhere. Overwrite or remove them? You can "
+            "bring them back afterwards."
         )
         if await ask(parent, "\n".join([question, "", *names]), [tr("Overwrite")]):
             await restore(True)

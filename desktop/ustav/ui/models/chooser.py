@@ -1,4 +1,4 @@
-"""The three ways to get a model. The first-run page and the settings both show it."""
+"""The ways to get a model. The first-run page and the settings both show it."""
 
 import asyncio
 from pathlib import Path
@@ -18,6 +18,7 @@ from ustav.ui.kit.layout import STRETCH, Flow, column, row
 from ustav.ui.kit.note import Note
 from ustav.ui.kit.tasks import Tasks
 from ustav.ui.models.download_form import DownloadForm, patience_hint
+from ustav.ui.models.local_form import LocalForm
 from ustav.ui.models.server_form import ServerForm
 from ustav.ui.state.application import AppState
 from ustav.wording.language import tr
@@ -55,12 +56,17 @@ class ModelChooser(QWidget):
 
     def __init__(self, state: AppState) -> None:
         super().__init__()
-        file_form, server_form = _FileForm(state), ServerForm(state)
-        self._forms: list[QWidget] = [DownloadForm(state), file_form, server_form]
-        for source in (state.downloader.finished, file_form.saved, server_form.saved):
+        file_form, server_form, local_form = _FileForm(state), ServerForm(state), LocalForm(state)
+        self._forms: list[QWidget] = [DownloadForm(state), server_form, local_form, file_form]
+        for source in (state.downloader.finished, file_form.saved, server_form.saved, local_form.saved):
             source.connect(self.saved)
         tabs = QButtonGroup(self)
-        names = {tr("Built-in"): "cpu", tr("My file"): "hard-drive", tr("Server"): "server"}
+        names = {
+            tr("Built-in"): "cpu",
+            tr("Service"): "cloud",
+            tr("Running here"): "monitor",
+            tr("My file"): "hard-drive",
+        }
         for index, (name, icon_name) in enumerate(names.items()):
             tabs.addButton(tab := button(name, None, "flat", icon_name), index)
             tab.setCheckable(True)

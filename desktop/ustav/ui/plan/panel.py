@@ -48,13 +48,16 @@ class PlanPanel(Panel):
         self.setLayout(column(scrolling(self._content), self._start, spacing=0))
         state.conversation.controls_changed.connect(self._offer_start)
         state.conversation.happened.connect(self._on_event)
-        state.conversation.restarted.connect(self._show_plan)
+        state.conversation.rewritten.connect(self._show_stored_plan)
         self._show_plan()
 
     def _on_event(self, event: Event) -> None:
         if isinstance(event, CallFinished) and isinstance(event.record.result.shown, Plan):
-            self._show_plan()
-            QTimer.singleShot(50, self, self._make_room)  # New rows have a size only once they are shown.
+            self._show_stored_plan()
+
+    def _show_stored_plan(self) -> None:
+        self._show_plan()
+        QTimer.singleShot(50, self, self._make_room)  # New rows have a size only once they are shown.
 
     def _show_plan(self) -> None:
         plan = current_plan(self._conversation.chat.history)

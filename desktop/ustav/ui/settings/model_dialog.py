@@ -21,7 +21,7 @@ from ustav.ui.kit.dialogs import Dialog
 from ustav.ui.kit.layout import STRETCH, column, row
 from ustav.ui.kit.note import Note
 from ustav.ui.kit.tasks import Tasks
-from ustav.ui.models.server_form import ServerFields
+from ustav.ui.models.server_fields import ServerFields
 from ustav.ui.state.application import AppState
 from ustav.wording.language import tr
 
@@ -33,7 +33,9 @@ class ModelDialog(Dialog):
         self._server = server = None if model.provider == "builtin" else ServerFields(state, model)
         self._note = server.note if server else Note()
         self._name = line_edit(tr("Name in the list"), model.name)
-        self._context = NumberEdit(tr("Context, in tokens"), model.context_length, 0, tr("Not set"))
+        self._context = NumberEdit(
+            tr("Context, in tokens"), model.context_length, 0, tr("As the server tells")
+        )
         self._message = text_edit(tr("Instructions for this model only"), model.base_system_message)
         self._variable = line_edit(tr("Environment variable with the key"), model.api_key_env, tr("Optional"))
         self._vision = Switch(tr("It can see pictures"), model.vision)
@@ -45,11 +47,18 @@ class ModelDialog(Dialog):
         )
         if server:
             own.insertLayout(2, labelled(self._vision))
-            body.insertLayout(0, column(server, field(self._variable), STRETCH, spacing=10), 1)
-            buttons.insertWidget(0, button(tr("Test"), lambda: self._tasks.replace("work", server.test())))
+            own.insertLayout(3, field(self._variable))
+            body.insertLayout(0, column(server, STRETCH, spacing=10), 1)
+            buttons.insertWidget(
+                0, button(tr("Test"), lambda: self._tasks.replace("work", self._test(server)))
+            )
         buttons.addWidget(button(tr("Save"), lambda: self._tasks.replace("work", self._save()), "primary"))
         self.setLayout(column(body, self._note, buttons, spacing=14, margins=20, grow=body))
         self.resize(740 if server else 440, 440)
+
+    async def _test(self, server: ServerFields) -> None:
+        if await server.test() and server.vision:
+            self._vision.setChecked(True)
 
     async def _save(self) -> None:
         try:

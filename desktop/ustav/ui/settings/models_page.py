@@ -4,6 +4,7 @@ import asyncio
 
 from PySide6.QtWidgets import QWidget
 
+from ustav.core.models.presets import preset_of
 from ustav.core.settings.places import config_path
 from ustav.core.settings.saving import remove_model
 from ustav.core.settings.schema import ModelSettings
@@ -35,7 +36,7 @@ class ModelsPage(QWidget):
 
     def _row(self, model: ModelSettings) -> QWidget:
         builtin = model.provider == "builtin"
-        where = tr("Runs on this computer") if builtin else model.api_base
+        where = tr("Runs on this computer") if builtin else model.api_base or preset_of(model).address
         names = column(Line(model.name, bold=True), Line(where, "muted", SMALL), spacing=1)
         use: QWidget = Pill("check", tr("in use"), "good")
         if model != self._session.settings.model:

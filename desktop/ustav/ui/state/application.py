@@ -22,7 +22,5 @@ class AppState:
         self.downloader = Downloader(self.session)
 
     async def close(self) -> None:
-        await self.conversation.chat.close()
-        self.conversation.restart()  # A message that got no answer goes back into the saved draft.
-        await self.conversation.closed()
+        await self.conversation.close()
         await self.session.close()

@@ -1,35 +1,30 @@
-"""The chat that the window shows, with the events to replay it from."""
+"""The chat that the window shows."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
+from ustav.core.agent import events
 from ustav.core.agent.approvals import Level
 from ustav.core.agent.chat import Chat
-from ustav.core.agent.events import (
-    CallFinished,
-    CommandProgress,
-    Event,
-    FilesRestored,
-    StepAnswered,
-    StepStarted,
-    TurnEnded,
-    TurnStarted,
-)
-from ustav.core.agent.history import Answer, UserMessage, turn_start
+from ustav.core.agent.history import Answer, CallRecord, Entry, Restored, UserMessage, in_view, turn_start
 from ustav.core.agent.modes import Mode
 from ustav.core.agent.undo import Restoration
 from ustav.core.models.builtin.client import DEFAULT_CONTEXT
+from ustav.core.models.messages import Progress, ReasoningDelta, TextDelta
+from ustav.core.notice import Code, Problem
 from ustav.core.rules.rule import Rule, RuleKey
-from ustav.core.store.copies import Changed
 from ustav.ui.state.session import Session
+from ustav.wording.language import tr
 
 
 class Conversation(QObject):
     happened = Signal(object)  # Event
+    # Another chat is shown; and, after that or a rewind, the history is no longer what was shown.
     restarted = Signal()
+    rewritten = Signal()
     # The mode, the approval level, the queue, or whether a turn is running.
     controls_changed = Signal()
     # Messages that were typed and never answered go back to the composer.
@@ -43,43 +38,62 @@ class Conversation(QObject):
         self.mode = next((mode for mode in Mode if mode == session.state.mode), Mode.AGENT)
         self.queue: list[UserMessage] = []
         self._closing: set[asyncio.Task[None]] = set()
-        self._begin(next((level for level in Level if level == session.state.approvals), Level.NONE))
+        self._adopt(
+            self._new_chat(next((level for level in Level if level == session.state.approvals), Level.NONE))
+        )
         session.workspace_changed.connect(self._follow_workspace)
         session.settings_changed.connect(self._follow_model)
 
-    def _begin(self, level: Level) -> None:
-        session = self._session
-        self.events: list[Event] = []
-        self.changed_files: set[Path] = set()
-        self.tokens_used = 0
-        self._reported_context = 0
-        self._delivered: dict[RuleKey, str] = {}
-
-        def emit(event: Event) -> None:
+    def _new_chat(self, level: Level) -> Chat:
+        def emit(event: events.Event) -> None:
             if chat is self.chat:  # An abandoned chat still reports the end of its turn.
                 self._on_event(event)
 
-        chat = Chat(
-            session.catalogue, session.providers, session.snapshots, session.fresh_settings, emit, level
-        )
+        chat = Chat(self._session.catalogue, self._session.services, emit, level)
+        return chat
+
+    def _adopt(self, chat: Chat) -> None:
         self.chat: Chat = chat
+        # What has happened since the history's last entry, for a window that is built in mid-step.
+        self.unrecorded: list[events.Event] = []
+        self.changed_files: set[Path] = set()
+        self._mark_changes(chat.history)
+        self._look_at_instructions()
 
     @property
     def context_length(self) -> int:
-        model = self._session.settings.model
+        model, client = self._session.settings.model, self.chat.client
         configured = model.context_length or DEFAULT_CONTEXT * (model.provider == "builtin") if model else 0
-        return self._reported_context or configured
+        return (client and client.facts.context_length) or configured
 
     def is_loaded(self, rule: Rule) -> bool:
         """Whether a nested instruction's present text is in this chat."""
-        return self._delivered.get(rule.key) == rule.text
+        return (rule.key, rule.text) in self._delivered
 
     def send(self, message: UserMessage) -> None:
         if self.chat.busy:
             self.queue.append(message)
             self.controls_changed.emit()
         else:
-            self.chat.send(message.text, self.mode, message.files)
+            self.chat.send(message, self.mode)
+
+    def retry(self) -> None:
+        if not self.chat.busy:
+            self.chat.send(None, self.mode)
+
+    def resend(self, turn: int, message: UserMessage) -> None:
+        if not self.chat.busy:
+            if self.chat.rewind(turn):
+                self._session.intents.announce.emit(
+                    tr("The earlier version is kept in Chats. Files were not changed back.")
+                )
+            self._look_at_instructions()
+            self.rewritten.emit()
+            self.send(message)
+
+    def compress(self) -> None:
+        if not self.chat.busy:
+            self.chat.compress(self.mode)
 
     async def restore(self, wanted: Restoration) -> None:
         if self.chat.busy:
@@ -91,14 +105,6 @@ class Conversation(QObject):
             self.controls_changed.emit()
             self._send_queued()
 
-    async def closed(self) -> None:
-        """Wait until every abandoned chat has ended its commands."""
-        await asyncio.gather(*self._closing)
-
-    def retry(self) -> None:
-        if not self.chat.busy:
-            self.chat.send(None, self.mode)
-
     def return_queue(self) -> None:
         waiting, self.queue = self.queue, []
         if waiting:
@@ -107,16 +113,33 @@ class Conversation(QObject):
             self.controls_changed.emit()
 
     def restart(self) -> None:
-        old = self.chat
-        turn = old.history[turn_start(old.history) :]
+        turn = self.chat.history[turn_start(self.chat.history) :]
         if turn and isinstance(turn[0], UserMessage) and not any(isinstance(e, Answer) for e in turn):
             self.queue.insert(0, turn[0])
-        self._closing.add(closing := asyncio.ensure_future(old.close()))
-        closing.add_done_callback(self._closing.discard)
-        self._begin(old.approvals.level)
-        self.restarted.emit()
+        self._switch_to(self._new_chat(self.chat.approvals.level))
+
+    async def open(self, chat_id: str) -> None:
+        if chat_id != self.chat.recorder.chat:
+            await asyncio.shield(
+                asyncio.gather(*self._closing)
+            )  # It may be one that is still ending its turn.
+            chat = self._new_chat(self.chat.approvals.level)
+            await chat.load(chat_id)
+            if chat.catalogue is self._session.catalogue:
+                self._switch_to(chat)
+
+    async def reopen(self, chat_id: str) -> None:
+        """The chat that was open when Ustav last closed."""
+        try:
+            await self.open(chat_id)
+        except Problem as problem:
+            if problem.code is not Code.CHAT_GONE:
+                self._session.intents.complain.emit(problem.notice)
+
+    async def close(self) -> None:
         self.return_queue()
-        self.controls_changed.emit()
+        await asyncio.gather(self.chat.close(), *self._closing)
+        self._remember_chat()
 
     def set_mode(self, mode: Mode) -> None:
         self.mode = self._session.state.mode = mode
@@ -129,6 +152,21 @@ class Conversation(QObject):
         self._session.remember()
         self.controls_changed.emit()
 
+    def _switch_to(self, chat: Chat) -> None:
+        self._closing.add(closing := asyncio.ensure_future(self.chat.close()))
+        closing.add_done_callback(self._closing.discard)
+        self._adopt(chat)
+        self._remember_chat()
+        self.restarted.emit()
+        self.rewritten.emit()
+        self.return_queue()
+        self.controls_changed.emit()
+
+    def _remember_chat(self) -> None:
+        if self._session.state.chat != self.chat.recorder.chat:
+            self._session.state.chat = self.chat.recorder.chat
+            self._session.remember()
+
     def _follow_workspace(self) -> None:
         before, self._folders = self._folders, self._session.workspace.folders
         if before and self._folders[: len(before)] == before:
@@ -139,7 +177,7 @@ class Conversation(QObject):
     def _follow_model(self) -> None:
         model = self._session.settings.model
         if model != self._model:
-            self._model, self._reported_context = model, 0
+            self._model, self.chat.client = model, None
             self._release_unused_model()
             self.controls_changed.emit()
 
@@ -147,36 +185,43 @@ class Conversation(QObject):
         if not self.chat.busy and not (self._model and self._model.provider == "builtin"):
             self._session.tasks.start(self._session.providers.release_builtin())
 
-    def _on_event(self, event: Event) -> None:
-        if isinstance(event, CommandProgress) and isinstance(self.events[-1], CommandProgress):
-            self.events.pop()
-        self.events.append(event)
-        match event:
-            case StepStarted():
-                self._delivered = {key: line.rule.text for key, line in event.receipt.items() if line.sent}
-            case StepAnswered():
-                self._reported_context = event.context_length
-                if event.usage:
-                    self.tokens_used = event.usage.prompt_tokens + event.usage.completion_tokens
-            case CallFinished():
-                self._note_changes(event.record.changes, marked=True)
-            case FilesRestored():
-                self._note_changes(event.entry.changes, marked=not event.entry.undone)
+    def _on_event(self, event: events.Event) -> None:
+        streamed = isinstance(event, TextDelta | ReasoningDelta | Progress)
+        if not streamed:
+            self.unrecorded.clear()
+            self._remember_chat()
+        if streamed or isinstance(event, events.ApprovalAsked | events.CommandProgress | events.Compacting):
+            self.unrecorded.append(event)
+        if isinstance(event, events.StepStarted | events.Compacted):
+            self._look_at_instructions()
+        elif isinstance(event, events.CallFinished | events.FilesRestored):
+            entry = event.record if isinstance(event, events.CallFinished) else event.entry
+            self._mark_changes([entry])
+            for change in entry.changes:
+                self._session.note_change(change.path)
         self.happened.emit(event)
-        if isinstance(event, TurnEnded):
+        if isinstance(event, events.TurnEnded):
             self._release_unused_model()
             if event.problem or event.stopped:
                 self.return_queue()
             elif self.queue:
                 asyncio.get_running_loop().call_soon(self._send_queued)
-        if isinstance(event, TurnStarted | StepAnswered | CallFinished | TurnEnded):
+        if not (streamed or isinstance(event, events.CommandProgress)):
             self.controls_changed.emit()
 
-    def _note_changes(self, changes: Sequence[Changed], marked: bool) -> None:
-        paths = {change.path for change in changes if not change.is_directory}
-        self.changed_files = self.changed_files | paths if marked else self.changed_files - paths
-        for change in changes:
-            self._session.note_change(change.path)
+    def _look_at_instructions(self) -> None:
+        records = (entry for entry in in_view(self.chat.history) if isinstance(entry, CallRecord))
+        self._delivered: set[tuple[RuleKey, str]] = {(r.key, r.text) for e in records for r in e.instructions}
+
+    def _mark_changes(self, entries: Iterable[Entry]) -> None:
+        marked = set(self.changed_files)  # The explorer reads the old set on a worker thread.
+        for entry in entries:
+            if isinstance(entry, CallRecord | Restored):
+                paths = (change.path for change in entry.changes if not change.is_directory)
+                (marked.difference_update if isinstance(entry, Restored) and entry.undone else marked.update)(
+                    paths
+                )
+        self.changed_files = marked
 
     def _send_queued(self) -> None:
         if self.queue and not self.chat.busy:

@@ -6,11 +6,12 @@ from PySide6.QtCore import QObject, Signal
 class Intents(QObject):
     choose_folder = Signal()
     open_settings = Signal(str)  # the page
+    open_history = Signal()
     new_rule = Signal(str)  # its text
     reveal_rule = Signal(object)  # Rule
     mark_covered = Signal(object, bool)  # Rule, and whether to mark or to stop
     attach = Signal(object)  # Path
-    inspect = Signal(str, object)  # a title, and a list of StepStarted
+    inspect = Signal(str, object)  # a title, and a list of coroutine functions that give a SentRequest
     # A sentence for the banner above the chat, and a Notice for it.
     announce = Signal(str)
     complain = Signal(object)

@@ -46,7 +46,7 @@ class RuleChanges(QObject):
         if any(edit.before != edit.after for edit in change.edits):
             self.history.append(done := Done.now(change, sentence, self._session.workspace))
             self.changed.emit(sentence)
-            await asyncio.to_thread(save_done, done)
+            self._session.tasks.start(asyncio.to_thread(save_done, done))
         return change
 
     async def create(self, draft: Draft) -> None:

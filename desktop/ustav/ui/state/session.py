@@ -8,6 +8,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from ustav.core.agent.chat import Services
 from ustav.core.models.providers import Providers
 from ustav.core.notice import Notice, Problem
 from ustav.core.rules.catalogue import Catalogue
@@ -19,6 +20,7 @@ from ustav.core.settings.places import config_path
 from ustav.core.settings.saving import set_values
 from ustav.core.settings.schema import Settings
 from ustav.core.settings.window_state import WindowState, save_state
+from ustav.core.store.database import Database
 from ustav.core.store.snapshots import Snapshots
 from ustav.core.workspace.change import Change
 from ustav.core.workspace.folders import Workspace, is_directory
@@ -52,6 +54,8 @@ class Session(QObject):
         self.keychain = Keychain()
         self.providers = Providers(self.keychain)
         self.snapshots = Snapshots()
+        self.database = Database(self.intents.complain.emit)
+        self.services = Services(self.fresh_settings, self.providers, self.snapshots, self.database)
         self.tasks = Tasks(self)
         self._config_lock = asyncio.Lock()
         self._stop_search = threading.Event()
@@ -157,6 +161,7 @@ class Session(QObject):
         await self.tasks.close()
         await asyncio.to_thread(self._watcher.close)
         await self.providers.close()
+        await self.database.close()
         self._saving.stop()
         await self._save_state()
 

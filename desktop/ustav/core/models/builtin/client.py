@@ -1,11 +1,11 @@
 """The `builtin` provider: a GGUF file behind the same interface as any server."""
 
-from typing import Any
-
 from ustav.core.models.builtin.catalogue import model_file
 from ustav.core.models.builtin.runtime import Runtime
-from ustav.core.models.messages import Listener, Progress, Reply, Request
-from ustav.core.models.openai_chat import request_body
+from ustav.core.models.connection import Json
+from ustav.core.models.messages import Facts, Listener, Progress, Reply, Request
+from ustav.core.models.openai_chat import CHAT_COMPLETIONS
+from ustav.core.models.wire import Target
 from ustav.core.notice import Code, Problem
 from ustav.core.settings.schema import ModelSettings
 
@@ -19,28 +19,35 @@ _EXTRA = {
 }
 
 
+def builtin_body(target: Target, request: Request) -> Json:
+    return CHAT_COMPLETIONS.body(target, request) | {"model": target.model.name} | _EXTRA
+
+
 class BuiltinClient:
     def __init__(self, runtime: Runtime, model: ModelSettings) -> None:
-        self._runtime = runtime
-        self._name = model.name
+        self._runtime, self._model = runtime, model
         self._orders = (model_file(model.model), model.context_length or DEFAULT_CONTEXT)
-        # The file may allow less than was asked for, which is known once it is loaded.
-        self.context_length = self._orders[1]
+        self.facts = Facts(self._orders[1])
 
-    def body(self, request: Request) -> dict[str, Any]:
-        return request_body(request, self._name, _EXTRA)
+    async def learn(self) -> None:
+        """The file may allow less context than was asked for, which is known once it is loaded."""
+        if self._runtime.is_loaded(*self._orders):
+            self.facts = Facts((await self._runtime.load(*self._orders)).context_length)
 
     async def complete(self, request: Request, listen: Listener) -> Reply:
         if not self._runtime.is_loaded(*self._orders):
             listen(Progress("loading"))
         loaded = await self._runtime.load(*self._orders)
-        self.context_length = loaded.context_length
+        self.facts = Facts(loaded.context_length)
         if request.tools and not loaded.supports_tools:
             # llama.cpp would drop the tools without a word.
-            raise Problem(Code.NO_TOOL_SUPPORT, model=self._name)
+            raise Problem(Code.NO_TOOL_SUPPORT, model=self._model.name)
         listen(Progress("reading"))
+        target = Target(self._model, self.facts)
         try:
-            return await loaded.server.stream(self.body(request), listen)
+            return await CHAT_COMPLETIONS.complete(
+                loaded.server, target, request, builtin_body(target, request), listen
+            )
         except Problem as problem:
             if problem.code in (Code.SERVER_DOWN, Code.SERVER_DROPPED):
                 raise await self._runtime.failure() from problem

@@ -14,8 +14,9 @@ from pathlib import Path
 
 from ustav.core.models.builtin.catalogue import require_gguf
 from ustav.core.models.builtin.server import READY, SERVE_FLAG
-from ustav.core.models.openai_chat import ChatCompletions
+from ustav.core.models.connection import Connection
 from ustav.core.notice import Code, Problem
+from ustav.core.settings.schema import ModelSettings
 
 _ILLEGAL_INSTRUCTION = (-signal.SIGILL, 0xC000001D)
 _KILLED_FOR_MEMORY = -9
@@ -24,7 +25,7 @@ _NO_MEMORY = r"insufficient memory|failed to allocate|cannot allocate|bad_alloc|
 
 @dataclass(frozen=True)
 class Loaded:
-    server: ChatCompletions
+    server: Connection
     context_length: int
     supports_tools: bool
 
@@ -53,7 +54,7 @@ def _threads_if_it_fits(path: Path) -> int:
 class _Child:
     def __init__(self, path: Path, context: int) -> None:
         self.orders = (path, context)
-        self.server: ChatCompletions | None = None
+        self.server: Connection | None = None
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 - it lives as long as the process
         self._process: asyncio.subprocess.Process | None = None
         self.loading = asyncio.create_task(self._load(path, context))
@@ -82,8 +83,8 @@ class _Child:
         async for line in self._process.stdout:
             if line.startswith(READY.encode()):
                 address = line.decode().removeprefix(READY).strip()
-                self.server = ChatCompletions(f"{address}/v1", key)
-                facts = await self.server.get(f"{address}/props")
+                self.server = Connection(ModelSettings(path.stem, "builtin", path.stem, f"{address}/v1"), key)
+                facts = await self.server.fetch(f"{address}/props")
                 length = facts["default_generation_settings"]["n_ctx"]
                 return Loaded(self.server, length, facts["chat_template_caps"]["supports_tools"])
         await self._process.wait()

@@ -1,0 +1,133 @@
+"""One server over HTTP, with its failures turned into problems."""
+
+import json
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping
+from contextlib import aclosing, asynccontextmanager, contextmanager
+from typing import Any
+
+import httpx
+from httpx_sse import EventSource, SSEError
+
+from ustav.core.models.failures import Passing, refusal
+from ustav.core.models.http import is_loopback, network_explained, open_client
+from ustav.core.models.presets import address_of, preset_of
+from ustav.core.notice import Code, Problem
+from ustav.core.settings.schema import ModelSettings
+
+LISTING_SECONDS = 20
+# A hosted model may think in silence, and one on a processor reads a long request for far longer.
+HOSTED_SILENCE_SECONDS, LOCAL_SILENCE_SECONDS = 300, 3600
+Json = dict[str, Any]
+# What `take` gets where a stream ends with `[DONE]`.
+DONE: Json = {"type": "[DONE]"}
+
+
+class Connection:
+    def __init__(self, model: ModelSettings, key: str) -> None:
+        self.model, self.preset, self.address, self._key = model, preset_of(model), address_of(model), key
+        if not all(text.isascii() and text.isprintable() for text in (key, model.folder_id)):
+            raise Problem(Code.KEY_NOT_ASCII)
+        if self.preset.needs_folder and not model.folder_id:
+            raise Problem(Code.NO_FOLDER_ID)
+        self.local = self.preset.local or is_loopback(httpx.URL(self.address).host)
+        self._secrets = {key} - {""}
+        self._client: httpx.AsyncClient | None = None
+
+    async def close(self) -> None:
+        if self._client:
+            await self._client.aclose()
+
+    async def headers(self) -> dict[str, str]:
+        headers = {
+            name: value.format(folder=self.model.folder_id) for name, value in self.preset.headers.items()
+        }
+        if self._key:
+            headers[self.preset.key_header] = self.preset.key_format.format(key=self._key)
+        return headers
+
+    async def fetch(self, url: str, body: Json | None = None, **options: Any) -> Any:
+        """The JSON of a short exchange. `url` may be a path below the address."""
+        method = "GET" if body is None and not options.keys() & {"data", "files"} else "POST"
+        async with self.request(method, url, json=body, timeout=LISTING_SECONDS, **options) as response:
+            return json.loads(await response.aread())
+
+    async def stream(
+        self,
+        path: str,
+        body: Json,
+        take: Callable[[Json], None],
+        headers: Mapping[str, str] = {},
+        lines: bool = False,
+    ) -> None:
+        """Hands over each server-sent event or, with `lines`, each line of JSON."""
+        # A file name that is not valid Unicode must not make every later request fail.
+        content = json.dumps(body, ensure_ascii=False).encode(errors="replace")
+        more = {
+            "Content-Type": "application/json",
+            **({} if lines else {"Accept": "text/event-stream"}),
+            **headers,
+        }
+        async with self.request("POST", path, content=content, more_headers=more) as response:
+
+            def hand_over(text: str) -> None:
+                if text := text.strip():
+                    chunk = DONE if text == "[DONE]" else json.loads(text)
+                    if chunk.get("error") or chunk.get("type") in ("error", "response.failed"):
+                        error = chunk.get("response", {}).get("error") or chunk
+                        raise self._refusal(response, json.dumps(error, ensure_ascii=False))
+                    take(chunk)
+
+            if lines:
+                rest = b""  # httpx would also break lines at U+2028, which JSON leaves as it is.
+                async for data in response.aiter_bytes():
+                    *whole, rest = (rest + data).split(b"\n")
+                    for line in whole:
+                        hand_over(line.decode(errors="replace"))
+                if rest.endswith(b"}"):
+                    hand_over(rest.decode(errors="replace"))
+            else:
+                async with aclosing(EventSource(response).aiter_sse()) as events:
+                    async for event in events:
+                        hand_over(event.data)
+
+    @asynccontextmanager
+    async def request(
+        self, method: str, url: str, more_headers: Mapping[str, str] = {}, **options: Any
+    ) -> AsyncIterator[httpx.Response]:
+        client = self._client = self._client or await self._open()
+        headers = options.pop("headers", None) or await self.headers() | dict(more_headers)
+        url = self.address + url if url.startswith("/") else url
+        with network_explained(self.address):
+            async with client.stream(method, url, headers=headers, **options) as response:
+                if not response.is_success:
+                    await response.aread()
+                    raise self._refusal(response, response.text)
+                with self.expecting_the_contract():
+                    yield response
+
+    @contextmanager
+    def expecting_the_contract(self) -> Iterator[None]:
+        try:
+            yield
+        except (SSEError, ValueError, TypeError, AttributeError, LookupError) as error:
+            raise Problem(Code.SERVER_NOT_COMPATIBLE, str(error), address=self.address) from error
+
+    def dropped(self) -> Problem:
+        return Passing(Code.SERVER_DROPPED, address=self.address)
+
+    async def _open(self) -> httpx.AsyncClient:
+        usual = LOCAL_SILENCE_SECONDS if self.local else HOSTED_SILENCE_SECONDS
+        seconds = None if self.model.provider == "builtin" else self.model.silence_seconds or usual
+        return await open_client(self.address, seconds, self.model.certificate)
+
+    def _refusal(self, response: httpx.Response, text: str) -> Problem:
+        for secret in self._secrets:  # Some servers quote the key that they refuse.
+            text = text.replace(secret, "…")
+        status = response.status_code
+        if (
+            status == 429
+            and self.preset.limit_without_wait_is_final
+            and "retry-after" not in response.headers
+        ):
+            return Problem(Code.NO_FUNDS, f"HTTP 429: {text[:500]}", address=self.address)
+        return refusal(status, text, response.headers, self.address, self.model.model)

@@ -1,0 +1,79 @@
+"""The list of stored chats: by folder, searched, renamed and deleted."""
+
+import os
+import re
+import unicodedata
+from dataclasses import dataclass
+from pathlib import Path
+from sqlite3 import Connection
+
+from ustav.core.store.database import Database
+
+MAX_TITLE = 200
+EXCERPT_LETTERS = 110
+
+
+@dataclass(frozen=True)
+class ChatInfo:
+    id: str
+    title: str
+    updated: float
+    excerpt: str = ""
+
+
+def storable(text: str) -> str:
+    return text.encode(errors="replace").decode()
+
+
+def folder_key(folder: Path) -> str:
+    return storable(os.path.normcase(folder))
+
+
+def _folded(text: str) -> str:
+    """SQLite knows the case of Latin letters only."""
+    return text.lower().replace("ё", "е")
+
+
+def _stems(query: str) -> list[str]:
+    """«Договоры» also finds «договоре»."""
+    import snowballstemmer
+
+    russian, english = snowballstemmer.stemmer("russian"), snowballstemmer.stemmer("english")
+    words = [
+        word.strip(".,;:!?«»\"'()") or word for word in _folded(unicodedata.normalize("NFC", query)).split()
+    ]
+    stems = (os.path.commonprefix([w, (english if w.isascii() else russian).stemWord(w)]) for w in words)  # noqa: RUF071
+    return [stem if len(stem) >= 3 else word for stem, word in zip(stems, words, strict=True)]
+
+
+async def list_chats(database: Database, folder: Path, query: str = "") -> list[ChatInfo]:
+    """The latest first. With a query, those whose title and messages hold all of its words."""
+
+    def work(connection: Connection) -> list[ChatInfo]:
+        sql = "SELECT id, title, updated FROM chats WHERE folder = ? ORDER BY updated DESC"
+        chats = [ChatInfo(*row) for row in connection.execute(sql, (folder_key(folder),))]
+        if not query.strip():
+            return chats
+        stems, found = _stems(query), []
+        for chat in chats:
+            rows = connection.execute("SELECT words FROM entries WHERE chat = ? ORDER BY place", (chat.id,))
+            text = unicodedata.normalize("NFC", " ".join([*(words for (words,) in rows), chat.title]))
+            folded = _folded(text)
+            if all(stem in folded for stem in stems):
+                start = max(0, folded.index(stems[0]) - EXCERPT_LETTERS // 4)
+                excerpt = re.sub(r"\s+", " ", text[start : start + EXCERPT_LETTERS]).strip()
+                found.append(ChatInfo(chat.id, chat.title, chat.updated, "…" * bool(start) + excerpt))
+        return found
+
+    return await database.run(work)
+
+
+async def rename_chat(database: Database, chat: str, title: str) -> None:
+    values = storable(" ".join(title.split())[:MAX_TITLE]), chat
+    await database.run(
+        lambda c: c.execute("UPDATE chats SET title = ? WHERE id = ?", values).rowcount, writes=True
+    )
+
+
+async def delete_chat(database: Database, chat: str) -> None:
+    await database.run(lambda c: c.execute("DELETE FROM chats WHERE id = ?", (chat,)).rowcount, writes=True)

@@ -1,0 +1,214 @@
+"""One suite for every wire format and preset."""
+
+import base64
+import json
+import ssl
+from contextlib import ExitStack
+
+import msgspec
+import pytest
+import trustme
+
+from support import services
+from support.agent import Agent
+from support.documents import picture
+from support.model import Step, answer, plans, reads
+from support.services import SERVICES, WANT_REASONING_BACK, ServiceServer
+from ustav.core.agent.history import Answer, Asked, Summary, tokens_in_use
+from ustav.core.agent.modes import Mode
+from ustav.core.models.finding import reach
+from ustav.core.models.messages import ReasoningDelta
+from ustav.core.models.presets import preset_name
+from ustav.core.models.providers import wire_body
+from ustav.core.models.retrying import Retrying
+from ustav.core.notice import Code
+from ustav.core.settings.loading import load_settings
+from ustav.core.settings.schema import ModelSettings
+
+TEXT = "Привет,\u2028мир 😀"
+RULES = [{"rule": f"{kind} rule", "strictness": kind} for kind in ("system", "user-message", "tool-call")]
+LASTING = {
+    "key": Code.BAD_KEY,
+    "funds": Code.NO_FUNDS,
+    "region": Code.REGION_REFUSED,
+    "model": Code.UNKNOWN_MODEL,
+    "tools": Code.NO_TOOL_SUPPORT,
+}
+
+
+@pytest.fixture
+def connect(computer, runner, monkeypatch):
+    """Starts a service and makes it the model of the one chat."""
+    monkeypatch.setenv("THE_KEY", services.KEY)
+    computer.save({"a": "A", "b": "Б", "p.png": picture()})
+    agent, servers = Agent(computer, None), {}
+    with ExitStack() as stack:
+
+        def start(kind, tls=None, **settings):
+            if kind not in servers:
+                servers[kind] = stack.enter_context(ServiceServer(kind, tls))
+            agent.model = servers[kind]
+            computer.configure(models=[agent.model.settings | settings], rules=RULES)
+            return agent
+
+        yield start
+        runner.run(agent.close())
+    assert [server.complaints for server in servers.values() if server.complaints] == []
+
+
+@pytest.fixture(params=SERVICES, ids=lambda kind: kind.__name__)
+def agent(request, connect):
+    return connect(request.param)
+
+
+def values(request, role):
+    return [value for found, value in request if found == role]
+
+
+def thinking(step):
+    return Step(step.text, step.calls, reasoning="Думаю")
+
+
+async def test_text_and_usage(agent):
+    await agent.start(answer(TEXT), text="Вопрос")
+    assert tokens_in_use(agent.chat.history) == 720
+    (request,) = await agent.turn()
+    assert values(request, "assistant") == [TEXT] and values(request, "user")[0] == "Вопрос"
+
+
+async def test_calls_get_their_results_with_hidden_rules_and_the_plan_after_them(agent):
+    both = [reads("a") & reads("b")] if agent.model.service.parallel else [reads("a"), reads("b")]
+    request = (await agent.turn(plans(("Step one", "pending")), *both))[-1]
+    assert [call[2] for call in values(request, "call")[1:]] == [
+        {"absolute_path": "a"},
+        {"absolute_path": "b"},
+    ]
+    assert [text for _, text in values(request, "result")[1:]] == ["A", "Б"]
+    assert "system rule" in request[0][1] and "user-message rule" in request[1][1]
+    assert "tool-call rule" in request[-1][1] and "Step one" in request[-1][1]
+
+
+async def test_pictures_from_the_user_and_from_a_tool(agent, computer):
+    computer.save({"q.png": picture((5, 5))})
+    request = (await agent.turn(reads("p.png"), text="@p.png @q.png"))[-1]
+    assert [base64.b64decode(data)[:4] for data in values(request, "picture")] == [b"\x89PNG"] * 3
+
+
+async def test_reasoning_is_shown_and_goes_back_where_it_is_wanted(agent):
+    await agent.turn(thinking(answer("First") & reads("a")), thinking(reads("b")))
+    await agent.turn()
+    service = agent.model.service
+    assert ReasoningDelta("Думаю") in agent.events
+    assert (service.mark in agent.model.bodies[-1]) == isinstance(service, WANT_REASONING_BACK)
+
+
+async def test_a_bad_call_and_a_change_of_mode_leave_a_legal_request(agent):
+    await agent.turn(
+        thinking(Step(calls=[("no such.tool", "{}")])), thinking(Step(calls=[("read_file", "[1]")]))
+    )
+    assert "There is no tool" in str((await agent.turn(mode=Mode.CHAT))[0])
+
+
+async def test_an_answer_that_was_cut_can_be_gone_on_with(agent):
+    assert (
+        await agent.start(Step("Half", reasoning="Думаю", finish="length"))
+    ).problem.code is Code.ANSWER_CUT
+    assert values((await agent.turn(text=None))[0], "assistant") == ["Half"]
+
+
+async def test_lasting_faults_are_named_and_not_retried(agent):
+    for kind, code in LASTING.items():
+        for fault in agent.model.service.errors.get(kind, ()):
+            assert (await agent.start(fault)).problem.code is code, fault
+    assert not any(isinstance(event, Retrying) for event in agent.events)
+
+
+async def test_passing_faults_are_retried_and_leave_no_half_answer(agent):
+    service = agent.model.service
+    half = b"".join(service.write(Step("HALF", finish=None)))
+    for fault in (*service.errors["busy"], half, half + service.failure_in_stream(), half[:-5]):
+        assert len(await agent.turn(fault)) == 2, fault
+    assert {entry.text for entry in agent.chat.history if isinstance(entry, Answer)} == {"Done."}
+
+
+async def test_an_overflow_is_compacted_away(agent):
+    for fault in agent.model.service.errors["overflow"]:
+        await agent.start(answer("long " * 500))
+        last = (await agent.turn(fault, answer("The summary"), text="Next"))[-1]
+        assert "The summary" in last[1][1] and "long long" not in str(last) and "Next" in str(last)
+    assert any(isinstance(entry, Summary) for entry in agent.chat.history)
+
+
+async def test_the_stored_request_is_the_one_that_was_sent(agent):
+    await agent.turn(thinking(reads("a")))
+    asked = [entry for entry in agent.chat.history if isinstance(entry, Asked)]
+    stored = [await agent.chat.recorder.request(step.id) for step in asked]
+    assert [wire_body(one.target, one.request) for one in stored] == list(map(json.loads, agent.model.bodies))
+
+
+async def test_models_and_their_context_are_learned(agent, computer):
+    server = await reach(agent.providers, load_settings(computer.config).model, "")
+    assert server.names == (
+        ("yandexgpt-lite/latest", "yandexgpt/latest") if server.model.folder_id else ("m",)
+    )
+    await agent.turn()
+    assert (agent.chat.client.facts.context_length == services.CONTEXT) == agent.model.service.tells_context
+
+
+async def test_one_chat_goes_through_every_service_and_none_sees_anothers_reasoning(connect):
+    for kind in (*SERVICES, *SERVICES):
+        agent = connect(kind)
+        step = reads("a") & reads("b") if agent.model.service.parallel else reads("a")
+        await agent.turn(thinking(step))
+        body = agent.model.bodies[-1]
+        assert body.count("SIGNED-BY-") == body.count(agent.model.service.mark)
+
+
+async def test_gigachats_token_is_kept_renewed_early_and_replaced_when_revoked(connect, monkeypatch):
+    agent = connect(services.GigaChat)
+    service = agent.model.service
+    await agent.turn(reads("a"))
+    assert len(service.tokens) == 1
+    service.tokens.append("revoked")
+    service.lifetime = 30
+    await agent.turn()
+    before = len(service.tokens)
+    await agent.turn()
+    assert len(service.tokens) > before
+    monkeypatch.setenv("THE_KEY", "wrong")
+    assert (await agent.start()).problem.code is Code.BAD_KEY
+
+
+@pytest.mark.parametrize("as_der", [False, True])
+async def test_an_added_certificate_is_trusted_for_that_model_alone(connect, computer, as_der):
+    authority, tls = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("127.0.0.1").configure_cert(tls)
+    pem = authority.cert_pem.bytes().decode()
+    computer.save(
+        {
+            "~/root.cer": ssl.PEM_cert_to_DER_cert(pem)
+            if as_der
+            else "\ufeffКорневой\r\n" + pem.replace("\n", "\r\n")
+        }
+    )
+    assert len(await connect(services.GigaChat, tls, certificate="~/root.cer").turn()) == 1
+    assert (await connect(services.GigaChat).start()).problem.code is Code.SERVER_CERTIFICATE
+    assert (
+        await connect(services.GigaChat, certificate=str(computer / "a")).start()
+    ).problem.code is Code.BAD_CERTIFICATE
+
+
+@pytest.mark.parametrize(
+    ("address", "name"),
+    [
+        ("https://api.mistral.ai/v1", "mistral"),
+        ("api.deepseek.com", "deepseek"),
+        ("http://127.0.0.1:1234/v1", ""),
+    ],
+)
+def test_a_hosted_service_is_known_by_its_address(address, name):
+    model = ModelSettings("m", "openai-compatible", "m", address)
+    assert (
+        preset_name(model) == name
+        and preset_name(msgspec.structs.replace(model, preset="gemini")) == "gemini"
+    )
