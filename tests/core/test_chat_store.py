@@ -240,3 +240,31 @@ async def test_stop_at_every_event_leaves_a_chat_that_opens_and_goes_on(computer
         if not ended.stopped:
             break
     assert 15 < stop_at < 99
+
+
+async def test_an_answer_is_kept_if_none_comes_in_its_place(agent):
+    await agent.start(answer("Precious"))
+    agent.chat.rewind(0)
+    await agent.start(refusal(402, "pay"))
+    assert await titles(agent, "precious") == ["hello"]
+
+
+async def test_a_branch_that_could_not_be_saved_at_first_leaves_the_original_whole(agent):
+    await agent.turn(text="First")
+    await agent.turn(text="Second")
+    agent.chat.rewind(0)
+    await agent.database.run(lambda connection: connection.execute("PRAGMA max_page_count = 1").fetchall())
+    await agent.turn(text="word " * 9000)
+    await agent.database.run(
+        lambda connection: connection.execute("PRAGMA max_page_count = 99999").fetchall()
+    )
+    await agent.turn()
+    assert await titles(agent, "second") == ["First"] and len(await titles(agent)) == 2
+
+
+async def test_a_damaged_title_costs_one_letter(agent):
+    await agent.turn()
+    await agent.database.run(
+        lambda c: c.execute("UPDATE chats SET title = CAST(x'41ff' AS TEXT)").rowcount, True
+    )
+    assert await titles(agent) == ["A\ufffd"]

@@ -5,9 +5,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from support.agent import Agent
+from support.documents import picture
 from support.model import Step, answer, plans, reads, refusal, writes
-from ustav.core.agent.history import Summary, UserMessage, tokens_in_use
+from ustav.core.agent.history import Answer, Asked, Ended, Summary, UserMessage, tokens_in_use
 from ustav.core.agent.modes import Mode
+from ustav.core.models.messages import Usage
 from ustav.core.notice import Code
 
 OVERFLOW = refusal(400, "maximum context length")
@@ -90,7 +92,7 @@ async def test_a_message_that_was_too_large_does_not_block_the_next(agent, compu
     computer.configure(model, {"contextLength": 4000})
     await agent.start(text="word " * 5000)
     summarising(model, [answer()])
-    assert (await agent.start(text="Shorter")).problem is None
+    assert (await agent.start(text="Shorter")).problem is None and len(model.received) == 2
 
 
 async def test_a_summary_that_overflows_is_made_in_pieces(agent, model):
@@ -111,3 +113,42 @@ async def test_a_failed_summary_loses_nothing(agent, model):
     assert (await agent.chat.compress(Mode.AGENT)).problem.code is Code.ANSWER_EMPTY
     assert not any(isinstance(entry, Summary) for entry in agent.chat.history)
     assert "FIRST" in (await agent.turn())[0].everything
+
+
+@pytest.mark.parametrize(("context", "count"), [(8192, 2), (16384, 2), (32768, 3), (32768, 6)])
+async def test_the_results_of_parallel_reads_reach_the_model(agent, computer, model, context, count):
+    computer.configure(model, {"contextLength": context})
+    computer.save({f"{n}": f"Some line of file {n}\n" * 5000 for n in range(count)})
+    _, sent = await agent.turn(Step(calls=[reads(f"{n}").calls[0] for n in range(count)]))
+    assert len(sent.results) == count
+
+
+async def test_the_picture_of_the_running_turn_outlives_a_summary(agent, computer, model):
+    computer.configure(model, {"contextLength": 16000, "vision": True})
+    computer.save({"p.png": picture(), "a": "Some line of text\n" * 5000})
+    summarising(model, [*(reads("a", offset=n) for n in range(4)), answer()])
+    await agent.start(text="Like @p.png")
+    assert "SUMMARY" in model.received[-1].everything and len(model.received[-1].pictures) == 1
+
+
+async def test_a_message_that_is_tried_again_after_compress_has_its_attachments(agent, computer, model):
+    computer.save({"a": "ATTACHED"})
+    await agent.turn(writes("b"))
+    await agent.start(refusal(402, "pay"), text="See @a")
+    await agent.undo()
+    model.will(answer("SUMMARY"))
+    await agent.chat.compress(Mode.AGENT)
+    (sent,) = await agent.turn(text=None)
+    assert [sent.everything.count(word) for word in ("SUMMARY", "See @a", "ATTACHED")] == [1, 1, 1]
+
+
+async def test_a_summary_that_broke_off_is_not_used(agent, model):
+    await agent.turn()
+    model.will(Step("The user wan", finish="length"))
+    assert (await agent.chat.compress(Mode.AGENT)).problem.code is Code.ANSWER_CUT
+
+
+async def test_another_models_count_does_not_block_the_chat(agent, computer, model):
+    agent.chat.history += [UserMessage("hi"), Asked("", 100), Answer("Hello", usage=Usage(900, 1)), Ended()]
+    computer.configure(model, {"contextLength": 8192}, rules=["word " * 1600])
+    assert len(await agent.turn()) == 1

@@ -148,3 +148,9 @@ async def test_stop_ends_a_wait_and_a_very_long_one_is_not_begun(agent):
     agent.chat.stop()
     assert (await ended).stopped
     assert (await agent.start(busy(3600))).problem.code is Code.SERVER_BUSY
+
+
+def test_a_password_in_an_address_is_refused_and_not_repeated():
+    with pytest.raises(Problem) as raised:
+        base_address("http://me:hunter2@127.0.0.1/v1")
+    assert raised.value.code is Code.ADDRESS_WITH_PASSWORD and "hunter2" not in str(raised.value)

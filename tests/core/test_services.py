@@ -113,7 +113,11 @@ async def test_an_answer_that_was_cut_can_be_gone_on_with(agent):
     assert (
         await agent.start(Step("Half", reasoning="Думаю", finish="length"))
     ).problem.code is Code.ANSWER_CUT
-    assert values((await agent.turn(text=None))[0], "assistant") == ["Half"]
+    service = agent.model.service
+    first, _ = await agent.turn(thinking(reads("a")), text=None)
+    assert values(first, "assistant") == ["Half"]
+    added = agent.model.bodies[-1].count(service.mark) - agent.model.bodies[-2].count(service.mark)
+    assert added == isinstance(service, WANT_REASONING_BACK)
 
 
 async def test_lasting_faults_are_named_and_not_retried(agent):

@@ -158,3 +158,13 @@ async def test_attachments_bring_the_file_and_its_rules(agent, computer):
     (request,) = await agent.turn(text='see @"sub/my file.kt", @.env and @docs. Ask @team or a@b.c')
     assert [request.last.count(word) for word in ("CODE", "NESTED", "PATTERN", "SECRET")] == [1, 1, 1, 0]
     assert request.last.count("<attached_file") == 3
+
+
+async def test_going_round_two_calls_pauses_the_turn_too(agent, model):
+    ended = await agent.start(*[reads("a"), reads("b")] * 5)
+    assert (ended.problem.code, len(model.received)) == (Code.LOOPING, 10)
+
+
+async def test_another_tools_name_for_the_path_is_understood(agent, computer):
+    computer.save({"a": "text"})
+    assert await agent.results(tool("read_file", file_path="a")) == ["text"]

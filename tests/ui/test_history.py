@@ -37,7 +37,8 @@ async def test_a_chat_comes_back_after_a_restart_with_cards_receipt_plan_and_und
     await user.until(lambda: "OLD RULE" in text.toPlainText())
     await user.click("Close")
     await user.click("Undo all")
-    await user.until(lambda: not (computer / "b").exists())
+    await user.find("Redo all")
+    assert not (computer / "b").exists()
     await chat(user, model, "More", answer())
     assert "NEW RULE" in model.received[-1].system and "Do it" in model.received[-1].everything
 

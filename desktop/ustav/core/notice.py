@@ -95,6 +95,7 @@ class Code(StrEnum):
     SERVER_CERTIFICATE = auto()
     SERVER_NOT_COMPATIBLE = auto()
     BAD_ADDRESS = auto()
+    ADDRESS_WITH_PASSWORD = auto()
     BAD_KEY = auto()
     BAD_CERTIFICATE = auto()
     NO_FOLDER_ID = auto()

@@ -98,6 +98,7 @@ SENTENCES = {
     Code.CHAT_GONE: marked("This chat has been deleted."),
     Code.CHAT_DAMAGED: marked("This chat cannot be read. It is left as it is."),
     Code.REQUEST_GONE: marked("This request was not saved."),
+    Code.ADDRESS_WITH_PASSWORD: marked("A server address cannot hold a name or password. Use the key field."),
     Code.BAD_CERTIFICATE: marked("{path} is not a certificate."),
     Code.NO_FOLDER_ID: marked(
         "This service also needs the ID of your cloud folder. Enter it in the model's settings."

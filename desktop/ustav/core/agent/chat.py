@@ -11,13 +11,13 @@ from ustav.core.agent.calls import Means
 from ustav.core.agent.encoding import SentRequest
 from ustav.core.agent.events import Compacting, Emit, FilesRestored, TurnEnded, TurnStarted
 from ustav.core.agent.history import (
-    Answer,
     CallRecord,
     Ended,
     Entry,
     Restored,
     Summary,
     UserMessage,
+    is_answered,
     turn_start,
 )
 from ustav.core.agent.modes import Mode
@@ -66,7 +66,8 @@ class Chat:
         # Stop cancels `_work`; `_task` goes on to record the ending.
         self._work: asyncio.Task[None] | None = None
         self._task: asyncio.Task[Any] | None = None
-        self._branch = False
+        # The history before a rewind, until the turn in its place has an answer.
+        self._replaced: list[Entry] = []
 
     @property
     def busy(self) -> bool:
@@ -99,17 +100,20 @@ class Chat:
         """Drop that turn and all after it, for another to be sent in its place.
 
         If that is more than one answer, or holds changes to undo, it stays in the store as a chat of its
-        own. Returns whether it does.
+        own. Returns whether it does. A single answer is kept too if no new one comes.
         """
         self._require_idle()
         dropped = self.history[turn + 1 :]
-        self._branch = any(
+        branches = any(
             isinstance(e, UserMessage) or (isinstance(e, CallRecord) and e.changes) for e in dropped
         )
+        self._replaced = list(self.history) if is_answered(self.history, turn) and not branches else []
+        if branches:
+            self.recorder.branch()
         self.history[turn:] = [
             entry for entry in dropped if isinstance(entry, Restored) and entry.turn < turn
         ]
-        return self._branch
+        return branches
 
     def stop(self) -> None:
         if self._work and not self._work.cancelling():
@@ -140,9 +144,14 @@ class Chat:
     def _reopen_turn(self) -> None:
         """With no answer yet, the turn starts afresh and its attachments are read again."""
         turn = turn_start(self.history)
-        if not any(isinstance(entry, Answer | Restored | Summary) for entry in self.history[turn:]):
-            del self.history[turn + 1 :]
-        self.history[turn:] = [entry for entry in self.history[turn:] if not isinstance(entry, Ended)]
+        message, *rest = (entry for entry in self.history[turn:] if not isinstance(entry, Ended))
+        if is_answered(self.history, turn):
+            self.history[turn:] = [message, *rest]
+        else:
+            self.history[turn:] = [
+                *(entry for entry in rest if isinstance(entry, Restored | Summary)),
+                message,
+            ]
 
     def _begin(self, work: Coroutine[Any, Any, None], aside: bool) -> "asyncio.Future[TurnEnded]":
         self._work = asyncio.create_task(work)
@@ -159,6 +168,10 @@ class Chat:
         if not aside:
             self.history.append(Ended(problem, work.cancelled()))
         try:
+            replaced, self._replaced = self._replaced, []
+            if replaced and not is_answered(self.history, turn_start(self.history)):
+                await self.recorder.save(replaced, self.catalogue.workspace.folders[0])
+                self.recorder.branch()
             await self._save()
         finally:
             self._work = self._task = None
@@ -182,8 +195,7 @@ class Chat:
 
     async def _save(self, request: tuple[str, SentRequest] | None = None) -> None:
         if self.history:
-            branch, self._branch = self._branch, False
-            await self.recorder.save(self.history, self.catalogue.workspace.folders[0], request, branch)
+            await self.recorder.save(self.history, self.catalogue.workspace.folders[0], request)
 
     async def _run(self, mode: Mode) -> None:
         await self._save()

@@ -16,6 +16,7 @@ from ustav.core.agent.history import (
     Restored,
     Summary,
     UserMessage,
+    is_answered,
     latest_summary,
     turn_start,
 )
@@ -24,12 +25,13 @@ from ustav.core.agent.request import Inputs, Part, build_request
 from ustav.core.models.messages import ModelClient
 from ustav.core.models.wire import Target
 from ustav.core.notice import Code, Problem
+from ustav.core.rules.rule import estimate_tokens
 
 # Shares of the context. Past FULL a summary is made, if it frees at least WORTHWHILE.
 FULL, WORTHWHILE = 0.8, 0.15
 # For the latest steps, which stay word for word; for the summary; for one piece of what is summarised.
 KEPT, SUMMARY, PIECE = 0.25, 0.1, 0.5
-MAX_SUMMARY_TOKENS, MIN_PIECE_BYTES = 2000, 1000
+MIN_SUMMARY_TOKENS, MAX_SUMMARY_TOKENS, MIN_PIECE_BYTES = 60, 2000, 1000
 CLIPPED_LETTERS = 4000
 
 
@@ -51,13 +53,15 @@ class Compaction:
         return None if cut is None else await self._summary(cut)
 
     async def everything(self) -> Summary:
-        if not self._cuts(len(self.inputs.history)):
+        if not (cuts := self._cuts()):
             raise Problem(Code.NOTHING_TO_COMPRESS)
-        return await self._summary(len(self.inputs.history))
+        return await self._summary(cuts[-1])
 
-    def _cuts(self, end: int) -> list[int]:
-        """The places up to `end` where the history may be cut, with something new before each."""
+    def _cuts(self) -> list[int]:
+        """The places where the history may be cut, with something new before each."""
         history, earlier = self.inputs.history, latest_summary(self.inputs.history)
+        # A message that has had no answer yet stays, with its attachments.
+        end = len(history) if is_answered(history, turn := turn_start(history)) else turn
         starts = [
             n
             for n in range(earlier.start if earlier else 0, end)
@@ -73,22 +77,21 @@ class Compaction:
         return self._size((*self.inputs.history, Summary(text, cut)))
 
     def _cut(self, room: float, needed: float, overflows: int) -> int | None:
-        history, turn = self.inputs.history, turn_start(self.inputs.history)
-        # A message that has had no answer yet stays with its attachments.
-        answered = any(isinstance(entry, Answer) for entry in history[turn:])
-        cuts = self._cuts(len(history) if answered else turn)
+        cuts = self._cuts()
         least = self._size_after(cuts[-1]) if cuts else needed
-        if least > room or (overflows and (not cuts or overflows > 2)):
+        # The calibration may come from another model, and only an answer can correct it.
+        surely = least / max(1, calibration(self.inputs.history))
+        if surely > room or (overflows and (not cuts or overflows > 2)):
             fixed = self._size([UserMessage("")])
             code = Code.RULES_FILL_CONTEXT if fixed >= least - fixed else Code.MESSAGE_FILLS_CONTEXT
             raise Problem(code, tokens=round(fixed if code is Code.RULES_FILL_CONTEXT else least - fixed))
-        if not overflows and needed <= room and needed - least < WORTHWHILE * room:
+        if not overflows and not least <= room < needed and needed - least < WORTHWHILE * room:
             return None
         allowed = least if overflows > 1 else min(least + KEPT * room, (FULL - SUMMARY - WORTHWHILE) * room)
         first = bisect_left(cuts, True, key=lambda cut: self._size_after(cut) <= allowed)
         # The model has not seen the latest results yet, so they get more room than that.
-        if first >= len(cuts) - 1 and answered and len(cuts) > 1 and overflows < 2:
-            return cuts[-2] if self._size_after(cuts[-2]) <= (FULL - SUMMARY) * room else cuts[-1]
+        if first >= len(cuts) - 1 > 0 and cuts[-1] == len(self.inputs.history) and overflows < 2:
+            return cuts[-2] if self._size_after(cuts[-2]) <= (1 - SUMMARY) * room else cuts[-1]
         return cuts[min(first, len(cuts) - 1)]
 
     async def _summary(self, cut: int) -> Summary:
@@ -96,6 +99,9 @@ class Compaction:
         history, earlier = self.inputs.history, latest_summary(self.inputs.history)
         context, text = self.client.facts.context_length, earlier.text if earlier else ""
         limit = min(MAX_SUMMARY_TOKENS, int(SUMMARY * context) or MAX_SUMMARY_TOKENS)
+        if context:
+            spare = (context - await asyncio.to_thread(self._size_after, cut)) / calibration(history)
+            limit = max(MIN_SUMMARY_TOKENS, min(limit, int(spare / 2)))
         rest = _transcript(history[earlier.start if earlier else 0 : cut]).encode(errors="replace")
         size, requests = int(4 * PIECE * context / calibration(history)) or len(rest), []
         while rest:
@@ -125,6 +131,8 @@ class Compaction:
         reply = await Asking(self.client, self.emit, shown=False).ask(sent.request)
         if reply.refused or not reply.text.strip():
             raise Problem(Code.ANSWER_REFUSED if reply.refused else Code.ANSWER_EMPTY)
+        if reply.cut_short and estimate_tokens(reply.text) < limit // 2:
+            raise Problem(Code.ANSWER_CUT)
         # A model that ignores the length must not fill the room that was just made.
         return reply.text.strip().encode(errors="replace")[: 6 * limit].decode(errors="ignore"), asked
 
@@ -137,10 +145,10 @@ def _clipped(text: str) -> str:
 def _transcript(entries: Sequence[Entry]) -> str:
     """As plain text, which any service takes. It holds no rules: they return at their own triggers."""
     lines = []
-    for entry in entries:
+    for place, entry in enumerate(entries):
         match entry:
-            case UserMessage():
-                lines.append(f"User: {entry.text}")
+            case UserMessage():  # One that got no answer may have been refused as too large.
+                lines.append(f"User: {entry.text if is_answered(entries, place) else _clipped(entry.text)}")
             case Answer(text=text) if text.strip():
                 lines.append(f"Agent: {text}")
             case CallRecord():

@@ -84,13 +84,22 @@ def in_view(history: Sequence[Entry]) -> list[Entry]:
     rest = [entry for entry in history[start:] if not isinstance(entry, Asked | Ended | Summary)]
     goes_on = next((entry for entry in history[start:] if isinstance(entry, UserMessage | Answer)), None)
     if summary and not isinstance(goes_on, UserMessage):
-        head.append(history[turn_start(history[:start])])
+        turn = turn_start(history[:start])
+        # No summary can stand for a picture.
+        head += [
+            history[turn],
+            *(record for record in records_after(history, turn) if record.result.pictures),
+        ]
     return head + rest
 
 
 def turn_entries(history: Sequence[Entry], turn: int) -> list[Entry]:
     following = (history[place] for place in range(turn + 1, len(history)))
     return list(takewhile(lambda entry: not isinstance(entry, UserMessage), following))
+
+
+def is_answered(history: Sequence[Entry], turn: int) -> bool:
+    return any(isinstance(entry, Answer) for entry in turn_entries(history, turn))
 
 
 def tokens_in_use(history: Sequence[Entry]) -> int:

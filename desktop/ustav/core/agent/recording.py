@@ -65,18 +65,18 @@ class Recorder:
 
         return await self._database.run(work)
 
+    def branch(self) -> None:
+        """What is stored stays as a chat of its own. No save may be under way."""
+        self._saved = replace(self._saved, revision="")
+
     async def save(
-        self,
-        history: Sequence[Entry],
-        folder: Path,
-        request: tuple[str, SentRequest] | None = None,
-        branch: bool = False,
+        self, history: Sequence[Entry], folder: Path, request: tuple[str, SentRequest] | None = None
     ) -> None:
-        """With `branch`, what is stored stays as a chat of its own. A failure is told once, not raised."""
+        """A failure is told once and not raised; the next save makes up for it."""
         entries = tuple(history)
 
         def work(connection: Connection) -> None:
-            saved = self._write_entries(connection, entries, folder, branch)
+            saved = self._write_entries(connection, entries, folder)
             if request:
                 saved = _write_request(connection, saved, *request)
             connection.commit()
@@ -94,17 +94,12 @@ class Recorder:
     async def request(self, request_id: str) -> SentRequest:
         return await self._database.run(lambda c: SentRequest.of(_pieces(c, self._saved.chat, request_id)))
 
-    def _write_entries(
-        self, connection: Connection, entries: tuple[Entry, ...], folder: Path, branch: bool
-    ) -> _Saved:
+    def _write_entries(self, connection: Connection, entries: tuple[Entry, ...], folder: Path) -> _Saved:
         saved, revision = self._saved, secrets.token_hex(8)
-        if not branch and entries == saved.entries:
+        if entries == saved.entries and saved.revision:
             revision = saved.revision
         update = "UPDATE chats SET updated = ?, revision = ? WHERE id = ? AND revision = ?"
-        if (
-            branch
-            or not connection.execute(update, (time.time(), revision, saved.chat, saved.revision)).rowcount
-        ):
+        if not connection.execute(update, (time.time(), revision, saved.chat, saved.revision)).rowcount:
             chat = secrets.token_hex(8)
             row = chat, folder_key(folder), storable(title_of(entries)), time.time(), revision
             connection.execute("INSERT INTO chats VALUES (?, ?, ?, ?, ?)", row)

@@ -126,8 +126,7 @@ class _Builder:
         if any(isinstance(entry, Answer) and entry.calls for entry in history[self._turn_start :]):
             self._send_all(Trigger.EACH_TOOL_CALL, "user", Code.SENT_AFTER_TOOLS)
         self._plan()
-        if self._parts[-1].role == "assistant":  # An answer that was stopped or cut is being taken up again.
-            self._parts.append(Part("user", "remark", "[Go on from where you stopped.]"))
+        self._go_on()
         offered = self._inputs.mode.tools(self._inputs.settings)
         tools = (ToolSpec(t.name, t.description, schema_of(t.arguments)) for t in offered)
         receipt = {rule.key: self._sent.get(rule.key) or self._unsent(rule) for rule in self._rules.all}
@@ -201,7 +200,12 @@ class _Builder:
             Part("user", "remark", f"[The user {verb} your changes to: {listed or 'folders'}]")
         )
 
+    def _go_on(self) -> None:
+        if self._parts[-1].role == "assistant":  # An answer that was stopped or cut is taken up again.
+            self._parts.append(Part("user", "remark", "[Go on from where you stopped.]"))
+
     def _step(self, answer: Answer, index: int) -> None:
+        self._go_on()
         calls = tuple(replace(call, arguments=safe_to_echo(call.arguments)) for call in answer.calls)
         self._parts.append(Part("assistant", "history", answer.text, calls=calls, native=answer.native))
         records = {record.call.id: record for record in records_after(self._history, index)}
@@ -253,9 +257,5 @@ def messages_of(parts: Iterable[Part]) -> tuple[Message, ...]:
         group = list(grouped)
         text = "\n\n".join(part.text for part in group if part.text)
         pictures = tuple(picture for part in group for picture in part.pictures)
-        messages.append(
-            Message(
-                role, text, group[-1].calls, call_id, pictures, group[-1].native if len(group) == 1 else None
-            )
-        )
+        messages.append(Message(role, text, group[-1].calls, call_id, pictures, group[-1].native))
     return tuple(messages)

@@ -12,7 +12,7 @@ from ustav.core.agent.calls import Means, Pipeline
 from ustav.core.agent.compaction import Compaction
 from ustav.core.agent.encoding import SentRequest
 from ustav.core.agent.events import CallFinished, Compacted, StepAnswered, StepStarted
-from ustav.core.agent.history import Answer, CallRecord, Entry, Summary, UserMessage, turn_start
+from ustav.core.agent.history import Answer, CallRecord, Entry, Summary, UserMessage, is_answered, turn_start
 from ustav.core.agent.modes import Mode
 from ustav.core.agent.request import BuiltRequest, Inputs, Receipt, build_request
 from ustav.core.models.messages import ModelClient, Reply
@@ -26,6 +26,8 @@ from ustav.core.tools.tool import Room, Tool
 
 MAX_STEPS = 200
 MAX_REPEATS = 5
+# Small models also go round two or three calls in turn.
+MAX_CYCLE = 3
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ class Turn:
             inputs, built = await self._build()
             tools = (READ_MANY, READ_FILE)
             pipeline = self._pipeline(
-                tools, inputs, built.receipt, lambda r: self._record(replace(r, attached=True))
+                tools, len(calls), inputs, built.receipt, lambda r: self._record(replace(r, attached=True))
             )
             for call in calls:
                 await pipeline.handle(call)
@@ -89,9 +91,11 @@ class Turn:
         if reply.cut_short and not reply.calls:
             raise Problem(Code.ANSWER_CUT)
         # After its calls a model may have nothing to add, but a message needs some answer.
-        if not any(isinstance(entry, Answer) for entry in self.history[turn_start(self.history) :]):
+        if not is_answered(self.history, turn_start(self.history)):
             raise Problem(Code.ANSWER_EMPTY)
-        pipeline = self._pipeline(self.mode.tools(self.settings), inputs, built.receipt, self._record)
+        pipeline = self._pipeline(
+            self.mode.tools(self.settings), len(reply.calls), inputs, built.receipt, self._record
+        )
         for call in reply.calls:
             await self.save(None)  # After a kill, the chat has to show that this call was made.
             await pipeline.handle(call)
@@ -133,9 +137,15 @@ class Turn:
         return reply
 
     def _pipeline(
-        self, tools: tuple[Tool, ...], inputs: Inputs, receipt: Receipt, record: Callable[[CallRecord], None]
+        self,
+        tools: tuple[Tool, ...],
+        calls: int,
+        inputs: Inputs,
+        receipt: Receipt,
+        record: Callable[[CallRecord], None],
     ) -> Pipeline:
-        room = Room.for_context(self.client.facts.context_length)
+        # The results of one step have to fit together, or they would be summarised unseen.
+        room = Room.for_context(self.client.facts.context_length * 3 // max(3, 2 * calls))
         return Pipeline(tools, inputs, receipt, self.settings, self.means, room, self.history, record)
 
     def _record(self, record: CallRecord) -> None:
@@ -143,7 +153,10 @@ class Turn:
         self.means.emit(CallFinished(record))
 
     def _refuse_loop(self, start: int) -> None:
-        records = [entry for entry in self.history[start:] if isinstance(entry, CallRecord)][-MAX_REPEATS:]
-        outcomes = {(record.call.name, record.call.arguments, record.result.text) for record in records}
-        if len(records) == MAX_REPEATS and len(outcomes) == 1:
-            raise Problem(Code.LOOPING, limit=MAX_REPEATS)
+        records = [entry for entry in self.history[start:] if isinstance(entry, CallRecord)]
+        outcomes = [
+            (r.call.name, r.call.arguments, r.result.text) for r in records[-MAX_REPEATS * MAX_CYCLE :]
+        ]
+        for length in range(1, MAX_CYCLE + 1):
+            if outcomes[-length * MAX_REPEATS :] == outcomes[-length:] * MAX_REPEATS and outcomes:
+                raise Problem(Code.LOOPING, limit=MAX_REPEATS)

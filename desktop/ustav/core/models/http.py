@@ -30,6 +30,8 @@ def is_loopback(host: str) -> bool:
 def base_address(typed: str) -> str:
     """A server's address as people paste it, made into the base of its endpoints."""
     address = re.sub(r"/(chat/completions|models|responses|messages)$", "", typed.strip().rstrip("/"))
+    if re.match(r"(\w+://)?[^/]*@", address):  # It would be shown in messages and stored with chats.
+        raise Problem(Code.ADDRESS_WITH_PASSWORD)
     try:
         if "://" not in address:
             local = is_loopback(urlsplit(f"//{address}").hostname or "")

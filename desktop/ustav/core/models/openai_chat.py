@@ -85,7 +85,7 @@ class Assembler:
 
     def add(self, chunk: Json) -> None:
         if chunk is DONE:
-            self.finish_reason = self.finish_reason or "stop"
+            self.finish_reason = self.finish_reason or self._target.preset.unstated_finish
         if usage := chunk.get("usage"):
             self._usage = Usage(
                 int(usage.get("prompt_tokens") or 0), int(usage.get("completion_tokens") or 0)

@@ -35,6 +35,8 @@ class Preset(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     asks_for_usage: bool = True
     call_ids: str = r"[A-Za-z0-9_-]{1,40}"
     no_user_after_tool: bool = False
+    # What a stream means that ends in good order but gives no reason.
+    unstated_finish: str = "stop"
     # Fields of its own answers that it wants back, and what to send where another model wrote the answer.
     echoes: tuple[str, ...] = ()
     assistant_defaults: dict[str, Any] = {}

@@ -94,6 +94,7 @@ class Database:
         return self._connection
 
     def _prepare(self, connection: sqlite3.Connection) -> None:
+        connection.text_factory = lambda data: data.decode(errors="replace")  # One bad byte costs one letter.
         with suppress(sqlite3.OperationalError):  # Another window is making the same switch.
             connection.execute("PRAGMA journal_mode = WAL")
         for setting in ("synchronous = NORMAL", "foreign_keys = ON", "secure_delete = ON"):

@@ -11,6 +11,8 @@ from ustav.core.notice import Code, Problem
 # Bounds and titles cost tokens, and some services refuse them, as they do `$ref`.
 _SENT_KEYWORDS = ("type", "description", "enum", "items", "properties", "required")
 
+_PATH_NAMES = frozenset(("path", "absolute_path", "file_path"))
+
 
 @cache
 def schema_of(arguments: type) -> dict[str, Any]:
@@ -41,6 +43,10 @@ def as_object(raw: str) -> dict[str, Any]:
 def parse_arguments(raw: str, arguments: type) -> Any:
     # Models send null for what they mean to leave out, and numbers in quotes.
     given = {name: value for name, value in as_object(raw).items() if value is not None}
+    # The tools have three names for a path, and small models mix them up.
+    wanted = _PATH_NAMES.intersection(schema_of(arguments)["properties"])
+    if len(wanted) == len(typed := _PATH_NAMES.intersection(given)) == 1:
+        given[min(wanted)] = given.pop(min(typed))
     try:
         return msgspec.convert(given, arguments, strict=False)
     except msgspec.ValidationError as error:

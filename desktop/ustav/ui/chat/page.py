@@ -37,11 +37,13 @@ class Page(QWidget):
         # A card that stands only until the call's next event.
         self._passing: ApprovalCard | RunningCard | None = None
         self._failures: list[Note] = []
+        self._failed_summary: Note | None = None
         self._turn = 0
 
     def close_off(self) -> None:
         """The chat goes on elsewhere, so a failure here can no longer be taken up."""
         self._activity.hide()
+        self._failed_summary = None
         while self._failures:
             self._failures.pop().withdraw_buttons()
 
@@ -60,6 +62,10 @@ class Page(QWidget):
             case Retrying():
                 self._activity.say(describe_retry(event))
             case events.Compacting():
+                if self._failed_summary:
+                    self._failures.remove(self._failed_summary)
+                    discard(self._failed_summary)
+                self._failed_summary = None
                 self._activity.say(tr("Compressing earlier messages into a summary…"))
             case events.Compacted():
                 self._items.addWidget(SummaryView(event.summary, self._state))
@@ -126,6 +132,7 @@ class Page(QWidget):
             self._items.addWidget(ChangesCard(self._turn, self._state))
         if event.problem:
             self._failures.append(note := Note())
+            self._failed_summary = note if event.aside else None
             self._items.addWidget(note)
             explain_failure(note, event.problem, self._state, event.aside)
         kinds = set() if event.aside else set(map(type, turn_entries(history, self._turn)))

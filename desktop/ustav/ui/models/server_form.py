@@ -17,6 +17,9 @@ from ustav.ui.models.server_fields import ServerFields
 from ustav.ui.state.application import AppState
 from ustav.wording.language import tr
 
+# A refused key would also take the place of a working one for the same address.
+_NOT_WORTH_SAVING = (Code.BAD_ADDRESS, Code.ADDRESS_WITH_PASSWORD, Code.BAD_KEY)
+
 
 class ServerForm(QWidget):
     saved = Signal()
@@ -69,7 +72,7 @@ class _Connecting(QWidget):
         # A local model may take minutes to load, and its list is proof enough.
         if not await fields.test(with_request=self._hosted):
             # Some services answer chats but list no models, and a server may be started later.
-            if fields.model_name and fields.failure and fields.failure.code is not Code.BAD_ADDRESS:
+            if fields.model_name and fields.failure and fields.failure.code not in _NOT_WORTH_SAVING:
                 anyway: dict[str, Action] = {
                     tr("Save anyway"): lambda: self._tasks.replace("server", self._save())
                 }

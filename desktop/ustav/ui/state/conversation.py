@@ -9,7 +9,15 @@ from PySide6.QtCore import QObject, Signal
 from ustav.core.agent import events
 from ustav.core.agent.approvals import Level
 from ustav.core.agent.chat import Chat
-from ustav.core.agent.history import Answer, CallRecord, Entry, Restored, UserMessage, in_view, turn_start
+from ustav.core.agent.history import (
+    CallRecord,
+    Entry,
+    Restored,
+    UserMessage,
+    in_view,
+    is_answered,
+    turn_start,
+)
 from ustav.core.agent.modes import Mode
 from ustav.core.agent.undo import Restoration
 from ustav.core.models.builtin.client import DEFAULT_CONTEXT
@@ -113,9 +121,9 @@ class Conversation(QObject):
             self.controls_changed.emit()
 
     def restart(self) -> None:
-        turn = self.chat.history[turn_start(self.chat.history) :]
-        if turn and isinstance(turn[0], UserMessage) and not any(isinstance(e, Answer) for e in turn):
-            self.queue.insert(0, turn[0])
+        history, turn = self.chat.history, turn_start(self.chat.history)
+        if history and isinstance(message := history[turn], UserMessage) and not is_answered(history, turn):
+            self.queue.insert(0, message)
         self._switch_to(self._new_chat(self.chat.approvals.level))
 
     async def open(self, chat_id: str) -> None:
