@@ -83,6 +83,7 @@ async def test_a_message_is_edited_and_an_answer_asked_for_again(user, computer,
     await user.sees("Two")
     await user.turn_ends()
     await user.click("Edit and send again")
+    assert user.window.focusWidget() is await user.field("Edited message")
     await user.say("First", "Edited message")
     await user.sees("Three")
     assert [len(sent.messages) for sent in model.received] == [2, 2, 2] and model.received[-1].last == "First"

@@ -89,6 +89,8 @@ class HistoryDialog(Dialog):
             if chat.id == self._conversation.chat.recorder.chat
             else []
         )
+        for pill in current:
+            pill.setFixedWidth(pill.sizeHint().width())
         title = row(
             Line(chat.title, bold=True), *current, STRETCH, label(moment(chat.updated), "muted", SMALL)
         )

@@ -129,7 +129,7 @@ class Picker(QPushButton):
             self.setIcon(icon(icon_name))
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(min(90, self.sizeHint().width()), self.sizeHint().height())
+        return QSize(min(64, self.sizeHint().width()), self.sizeHint().height())
 
     def paintEvent(self, event: QPaintEvent) -> None:
         option = QStyleOptionButton()

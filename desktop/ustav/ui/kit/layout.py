@@ -2,7 +2,7 @@
 
 from typing import TypeVar
 
-from PySide6.QtCore import QRect, QSize, Qt
+from PySide6.QtCore import QRect, QSize, Qt, QTimer
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
@@ -62,6 +62,20 @@ def scrolling(layout: QLayout) -> QScrollArea:
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setWidget(content)
     return area
+
+
+def scroll_into_view(widget: QWidget) -> None:
+    """It may lie below the edge of a small window, once it is laid out."""
+
+    def scroll() -> None:
+        area = widget.parentWidget()
+        while area and not isinstance(area, QScrollArea):
+            area = area.parentWidget()
+        if isinstance(area, QScrollArea):
+            area.ensureWidgetVisible(widget, 0, 12)
+
+    for delay in (50, 250):  # Each enclosing layout grows one turn of the event loop after the one inside it.
+        QTimer.singleShot(delay, widget, scroll)
 
 
 def discard(widget: QWidget) -> None:

@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QFrame, QScrollArea
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame
 
 from ustav.core.notice import Notice
 from ustav.core.workspace.folders import Workspace
 from ustav.ui.kit.controls import Action, button
 from ustav.ui.kit.labels import SMALL, Glyph, TextBlock, set_style
-from ustav.ui.kit.layout import Flow, clear, column, framed, row
+from ustav.ui.kit.layout import Flow, clear, column, framed, row, scroll_into_view
 from ustav.wording.language import tr
 from ustav.wording.notices import word
 
@@ -50,15 +50,8 @@ class Note(QFrame):
             self._buttons.addWidget(button(name, action, "link"))
         self._button_row.setVisible(bool(actions))
         self.show()
-        if self._under_form:  # It may lie below the edge of a small window, once it is laid out.
-            QTimer.singleShot(50, self, self._scroll_into_view)
-
-    def _scroll_into_view(self) -> None:
-        area = self.parentWidget()
-        while area and not isinstance(area, QScrollArea):
-            area = area.parentWidget()
-        if isinstance(area, QScrollArea):
-            area.ensureWidgetVisible(self, 0, 12)
+        if self._under_form:
+            scroll_into_view(self)
 
     def complain(
         self, problem: Notice, cures: Mapping[str, Action] | None = None, workspace: Workspace | None = None

@@ -15,8 +15,8 @@ from ustav.core.notice import Code, Notice, Problem
 from ustav.core.settings.schema import ModelSettings
 from ustav.ui.kit.controls import Action, Combo, button, field, line_edit
 from ustav.ui.kit.dialogs import open_page, pick_path
-from ustav.ui.kit.labels import SMALL, Line, hint
-from ustav.ui.kit.layout import STRETCH, Flow, column, framed, row
+from ustav.ui.kit.labels import hint
+from ustav.ui.kit.layout import Flow, column, framed, row
 from ustav.ui.kit.note import Note
 from ustav.ui.kit.tasks import Tasks
 from ustav.ui.state.application import AppState
@@ -45,6 +45,7 @@ class ServerFields(QWidget):
         self._scope = Combo(tr("Kind of account"), dict(zip(preset.scopes, kinds, strict=False)))
         self._scope.setCurrentIndex(max(0, self._scope.findData(model.scope)))
         self._model = self._model_field(model.model)
+        self._token_url = line_edit(tr("Address for tokens"), model.token_url, preset.token_url)
         key = field(self._key)
         key.addLayout(
             remark := row(
@@ -59,6 +60,7 @@ class ServerFields(QWidget):
             framed(key): True,
             framed(field(self._folder)): preset.needs_folder,
             framed(field(self._scope)): bool(preset.scopes),
+            framed(field(self._token_url)): saved and bool(preset.token_url),
             self._certificate: bool(preset.certificate_page or model.certificate),
         }
         self.setLayout(column(*optional, field(self._model), spacing=10))
@@ -78,12 +80,16 @@ class ServerFields(QWidget):
         return combo
 
     def _certificate_field(self) -> QWidget:
-        self._certificate_name = Line(Path(self._base.certificate).name, "muted", SMALL)
+        self._certificate_name = hint()
+        self._name_certificate()
         buttons = Flow(button(tr("Add a certificate…"), self._choose_certificate, icon_name="file-badge"))
         if page := self._preset.certificate_page:
             buttons.addWidget(button(tr("Where to download it"), partial(open_page, page), "link"))
-        about = hint(tr("The service's root certificate. Ustav trusts it for this model only."))
-        return framed(column(buttons, row(self._certificate_name, STRETCH), about, spacing=3))
+        return framed(column(buttons, self._certificate_name, spacing=3))
+
+    def _name_certificate(self) -> None:
+        about = tr("The service's root certificate. Ustav trusts it for this model only.")
+        self._certificate_name.setText(f"{Path(self._base.certificate).name}\n{about}".strip())
 
     def _choose_certificate(self) -> None:
         kinds = tr("Certificates (*.crt *.cer *.pem *.der)")
@@ -95,7 +101,7 @@ class ServerFields(QWidget):
         except Problem as problem:
             self.note.complain(problem.notice)
         else:
-            self._certificate_name.setText(path.name)
+            self._name_certificate()
             self._certificate.show()
             self.note.hide()
 
@@ -150,6 +156,7 @@ class ServerFields(QWidget):
             model=self.model_name,
             api_base=self._address.text().strip(),
             folder_id=self._folder.text().strip(),
+            token_url=self._token_url.text().strip(),
             scope=self._scope.currentData() or "",
             vision=self._base.vision or bool(self.vision),
         )

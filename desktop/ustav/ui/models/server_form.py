@@ -11,7 +11,7 @@ from ustav.core.settings.saving import save_model
 from ustav.core.settings.schema import ModelSettings
 from ustav.ui.kit.controls import Action, Combo, button
 from ustav.ui.kit.labels import hint
-from ustav.ui.kit.layout import Flow, clear, column
+from ustav.ui.kit.layout import Flow, clear, column, scroll_into_view
 from ustav.ui.kit.tasks import Tasks
 from ustav.ui.models.server_fields import ServerFields
 from ustav.ui.state.application import AppState
@@ -45,6 +45,7 @@ class ServerForm(QWidget):
         form.saved.connect(self.saved)
         clear(self._form)
         self._form.addWidget(form)
+        scroll_into_view(form)
 
 
 class _Connecting(QWidget):

@@ -38,6 +38,9 @@ class ModelDialog(Dialog):
         )
         self._message = text_edit(tr("Instructions for this model only"), model.base_system_message)
         self._variable = line_edit(tr("Environment variable with the key"), model.api_key_env, tr("Optional"))
+        self._silence = NumberEdit(
+            tr("Try again after this many seconds of silence"), model.silence_seconds, 0, tr("Optional")
+        )
         self._vision = Switch(tr("It can see pictures"), model.vision)
         context = field(self._context, tr("How much text the model can hold in mind at once."))
         own = column(field(self._name), context, message := field(self._message), spacing=10, grow=message)
@@ -47,7 +50,8 @@ class ModelDialog(Dialog):
         )
         if server:
             own.insertLayout(2, labelled(self._vision))
-            own.insertLayout(3, field(self._variable))
+            own.insertLayout(3, field(self._silence))
+            own.insertLayout(4, field(self._variable))
             body.insertLayout(0, column(server, STRETCH, spacing=10), 1)
             buttons.insertWidget(
                 0, button(tr("Test"), lambda: self._tasks.replace("work", self._test(server)))
@@ -71,6 +75,7 @@ class ModelDialog(Dialog):
                 name=self._name.text().strip() or model.name,
                 context_length=self._context.value(),
                 base_system_message=typed_text(self._message).strip(),
+                silence_seconds=self._silence.value(),
                 vision=self._vision.isChecked(),
                 api_key_env=self._variable.text().strip(),
             )
