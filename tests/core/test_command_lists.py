@@ -131,3 +131,7 @@ def test_risks_are_named():
         Risk.ADMINISTRATOR,
     )
     assert risks_of("del a", POWERSHELL) == (Risk.DELETES,)
+
+
+def test_a_bare_program_in_the_list_forbids_it_and_never_allows_it():
+    assert forbidding("ls && rm x", ["rm"], BASH) == "rm" and not is_allowed("rm x", ["rm"], BASH)

@@ -19,7 +19,7 @@ def prefixes(entries: Iterable[str]) -> list[str]:
 
 
 def names_tool(entries: Iterable[str], tool: str) -> bool:
-    return tool in map(str.strip, entries)
+    return tool in (entry.strip().lower() for entry in entries)
 
 
 def is_allowed(line: str, entries: Iterable[str], dialect: Dialect) -> bool:
@@ -33,8 +33,8 @@ def is_allowed(line: str, entries: Iterable[str], dialect: Dialect) -> bool:
 
 
 def forbidding(line: str, entries: Iterable[str], dialect: Dialect) -> str | None:
-    """The prefix that forbids the line."""
-    forbidden = prefixes(entries)
+    """The prefix that forbids the line. People also write a bare `rm` and mean the program."""
+    forbidden = [prefix for entry in entries for prefix in prefixes([entry]) or [entry.strip()]]
     found = programs(line, dialect) if forbidden else set()
     return next((prefix for prefix in forbidden if any(runs(w, prefix, dialect) for w in found)), None)
 
