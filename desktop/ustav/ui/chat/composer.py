@@ -40,7 +40,7 @@ class Composer(QWidget):
         self._context = Meter(state.conversation)
         preview = button(tr("Preview the request"), lambda: self._tasks.start(self._preview()), "icon", "eye")
         self._send = button(tr("Send"), self._submit, "primary-icon", "arrow-up")
-        self._stop = button(tr("Stop"), self._stop_turn, icon_name="square")
+        self._stop = button(tr("Stop"), self._stop_turn, "primary-icon", "square")
         tools = Pickers(state), STRETCH, self._context, attach, preview, self._stop, self._send
         self._queued = Line(tone="muted", scale=SMALL)
         take_back = button(tr("Take back"), state.conversation.return_queue, "link")
