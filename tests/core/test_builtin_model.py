@@ -9,7 +9,7 @@ import pytest
 from support.agent import Agent
 from support.tiny_model import builtin, write_tiny_model
 from ustav.core.agent.modes import Mode
-from ustav.core.models.builtin.runtime import explain_exit
+from ustav.core.models.builtin.runtime import Runtime, explain_exit
 from ustav.core.models.messages import Progress
 from ustav.core.notice import Code
 
@@ -104,3 +104,15 @@ async def test_too_little_memory_is_reported(agent, computer):
 )
 def test_how_the_process_died_tells_why(computer, status, code):
     assert explain_exit(status, "", computer.home).code is code
+
+
+async def test_the_compatible_provider_works_with_a_real_llama_cpp(agent, computer, tiny, monkeypatch):
+    runtime = Runtime()
+    server = (await runtime.load(tiny, 2048)).server
+    monkeypatch.setenv("THE_KEY", (await server.headers())["Authorization"].removeprefix("Bearer "))
+    model = {"name": "a", "provider": "openai-compatible", "model": "a", "apiKeyEnv": "THE_KEY"}
+    computer.configure(models=[model | {"apiBase": server.address}])
+    ended = await agent.start(mode=Mode.CHAT)
+    await runtime.stop()
+    assert ended.problem is None and agent.chat.history[-2].text == "OK"
+    assert agent.chat.client.facts.context_length == 2048
