@@ -1,3 +1,6 @@
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 from support.model import globs, reads, reads_many, searches, writes
@@ -10,9 +13,10 @@ RUSSIAN = "Первая строка письма.\nЗдесь спрятана 
 @pytest.mark.parametrize("padding", [0, 20_000])
 async def test_every_encoding_is_searched_alike(agent, computer, codec, padding):
     text = "Обычная строка текста.\n" * padding + RUSSIAN
-    computer.save(
-        {"a.txt": text.replace("\n", "\r\n").encode(codec), "b.bin": bytes(range(8)) * 9 + RUSSIAN.encode()}
-    )
+    computer.save({"a.txt": text.replace("\n", "\r\n").encode(codec)})
+    with closing(sqlite3.connect(computer / "binary.db")) as database, database:
+        database.execute("create table letters (body)")
+        database.execute("insert into letters values (?)", [RUSSIAN])
     assert await agent.results(searches(r"ИГОЛКА\.$")) == [f"a.txt:{padding + 2}: Здесь спрятана иголка.\n"]
 
 
