@@ -29,7 +29,7 @@ def make_project(folder, count):
     for n in range(count):
         path = folder / f"p{n // 1000}/m{n // 20 % 50}/f{n}.py"
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(f"# {n}\n{SOURCE}" + "needle_42 = 1\n" * (n % 1000 == 0), encoding="utf-8")
+        path.write_text(f"# {n}\n{SOURCE}" + "needle_42 = 1  # Иголка\n" * (n % 1000 == 0), encoding="utf-8")
     (folder / ".gitignore").write_text("".join(f"*.x{n}\nbuild{n}/\n" for n in range(25)))
 
 
@@ -77,8 +77,9 @@ def measure(computer, model, runner):
         """Less what a turn with a trivial call takes."""
         return milliseconds(lambda: turn(step, expected), 5) - milliseconds(lambda: turn(globs("none")), 5)
 
-    found = cost(searches(r"needle_\d+"), "f99000.py")
-    report("Search in 100,000 files", found, ripgrep(computer.folder, "-in", r"needle_\d+"), "ripgrep")
+    for pattern in (r"[a-z]{6}_\d\d =", "иголка|стог", r"\b(todo|fixme|needle_42)\b", r"needle_\d+"):
+        found = cost(searches(pattern), "f99000.py")
+        report(f"Search for {pattern}", found, ripgrep(computer.folder, "-in", pattern), "ripgrep")
     named = cost(globs("**/f*000.py"), "f99000.py")
     report(
         "Glob over 100,000 files",

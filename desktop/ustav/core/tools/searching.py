@@ -12,6 +12,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from ustav.core.notice import Code, Problem
+from ustav.core.tools.clues import Clues
 from ustav.core.tools.matching import (
     MAX_PATTERN_LENGTH,
     Glob,
@@ -78,19 +79,24 @@ class _Search:
             counts.append(1 + sum(int(count) for group, count in repeats if not group))
             if len(pattern) > MAX_PATTERN_LENGTH or math.prod(counts) > MAX_REPEATS:
                 raise ValueError("the pattern is too large")
-            self._find = regex.compile(unicodedata.normalize("NFC", pattern), regex.I | regex.M).search
+            composed = unicodedata.normalize("NFC", pattern)
+            self._find = regex.compile(composed, regex.I | regex.M).search
+            self._clues = Clues(composed)
         except (regex.error, ValueError, RecursionError, OverflowError) as error:
             raise Problem(Code.BAD_SEARCH, str(error), pattern=pattern[:80]) from error
 
     def hits(self, paths: Iterable[str]) -> Iterator[str]:
         for path in paths:
+            if self._context.stop.is_set():
+                return
             try:
                 first_line, last = 1, ""
-                for block in _blocks(path):
+                for block in _blocks(path, self._clues):
                     first_line, last = first_line + last.count("\n"), block
                     if self._context.stop.is_set():
                         return
-                    if found := self._next(block, 0):
+                    likely = self._clues.are_in(block, block.encode(errors="replace"))
+                    if likely and (found := self._next(block, 0)):
                         yield from self._lines(path, block, found, first_line)
             except (TimeoutError, MemoryError):
                 self.ran_away = True
@@ -124,7 +130,8 @@ class _Search:
             found = self._next(block, end + 1) if end < len(block) else 0
 
 
-def _blocks(path: str) -> Iterable[str]:
+def _blocks(path: str, clues: Clues) -> Iterable[str]:
+    """A file's text, or nothing if it plainly holds no match."""
     if is_document(path):
         return document_blocks(Path(path))
     # Opened by the bare system calls: `open` alone would take longer than the search of a small file.
@@ -135,9 +142,10 @@ def _blocks(path: str) -> Iterable[str]:
         os.close(file)
     if len(data) == SMALL_BYTES:
         return text_blocks(Path(path))
-    if b"\0" not in data:
+    if 0 not in data:
         try:  # The decoder would say UTF-8 too, a hundred times slower.
-            return [with_lf(data.decode().removeprefix(BOM))] if data else []
+            text = data.decode()
+            return [with_lf(text.removeprefix(BOM))] if data and clues.are_in(text, data) else ()
         except UnicodeDecodeError:
             pass
     return [decode(data, Path(path)).content]
