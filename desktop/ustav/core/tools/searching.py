@@ -90,13 +90,8 @@ class _Search:
             if self._context.stop.is_set():
                 return
             try:
-                first_line, last = 1, ""
-                for block in _blocks(path, self._clues):
-                    first_line, last = first_line + last.count("\n"), block
-                    if self._context.stop.is_set():
-                        return
-                    likely = self._clues.are_in(block, block.encode(errors="replace"))
-                    if likely and (found := self._next(block, 0)):
+                for first_line, block in self._likely_blocks(path):
+                    if found := self._next(block, 0):
                         yield from self._lines(path, block, found, first_line)
             except (TimeoutError, MemoryError):
                 self.ran_away = True
@@ -105,6 +100,36 @@ class _Search:
                 self.unreadable += 1
             except Problem as problem:
                 self.unreadable += problem.code is not Code.FILE_NOT_TEXT
+
+    def _likely_blocks(self, path: str) -> Iterable[tuple[int, str]]:
+        """The parts of a file's text that may hold a match, each after the number of its first line."""
+        if is_document(path):
+            return self._sifted(document_blocks(Path(path)))
+        # Opened by the bare system calls: `open` alone would take longer than the search of a small file.
+        file = os.open(path, _READ_FLAGS)
+        try:
+            data = os.read(file, SMALL_BYTES)
+        finally:
+            os.close(file)
+        if len(data) == SMALL_BYTES:
+            return self._sifted(text_blocks(Path(path)))
+        if 0 not in data:
+            try:  # The decoder would say UTF-8 too, a hundred times slower.
+                text = data.decode()
+                likely = data and self._clues.are_in(text, data)
+                return [(1, with_lf(text.removeprefix(BOM)))] if likely else ()
+            except UnicodeDecodeError:
+                pass
+        return self._sifted([decode(data, Path(path)).content])
+
+    def _sifted(self, blocks: Iterable[str]) -> Iterator[tuple[int, str]]:
+        first_line = 1
+        for block in blocks:
+            if self._context.stop.is_set():
+                return
+            if self._clues.are_in(block, block.encode(errors="replace")):
+                yield first_line, block
+            first_line += block.count("\n")
 
     def _next(self, block: str, start: int) -> int:
         """The place of the next match plus one, or 0."""
@@ -128,27 +153,6 @@ class _Search:
             window = "…" * (left > start) + block[left:right] + "…" * (right < end)
             yield f"{name}:{number}: {window}{clipped}\n"
             found = self._next(block, end + 1) if end < len(block) else 0
-
-
-def _blocks(path: str, clues: Clues) -> Iterable[str]:
-    """A file's text, or nothing if it plainly holds no match."""
-    if is_document(path):
-        return document_blocks(Path(path))
-    # Opened by the bare system calls: `open` alone would take longer than the search of a small file.
-    file = os.open(path, _READ_FLAGS)
-    try:
-        data = os.read(file, SMALL_BYTES)
-    finally:
-        os.close(file)
-    if len(data) == SMALL_BYTES:
-        return text_blocks(Path(path))
-    if 0 not in data:
-        try:  # The decoder would say UTF-8 too, a hundred times slower.
-            text = data.decode()
-            return [with_lf(text.removeprefix(BOM))] if data and clues.are_in(text, data) else ()
-        except UnicodeDecodeError:
-            pass
-    return [decode(data, Path(path)).content]
 
 
 def _prepare_search(arguments: SearchArguments, context: ToolContext) -> Prepared:
