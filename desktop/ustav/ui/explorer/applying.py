@@ -17,6 +17,7 @@ from ustav.wording.language import number, tr
 from ustav.wording.rules import rule_title, when_it_applies
 
 VISIBLE_ROWS, PAGE_ROWS = 6, 20
+WHEN_WIDTH = 60
 
 
 class ApplyingRules(QFrame):
@@ -52,6 +53,8 @@ class ApplyingRules(QFrame):
         height = self.fontMetrics().height() + 8
         for rule in rules[:limit]:
             when = Line(", ".join(rule.patterns) or when_it_applies(rule), "muted", SMALL)
+            # Beside a long title, a single word such as "always" would otherwise be cut too.
+            when.setMinimumWidth(min(when.sizeHint().width(), WHEN_WIDTH))
             line = RowButton(
                 rule_title(rule), row(Line(rule_title(rule)), STRETCH, when, margins=(6, 0, 6, 0))
             )
