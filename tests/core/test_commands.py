@@ -9,7 +9,7 @@ import pytest
 from support.computer import has_ended, needs_bash
 from support.model import answer, plans, reads, runs, writes
 from ustav.core.agent.approvals import Level, Verdict
-from ustav.core.agent.events import ApprovalAsked, CommandProgress
+from ustav.core.agent.events import ApprovalAsked, CommandProgress, TurnEnded
 from ustav.core.agent.modes import Mode
 from ustav.core.settings.schema import Settings
 from ustav.core.shell.environment import command_environment
@@ -156,6 +156,17 @@ async def test_a_forbidden_tool_is_neither_offered_nor_run_and_an_allowed_one_do
     sent = await agent.turn(runs("mkdir a"), writes("b"))
     assert "run_shell_command" not in str(sent[0].body["tools"]) and "forbid" in sent[1].last
     assert list(computer.contents()) == ["b"]
+
+
+@needs_bash
+@pytest.mark.parametrize(
+    ("entry", "ran"), [("run_shell_command(mkdir)", False), ("mkdir", False), ("write_file", True)]
+)
+async def test_a_computed_program_asks_while_any_command_is_forbidden(agent, computer, model, entry, ran):
+    computer.configure(model, excludeTools=[entry])
+    agent.start(runs("$(printf mk)dir a"), answer())
+    await agent.event(ApprovalAsked | TurnEnded)
+    assert (computer / "a").exists() is ran
 
 
 async def test_plan_mode_only_plans(agent, computer):

@@ -198,6 +198,15 @@ async def test_the_lists_and_the_level_are_set_in_the_settings(user, computer, m
     assert list(computer.contents()) == ["a"]
 
 
+async def test_a_program_forbidden_by_its_bare_name_is_listed_and_removed(user, computer, model):
+    computer.configure(model, excludeTools=["rm", "write_file"])
+    await user.launch(computer.folder)
+    await user.click("Settings")
+    await user.select_row("Pages", "Approvals")
+    await user.click("Remove rm")
+    await user.until(lambda: computer.settings["excludeTools"] == ["write_file"])
+
+
 async def test_a_rule_change_is_undone_after_a_restart_and_other_settings_stay(user, computer, model):
     await user.launch(computer.folder)
     await user.click("Templates")

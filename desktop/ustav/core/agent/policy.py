@@ -3,10 +3,12 @@
 from enum import Enum, auto
 from pathlib import Path
 
+from ustav.core.agent.modes import TOOLS
 from ustav.core.notice import Code, Problem
 from ustav.core.rules.sources import SWITCHES_FILE
 from ustav.core.settings.places import config_path
-from ustav.core.shell.lists import forbidding, hides_its_program, is_allowed, names_tool, prefixes
+from ustav.core.settings.schema import Settings
+from ustav.core.shell.lists import banned_prefix, forbidding, hides_its_program, is_allowed, names_tool
 from ustav.core.store.snapshots import Scope
 from ustav.core.tools.tool import Effect, Run, ToolContext, Write
 from ustav.core.workspace.folders import find_root, real, way_down
@@ -31,6 +33,15 @@ def always_asks(path: Path) -> bool:
     return path.as_posix().casefold().endswith(endings) or path == real(config_path())
 
 
+def forbidden_commands(settings: Settings) -> dict[str, str]:
+    """The entries of `excludeTools` that name no tool, each with the words that it forbids."""
+    return {
+        entry: banned_prefix(entry)
+        for entry in settings.exclude_tools
+        if not any(names_tool([entry], tool.name) for tool in TOOLS)
+    }
+
+
 def judge(tool: str, effects: tuple[Effect, ...], context: ToolContext) -> Need:
     settings, dialect = context.settings, context.runner.dialect
     listed = names_tool(settings.allow_tools, tool)
@@ -38,7 +49,7 @@ def judge(tool: str, effects: tuple[Effect, ...], context: ToolContext) -> Need:
         if isinstance(effect, Run):
             if prefix := forbidding(effect.line, settings.exclude_tools, dialect):
                 raise Problem(Code.COMMAND_FORBIDDEN, effect.line, prefix=prefix)
-            if prefixes(settings.exclude_tools) and hides_its_program(effect.line, dialect):
+            if forbidden_commands(settings) and hides_its_program(effect.line, dialect):
                 return Need.ALWAYS_ASKS
             return (
                 Need.NOTHING if listed or is_allowed(effect.line, settings.allow_tools, dialect) else Need.ALL

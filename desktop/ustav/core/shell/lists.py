@@ -18,6 +18,11 @@ def prefixes(entries: Iterable[str]) -> list[str]:
     return [match[1].strip() for match in found if match]
 
 
+def banned_prefix(entry: str) -> str:
+    """In `excludeTools`, people also write a bare `rm` and mean the program."""
+    return next(iter(prefixes([entry])), entry.strip())
+
+
 def names_tool(entries: Iterable[str], tool: str) -> bool:
     return tool in (entry.strip().lower() for entry in entries)
 
@@ -33,8 +38,8 @@ def is_allowed(line: str, entries: Iterable[str], dialect: Dialect) -> bool:
 
 
 def forbidding(line: str, entries: Iterable[str], dialect: Dialect) -> str | None:
-    """The prefix that forbids the line. People also write a bare `rm` and mean the program."""
-    forbidden = [prefix for entry in entries for prefix in prefixes([entry]) or [entry.strip()]]
+    """The prefix that forbids the line."""
+    forbidden = list(map(banned_prefix, entries))
     found = programs(line, dialect) if forbidden else set()
     return next((prefix for prefix in forbidden if any(runs(w, prefix, dialect) for w in found)), None)
 

@@ -6,8 +6,9 @@ from PySide6.QtWidgets import QLayout, QRadioButton
 
 from ustav.core.agent.approvals import Level
 from ustav.core.agent.modes import TOOLS
+from ustav.core.agent.policy import forbidden_commands
 from ustav.core.settings.schema import Settings
-from ustav.core.shell.lists import names_tool
+from ustav.core.shell.lists import names_tool, prefixes
 from ustav.core.tools.tool import Tool
 from ustav.ui.kit.controls import Combo, NumberEdit, field
 from ustav.ui.kit.labels import hint, label
@@ -38,7 +39,7 @@ class ApprovalsPage(Page):
                 Commands(
                     session,
                     "allowTools",
-                    lambda s: s.allow_tools,
+                    lambda s: {entry: prefix for entry in s.allow_tools for prefix in prefixes([entry])},
                     (tr("Allowed commands"), "git status", allowed),
                 )
             ),
@@ -46,7 +47,7 @@ class ApprovalsPage(Page):
                 Commands(
                     session,
                     "excludeTools",
-                    lambda s: s.exclude_tools,
+                    forbidden_commands,
                     (tr("Forbidden commands"), "git push", forbidden),
                 )
             ),

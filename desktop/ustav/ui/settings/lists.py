@@ -1,6 +1,6 @@
 """Settings that are lists, changed an item at a time."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtWidgets import QLayout, QWidget
@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLayout, QWidget
 from ustav.core.settings.places import config_path
 from ustav.core.settings.saving import change_list
 from ustav.core.settings.schema import Settings
-from ustav.core.shell.lists import entry_for, prefixes
+from ustav.core.shell.lists import entry_for
 from ustav.ui.kit.controls import button, line_edit
 from ustav.ui.kit.dialogs import pick_path
 from ustav.ui.kit.labels import SMALL, Line, hint, label
@@ -54,13 +54,11 @@ class Commands(_Chips):
         self,
         session: Session,
         name: str,
-        entries: Callable[[Settings], Sequence[str]],
+        read: Callable[[Settings], dict[str, str]],
         texts: tuple[str, str, str],
     ) -> None:
         """`texts` are the title, an example and the explanation."""
-        super().__init__(
-            session, name, lambda settings: {e: p for e in entries(settings) for p in prefixes([e])}
-        )
+        super().__init__(session, name, read)
         title, example, about = texts
         self._edit = line_edit(title, example=tr("For example: {example}", example=example))
         self._edit.returnPressed.connect(self._add)
