@@ -1,11 +1,13 @@
 """The one filter that decides which files the agent may see. It needs no git."""
 
+import os
 import re
 import sys
 import unicodedata
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import groupby
 from pathlib import Path
 
 from ustav.core.notice import Code, Notice, Problem, notice
@@ -43,7 +45,10 @@ class _Layer:
     @cached_property
     def clues(self) -> re.Pattern[str]:
         """Trying each line on each of 100,000 names takes seconds; most names hold no line's clue."""
-        return re.compile("|".join(re.escape(line.clue.casefold()) for line in self.lines))
+        clues = sorted({line.clue.casefold() for line in self.lines})
+        # Grouped by their start, so that a name's dot is not tried against every extension.
+        groups = ("|".join(map(re.escape, group)) for _, group in groupby(clues, lambda clue: clue[:2]))
+        return re.compile("|".join(f"(?:{group})" for group in groups))
 
 
 @lru_cache(maxsize=1024)
@@ -85,13 +90,18 @@ def _deciding(layers: Iterable[_Layer], parts: Sequence[str], slash: str) -> tup
 class Level:
     """A directory as the filter sees it: the ignore files in force, nearest first, and its own verdict."""
 
-    path: Path
+    location: str
     parts: tuple[str, ...]
     git: tuple[_Layer, ...]
     koda: tuple[_Layer, ...]
     hidden: Notice | None = None
     # Only what git hides can be brought back by `!` in a .kodaignore.
     final: bool = False
+
+    @cached_property
+    def path(self) -> Path:
+        """Made on demand: a `Path` for each directory would cost a walk as much as listing them does."""
+        return Path(self.location)
 
 
 class IgnoreFilter:
@@ -101,11 +111,11 @@ class IgnoreFilter:
         self, workspace: Workspace, markers: Sequence[str], secrets: Sequence[str], respect_git: bool
     ) -> None:
         self._workspace = workspace
-        self._folders = frozenset(workspace.folders)
+        self._folders = frozenset(map(os.path.normcase, workspace.folders))
         self._markers = markers
         self._respect_git = respect_git
         self._secrets = (_Layer(Path(), 0, _compile("\n".join(secrets), ignore_case=True)),)
-        self._levels: dict[Path, Level] = {}
+        self._levels: dict[str, Level] = {}
 
     def why_hidden(self, path: Path, is_directory: bool = False) -> Notice | None:
         """Why the agent may not see this path inside an opened folder; None if it may."""
@@ -114,33 +124,36 @@ class IgnoreFilter:
         return self.judge(self.level(path.parent), path.name, is_directory)[0]
 
     def level(self, directory: Path) -> Level:
-        if directory not in self._levels:
-            if directory in self._workspace.folders:
-                self._levels[directory] = self._folder_level(directory)
+        key = os.path.normcase(directory)
+        if key not in self._levels:
+            if key in self._folders:
+                self._levels[key] = self._folder_level(directory)
             else:
-                self._levels[directory] = self._below(self.level(directory.parent), directory)
-        return self._levels[directory]
+                self._levels[key] = self._below(self.level(directory.parent), directory.name, str(directory))
+        return self._levels[key]
 
-    def enter(self, parent: Level, name: str, names: Collection[str] | None = None) -> Level:
-        """The level of a subdirectory. A caller that has listed it passes `names`, to spare disk probes."""
-        path = parent.path / name
-        if path in self._folders:
-            return self.level(path)
-        return self._levels.get(path) or self._levels.setdefault(path, self._below(parent, path, names))
+    def enter(self, parent: Level, entry: os.DirEntry[str], names: Collection[str]) -> Level:
+        """The level of a subdirectory that was just listed. Its `names` spare disk probes."""
+        key = os.path.normcase(entry.path)
+        if key in self._folders:
+            return self.level(Path(entry.path))
+        if key not in self._levels:
+            self._levels[key] = self._below(parent, entry.name, entry.path, names)
+        return self._levels[key]
 
-    def _below(self, parent: Level, path: Path, names: Collection[str] | None = None) -> Level:
-        name, parts = path.name, (*parent.parts, path.name)
+    def _below(self, parent: Level, name: str, location: str, names: Collection[str] | None = None) -> Level:
+        parts = (*parent.parts, name)
         hidden, final = self.judge(parent, name, is_directory=True)
 
         def layer(file_name: str) -> tuple[_Layer, ...]:
             # In a hidden directory, a new ignore file could reveal the rest unnoticed.
             counts = (names is None or file_name in names) and not (
-                hidden and self._workspace.folder_of(path.parent)
+                hidden and self._workspace.folder_of(parent.path)
             )
-            return _read(path / file_name, len(parts)) if counts else ()
+            return _read(Path(location, file_name), len(parts)) if counts else ()
 
         git = layer(GIT_IGNORE) + parent.git if self._respect_git else ()
-        return Level(path, parts, git, layer(KODA_IGNORE) + parent.koda, hidden, final)
+        return Level(location, parts, git, layer(KODA_IGNORE) + parent.koda, hidden, final)
 
     def may_show_below(self, level: Level, name: str) -> bool:
         """A directory that git hides is worth entering only if a `!` line spells out a path into it."""
@@ -157,15 +170,23 @@ class IgnoreFilter:
 
     def hidden_files(self, level: Level, names: Collection[str]) -> set[str]:
         """As `judge` would say of each, but quickly."""
-        together, layers = _folded("/".join(names)), (*self._secrets, *level.koda, *level.git)
-        if not (level.hidden or ".git" in together or any(layer.clues.search(together) for layer in layers)):
+        if self._plainly_visible(level, "/".join(names)):
             return set()
         return {name for name in names if self.judge(level, name, is_directory=False)[0]}
+
+    def _plainly_visible(self, level: Level, names: str) -> bool:
+        folded = _folded(names)
+        for layer in self._secrets + level.koda + level.git:
+            if layer.clues.search(folded):
+                return False
+        return not level.hidden and ".git" not in folded
 
     def judge(self, level: Level, name: str, is_directory: bool) -> tuple[Notice | None, bool]:
         """Why an entry is hidden, and whether that is final."""
         if level.final:
             return level.hidden, True
+        if self._plainly_visible(level, name):
+            return None, False
         parts, slash = (*level.parts, name), "/" if is_directory else ""
         if private := self.why_private(parts, slash):
             return private, True
@@ -192,11 +213,11 @@ class IgnoreFilter:
     def _folder_level(self, folder: Path) -> Level:
         root = find_root(folder, self._markers)
         git = _read(root / GIT_IGNORE, 0) + _read(root / ".git/info/exclude", 0) if self._respect_git else ()
-        level = Level(root, (), git, _read(root / KODA_IGNORE, 0))
+        level = Level(str(root), (), git, _read(root / KODA_IGNORE, 0))
         for name in folder.relative_to(root).parts:
-            level = self._below(level, level.path / name)
+            level = self._below(level, name, str(level.path / name))
         # The user chose this folder, so a pattern above it does not hide it as a whole.
-        return Level(folder, level.parts, level.git, level.koda)
+        return Level(str(folder), level.parts, level.git, level.koda)
 
 
 def _read(source: Path, depth: int) -> tuple[_Layer, ...]:

@@ -53,24 +53,25 @@ def walk(
     unlisted: set[str] | None = None,
 ) -> Iterator[tuple[Level, dict[str, os.DirEntry[str]]]]:
     """Each visible directory with its files by name, which are not judged. Links are not followed."""
-    waiting: list[tuple[Level | None, str]] = [(None, "")]
+    waiting: list[tuple[Level, os.DirEntry[str]] | None] = [None]
     while waiting and not stop.is_set():
-        parent, own_name = waiting.pop()
+        way_in = waiting.pop()
+        path = way_in[1].path if way_in else str(folder)
         files: dict[str, os.DirEntry[str]] = {}
-        directories: list[str] = []
+        directories: dict[str, os.DirEntry[str]] = {}
         try:
-            with os.scandir(os.path.join(parent.path, own_name) if parent else folder) as found:  # noqa: PTH118
+            with os.scandir(path) as found:
                 for entry in found:
                     if entry.is_dir(follow_symlinks=False) and not _is_junction(entry):
-                        directories.append(entry.name)
+                        directories[entry.name] = entry
                     else:
                         files[entry.name] = entry
         except OSError:
             if unlisted is not None:
-                unlisted.add(str(parent.path / own_name if parent else folder))
+                unlisted.add(path)
             continue
-        level = ignore.enter(parent, own_name, files) if parent else ignore.level(folder)
+        level = ignore.enter(*way_in, files) if way_in else ignore.level(folder)
         yield level, files
         for name in sorted(directories, reverse=True):
             if ignore.may_show_below(level, name) and enters(level, name):
-                waiting.append((level, name))
+                waiting.append((level, directories[name]))
