@@ -10,6 +10,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QProgressBar, QScrollArea, QTextBrowser
 
 from support.model import Step, answer, plans, reads, replaces, writes
+from ustav.core.settings.window_state import load_state
 from ustav.ui.chat.transcript import Transcript
 from ustav.ui.kit.markdown import MarkdownView
 
@@ -118,6 +119,19 @@ async def test_a_message_sent_during_a_turn_waits_and_comes_back_on_stop(user, c
     second.set()
     assert (await user.field("Message")).toPlainText() == "three"
     assert [request.last for request in model.received] == ["one", "two"]
+
+
+async def test_a_waiting_message_is_on_disk_until_it_is_sent(user, computer, model):
+    model.will(Step("A", pause=(first := threading.Event())), answer("Second answer"))
+    await user.launch(computer.folder)
+    await user.say("one")
+    await user.say("two")
+    await user.sees("Will be sent next: two")
+    await user.type("Message", "three")
+    await user.until(lambda: load_state().draft == "two\n\nthree")
+    first.set()
+    await user.sees("Second answer")
+    await user.until(lambda: load_state().draft == "three")
 
 
 async def test_the_pickers_decide_the_mode_the_model_and_whether_to_ask(user, computer, model):

@@ -57,7 +57,7 @@ class Composer(QWidget):
         self._input.submitted.connect(self._submit)
         self._input.escaped.connect(self._stop_turn)
         self._input.textChanged.connect(self._keep_draft)
-        state.conversation.controls_changed.connect(self._show_state)
+        state.conversation.controls_changed.connect(self._keep_draft)
         state.conversation.returned.connect(self._put_message)
         self._input.attached.connect(self.attachments.take)
         self.attachments.changed.connect(self._keep_draft)
@@ -95,8 +95,11 @@ class Composer(QWidget):
         self._take_focus()
 
     def _keep_draft(self) -> None:
-        self._session.state.draft = typed_text(self._input)
-        self._session.remember()
+        """With the messages that wait for their turn, which a kill would otherwise lose."""
+        texts = *(message.text for message in self._conversation.queue), typed_text(self._input)
+        if (draft := "\n\n".join(filter(None, texts))) != self._session.state.draft:
+            self._session.state.draft = draft
+            self._session.remember()
         self._show_state()
 
     def _submit(self) -> None:
