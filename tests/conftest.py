@@ -9,6 +9,8 @@ from keyring.backends.null import Keyring as NoKeychain
 from support.computer import Computer
 from support.model import FakeModel
 from support.screen import use_offscreen_display
+from support.team import Team
+from support.web import Site
 from ustav.core.models import retrying
 from ustav.wording.language import use_language
 
@@ -67,3 +69,15 @@ def model(computer):
         computer.configure(server)
         yield server
     assert not server.complaints
+
+
+@pytest.fixture
+def site():
+    with Site() as server:
+        yield server
+
+
+@pytest.fixture
+def team(model):
+    yield (made := Team(model))
+    made.go.set()

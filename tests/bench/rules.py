@@ -29,6 +29,7 @@ from ustav.core.agent.modes import Mode
 from ustav.core.agent.request import Inputs, build_request
 from ustav.core.rules.catalogue import Catalogue
 from ustav.core.settings.loading import load_settings
+from ustav.core.skills.library import Library
 from ustav.core.workspace.folders import Workspace
 from ustav.ui.app import prepare_application
 
@@ -59,7 +60,10 @@ def turn_start(computer, folder):
     paths = [rule.path for rule in catalogue.snapshot(settings).all]
 
     def start():
-        build_request(Inputs((UserMessage("hi"),), catalogue.snapshot(settings), Mode.AGENT, settings))
+        outfit = Mode.AGENT.outfit(settings, Library())
+        build_request(
+            Inputs((UserMessage("hi"),), catalogue.snapshot(settings), Mode.AGENT, settings, outfit)
+        )
 
     return milliseconds(start), milliseconds(lambda: [path.read_bytes() for path in paths])
 

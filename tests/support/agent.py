@@ -4,12 +4,14 @@ import asyncio
 import threading
 
 from support.model import answer
-from ustav.core.agent.approvals import Level
-from ustav.core.agent.chat import Chat, Services
-from ustav.core.agent.events import StepStarted
+from ustav.core.agent.approvals import Level, Verdict
+from ustav.core.agent.chat import Chat
+from ustav.core.agent.events import ApprovalAsked, StepStarted
 from ustav.core.agent.history import UserMessage
 from ustav.core.agent.modes import Mode
+from ustav.core.agent.outfitting import Services
 from ustav.core.agent.undo import Restoration, last_undoable_turn
+from ustav.core.mcp.servers import Servers
 from ustav.core.models.providers import Providers
 from ustav.core.rules.catalogue import Catalogue
 from ustav.core.settings.keychain import Keychain
@@ -17,6 +19,7 @@ from ustav.core.settings.loading import load_settings
 from ustav.core.store.database import Database
 from ustav.core.store.snapshots import Snapshots
 from ustav.core.workspace.folders import Workspace
+from ustav.wording.language import language
 
 
 def rules_of(computer, *folders):
@@ -33,11 +36,11 @@ class Agent:
 
         self.model, self.events = model, []
         self.providers, self.told = Providers(Keychain()), []
-        self.database = Database(self.told.append)
+        self.database, self.servers = Database(self.told.append), Servers(self.providers.keychain)
         catalogue = Catalogue(Workspace(tuple(folders or [computer.folder])))
         self.chat = Chat(
             catalogue,
-            Services(settings, self.providers, Snapshots(), self.database),
+            Services(settings, self.providers, Snapshots(), self.database, self.servers, language),
             self._note,
             level,
         )
@@ -72,6 +75,18 @@ class Agent:
                 await asyncio.sleep(0.005)
         return found[-1]
 
+    def answers(self, *verdicts):
+        """To the next questions, in order. Returns the list that their subjects are put in."""
+        waiting, asked = [Verdict(v) if isinstance(v, bool) else v for v in verdicts], []
+
+        def reply():
+            if isinstance(question := self.events[-1], ApprovalAsked):
+                asked.append(question.subject)
+                self.chat.approvals.answer(question.id, waiting.pop(0) if waiting else Verdict(False))
+
+        self.on_event = reply
+        return asked
+
     async def undo(self, **options):
         await self.chat.restore(Restoration(last_undoable_turn(self.chat.history), **options))
 
@@ -82,5 +97,6 @@ class Agent:
 
     async def close(self):
         await self.chat.close()
+        await self.servers.close()
         await self.providers.close()
         await self.database.close()

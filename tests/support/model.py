@@ -93,6 +93,14 @@ def plans(*steps):
     return tool("update_plan", plan=[{"step": text, "status": status} for text, status in steps])
 
 
+def fetches(url):
+    return tool("web_fetch", url=url)
+
+
+def delegates(prompt, description="A study", **options):
+    return tool("run_subagent", description=description, prompt=prompt, **options)
+
+
 class Sent:
     """A request as it arrived."""
 
@@ -108,7 +116,8 @@ class Sent:
             texts.append("".join(part.get("text", "") for part in parts))
         self.system = self.messages[0]["content"]
         self.everything = "\n".join(texts)
-        self.last = texts[-1]
+        self.last, self.texts = texts[-1], texts
+        self.tools = {item["function"]["name"]: item["function"] for item in body.get("tools", ())}
         self.results = [message["content"] for message in self.messages if message["role"] == "tool"]
 
     def complaint(self):

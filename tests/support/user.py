@@ -97,7 +97,7 @@ class User:
     async def choose(self, text):
         """An item of the open menu."""
         (menu,) = await self.until(lambda: self.visible(QMenu, self.window), "a menu")
-        (action,) = [action for action in menu.actions() if action.text() == text]
+        action = next(action for action in menu.actions() if action.text() == text)
         QTest.mouseClick(menu, LEFT, pos=menu.actionGeometry(action).center())
         await asyncio.sleep(0.01)
 

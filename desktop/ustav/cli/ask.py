@@ -5,13 +5,24 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ustav.cli.console import harmless, remark, report
+from ustav.cli.rules import list_rules
 from ustav.core.agent.approvals import Level
-from ustav.core.agent.chat import Chat, Services
-from ustav.core.agent.events import AnswerDropped, CallFinished, Compacted, Event, FilesRestored, StepAnswered
+from ustav.core.agent.chat import Chat
+from ustav.core.agent.events import (
+    AnswerDropped,
+    CallFinished,
+    Compacted,
+    Event,
+    FilesRestored,
+    StepAnswered,
+    Warned,
+)
 from ustav.core.agent.history import UserMessage
 from ustav.core.agent.modes import Mode
-from ustav.core.agent.slash import Slash, slash_command
+from ustav.core.agent.outfitting import Services, gather_outfit
+from ustav.core.agent.slash import Slash, Typed, slash_command
 from ustav.core.agent.undo import Restoration, last_undoable_turn
+from ustav.core.mcp.servers import Servers
 from ustav.core.models.messages import Progress, TextDelta
 from ustav.core.models.presets import address_of
 from ustav.core.models.providers import Providers
@@ -19,13 +30,24 @@ from ustav.core.models.retrying import Retrying
 from ustav.core.notice import Problem
 from ustav.core.rules.catalogue import Catalogue
 from ustav.core.settings.keychain import Keychain
+from ustav.core.settings.memory import memory_change
 from ustav.core.settings.schema import Settings
+from ustav.core.skills.library import read_library
 from ustav.core.store.chats import list_chats
 from ustav.core.store.database import Database
 from ustav.core.store.snapshots import Snapshots
 from ustav.core.workspace.folders import Workspace
-from ustav.wording.calls import describe_call, describe_retry, describe_taken_back
-from ustav.wording.language import tr
+from ustav.wording.calls import describe_call, describe_retry, describe_taken_back, describe_warning
+from ustav.wording.language import language, tr
+from ustav.wording.listings import (
+    guides_listing,
+    help_listing,
+    memory_listing,
+    subagents_listing,
+    tools_listing,
+)
+
+_ASKING_THE_MODEL = (Slash.DESCRIBE, Slash.COMPRESS)
 
 
 class _Printer:
@@ -47,6 +69,8 @@ class _Printer:
                 remark(tr("Loading the model…"))
             case Retrying():
                 remark(describe_retry(event))
+            case Warned():
+                remark(f"{describe_warning(event)}\n{event.problem.detail}".strip())
             case Compacted():
                 remark(tr("Earlier messages were compressed into a summary"))
             case CallFinished():
@@ -68,9 +92,10 @@ class Errand:
 
     def run(self, messages: Sequence[str]) -> bool:
         """Whether every turn succeeded. The first that fails ends the run."""
-        model = self.settings.require_model()
-        if model.provider != "builtin":
-            address_of(model)
+        if any(not typed or typed.command in _ASKING_THE_MODEL for typed in map(slash_command, messages)):
+            model = self.settings.require_model()
+            if model.provider != "builtin":
+                address_of(model)
         return asyncio.run(self._converse(messages))
 
     async def _converse(self, messages: Sequence[str]) -> bool:
@@ -80,32 +105,67 @@ class Errand:
         def new_chat() -> Chat:
             return Chat(catalogue, services, _Printer(self.workspace), self.level, attended=False)
 
-        services = Services(settings, Providers(Keychain()), Snapshots(), Database(report))
+        keychain = Keychain()
+        services = Services(
+            settings, Providers(keychain), Snapshots(), Database(report), Servers(keychain), language
+        )
         catalogue = Catalogue(self.workspace)
         chat = new_chat()
         try:
             if self.resume and (stored := await list_chats(services.database, self.workspace.folders[0])):
                 await chat.load(stored[0].id)
             for message in messages:
-                if slash_command(message) is Slash.NEW:
+                if slash_command(message) == Typed(Slash.NEW):
                     await chat.close()
                     chat = new_chat()
                 else:
-                    await self._take(chat, message)
+                    await self._take(chat, message, services.servers)
         except Problem as problem:
             report(problem.notice)
             return False
         finally:
             await chat.close()
+            await services.servers.close()
             await services.providers.close()
             await services.database.close()
         return True
 
-    async def _take(self, chat: Chat, text: str) -> None:
-        command = slash_command(text)
-        if command is Slash.UNDO:
+    async def _take(self, chat: Chat, text: str, servers: Servers) -> None:
+        typed = slash_command(text)
+        if typed and typed.command is Slash.UNDO:
             await chat.restore(Restoration(last_undoable_turn(chat.history)))
-            return
-        ended = await (chat.compress(self.mode) if command else chat.send(UserMessage(text), self.mode))
-        if ended.problem:
-            raise Problem.of(ended.problem)
+        elif typed and typed.command not in _ASKING_THE_MODEL:
+            await self._list(typed, chat, servers)
+        else:
+            compresses = typed and typed.command is Slash.COMPRESS
+            ended = await (
+                chat.compress(self.mode) if compresses else chat.send(UserMessage(text), self.mode)
+            )
+            if ended.problem:
+                raise Problem.of(ended.problem)
+
+    async def _list(self, typed: Typed, chat: Chat, servers: Servers) -> None:
+        workspace, settings = self.workspace, self.settings
+        match typed.command:
+            case Slash.RULES:
+                list_rules(workspace, settings, as_json=False)
+                return
+            case Slash.TOOLS:
+                outfit = await gather_outfit(servers, workspace, settings, self.mode, _Printer(workspace))
+                text = tools_listing(outfit.tools)
+            case Slash.SKILLS:
+                text = guides_listing(read_library(workspace, settings).skills, workspace) or tr(
+                    "No skills yet."
+                )
+            case Slash.SUBAGENTS:
+                text = subagents_listing(
+                    chat.tasks.values(), read_library(workspace, settings).roles, workspace
+                )
+            case Slash.MEMORY if fact := typed.fact:
+                memory_change(new=fact).apply()
+                text = tr("The fact was saved.")
+            case Slash.MEMORY:
+                text = memory_listing(chat.catalogue.snapshot(settings).all)
+            case _:
+                text = help_listing()
+        print(harmless(text), flush=True)

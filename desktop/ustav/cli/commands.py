@@ -48,7 +48,7 @@ def run_command(words: list[str]) -> int:
         # On Windows a pipe gets the system's code page, which cannot hold every answer.
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    logging.getLogger("ustav").addHandler(logging.NullHandler())
+    logging.getLogger().addHandler(logging.NullHandler())  # Libraries log tracebacks too.
     arguments = _parser().parse_args(words)
     use_language(system_language())
     try:

@@ -2,10 +2,11 @@
 
 from PySide6.QtCore import QEvent, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QMenu, QStackedWidget
+from PySide6.QtWidgets import QApplication, QDockWidget, QMainWindow, QMenu, QStackedWidget
 
 from ustav.ui.banners import Banners
 from ustav.ui.chat.panel import ChatPanel
+from ustav.ui.chat.subagent import SubagentDialog
 from ustav.ui.editor.tabs import Tabs
 from ustav.ui.explorer.panel import ExplorerPanel
 from ustav.ui.history.dialog import HistoryDialog
@@ -44,6 +45,8 @@ class MainWindow(QMainWindow):
 
         state.intents.open_settings.connect(self._open_settings)
         state.intents.inspect.connect(self._inspect)
+        state.intents.show_task.connect(self._show_task)
+        state.intents.run_command.connect(self._tabs.show_home)
         state.intents.attach.connect(self._tabs.show_home)
         state.conversation.restarted.connect(self._tabs.show_home)
         state.conversation.restarted.connect(self._follow_session)
@@ -131,5 +134,8 @@ class MainWindow(QMainWindow):
     def _open_history(self) -> None:
         HistoryDialog(self, self._state).open()
 
+    def _show_task(self, task_id: str) -> None:
+        SubagentDialog(self, self._state, task_id).open()
+
     def _inspect(self, title: str, steps: list[Fetch]) -> None:
-        Inspector(self, title, steps).open()
+        Inspector(QApplication.activeModalWidget() or self, title, steps).open()

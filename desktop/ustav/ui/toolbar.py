@@ -1,4 +1,4 @@
-"""The bar at the top: which folders are open, the chats, the settings."""
+"""The bar at the top: which folders are open, the actions, the chats, the settings."""
 
 from functools import partial
 from pathlib import Path
@@ -6,10 +6,12 @@ from pathlib import Path
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QSizePolicy, QToolBar, QWidget
 
+from ustav.core.agent.slash import NEEDS_IDLE_CHAT, Slash, Typed
 from ustav.ui.kit.controls import Menu, Picker, button
 from ustav.ui.kit.dialogs import pick_path
 from ustav.ui.kit.theme import font
 from ustav.ui.state.application import AppState
+from ustav.wording.calls import describe_slash
 from ustav.wording.language import tr
 
 
@@ -17,7 +19,7 @@ class Toolbar(QToolBar):
     def __init__(self, state: AppState) -> None:
         super().__init__(movable=False)
         self.setObjectName("toolbar")
-        self._session = state.session
+        self._session, self._conversation = state.session, state.conversation
         self._folders = Picker(tr("Folders"), self._fill_menu)
         self._folders.setFont(font(bold=True))
         self._folders.setMaximumWidth(420)
@@ -26,7 +28,9 @@ class Toolbar(QToolBar):
         new_chat = button(tr("New chat"), state.conversation.restart, "flat", "square-pen")
         self._chats = button(tr("Chats"), state.intents.open_history.emit, "flat", "messages-square")
         settings = button(tr("Settings"), lambda: state.intents.open_settings.emit(""), "flat", "settings")
-        for widget in (self._folders, gap, new_chat, self._chats, settings):
+        self._actions = Picker(tr("Actions"), self._fill_actions)
+        self._actions.show_value(tr("Actions"), "wand-sparkles")
+        for widget in (self._folders, gap, self._actions, new_chat, self._chats, settings):
             self.addWidget(widget)
         for keys, action in (
             ("Ctrl+O", self._choose),
@@ -43,6 +47,15 @@ class Toolbar(QToolBar):
         names = ", ".join(folder.name or str(folder) for folder in self._session.workspace.folders)
         self._folders.show_value(names or tr("No folder"), "folder-open")
         self._chats.setEnabled(bool(names))
+        self._actions.setEnabled(bool(names))
+
+    def _fill_actions(self, menu: Menu) -> None:
+        for command in Slash:
+            item = menu.add(
+                describe_slash(command), partial(self._session.intents.run_command.emit, Typed(command))
+            )
+            item.setText(f"{item.text()}\t{command}")
+            item.setEnabled(not (command in NEEDS_IDLE_CHAT and self._conversation.chat.busy))
 
     def _fill_menu(self, menu: Menu) -> None:
         folders = self._session.workspace.folders

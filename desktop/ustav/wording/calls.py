@@ -5,20 +5,29 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ustav.core.agent.approvals import Level
+from ustav.core.agent.events import Waiting, Warned
 from ustav.core.agent.slash import Slash
 from ustav.core.models.retrying import Retrying
 from ustav.core.notice import Code
 from ustav.core.shell.risks import Risk
 from ustav.core.tools.results import (
     CommandRun,
+    Delegated,
+    Errand,
     FileChange,
     FileRead,
     FilesRead,
     Found,
     Listing,
+    PageRead,
     Plan,
     Refusal,
+    Remembered,
+    ServerRun,
     Shown,
+    SkillLoaded,
+    TaskState,
+    WebFound,
 )
 from ustav.core.workspace.folders import Workspace
 from ustav.wording.language import number, tr, trn
@@ -45,9 +54,54 @@ def describe_call(shown: Shown, workspace: Workspace) -> tuple[str, str]:
             return tr("Created") if shown.created else tr("Changed"), workspace.short(shown.path)
         case Plan():
             return tr("Updated the plan"), ""
+        case PageRead():
+            return tr("Read the page"), shown.link.address
+        case WebFound():
+            on_web, in_docs = tr("Found on the web: {count}"), tr("Found in documentation: {count}")
+            return (in_docs if shown.in_docs else on_web).format(count=len(shown.links)) + " ·", shown.query
+        case Remembered():
+            return tr("Remembered"), shown.fact
+        case SkillLoaded():
+            return tr("Took up the skill"), shown.name
+        case ServerRun():
+            return tr("Failed") if shown.failed else tr("Used"), f"{shown.errand.party} · {shown.errand.what}"
+        case Delegated():
+            started = shown.state == "waiting" and not shown.only_asked
+            words = (
+                tr("Started a subagent")
+                if started
+                else tr("Subagent: {state}", state=task_state(shown.state))
+            )
+            return f"{words} ·", shown.description
         case Refusal():
             sentence = word(shown.why, workspace)
             return f"{sentence} {tr('The file was not changed.')}" if shown.edit else sentence, ""
+
+
+def task_state(state: TaskState) -> str:
+    return {
+        "waiting": tr("waiting its turn"),
+        "running": tr("working"),
+        "done": tr("finished"),
+        "failed": tr("failed"),
+        "timeout": tr("out of time"),
+        "stopped": tr("stopped"),
+    }[state]
+
+
+def describe_waiting(waiting: Waiting) -> str:
+    if not isinstance(errand := waiting.on, Errand):
+        return tr("Subagents are working…") if errand == "subagents" else tr("Starting MCP servers…")
+    return {
+        "page": tr("Opening {address}…", address=errand.party),
+        "search": tr("Searching the web…"),
+        "docs": tr("Searching documentation…"),
+        "mcp": tr("Waiting for the server “{name}”…", name=errand.party),
+    }.get(errand.kind, tr("The model is thinking…"))
+
+
+def describe_warning(warning: Warned) -> str:
+    return f"{word(warning.problem)} {tr('The agent goes on without its tools.')}"
 
 
 def describe_taken_back(paths: Iterable[Path], workspace: Workspace) -> str:
@@ -78,12 +132,25 @@ def tool_title(name: str) -> str:
         "replace": tr("Change a file's text"),
         "write_file": tr("Create or overwrite a file"),
         "run_shell_command": tr("Run a command"),
+        "web_fetch": tr("Read a web page"),
+        "google_web_search": tr("Search the web"),
+        "docs_search": tr("Search documentation"),
+        "save_memory": tr("Remember a fact"),
+        "activate_skill": tr("Take up a skill"),
         "update_plan": tr("Keep a plan"),
+        "run_subagent": tr("Start a subagent"),
     }[name]
 
 
 def describe_slash(command: Slash) -> str:
     return {
+        Slash.DESCRIBE: tr("Describe this project for the agent"),
+        Slash.RULES: tr("Show the rules"),
+        Slash.TOOLS: tr("Show the tools"),
+        Slash.SKILLS: tr("Show the skills"),
+        Slash.SUBAGENTS: tr("Show the subagents"),
+        Slash.MEMORY: tr("Show what the agent remembers"),
+        Slash.HELP: tr("Show the chat's commands"),
         Slash.UNDO: tr("Undo the latest changes to files"),
         Slash.COMPRESS: tr("Compress the chat into a summary"),
         Slash.NEW: tr("New chat"),
@@ -92,9 +159,9 @@ def describe_slash(command: Slash) -> str:
 
 def describe_level(level: Level) -> str:
     return {
-        Level.NONE: tr("Ask before each edit and command"),
-        Level.EDITS: tr("Edit files freely, ask before commands"),
-        Level.ALL: tr("Edit and run commands without asking"),
+        Level.NONE: tr("Ask before each edit, command and web request"),
+        Level.EDITS: tr("Edit files freely, ask before all else"),
+        Level.ALL: tr("Do everything without asking"),
     }[level]
 
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from ustav.core.agent.history import Answer, CallRecord, Ended, Entry, Restored, UserMessage
-from ustav.core.tools.results import CommandRun, FileChange, Plan
+from ustav.core.agent.history import Answer, CallRecord, Ended, Entry, Report, Restored, UserMessage
+from ustav.core.tools.results import CommandRun, Delegated, FileChange, Plan, WebFound
 from ustav.core.workspace.folders import Workspace
 from ustav.wording.calls import describe_call
 from ustav.wording.language import tr
@@ -29,6 +29,11 @@ def _call(record: CallRecord, workspace: Workspace) -> list[str]:
         blocks.append(_fenced("\n".join(_SIGNS[line.kind] + line.text for line in shown.lines), "diff"))
     elif isinstance(shown, CommandRun) and shown.output.strip():
         blocks.append(_fenced(shown.output))
+    elif isinstance(shown, WebFound):
+        addresses = ((link.title, re.sub(r"[<>\\]", "", link.address)) for link in shown.links)
+        blocks.append(
+            "\n".join(f"- [{_plain(title or address)}](<{address}>)" for title, address in addresses)
+        )
     elif isinstance(shown, Plan):
         marks = (("x" if step.status == "completed" else " ", _plain(step.step)) for step in shown.steps)
         blocks.append("\n".join(f"- [{mark}] {text}" for mark, text in marks))
@@ -49,6 +54,9 @@ def as_markdown(title: str, history: Sequence[Entry], workspace: Workspace) -> s
                 blocks.append(entry.text.strip())
             case CallRecord():
                 blocks += _call(entry, workspace)
+            case Report(text=text) if text:
+                shown = Delegated(entry.task_id, entry.description, entry.state)
+                blocks.append(f"> {_plain(' '.join(describe_call(shown, workspace)))}")
             case Restored():
                 names = ", ".join(workspace.short(change.path) for change in entry.changes)
                 said = tr("Undone: {what}", what=names) if entry.undone else tr("Redone: {what}", what=names)

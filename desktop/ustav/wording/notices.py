@@ -60,6 +60,61 @@ SENTENCES = {
     Code.NO_SANDBOX: marked(
         "No command can run: the settings demand a sandbox, and this computer cannot make one."
     ),
+    Code.CALL_DENIED: marked("You declined this."),
+    Code.CALL_NOBODY_TO_ASK: marked("This needs approval, and there is nobody to ask."),
+    Code.NO_NETWORK_IN_SANDBOX: marked("The sandbox allows no network, so the agent cannot use the web."),
+    Code.WEB_BAD_ADDRESS: marked("“{address}” is not the address of a web page."),
+    Code.WEB_LINK_LOCAL: marked("{address} is a service address of the network, which Ustav never opens."),
+    Code.WEB_UNREACHABLE: marked("{address} cannot be reached. Check the internet connection."),
+    Code.WEB_TOO_SLOW: marked("{address} did not answer in full within {seconds} s."),
+    Code.WEB_TOO_LARGE: marked("The page at {address} is larger than the limit of {megabytes} MB."),
+    Code.WEB_REDIRECT_LOOP: marked("{address} redirects from page to page without end."),
+    Code.WEB_REFUSED: marked("{address} answered with error {status}."),
+    Code.WEB_NOT_TEXT: marked("{address} is not a page, a text or a document."),
+    Code.WEB_RATE_LIMITED: marked("{address} has had too many requests. Try again later."),
+    Code.SEARCH_NO_ADDRESS: marked("SearXNG needs the address of your server. Enter it in the settings."),
+    Code.SEARCH_BAD_KEY: marked("The search service needs a valid key. Enter it in the settings."),
+    Code.SEARCH_NO_JSON: marked(
+        "{address} does not answer like a search service. Check the address. SearXNG has to allow JSON."
+    ),
+    Code.SEARCH_EMPTY: marked(
+        "Nothing was found, or the search engines refused. If this goes on, choose another search service."
+    ),
+    Code.UNKNOWN_SKILL: marked("The agent asked for a skill that it does not have: {name}."),
+    Code.SKILL_NO_FILE: marked("There is no SKILL.md in {path}."),
+    Code.SKILL_NO_DESCRIPTION: marked("It has no description, so the agent cannot tell when to use it."),
+    Code.SKILL_NO_TEXT: marked("It has no instructions."),
+    Code.SKILL_BAD_NAME: marked("Choose another name: letters and digits, up to {limit} characters."),
+    Code.SKILL_NAME_TAKEN: marked("The name “{name}” is taken already."),
+    Code.SKILL_SHADOWED: marked("Another of this name comes first: {path}."),
+    Code.SKILL_UNSAFE_ARCHIVE: marked("{path} would write outside its own folder, so nothing was imported."),
+    Code.SKILL_TOO_LARGE: marked("An import may have up to {mebibytes} MB and {limit} files."),
+    Code.UNKNOWN_ROLE: marked("The agent asked for a role that does not exist: {name}."),
+    Code.UNKNOWN_TASK: marked("The agent asked about a subagent that does not exist."),
+    Code.NOT_FOR_SUBAGENT: marked("A subagent may not use the tool {name}."),
+    Code.NO_SUBAGENT_MODEL: marked(
+        "The subagents' model “{name}” is not set up. Choose one in the settings."
+    ),
+    Code.MCP_BAD_ENTRY: marked(
+        "The settings of the server “{name}” are wrong: it needs either a command or an http(s) address."
+    ),
+    Code.MCP_BAD_JSON: marked("This is not the JSON of an MCP server (line {line}). Copy the whole block."),
+    Code.MCP_BAD_LINE: marked("The line “{text}” is incomplete: it lacks a name, an = or a closing quote."),
+    Code.MCP_NO_SECRET: marked(
+        "The server “{name}” has no value for {reference}. Edit the server and enter the value."
+    ),
+    Code.MCP_NO_PROGRAM: marked(
+        "The server “{name}” needs the program {program}, which is not on this computer. Install it first."
+    ),
+    Code.MCP_SIGN_IN: marked(
+        "The server “{name}” refused access. Add its key as a header: Ustav cannot sign in through a browser."
+    ),
+    Code.MCP_FAILED: marked("The server “{name}” failed."),
+    Code.MCP_SILENT: marked("The server “{name}” gave no answer in {seconds} s."),
+    Code.MCP_STILL_STARTING: marked("The server “{name}” is still starting."),
+    Code.NEEDS_AGENT_MODE: marked("Describing the project writes a file, so it needs Agent mode."),
+    Code.MEMORY_USAGE: marked("Use /memory show, /memory refresh, or /memory add with a text."),
+    Code.FACT_TOO_LONG: marked("A fact may have up to {limit} characters. A longer text suits a rule."),
     Code.UNDO_NOT_SAVED: marked(
         "A copy for undo could not be saved in {path}. Check that the disk has free space."
     ),

@@ -6,10 +6,18 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
-from ustav.core.agent.events import ApprovalAsked, ApprovalClosed, CommandQuestion, Emit, Subject
+from ustav.core.agent.events import (
+    ApprovalAsked,
+    ApprovalClosed,
+    CommandQuestion,
+    Emit,
+    ErrandQuestion,
+    Subject,
+)
 from ustav.core.agent.policy import Need
 from ustav.core.notice import Code, Problem
-from ustav.core.tools.results import Command, FileChange
+from ustav.core.tools.results import Command, Errand, FileChange
+from ustav.core.tools.tool import Preview
 
 
 class Level(StrEnum):
@@ -38,18 +46,25 @@ class Approvals:
         self.level = level
         self.edits_allowed_in_chat = False
         self._commands_allowed: set[tuple[str, Path]] = set()
+        self._errands_allowed: set[object] = set()
 
-    def must_ask(self, need: Need, preview: FileChange | Command) -> bool:
+    def must_ask(self, need: Need, preview: Preview) -> bool:
         if need is Need.EDITS:
             return self.level is Level.NONE and not self.edits_allowed_in_chat
         if isinstance(preview, Command) and (preview.line, preview.directory) in self._commands_allowed:
+            return False
+        if isinstance(preview, Errand) and preview.allowance in self._errands_allowed:
             return False
         return need is Need.ALWAYS_ASKS or (need is Need.ALL and self.level is not Level.ALL)
 
     async def require(self, subject: Subject, always: bool) -> None:
         edit = {"path": subject.path} if isinstance(subject, FileChange) else {}
+        nobody, denied = {
+            FileChange: (Code.NOBODY_TO_ASK, Code.DENIED),
+            ErrandQuestion: (Code.CALL_NOBODY_TO_ASK, Code.CALL_DENIED),
+        }.get(type(subject), (Code.COMMAND_NOBODY_TO_ASK, Code.COMMAND_DENIED))
         if not self._attended:
-            raise Problem(Code.NOBODY_TO_ASK if edit else Code.COMMAND_NOBODY_TO_ASK, "", **edit)
+            raise Problem(nobody, "", **edit)
         question = next(self._ids)
         self._waiting[question] = subject, asyncio.get_running_loop().create_future()
         try:
@@ -59,7 +74,7 @@ class Approvals:
             del self._waiting[question]
             self._emit(ApprovalClosed(question))
         if not verdict.allowed:
-            raise Problem(Code.DENIED if edit else Code.COMMAND_DENIED, verdict.comment, **edit)
+            raise Problem(denied, verdict.comment, **edit)
 
     def answer(self, question: int, verdict: Verdict) -> None:
         """A late or second answer does nothing."""
@@ -69,5 +84,7 @@ class Approvals:
         if verdict.allowed and verdict.for_this_chat:
             if isinstance(subject, CommandQuestion):
                 self._commands_allowed.add((subject.command.line, subject.command.directory))
+            elif isinstance(subject, ErrandQuestion):
+                self._errands_allowed.add(subject.errand.allowance)
             self.edits_allowed_in_chat |= isinstance(subject, FileChange)
         waiting.set_result(verdict)

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -13,24 +13,36 @@ from msgspec.structs import replace as amended
 
 from ustav.core.agent.approvals import Approvals
 from ustav.core.agent.delivery import guard_edit, instructions_due, without_repeat
-from ustav.core.agent.events import CommandProgress, CommandQuestion, Emit, GuardedChanges, Subject
-from ustav.core.agent.history import CallRecord, Entry, files_handed_over, files_seen
+from ustav.core.agent.events import (
+    CommandProgress,
+    CommandQuestion,
+    Emit,
+    ErrandQuestion,
+    GuardedChanges,
+    Subject,
+    Waiting,
+)
+from ustav.core.agent.history import CallRecord, Entry, active_skills, files_handed_over, files_seen
 from ustav.core.agent.modes import TOOLS, Mode
 from ustav.core.agent.policy import Need, command_scope, judge
 from ustav.core.agent.request import Inputs, Receipt
 from ustav.core.agent.tracking import previews, tracked_command, tracked_edit
+from ustav.core.mcp.tools import PREFIX
 from ustav.core.models.messages import ToolCall
 from ustav.core.notice import Code, Problem
 from ustav.core.rules.rule import Rule
+from ustav.core.settings.keychain import Keychain
 from ustav.core.settings.schema import Settings
 from ustav.core.shell.running import Runner
+from ustav.core.skills.library import usable
 from ustav.core.store.copies import Changed
 from ustav.core.store.restoring import restore
 from ustav.core.store.snapshots import Snapshots, survey
 from ustav.core.tools.arguments import parse_arguments
+from ustav.core.tools.delegating import Delegation
 from ustav.core.tools.refusals import refuse
-from ustav.core.tools.results import Command, FileChange
-from ustav.core.tools.tool import Prepared, Read, Room, Tool, ToolContext, Write
+from ustav.core.tools.results import Command, Errand, FileChange, ToolResult
+from ustav.core.tools.tool import Awaited, Prepared, Preview, Read, Room, Tool, ToolContext, Write
 from ustav.core.workspace.files import explained
 
 
@@ -41,6 +53,7 @@ class Means:
     approvals: Approvals
     runner: Runner
     snapshots: Snapshots
+    keychain: Keychain
     emit: Emit
 
 
@@ -56,6 +69,7 @@ class Pipeline:
     room: Room
     history: list[Entry]
     record: Callable[[CallRecord], None]
+    delegate: Callable[[Delegation, Room], Awaitable[ToolResult]] | None
 
     async def handle(self, call: ToolCall) -> None:
         """It records exactly one result, also when it is cancelled."""
@@ -84,8 +98,8 @@ class _Handling:
         self.outcome: CallRecord | None = None
         self._pipeline, self._means, self._call = pipeline, pipeline.means, call
         self._rules = pipeline.inputs.rules
-        self._known = next((tool for tool in TOOLS if tool.name == call.name), None)
-        self._preview: FileChange | Command | None = None
+        self._known = next((tool for tool in (*pipeline.tools, *TOOLS) if tool.name == call.name), None)
+        self._preview: Preview | None = None
         self._taken_back: list[Changed] = []
         self._loop = asyncio.get_running_loop()
 
@@ -97,31 +111,50 @@ class _Handling:
 
     async def run(self) -> None:
         context, prepared, need = await asyncio.to_thread(self._prepare)
-        if (preview := prepared.preview) is None:
+        approve = partial(self._approve, need, context)
+        if prepared.preview:
+            await approve(prepared.preview)
+        if isinstance(prepared, Awaited):
+            self.outcome = CallRecord(self._call, await prepared.action(self._pipeline.room, approve))
+        elif prepared.preview is None:
             self.outcome = await asyncio.to_thread(self._act, prepared)
-            return
+        else:
+            await self._to_the_end(partial(self._change, prepared, context))
+        if self._taken_back:
+            await self._ask_about_guarded()
+
+    async def _approve(self, need: Need, context: ToolContext, preview: Preview) -> None:
         if self._means.approvals.must_ask(need, preview):
+            if self._pipeline.inputs.outfit.role is not None:
+                raise Problem(Code.CALL_NOBODY_TO_ASK)
             subject = await asyncio.to_thread(self._subject, preview, context)
             await self._means.approvals.require(subject, need is Need.ALWAYS_ASKS)
         if isinstance(preview, Command):
             self._means.emit(CommandProgress(preview, None))
-        await self._to_the_end(partial(self._change, prepared, context))
-        if self._taken_back:
-            await self._ask_about_guarded()
+        elif isinstance(preview, Errand):
+            self._means.emit(Waiting(preview))
 
     def _tool(self) -> Tool:
         tools, mode = self._pipeline.tools, self._pipeline.inputs.mode
         if self._known and self._known in tools:
             return self._known
-        if self._known and mode is not Mode.CHAT:
-            planning = mode is Mode.PLAN and self._known.acts
-            raise Problem(Code.NOT_WHILE_PLANNING if planning else Code.TOOL_FORBIDDEN, name=self._call.name)
+        if self._known and self._pipeline.inputs.outfit.role is not None:
+            raise Problem(Code.NOT_FOR_SUBAGENT, name=self._call.name)
+        if (
+            self._known
+            and mode is not Mode.CHAT
+            and (why := mode.why_not(self._known, self._pipeline.settings))
+        ):
+            raise Problem(why, name=self._call.name)
+        if mode is Mode.PLAN and self._call.name.startswith(PREFIX):
+            raise Problem(Code.NOT_WHILE_PLANNING, name=self._call.name[:100])
         available = ", ".join(tool.name for tool in tools) or "none"
         raise Problem(Code.UNKNOWN_TOOL, name=self._call.name[:100], available=available)
 
-    def _prepare(self) -> tuple[ToolContext, Prepared, Need]:
+    def _prepare(self) -> tuple[ToolContext, Prepared | Awaited, Need]:
         """The guard comes before the approval, so nobody approves an edit that is then refused."""
         pipeline, rules, tool = self._pipeline, self._rules, self._tool()
+        offered = usable(pipeline.inputs.outfit.library.skills)
         context = ToolContext(
             workspace=rules.reach,
             opened=rules.workspace.folders,
@@ -131,10 +164,15 @@ class _Handling:
             is_rule_file=rules.holds_file,
             rules_fit=self._rules_fit,
             handed_over=files_handed_over(pipeline.history),
+            skills={
+                name: skill for name, (skill, _) in active_skills(pipeline.history).items() if name in offered
+            },
+            keychain=self._means.keychain,
             planning=pipeline.inputs.mode is Mode.PLAN,
             runner=self._means.runner,
             stop=self.stop,
             show_output=self._show_output,
+            delegate=pipeline.delegate,
         )
         with explained(rules.workspace.folders[0]):
             prepared = tool.prepare(parse_arguments(self._call.arguments, tool.arguments), context)
@@ -144,10 +182,17 @@ class _Handling:
                 guard_edit(rules, pipeline.receipt, effect.path)
         return context, prepared, judge(tool.name, prepared.effects, context)
 
-    def _subject(self, preview: FileChange | Command, context: ToolContext) -> Subject:
+    def _subject(self, preview: Preview, context: ToolContext) -> Subject:
         if isinstance(preview, FileChange):
             return preview
-        return CommandQuestion(preview, survey(command_scope(context), self.stop).covered)
+        if isinstance(preview, Errand) and preview.kind != "mcp":
+            return ErrandQuestion(preview)
+        undoable = survey(command_scope(context), self.stop).covered
+        return (
+            ErrandQuestion(preview, undoable)
+            if isinstance(preview, Errand)
+            else CommandQuestion(preview, undoable)
+        )
 
     def _show_output(self, text: str) -> None:
         if isinstance(self._preview, Command):
@@ -166,6 +211,10 @@ class _Handling:
 
     def _change(self, prepared: Prepared, context: ToolContext) -> None:
         act, snapshots = partial(self._act, prepared), self._means.snapshots
+        # A server's tool may change any file, as a command may.
+        if isinstance(prepared.preview, Errand) and prepared.preview.kind != "mcp":
+            self.outcome = act()
+            return
         snapshots.prune_once()
         if isinstance(prepared.preview, FileChange):
             self.outcome = tracked_edit(act, prepared.preview.path, snapshots.copies)

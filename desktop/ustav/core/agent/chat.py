@@ -2,14 +2,14 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Coroutine
-from dataclasses import dataclass, replace
+from collections.abc import Coroutine
+from dataclasses import replace
 from typing import Any
 
 from ustav.core.agent.approvals import Approvals, Level
 from ustav.core.agent.calls import Means
 from ustav.core.agent.encoding import SentRequest
-from ustav.core.agent.events import Compacting, Emit, FilesRestored, TurnEnded, TurnStarted
+from ustav.core.agent.events import Compacting, Emit, Event, FilesRestored, TurnEnded, TurnStarted, Warned
 from ustav.core.agent.history import (
     CallRecord,
     Ended,
@@ -21,27 +21,16 @@ from ustav.core.agent.history import (
     turn_start,
 )
 from ustav.core.agent.modes import Mode
+from ustav.core.agent.outfitting import Services, new_turn
 from ustav.core.agent.recording import Recorder
+from ustav.core.agent.slash import Slash, describing_task, slash_command
+from ustav.core.agent.subagents import Subagents, Task, recorded_tasks
 from ustav.core.agent.turn import Turn
 from ustav.core.agent.undo import Restoration
 from ustav.core.models.messages import ModelClient
-from ustav.core.models.providers import Providers
 from ustav.core.notice import Code, Problem, notice
 from ustav.core.rules.catalogue import Catalogue
-from ustav.core.settings.schema import Settings
 from ustav.core.shell.running import Runner
-from ustav.core.store.database import Database
-from ustav.core.store.snapshots import Snapshots
-
-
-@dataclass(frozen=True)
-class Services:
-    """What all chats of the program share. `settings` is asked at the start of each turn."""
-
-    settings: Callable[[], Awaitable[Settings]]
-    providers: Providers
-    snapshots: Snapshots
-    database: Database
 
 
 class Chat:
@@ -60,7 +49,7 @@ class Chat:
         self.approvals = Approvals(emit, level, attended)
         self.recorder = Recorder(services.database)
         self.client: ModelClient | None = None
-        self._means = Means(self.approvals, Runner(), services.snapshots, emit)
+        self._means = Means(self.approvals, Runner(), services.snapshots, services.providers.keychain, emit)
         self._services = services
         self._emit = emit
         # Stop cancels `_work`; `_task` goes on to record the ending.
@@ -68,10 +57,20 @@ class Chat:
         self._task: asyncio.Task[Any] | None = None
         # The history before a rewind, until the turn in its place has an answer.
         self._replaced: list[Entry] = []
+        self._subagents: Subagents | None = None
+        self._warnings: set[object] = set()
 
     @property
     def busy(self) -> bool:
         return self._task is not None
+
+    @property
+    def tasks(self) -> dict[str, Task]:
+        return self._subagents.tasks if self._subagents else recorded_tasks(self.history)
+
+    def stop_task(self, task_id: str) -> None:
+        if self._subagents:
+            self._subagents.stop(task_id)
 
     async def load(self, chat: str) -> None:
         self.history = await self.recorder.load(chat)
@@ -89,7 +88,7 @@ class Chat:
 
     def compress(self, mode: Mode) -> "asyncio.Future[TurnEnded]":
         async def work() -> None:
-            await (await self._turn(self.history, mode, self._emit)).compress()
+            await (await self._turn(self.history, mode, self._tell)).compress()
 
         self._require_idle()
         ended = self._begin(work(), aside=True)
@@ -134,7 +133,7 @@ class Chat:
     async def preview(self, message: UserMessage, mode: Mode) -> SentRequest:
         """The request that would go if the message were sent now. Nothing is sent or recorded."""
         turn = await self._turn([*self.history, message], mode, lambda _: None)
-        await turn.attach(message)
+        await self._take_message(turn)
         return await turn.next_request()
 
     def _require_idle(self) -> None:
@@ -193,21 +192,40 @@ class Chat:
         if failure:
             raise Problem.of(failure)
 
-    async def _save(self, request: tuple[str, SentRequest] | None = None) -> None:
+    async def _save(self, task: str = "", request: tuple[str, SentRequest] | None = None) -> None:
         if self.history:
-            await self.recorder.save(self.history, self.catalogue.workspace.folders[0], request)
+            await self.recorder.save(self.history, self.catalogue.workspace.folders[0], request, task)
 
     async def _run(self, mode: Mode) -> None:
         await self._save()
-        turn = await self._turn(self.history, mode, self._emit)
-        if isinstance(message := self.history[-1], UserMessage):
-            await turn.attach(message)
-        await turn.run()
+        turn = await self._turn(self.history, mode, self._tell)
+        await self._take_message(turn)
+        self._subagents = turn.subagents
+        try:
+            await turn.run()
+        finally:
+            self._subagents = None
+
+    async def _take_message(self, turn: Turn) -> None:
+        if not isinstance(message := turn.history[-1], UserMessage):
+            return
+        if (typed := slash_command(message.text)) and typed.command is Slash.DESCRIBE:
+            if turn.mode is not Mode.AGENT:
+                raise Problem(Code.NEEDS_AGENT_MODE)
+            folder, language = turn.rules.workspace.folders[0], self._services.language()
+            task = describing_task(typed, turn.rules.all, folder, language)
+            turn.history[-1] = UserMessage(message.text, message.files, task)
+        await turn.attach(message)
+
+    def _tell(self, event: Event) -> None:
+        if isinstance(event, Warned):  # Once is enough for a server that stays down.
+            if (warning := (event.problem.code, *event.problem.values.values())) in self._warnings:
+                return
+            self._warnings.add(warning)
+        self._emit(event)
 
     async def _turn(self, history: list[Entry], mode: Mode, emit: Emit) -> Turn:
-        settings, catalogue = await self._services.settings(), self.catalogue
-        await asyncio.to_thread(catalogue.workspace.require_present)
-        self.client = client = await self._services.providers.client(settings.require_model())
-        await client.learn()
-        rules = await asyncio.to_thread(catalogue.snapshot, settings)
-        return Turn(history, settings, rules, mode, client, replace(self._means, emit=emit), self._save)
+        means = replace(self._means, emit=emit)
+        turn = await new_turn(self._services, self.catalogue, history, mode, means, self._save)
+        self.client = turn.client
+        return turn

@@ -13,6 +13,7 @@ from ustav.core.agent.history import (
     Asked,
     CallRecord,
     Entry,
+    Report,
     Restored,
     Summary,
     UserMessage,
@@ -26,6 +27,7 @@ from ustav.core.models.messages import ModelClient
 from ustav.core.models.wire import Target
 from ustav.core.notice import Code, Problem
 from ustav.core.rules.rule import estimate_tokens
+from ustav.core.tools.results import SkillLoaded
 
 # Shares of the context. Past FULL a summary is made, if it frees at least WORTHWHILE.
 FULL, WORTHWHILE = 0.8, 0.15
@@ -148,7 +150,12 @@ def _transcript(entries: Sequence[Entry]) -> str:
     for place, entry in enumerate(entries):
         match entry:
             case UserMessage():  # One that got no answer may have been refused as too large.
-                lines.append(f"User: {entry.text if is_answered(entries, place) else _clipped(entry.text)}")
+                said = entry.task or entry.text
+                lines.append(f"User: {said if is_answered(entries, place) else _clipped(said)}")
+            case Report(text=text) if text:
+                lines.append(f"Subagent: {_clipped(text)}")
+            case CallRecord() if isinstance(entry.result.shown, SkillLoaded):  # It stays word for word.
+                lines.append(f"The agent activated the skill {entry.result.shown.name}.")
             case Answer(text=text) if text.strip():
                 lines.append(f"Agent: {text}")
             case CallRecord():

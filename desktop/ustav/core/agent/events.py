@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Literal
 
-from ustav.core.agent.history import Asked, CallRecord, Restored, Summary, UserMessage
+from ustav.core.agent.history import Asked, CallRecord, Report, Restored, Summary, UserMessage
 from ustav.core.agent.request import Receipt
 from ustav.core.models.messages import Delta
 from ustav.core.models.retrying import Retrying
 from ustav.core.notice import Notice
-from ustav.core.tools.results import Command, FileChange
+from ustav.core.tools.results import Command, Errand, FileChange
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,14 @@ class GuardedChanges:
     changes: tuple[FileChange, ...]
 
 
-Subject = FileChange | CommandQuestion | GuardedChanges
+@dataclass(frozen=True)
+class ErrandQuestion:
+    errand: Errand
+    # For a server's tool: whether what it does to the folders can be undone.
+    undoable: bool = True
+
+
+Subject = FileChange | CommandQuestion | GuardedChanges | ErrandQuestion
 
 
 @dataclass(frozen=True)
@@ -82,6 +90,30 @@ class CommandProgress:
 
     command: Command
     output: str | None
+
+
+@dataclass(frozen=True)
+class Waiting:
+    on: Errand | Literal["subagents", "servers"]
+
+
+@dataclass(frozen=True)
+class Warned:
+    """The turn goes on without something."""
+
+    problem: Notice
+
+
+@dataclass(frozen=True)
+class TaskChanged:
+    """A subagent has moved on. It may come between any two other events."""
+
+    task_id: str
+
+
+@dataclass(frozen=True)
+class Reported:
+    report: Report
 
 
 @dataclass(frozen=True)
@@ -114,6 +146,10 @@ Event = (
     | ApprovalAsked
     | ApprovalClosed
     | CommandProgress
+    | Waiting
+    | Warned
+    | TaskChanged
+    | Reported
     | CallFinished
     | FilesRestored
     | TurnEnded

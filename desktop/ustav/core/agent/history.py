@@ -8,7 +8,7 @@ from ustav.core.models.messages import Native, ToolCall, Usage
 from ustav.core.notice import Notice
 from ustav.core.rules.rule import Rule
 from ustav.core.store.copies import Changed
-from ustav.core.tools.results import FileChange, FileRead, Plan, Stored, ToolResult
+from ustav.core.tools.results import FileChange, FileRead, Plan, SkillLoaded, Stored, TaskState, ToolResult
 from ustav.core.workspace.folders import real
 
 
@@ -16,6 +16,8 @@ class UserMessage(Stored, frozen=True):
     text: str
     # Dropped or pasted, and so possibly from outside the folders.
     files: tuple[Path, ...] = ()
+    # What the model gets in the place of a slash command.
+    task: str = ""
 
 
 class Asked(Stored, frozen=True):
@@ -69,7 +71,20 @@ class Ended(Stored, frozen=True):
     stopped: bool = False
 
 
-Entry = UserMessage | Asked | Answer | CallRecord | Restored | Summary | Ended
+class Report(Stored, frozen=True):
+    """A subagent's run has ended. `entries` are what it added to its own history."""
+
+    task_id: str
+    description: str
+    role: str
+    state: TaskState
+    entries: tuple["Entry", ...]
+    problem: Notice | None = None
+    # What the parent is told, unless a call's result has told it.
+    text: str = ""
+
+
+Entry = UserMessage | Asked | Answer | CallRecord | Restored | Summary | Ended | Report
 
 
 def latest_summary(history: Sequence[Entry]) -> Summary | None:
@@ -131,6 +146,16 @@ def records_after(history: Sequence[Entry], index: int) -> list[CallRecord]:
 def current_plan(history: Sequence[Entry]) -> Plan:
     shown = (entry.result.shown for entry in reversed(history) if isinstance(entry, CallRecord))
     return next((plan for plan in shown if isinstance(plan, Plan)), Plan())
+
+
+def active_skills(history: Sequence[Entry]) -> dict[str, tuple[SkillLoaded, CallRecord]]:
+    """The latest activation of each."""
+    records = ((entry.result.shown, entry) for entry in history if isinstance(entry, CallRecord))
+    return {
+        shown.name: (shown, record)
+        for shown, record in records
+        if isinstance(shown, SkillLoaded) and not shown.again
+    }
 
 
 def files_seen(history: Sequence[Entry]) -> dict[Path, str]:

@@ -1,21 +1,56 @@
 """What each mode offers the model."""
 
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cache
 from importlib.resources import files
 
+from ustav.core.notice import Code
 from ustav.core.rules.rule import Block, Rule, Trigger
 from ustav.core.settings.schema import Settings
 from ustav.core.shell.lists import names_tool
+from ustav.core.skills.activating import skill_tool
+from ustav.core.skills.library import Library
 from ustav.core.tools.commands import RUN_COMMAND
+from ustav.core.tools.delegating import RUN_SUBAGENT
 from ustav.core.tools.planning import UPDATE_PLAN
 from ustav.core.tools.reading import LIST_DIRECTORY, READ_FILE
 from ustav.core.tools.reading_many import READ_MANY
+from ustav.core.tools.remembering import SAVE_MEMORY
 from ustav.core.tools.searching import GLOB, SEARCH
 from ustav.core.tools.tool import Tool
 from ustav.core.tools.writing import REPLACE, WRITE_FILE
+from ustav.core.web.fetching import WEB_FETCH
+from ustav.core.web.searching import DOCS_SEARCH, WEB_SEARCH
 
-TOOLS = (LIST_DIRECTORY, READ_FILE, READ_MANY, GLOB, SEARCH, REPLACE, WRITE_FILE, RUN_COMMAND, UPDATE_PLAN)
+READING_TOOLS = (LIST_DIRECTORY, READ_FILE, READ_MANY, GLOB, SEARCH)
+WEB_TOOLS = (WEB_FETCH, WEB_SEARCH, DOCS_SEARCH)
+ACTIVATE_SKILL = skill_tool()
+TOOLS = (
+    *READING_TOOLS,
+    REPLACE,
+    WRITE_FILE,
+    RUN_COMMAND,
+    *WEB_TOOLS,
+    SAVE_MEMORY,
+    ACTIVATE_SKILL,
+    UPDATE_PLAN,
+    RUN_SUBAGENT,
+)
+
+
+@dataclass(frozen=True)
+class Outfit:
+    """What one turn has to work with, besides its rules."""
+
+    tools: tuple[Tool, ...]
+    library: Library = field(default_factory=Library)
+    # A subagent has one, which may be empty.
+    role: str | None = None
+
+    def offers(self, tool: Tool) -> bool:
+        return any(offered.name == tool.name for offered in self.tools)
 
 
 class Mode(StrEnum):
@@ -23,9 +58,20 @@ class Mode(StrEnum):
     PLAN = "plan"
     AGENT = "agent"
 
-    def tools(self, settings: Settings) -> tuple[Tool, ...]:
-        allowed = (tool for tool in TOOLS if not names_tool(settings.exclude_tools, tool.name))
-        return tuple(tool for tool in allowed if self is Mode.AGENT or (self is Mode.PLAN and not tool.acts))
+    def why_not(self, tool: Tool, settings: Settings) -> Code | None:
+        if self is Mode.CHAT:
+            return Code.UNUSED_IN_MODE
+        if self is Mode.PLAN and tool.acts:
+            return Code.NOT_WHILE_PLANNING
+        if tool.online and settings.sandbox and not settings.sandbox_network:
+            return Code.NO_NETWORK_IN_SANDBOX
+        return Code.TOOL_FORBIDDEN if names_tool(settings.exclude_tools, tool.name) else None
+
+    def outfit(self, settings: Settings, library: Library, of_servers: Iterable[Tool] = ()) -> Outfit:
+        own = (skill_tool(library.skills) if tool is ACTIVATE_SKILL else tool for tool in TOOLS)
+        return Outfit(
+            tuple(tool for tool in (*own, *of_servers) if not self.why_not(tool, settings)), library
+        )
 
     @property
     def reads_project(self) -> bool:

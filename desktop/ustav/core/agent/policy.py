@@ -4,12 +4,14 @@ from enum import Enum, auto
 from pathlib import Path
 
 from ustav.core.agent.modes import TOOLS
+from ustav.core.mcp.tools import PREFIX
 from ustav.core.notice import Code, Problem
 from ustav.core.rules.sources import SWITCHES_FILE
 from ustav.core.settings.places import config_path
 from ustav.core.settings.schema import Settings
 from ustav.core.shell.lists import banned_prefix, forbidding, hides_its_program, is_allowed, names_tool
 from ustav.core.store.snapshots import Scope
+from ustav.core.tools.results import Errand
 from ustav.core.tools.tool import Effect, Run, ToolContext, Write
 from ustav.core.workspace.folders import find_root, real, way_down
 from ustav.core.workspace.ignore import GIT_IGNORE, KODA_IGNORE
@@ -38,7 +40,7 @@ def forbidden_commands(settings: Settings) -> dict[str, str]:
     return {
         entry: banned_prefix(entry)
         for entry in settings.exclude_tools
-        if not any(names_tool([entry], tool.name) for tool in TOOLS)
+        if not entry.startswith(PREFIX) and not any(names_tool([entry], tool.name) for tool in TOOLS)
     }
 
 
@@ -54,6 +56,8 @@ def judge(tool: str, effects: tuple[Effect, ...], context: ToolContext) -> Need:
             return (
                 Need.NOTHING if listed or is_allowed(effect.line, settings.allow_tools, dialect) else Need.ALL
             )
+        if isinstance(effect, Errand):
+            return Need.NOTHING if listed else Need.ALL
         if isinstance(effect, Write):
             # One of those files may be a link to this one.
             if always_asks(effect.path) or effect.path in _guarded_paths(context):

@@ -3,7 +3,7 @@
 import secrets
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from sqlite3 import Connection
 
@@ -31,8 +31,8 @@ class _Saved:
     chat: str = ""
     revision: str = ""
     entries: tuple[Entry, ...] = ()
-    last_request: str | None = None
-    pieces: list[Piece] | None = None
+    # The last request of the chat and of each subagent, which their next ones mostly repeat.
+    last: dict[str, tuple[str | None, list[Piece] | None]] = field(default_factory=dict)
 
 
 class Recorder:
@@ -60,7 +60,7 @@ class Recorder:
             last = connection.execute(
                 "SELECT id, max(rowid) FROM requests WHERE chat = ?", (chat,)
             ).fetchone()
-            self._saved = _Saved(chat, row[0], tuple(history), last[0])
+            self._saved = _Saved(chat, row[0], tuple(history), {"": (last[0], None)})
             return history
 
         return await self._database.run(work)
@@ -70,7 +70,11 @@ class Recorder:
         self._saved = replace(self._saved, revision="")
 
     async def save(
-        self, history: Sequence[Entry], folder: Path, request: tuple[str, SentRequest] | None = None
+        self,
+        history: Sequence[Entry],
+        folder: Path,
+        request: tuple[str, SentRequest] | None = None,
+        task: str = "",
     ) -> None:
         """A failure is told once and not raised; the next save makes up for it."""
         entries = tuple(history)
@@ -78,7 +82,7 @@ class Recorder:
         def work(connection: Connection) -> None:
             saved = self._write_entries(connection, entries, folder)
             if request:
-                saved = _write_request(connection, saved, *request)
+                saved = _write_request(connection, saved, task, *request)
             connection.commit()
             self._saved = saved
 
@@ -120,8 +124,10 @@ class Recorder:
         return replace(saved, revision=revision, entries=entries)
 
 
-def _write_request(connection: Connection, saved: _Saved, request_id: str, sent: SentRequest) -> _Saved:
-    base, before, pieces = saved.last_request, saved.pieces, sent.pieces()
+def _write_request(
+    connection: Connection, saved: _Saved, task: str, request_id: str, sent: SentRequest
+) -> _Saved:
+    (base, before), pieces = saved.last.get(task, (None, None)), sent.pieces()
     if before is None:
         try:
             before = _pieces(connection, saved.chat, base)
@@ -129,7 +135,7 @@ def _write_request(connection: Connection, saved: _Saved, request_id: str, sent:
             base, before = None, []
     row = saved.chat, request_id, base, difference(before, pieces)
     connection.execute("INSERT INTO requests VALUES (?, ?, ?, ?)", row)
-    return replace(saved, last_request=request_id, pieces=pieces)
+    return replace(saved, last=saved.last | {task: (request_id, pieces)})
 
 
 def _pieces(connection: Connection, chat: str, request_id: str | None) -> list[Piece]:

@@ -3,7 +3,17 @@
 from collections.abc import Iterator, Sequence
 
 from ustav.core.agent import events
-from ustav.core.agent.history import Answer, Asked, CallRecord, Ended, Entry, Summary, UserMessage, turn_start
+from ustav.core.agent.history import (
+    Answer,
+    Asked,
+    CallRecord,
+    Ended,
+    Entry,
+    Report,
+    Summary,
+    UserMessage,
+    turn_start,
+)
 from ustav.core.models.messages import ReasoningDelta, TextDelta
 from ustav.core.notice import Code, notice
 
@@ -37,6 +47,8 @@ def replay(history: Sequence[Entry], start: int, end: int, running: bool) -> Ite
                 yield from (TextDelta(entry.text), events.StepAnswered())
             case CallRecord():
                 yield events.CallFinished(entry)
+            case Report():
+                yield events.Reported(entry)
             case Summary() if ending:
                 after_ending.append(events.Compacted(entry))
             case Summary():

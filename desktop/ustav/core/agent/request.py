@@ -14,26 +14,37 @@ from ustav.core.agent.history import (
     Answer,
     CallRecord,
     Entry,
+    Report,
     Restored,
     Summary,
     UserMessage,
+    active_skills,
     current_plan,
     files_read,
     in_view,
     records_after,
     turn_start,
 )
-from ustav.core.agent.modes import Mode, prompt
+from ustav.core.agent.modes import Mode, Outfit, prompt
+from ustav.core.agent.offers import listed_guides
 from ustav.core.models.messages import Message, Native, Request, ToolCall, ToolSpec
 from ustav.core.notice import Code, Notice, notice
-from ustav.core.rules.blocks import ATTACHMENT_BLOCK, PLAN_BLOCK, SUMMARY_BLOCK, block, rule_block
+from ustav.core.rules.blocks import (
+    ATTACHMENT_BLOCK,
+    PLAN_BLOCK,
+    REPORT_BLOCK,
+    SUMMARY_BLOCK,
+    block,
+    rule_block,
+)
 from ustav.core.rules.catalogue import RuleSet
 from ustav.core.rules.condition import Facts, holds, parse_condition
 from ustav.core.rules.rule import Rule, RuleKey, Trigger
 from ustav.core.settings.schema import ModelSettings, Settings
-from ustav.core.tools.arguments import safe_to_echo, schema_of
+from ustav.core.skills.library import usable
+from ustav.core.tools.arguments import safe_to_echo
 from ustav.core.tools.refusals import refuse
-from ustav.core.tools.results import Refusal
+from ustav.core.tools.results import Refusal, SkillLoaded
 from ustav.core.workspace.pictures import Picture
 
 MAX_NAMED = 30
@@ -52,6 +63,7 @@ class Inputs:
     rules: RuleSet
     mode: Mode
     settings: Settings
+    outfit: Outfit
 
     @property
     def model(self) -> ModelSettings:
@@ -63,7 +75,20 @@ class Part:
     """A piece of one message, labelled with where it came from."""
 
     role: Literal["system", "user", "assistant", "tool"]
-    origin: Literal["base", "model", "rule", "plan", "history", "attachment", "remark", "summary"]
+    origin: Literal[
+        "base",
+        "model",
+        "rule",
+        "plan",
+        "history",
+        "attachment",
+        "remark",
+        "summary",
+        "offers",
+        "skill",
+        "role",
+        "report",
+    ]
     text: str
     rule: Rule | None = None
     calls: tuple[ToolCall, ...] = ()
@@ -107,6 +132,11 @@ class _Builder:
         self._turn_start = turn_start(self._history)
         self._parts: list[Part] = []
         self._sent: dict[RuleKey, ReceiptLine] = {}
+        # One that was since switched off or removed drops out, as a rule does.
+        offered = usable(inputs.outfit.library.skills)
+        self._skills = [
+            record for name, (_, record) in active_skills(inputs.history).items() if name in offered
+        ]
         start = turn_start(inputs.history)
         before = (*inputs.history[:start], *records_after(inputs.history, start))
         self._facts = Facts(inputs.model.model, self._relative(files_read(before)))
@@ -122,13 +152,14 @@ class _Builder:
             elif isinstance(entry, Restored):
                 self._restored(entry)
             elif isinstance(entry, Summary):
-                self._parts.append(Part("user", "summary", block(SUMMARY_BLOCK, entry.text)))
+                self._summary(entry)
+            elif isinstance(entry, Report) and entry.text:
+                self._parts.append(Part("user", "report", block(REPORT_BLOCK, entry.text)))
         if any(isinstance(entry, Answer) and entry.calls for entry in history[self._turn_start :]):
             self._send_all(Trigger.EACH_TOOL_CALL, "user", Code.SENT_AFTER_TOOLS)
         self._plan()
         self._go_on()
-        offered = self._inputs.mode.tools(self._inputs.settings)
-        tools = (ToolSpec(t.name, t.description, schema_of(t.arguments)) for t in offered)
+        tools = (ToolSpec(t.name, t.description, t.parameters) for t in self._inputs.outfit.tools)
         receipt = {rule.key: self._sent.get(rule.key) or self._unsent(rule) for rule in self._rules.all}
         return BuiltRequest(Request(messages_of(self._parts), tuple(tools)), tuple(self._parts), receipt)
 
@@ -164,13 +195,23 @@ class _Builder:
 
     def _system(self) -> None:
         folders = "\n".join(str(folder) for folder in self._rules.reach.folders)
-        self._parts.append(Part("system", "base", prompt(self._inputs.mode).replace("{folders}", folders)))
+        outfit = self._inputs.outfit
+        base = prompt(self._inputs.mode if outfit.role is None else "subagent")
+        self._parts.append(Part("system", "base", base.replace("{folders}", folders)))
+        self._parts += (Part("system", "offers", text) for text in listed_guides(outfit))
+        if outfit.role:
+            self._parts.append(Part("system", "role", f"Your role:\n{outfit.role}"))
         if text := self._inputs.model.base_system_message.strip():
             self._parts.append(Part("system", "model", text))
         self._send_all(Trigger.ALWAYS, "system", Code.SENT_ALWAYS)
 
+    def _summary(self, summary: Summary) -> None:
+        self._parts.append(Part("user", "summary", block(SUMMARY_BLOCK, summary.text)))
+        gone = (record for record in self._skills if not any(record is entry for entry in self._history))
+        self._parts += (Part("user", "skill", record.result.text) for record in gone)
+
     def _user_message(self, message: UserMessage, index: int) -> None:
-        self._parts.append(Part("user", "history", message.text))
+        self._parts.append(Part("user", "history", message.task or message.text))
         if index == self._turn_start:
             self._send_all(Trigger.EACH_MESSAGE, "user", Code.SENT_WITH_MESSAGE)
         attachments = records_after(self._history, index)
@@ -212,7 +253,14 @@ class _Builder:
         for call in calls:
             # A call that Stop or a crash left without a result gets one here, so the request is valid.
             record = records.get(call.id) or CallRecord(call, refuse(notice(Code.STOPPED)))
-            self._result(record, Part("tool", "history", record.result.text, call_id=call.id))
+            shown, text = record.result.shown, record.result.text
+            if (
+                isinstance(shown, SkillLoaded)
+                and not shown.again
+                and not any(record is r for r in self._skills)
+            ):
+                text = "[This text of the skill is no longer in force.]"
+            self._result(record, Part("tool", "history", text, call_id=call.id))
         self._pictures(records.values())
         self._patterns(records.values(), index)
 

@@ -15,7 +15,7 @@ from ustav.core.notice import Code, Problem
 from ustav.core.store.copies import Changed, Copies
 from ustav.core.store.restoring import restore
 from ustav.core.store.snapshots import Snapshots
-from ustav.core.tools.results import CommandRun, FileChange
+from ustav.core.tools.results import CommandRun, FileChange, ServerRun
 from ustav.core.tools.tool import ToolContext
 from ustav.core.workspace.folders import is_directory
 
@@ -58,9 +58,9 @@ def tracked_command(
     taken_back = [change.inverse() for change in restore(guarded, snapshots.copies, overwrite=True)[0]]
     paths = {change.path for change in taken_back}
     kept = tuple(c for c in changes if c.path not in paths and ".git" not in c.path.parts[-3:])
-    run = record.result.shown
-    assert isinstance(run, CommandRun)
-    result = replace(record.result, shown=amended(run, covered=whole))
+    result = record.result
+    if isinstance(result.shown, CommandRun | ServerRun):
+        result = replace(result, shown=amended(result.shown, covered=whole))
     return amended(record, result=result, changes=kept), taken_back
 
 

@@ -13,13 +13,15 @@ from ustav.core.agent.compaction import Compaction
 from ustav.core.agent.encoding import SentRequest
 from ustav.core.agent.events import CallFinished, Compacted, StepAnswered, StepStarted
 from ustav.core.agent.history import Answer, CallRecord, Entry, Summary, UserMessage, is_answered, turn_start
-from ustav.core.agent.modes import Mode
+from ustav.core.agent.modes import Mode, Outfit
 from ustav.core.agent.request import BuiltRequest, Inputs, Receipt, build_request
+from ustav.core.agent.subagents import Subagents
 from ustav.core.models.messages import ModelClient, Reply
 from ustav.core.models.wire import Target
 from ustav.core.notice import Code, Problem
 from ustav.core.rules.catalogue import RuleSet
 from ustav.core.settings.schema import Settings
+from ustav.core.tools.delegating import RUN_SUBAGENT
 from ustav.core.tools.reading import READ_FILE
 from ustav.core.tools.reading_many import READ_MANY
 from ustav.core.tools.tool import Room, Tool
@@ -39,6 +41,9 @@ class Turn:
     client: ModelClient
     means: Means
     save: Save
+    outfit: Outfit
+    # A subagent's turn has none.
+    subagents: Subagents | None = None
 
     async def attach(self, message: UserMessage) -> None:
         """Read what the message mentions. An attachment takes the path of a read, in any mode."""
@@ -56,17 +61,26 @@ class Turn:
 
     async def run(self) -> None:
         start = len(self.history)
-        for _ in range(MAX_STEPS):
-            if not await self._step():
-                return
-            self._refuse_loop(start)
-        raise Problem(Code.TOO_MANY_STEPS, limit=MAX_STEPS)
+        try:
+            for _ in range(MAX_STEPS):
+                goes_on = await self._step()
+                if self.subagents:
+                    if not goes_on:
+                        await self.subagents.wait()
+                    goes_on |= await self.subagents.record_ended()
+                if not goes_on:
+                    return
+                self._refuse_loop(start)
+            raise Problem(Code.TOO_MANY_STEPS, limit=MAX_STEPS)
+        finally:
+            if self.subagents:
+                await self.subagents.close()
 
     async def compress(self) -> None:
         self._add_summary(await self._compaction(self._inputs()).everything())
 
     def _inputs(self) -> Inputs:
-        return Inputs(tuple(self.history), self.rules, self.mode, self.settings)
+        return Inputs(tuple(self.history), self.rules, self.mode, self.settings, self.outfit)
 
     async def _build(self) -> tuple[Inputs, BuiltRequest]:
         inputs = self._inputs()
@@ -93,12 +107,14 @@ class Turn:
         # After its calls a model may have nothing to add, but a message needs some answer.
         if not is_answered(self.history, turn_start(self.history)):
             raise Problem(Code.ANSWER_EMPTY)
-        pipeline = self._pipeline(
-            self.mode.tools(self.settings), len(reply.calls), inputs, built.receipt, self._record
-        )
-        for call in reply.calls:
+        pipeline = self._pipeline(self.outfit.tools, len(reply.calls), inputs, built.receipt, self._record)
+        for call in (call for call in reply.calls if call.name != RUN_SUBAGENT.name):
             await self.save(None)  # After a kill, the chat has to show that this call was made.
             await pipeline.handle(call)
+        # They come last, so that no subagent reads a file that this step is still changing.
+        async with asyncio.TaskGroup() as side_by_side:
+            for call in (call for call in reply.calls if call.name == RUN_SUBAGENT.name):
+                side_by_side.create_task(pipeline.handle(call))
         return bool(reply.calls)
 
     async def _ask_within_the_context(self) -> tuple[Inputs, BuiltRequest, Reply]:
@@ -146,7 +162,10 @@ class Turn:
     ) -> Pipeline:
         # The results of one step have to fit together, or they would be summarised unseen.
         room = Room.for_context(self.client.facts.context_length * 3 // max(3, 2 * calls))
-        return Pipeline(tools, inputs, receipt, self.settings, self.means, room, self.history, record)
+        delegate = self.subagents.delegate if self.subagents else None
+        return Pipeline(
+            tools, inputs, receipt, self.settings, self.means, room, self.history, record, delegate
+        )
 
     def _record(self, record: CallRecord) -> None:
         self.history.append(record)

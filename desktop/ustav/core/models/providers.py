@@ -69,7 +69,7 @@ class ServiceClient:
 
 class Providers:
     def __init__(self, keychain: Keychain) -> None:
-        self._keychain = keychain
+        self.keychain = keychain
         self._runtime = Runtime()
         self._clients: dict[tuple[ModelSettings, str], ServiceClient] = {}
 
@@ -80,7 +80,9 @@ class Providers:
         )
 
     async def service(self, model: ModelSettings, typed_key: str = "") -> ServiceClient:
-        key = typed_key or await asyncio.to_thread(self._keychain.key_for, model, address_of(model))
+        key = typed_key or await asyncio.to_thread(
+            self.keychain.key_for, address_of(model), model.api_key_env
+        )
         known = (msgspec.structs.replace(model, name="", base_system_message="", vision=False), key)
         if known not in self._clients:
             self._clients[known] = ServiceClient(model, key)

@@ -7,14 +7,19 @@ from ustav.core.rules.rule import Block, Rule, Trigger
 from ustav.core.workspace.folders import Workspace
 
 PLAN_BLOCK, ATTACHMENT_BLOCK, SUMMARY_BLOCK = "open_plan_steps", "attached_file", "summary_of_earlier_chat"
-_NAMES = "|".join([*Block, PLAN_BLOCK, ATTACHMENT_BLOCK, SUMMARY_BLOCK])
+SKILL_BLOCK, REPORT_BLOCK = "active_skill", "subagent_report"
+_NAMES = "|".join([*Block, PLAN_BLOCK, ATTACHMENT_BLOCK, SUMMARY_BLOCK, SKILL_BLOCK, REPORT_BLOCK])
 _TAG_START = re.compile(rf"<(?=\s*/?\s*({_NAMES}))", re.IGNORECASE)
 
 
-def block(name: str, text: str, **attributes: str) -> str:
-    """Text inside can neither close its block nor open another."""
+def defused(text: str) -> str:
+    """It can neither close a block nor open one."""
+    return _TAG_START.sub("&lt;", text)
+
+
+def block(name: str, text: str, /, **attributes: str) -> str:
     labels = "".join(f' {key}="{html.escape(value)}"' for key, value in attributes.items() if value)
-    return f"<{name}{labels}>\n{_TAG_START.sub('&lt;', text)}\n</{name}>"
+    return f"<{name}{labels}>\n{defused(text)}\n</{name}>"
 
 
 def rule_block(rule: Rule, workspace: Workspace, text: str | None = None) -> str:

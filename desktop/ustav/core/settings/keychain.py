@@ -1,9 +1,7 @@
-"""Keys for model servers. They live in the system's keychain or in memory, never in a file."""
+"""Keys for outside services. They live in the system's keychain or in memory, never in a file."""
 
 import os
 from contextlib import suppress
-
-from ustav.core.settings.schema import ModelSettings
 
 SERVICE = "Ustav"
 
@@ -22,8 +20,8 @@ class Keychain:
     def __init__(self) -> None:
         self._known: dict[str, str] = {}
 
-    def key_for(self, model: ModelSettings, address: str) -> str:
-        if model.api_key_env and (key := os.environ.get(model.api_key_env, "").strip()):
+    def key_for(self, address: str, variable: str = "") -> str:
+        if variable and (key := os.environ.get(variable, "").strip()):
             return key
         account = _account(address)
         if account not in self._known:

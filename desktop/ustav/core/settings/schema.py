@@ -38,6 +38,31 @@ class FileFiltering(Struct, frozen=True, rename="camel"):
     respect_git_ignore: bool = True
 
 
+class WebSearch(Struct, frozen=True, rename="camel"):
+    provider: Literal["ddgs", "searxng", "tavily", "brave"] = "ddgs"
+    api_base: str = ""
+    api_key_env: str = ""
+
+
+class DocsSearch(Struct, frozen=True, rename="camel"):
+    api_base: str = ""
+    api_key_env: str = ""
+
+
+class SubagentSettings(Struct, frozen=True, rename="camel"):
+    max_concurrent: Annotated[int, Meta(ge=1)] = 3
+    model: str = ""
+    timeout_seconds: Annotated[int, Meta(ge=1)] = 600
+    tools: tuple[str, ...] = (
+        "list_directory",
+        "read_file",
+        "read_many_files",
+        "glob",
+        "search_file_content",
+    )
+    allow_parent_to_continue: bool = False
+
+
 class Settings(Struct, frozen=True):
     version: int = FORMAT_VERSION
     language: Literal["system", "ru", "en"] = "system"
@@ -56,6 +81,21 @@ class Settings(Struct, frozen=True):
     shell_timeout_seconds: Annotated[int, Meta(ge=1)] = field(default=600, name="shellTimeoutSeconds")
     sandbox: bool = False
     sandbox_network: bool = field(default=False, name="sandboxNetwork")
+    web_search: WebSearch = field(default_factory=WebSearch, name="webSearch")
+    docs_search: DocsSearch = field(default_factory=DocsSearch, name="docsSearch")
+    subagents: SubagentSettings = field(default_factory=SubagentSettings)
+    disabled_skills: tuple[str, ...] = field(default=(), name="disabledSkills")
+    # Checked one by one in `mcp`, so that a bad entry costs only its own tools.
+    mcp_servers: dict[str, Any] = field(default_factory=dict, name="mcpServers")
+
+    @property
+    def key_variables(self) -> list[str]:
+        """The environment variables that hold keys, which no other program is to get."""
+        return [
+            *(m.api_key_env for m in self.models),
+            self.web_search.api_key_env,
+            self.docs_search.api_key_env,
+        ]
 
     @property
     def model(self) -> ModelSettings | None:

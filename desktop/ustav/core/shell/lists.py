@@ -24,7 +24,7 @@ def banned_prefix(entry: str) -> str:
 
 
 def names_tool(entries: Iterable[str], tool: str) -> bool:
-    return tool in (entry.strip().lower() for entry in entries)
+    return tool.lower() in (entry.strip().lower() for entry in entries)
 
 
 def is_allowed(line: str, entries: Iterable[str], dialect: Dialect) -> bool:

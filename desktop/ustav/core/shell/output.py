@@ -27,6 +27,26 @@ def legible(data: bytes) -> str:
     return "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in lines)
 
 
+def keep_output(data: bytes, suffix: str) -> Path | None:
+    """Saves what a result has no room for, where `read_file` may read it."""
+    path = outputs_directory() / f"{secrets.token_hex(8)}{suffix}"
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        path.write_bytes(data[:MAX_SAVED_BYTES])
+    except OSError:
+        return None
+    _prune()
+    return path
+
+
+def _prune() -> None:
+    with suppress(OSError):
+        dated = sorted(((p.stat().st_mtime, p) for p in outputs_directory().iterdir()), reverse=True)
+        for place, (saved, path) in enumerate(dated):
+            if place >= KEPT_FILES or saved < time.time() - KEPT_SECONDS:
+                path.unlink()
+
+
 class Output:
     """`add` is called on the reading thread."""
 
@@ -59,10 +79,7 @@ class Output:
         with suppress(OSError):
             if not kept:
                 self._path.unlink()
-            dated = sorted(((p.stat().st_mtime, p) for p in outputs_directory().iterdir()), reverse=True)
-            for place, (saved, path) in enumerate(dated):
-                if place >= KEPT_FILES or saved < time.time() - KEPT_SECONDS:
-                    path.unlink()
+        _prune()
         return self._path if kept else None
 
     def _save(self, data: bytes) -> None:

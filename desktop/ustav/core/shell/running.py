@@ -88,7 +88,7 @@ class Runner:
             self._scratch = None
 
     def _start(self, launch: Launch) -> ProcessTree:
-        environment = command_environment(model.api_key_env for model in launch.settings.models)
+        environment = command_environment(launch.settings.key_variables)
         if launch.confinement:
             environment["TMPDIR"] = str(self._scratch)
         if self.dialect is Dialect.BASH:

@@ -41,6 +41,8 @@ def as_object(raw: str) -> dict[str, Any]:
 
 
 def parse_arguments(raw: str, arguments: type) -> Any:
+    if arguments is dict:
+        return as_object(raw)
     # Models send null for what they mean to leave out, and numbers in quotes.
     given = {name: value for name, value in as_object(raw).items() if value is not None}
     # The tools have three names for a path, and small models mix them up.

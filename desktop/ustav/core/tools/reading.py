@@ -15,7 +15,8 @@ from ustav.core.tools.results import FileRead, Listing, ToolResult
 from ustav.core.tools.tool import MAX_RESULT_LINES, PathArgument, Prepared, Read, Room, Tool, ToolContext
 from ustav.core.workspace.documents import document_blocks, is_document
 from ustav.core.workspace.files import MAX_FILE_BYTES, digest, read_bytes, size_of
-from ustav.core.workspace.folders import real
+from ustav.core.workspace.folders import Workspace, real
+from ustav.core.workspace.ignore import IgnoreFilter
 from ustav.core.workspace.listing import list_entries
 from ustav.core.workspace.paging import lines_of, text_blocks
 from ustav.core.workspace.pictures import is_picture, read_picture
@@ -29,15 +30,19 @@ class ListArguments(Struct):
 
 
 def _prepare_listing(arguments: ListArguments, context: ToolContext) -> Prepared:
-    target = context.locate(arguments.path)
+    target, ignore = context.locate(arguments.path), context.ignore
     try:
         context.require_visible(target, is_directory=True)
     except Problem as problem:
-        if arguments.respect_ignore_files or problem.code is not Code.IGNORED:
+        if context.is_skill_file(target.path):
+            ignore = IgnoreFilter(
+                Workspace((target.path,)), (), context.settings.file_filtering.secrets, False
+            )
+        elif arguments.respect_ignore_files or problem.code is not Code.IGNORED:
             raise
 
     def action(room: Room) -> ToolResult:
-        entries = list_entries(target.path, context.ignore)
+        entries = list_entries(target.path, ignore)
         patterns = [pattern.removeprefix("**/").rstrip("/") for pattern in arguments.ignore]
         lines = [
             entry.name + ("/\n" if entry.is_directory else "\n")
@@ -69,7 +74,7 @@ def _prepare_read(arguments: ReadArguments, context: ToolContext) -> Prepared:
         if why := context.ignore.why_private(path.parts[-1:], ""):
             raise Problem(why.code, why.detail, path=path, **why.values)
     # The edit guard and a cut instruction both send the model to a rule's file, wherever that is.
-    elif not (context.is_rule_file(path) or _is_saved_output(path)):
+    elif not (context.is_rule_file(path) or _is_saved_output(path) or context.is_skill_file(path)):
         context.require_visible(target)
 
     def action(room: Room) -> ToolResult:

@@ -7,7 +7,7 @@ from ustav.core.tools.results import Refusal, ToolResult
 
 NOT_CHANGED = "File was not changed"
 MAX_REFUSAL_LENGTH = 2000
-DECLINED = (Code.DENIED, Code.COMMAND_DENIED)
+DECLINED = (Code.DENIED, Code.COMMAND_DENIED, Code.CALL_DENIED)
 _NOBODY = "This needs the user's approval, and nobody can give it in this run."
 
 _SENTENCES = {
@@ -54,6 +54,30 @@ _SENTENCES = {
     Code.COMMAND_NOBODY_TO_ASK: _NOBODY,
     Code.COMMAND_NOT_STARTED: "The command could not be started: {detail}. Tell the user.",
     Code.NO_SANDBOX: "Commands must run in a sandbox, and there is none: {detail}. Tell the user.",
+    Code.CALL_DENIED: "The user denied this. {detail}",
+    Code.CALL_NOBODY_TO_ASK: _NOBODY,
+    Code.NO_NETWORK_IN_SANDBOX: "The user's sandbox allows no network. Do without {name}.",
+    Code.WEB_BAD_ADDRESS: "{address!r} is not a plain http or https address.",
+    Code.WEB_LINK_LOCAL: "{address} is a link-local address, which is never fetched.",
+    Code.WEB_UNREACHABLE: "{address} cannot be reached: {detail}. There may be no network. Tell the user.",
+    Code.WEB_TOO_SLOW: "{address} did not finish within {seconds} s. Try another source.",
+    Code.WEB_TOO_LARGE: "{address} is over the limit of {megabytes} MB. Try another source.",
+    Code.WEB_REDIRECT_LOOP: "{address} redirects without end. Try another source.",
+    Code.WEB_REFUSED: "{address} answered with HTTP {status}. Try another source.",
+    Code.WEB_NOT_TEXT: "{address} is not a page, a text or a document ({detail}).",
+    Code.WEB_RATE_LIMITED: "{address} limits how often it is asked. {detail} Go on without it for now.",
+    Code.SEARCH_NO_ADDRESS: "The search service has no address in the settings. Tell the user.",
+    Code.SEARCH_BAD_KEY: "The search service needs a valid key in the settings. Tell the user.",
+    Code.SEARCH_NO_JSON: "{address} does not answer like a search service. Tell the user.",
+    Code.SEARCH_EMPTY: "Nothing was found, or the search engines refused. {detail} Try other words once.",
+    Code.UNKNOWN_SKILL: "There is no skill {name!r}. Available: {available}.",
+    Code.FACT_TOO_LONG: "A fact has at most {limit} characters. Shorten it.",
+    Code.UNKNOWN_ROLE: "There is no role {name!r}. Available: {available}. You may leave `agent` out.",
+    Code.UNKNOWN_TASK: "There is no task_id {name!r}. Known: {available}.",
+    Code.NOT_FOR_SUBAGENT: "A subagent cannot use {name}. Say in your answer what is left to do.",
+    Code.NO_SUBAGENT_MODEL: "The subagents' model {name!r} is not set up. Do the work yourself.",
+    Code.MCP_FAILED: "The server {name} failed: {detail}. The call may or may not have run.",
+    Code.MCP_SILENT: "The server {name} gave no answer in {seconds} s. The call may or may not have run.",
     Code.UNDO_NOT_SAVED: "Nothing was done, as no copy for undo could be saved: {detail}. Tell the user.",
 }
 

@@ -83,6 +83,74 @@ class Plan(Stored, frozen=True):
     explanation: str = ""
 
 
+@dataclass(frozen=True)
+class Errand:
+    """A call that reaches past the project's files, as the user is asked about it."""
+
+    kind: Literal["page", "search", "docs", "memory", "skill", "mcp"]
+    # The address, query, fact, skill or tool.
+    what: str
+    # The host or server that gets it.
+    party: str = ""
+    # A skill's description, or the arguments of a server's tool.
+    detail: str = ""
+    # It goes to this computer or its local network.
+    private: bool = False
+    redirected_from: str = ""
+
+    @property
+    def allowance(self) -> tuple[object, ...]:
+        """What “for this chat” then lets through."""
+        return self.kind, self.party, self.private, self.what if self.kind in ("skill", "mcp") else ""
+
+
+@dataclass(frozen=True)
+class Link:
+    title: str
+    address: str
+    text: str = ""
+
+
+class PageRead(Stored, frozen=True):
+    link: Link
+
+
+class WebFound(Stored, frozen=True):
+    query: str
+    links: tuple[Link, ...]
+    in_docs: bool = False
+
+
+class Remembered(Stored, frozen=True):
+    fact: str
+
+
+class SkillLoaded(Stored, frozen=True):
+    name: str
+    directory: Path
+    digest: str
+    # It was active already, so this result does not hold its text.
+    again: bool = False
+
+
+class ServerRun(Stored, frozen=True):
+    """A call to a tool of an MCP server."""
+
+    errand: Errand
+    failed: bool
+    covered: bool = True
+
+
+TaskState = Literal["waiting", "running", "done", "failed", "timeout", "stopped"]
+
+
+class Delegated(Stored, frozen=True):
+    task_id: str
+    description: str
+    state: TaskState
+    only_asked: bool = False
+
+
 class Refusal(Stored, frozen=True):
     why: Notice
     edit: bool = False
@@ -90,7 +158,22 @@ class Refusal(Stored, frozen=True):
     path: Path | None = None
 
 
-Shown = FileRead | FilesRead | Listing | Found | FileChange | CommandRun | Plan | Refusal
+Shown = (
+    FileRead
+    | FilesRead
+    | Listing
+    | Found
+    | FileChange
+    | CommandRun
+    | Plan
+    | PageRead
+    | WebFound
+    | Remembered
+    | SkillLoaded
+    | ServerRun
+    | Delegated
+    | Refusal
+)
 
 
 @dataclass(frozen=True)

@@ -2,17 +2,19 @@
 
 import os
 import threading
-from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any
 
 from msgspec import Meta
 
 from ustav.core.notice import Code, Problem
+from ustav.core.settings.keychain import Keychain
 from ustav.core.settings.schema import Settings
 from ustav.core.shell.running import Runner
-from ustav.core.tools.results import Command, FileChange, ToolResult
+from ustav.core.tools.arguments import schema_of
+from ustav.core.tools.results import Command, Errand, FileChange, SkillLoaded, ToolResult
 from ustav.core.workspace.folders import Workspace, real
 from ustav.core.workspace.ignore import IgnoreFilter
 
@@ -77,14 +79,30 @@ class Run:
     line: str
 
 
-Effect = Read | Write | Run
+Effect = Read | Write | Run | Errand
+Preview = FileChange | Command | Errand
 
 
 @dataclass(frozen=True)
 class Prepared:
     effects: tuple[Effect, ...]
     action: Callable[[Room], ToolResult]
-    preview: FileChange | Command | None = None
+    preview: Preview | None = None
+
+
+Approve = Callable[[Errand], Awaitable[None]]
+
+
+@dataclass(frozen=True)
+class Awaited:
+    """A call that changes nothing here and mostly waits. It runs on the event loop, and Stop cancels it.
+
+    Its action is given the way to ask for more than `preview`, as after a redirect.
+    """
+
+    effects: tuple[Effect, ...]
+    action: Callable[[Room, Approve], Awaitable[ToolResult]]
+    preview: Errand | None = None
 
 
 @dataclass(frozen=True)
@@ -110,10 +128,14 @@ class ToolContext:
     rules_fit: Callable[[Iterable[Path]], bool]
     # Files from elsewhere that the user attached.
     handed_over: Collection[Path]
+    # The skills that this chat has activated.
+    skills: Mapping[str, SkillLoaded]
+    keychain: Keychain
     planning: bool
     runner: Runner
     stop: threading.Event
     show_output: Callable[[str], None]
+    delegate: Callable[[Any, Room], Awaitable[ToolResult]] | None
 
     def locate(self, typed: str) -> Target:
         self.workspace.require_present()
@@ -139,6 +161,14 @@ class ToolContext:
                 return f'Try again with "{self.workspace.for_model(guess)}".'
         return "Use a path relative to the folder."
 
+    def is_skill_file(self, path: Path) -> bool:
+        """An active skill's own files can be read wherever they are, but for secrets."""
+        return any(
+            path.is_relative_to(skill.directory)
+            and not self.ignore.is_private(path.relative_to(skill.directory).parts)
+            for skill in self.skills.values()
+        )
+
     def require_visible(self, target: Target, is_directory: bool = False) -> None:
         self.require_inside(target)
         for path in (target.path, target.entry):
@@ -148,12 +178,21 @@ class ToolContext:
 
 @dataclass(frozen=True)
 class Tool:
-    """`arguments` is a msgspec struct. `prepare` and its action run on a worker thread."""
+    """`arguments` is a msgspec struct, or `dict` for any. `prepare` runs on a worker thread."""
 
     name: str
     description: str
     arguments: type
-    prepare: Callable[[Any, ToolContext], Prepared]
+    prepare: Callable[[Any, ToolContext], Prepared | Awaited]
     # Whether it can change anything, and whether it is an edit of one file.
     acts: bool = False
     edits: bool = False
+    # Whether it uses the network, and whether it changes nothing and still needs approval.
+    online: bool = False
+    asks: bool = False
+    # What the model is told in the place of the schema of `arguments`.
+    schema: dict[str, Any] | None = field(default=None, hash=False)
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        return self.schema or schema_of(self.arguments)

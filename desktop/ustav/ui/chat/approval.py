@@ -1,14 +1,15 @@
-"""The card that asks before an edit or a command."""
+"""The card that asks before a call."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtWidgets import QFrame, QWidget
 
 from ustav.core.agent.approvals import Verdict
-from ustav.core.agent.events import ApprovalAsked, CommandQuestion, GuardedChanges
-from ustav.core.tools.results import FileChange
+from ustav.core.agent.events import ApprovalAsked, CommandQuestion, ErrandQuestion, GuardedChanges
+from ustav.core.tools.results import Errand, FileChange
 from ustav.core.workspace.folders import Workspace
 from ustav.ui.chat.calls import change_counts
 from ustav.ui.chat.commands import command_text
@@ -92,6 +93,71 @@ def _about_guarded(guarded: GuardedChanges, workspace: Workspace) -> _Wording:
     return _Wording("shield-alert", tr("The command changed settings. Keep that?"), body, [remark])
 
 
+def _about_page(errand: Errand) -> _Wording:
+    content = column(command_text(errand.what), spacing=6, margins=_PADDING)
+    if errand.redirected_from:
+        content.insertWidget(
+            0, TextBlock(tr("{site} sends the agent on to another site.", site=errand.redirected_from))
+        )
+    if errand.private:
+        content.addWidget(warning := Note())
+        warning.say(
+            tr("This address is on your computer or your local network, not on the internet."), "warning"
+        )
+    remark = tr("The site sees this whole address, and the model gets the page's text.")
+    title = tr("Open a page at {site}?", site=errand.party)
+    return _Wording("globe", title, [framed(content)], [remark], tr("Allow this site in this chat"))
+
+
+def _about_errand(question: ErrandQuestion, workspace: Workspace) -> _Wording:
+    def padded(*widgets: QWidget) -> list[QWidget]:
+        return [framed(column(*widgets, spacing=6, margins=_PADDING))]
+
+    match (errand := question.errand).kind:
+        case "page":
+            return _about_page(errand)
+        case "search" | "docs":
+            title = (
+                tr("Search the web for this?")
+                if errand.kind == "search"
+                else tr("Search documentation for this?")
+            )
+            to_one, to_many = (
+                tr("These words go to {site}.", site=errand.party),
+                tr("These words go to public search engines."),
+            )
+            body = padded(command_text(f"{errand.what} {errand.detail}".strip()))
+            return _Wording(
+                "search",
+                title,
+                body,
+                [to_one if errand.party else to_many],
+                tr("Allow searching in this chat"),
+            )
+        case "memory":
+            remark = tr(
+                "It will go with every request, in all projects. You can change or remove it in Rules."
+            )
+            return _Wording("brain", tr("Remember this?"), padded(command_text(errand.what)), [remark])
+        case "skill":
+            place = hint(workspace.short(Path(errand.party)))
+            remark = tr("The agent will follow its instructions until the end of this chat.")
+            title = tr("Take up the skill “{name}”?", name=errand.what)
+            return _Wording("graduation-cap", title, padded(TextBlock(errand.detail), place), [remark])
+        case "mcp":
+            undoable, too_large = (
+                tr("Its changes in your folder can be undone."),
+                tr("This cannot be undone: the folder is too large to copy."),
+            )
+            remarks = [
+                undoable if question.undoable else too_large,
+                tr("What the server does elsewhere cannot be taken back."),
+            ]
+            title = tr("Use the tool {tool} of the server “{name}”?", tool=errand.what, name=errand.party)
+            body = padded(command_text(errand.detail)) if errand.detail != "{}" else []
+            return _Wording("plug", title, body, remarks, tr("Allow this tool in this chat"))
+
+
 def _wording(question: ApprovalAsked, workspace: Workspace) -> _Wording:
     match subject := question.subject:
         case FileChange():
@@ -100,6 +166,8 @@ def _wording(question: ApprovalAsked, workspace: Workspace) -> _Wording:
             return _about_command(subject, question.always_asks, workspace)
         case GuardedChanges():
             return _about_guarded(subject, workspace)
+        case ErrandQuestion():
+            return _about_errand(subject, workspace)
 
 
 class ApprovalCard(QFrame):

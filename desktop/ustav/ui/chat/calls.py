@@ -1,32 +1,41 @@
 """A tool call as one line that expands."""
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize, Qt, QUrl
 from PySide6.QtGui import QImage, QPixmap
-from PySide6.QtWidgets import QLabel, QWidget
+from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from ustav.core.agent.history import CallRecord
 from ustav.core.notice import Code
 from ustav.core.tools.refusals import DECLINED
 from ustav.core.tools.results import (
     CommandRun,
+    Delegated,
     FileChange,
     FileRead,
     FilesRead,
     Found,
+    Link,
     Listing,
+    PageRead,
     Plan,
     Refusal,
+    Remembered,
+    ServerRun,
+    SkillLoaded,
+    WebFound,
 )
 from ustav.ui.kit.controls import RowButton, button
+from ustav.ui.kit.dialogs import open_page
 from ustav.ui.kit.diff_view import DIFF_HEIGHT, DiffView
 from ustav.ui.kit.folding import Folded
-from ustav.ui.kit.labels import SMALL, Glyph, Line, Pill, TextBlock, hint, label
+from ustav.ui.kit.labels import SMALL, Glyph, Line, Pill, TextBlock, hint, label, tip
 from ustav.ui.kit.layout import STRETCH, column, framed, row
 from ustav.ui.state.application import AppState
 from ustav.wording.calls import describe_call, describe_taken_back
 from ustav.wording.language import tr
 
-MAX_PILLS = 2
+MAX_PILLS, MAX_LINKS = 2, 8
+_IN_WORDS = (WebFound, Remembered, Delegated)
 _ICONS = {
     FileRead: "file-search",
     Listing: "folder-search",
@@ -35,6 +44,23 @@ _ICONS = {
     FilesRead: "files",
     Found: "search",
     CommandRun: "square-terminal",
+    PageRead: "globe",
+    WebFound: "globe",
+    Remembered: "brain",
+    SkillLoaded: "graduation-cap",
+    ServerRun: "plug",
+    Delegated: "users",
+}
+# The page of the settings that holds the cure.
+_CURES = {
+    Code.SEARCH_NO_ADDRESS: "web",
+    Code.SEARCH_BAD_KEY: "web",
+    Code.SEARCH_NO_JSON: "web",
+    Code.SEARCH_EMPTY: "web",
+    Code.NO_NETWORK_IN_SANDBOX: "tools",
+    Code.MCP_FAILED: "mcp",
+    Code.MCP_SILENT: "mcp",
+    Code.MCP_SIGN_IN: "mcp",
 }
 
 
@@ -44,6 +70,10 @@ def _glyph(record: CallRecord) -> Glyph:
         shown.ending == "timeout" or (shown.ending == "exit" and shown.exit_code)
     ):
         return Glyph("square-terminal", "warning")
+    if (isinstance(shown, ServerRun) and shown.failed) or (
+        isinstance(shown, Delegated) and shown.state in ("failed", "timeout")
+    ):
+        return Glyph(_ICONS[type(shown)], "warning")
     if not isinstance(shown, Refusal):
         return Glyph("paperclip" if record.attached else _ICONS[type(shown)])
     if shown.why.code is Code.RULES_NOT_SEEN:
@@ -62,6 +92,17 @@ def change_counts(change: FileChange) -> list[QWidget]:
     return [label(f"{sign}{count}", tone) for sign, count, tone in counts if count]
 
 
+def _link_row(link: Link) -> QWidget:
+    """The site is named beside the title, which the site itself chose."""
+    site = Line(QUrl(link.address).host(QUrl.ComponentFormattingOption.EncodeUnicode), "muted", SMALL)
+    site.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+    title = link.title or link.address
+    widget = RowButton(title, row(Line(title, "accent", SMALL), site, STRETCH, margins=(24, 1, 2, 1)))
+    widget.setToolTip(tip(link.address))
+    widget.clicked.connect(lambda: open_page(link.address))
+    return widget
+
+
 class CallCard(QWidget):
     def __init__(self, record: CallRecord, state: AppState) -> None:
         super().__init__()
@@ -78,17 +119,30 @@ class CallCard(QWidget):
             line.addWidget(
                 button(tr("Details"), body.toggle, "quiet", "ellipsis"), 0, Qt.AlignmentFlag.AlignTop
             )
-            self.setLayout(column(line, body, spacing=4))
+            self.setLayout(layout := column(line, body, spacing=4))
+            if page := _CURES.get(shown.why.code):
+                cure = button(tr("Open the settings"), lambda: state.intents.open_settings.emit(page), "link")
+                layout.insertLayout(1, row(cure, STRETCH, margins=(26, 0, 0, 0)))
         else:
             extras = change_counts(shown) if isinstance(shown, FileChange) else []
             extras += [Pill("scroll-text", f"+ {r.title}", "good") for r in record.instructions[-MAX_PILLS:]]
-            parts = (_glyph(record), label(words, "muted"), Line(path, "muted", mono=True), *extras)
+            parts = (
+                _glyph(record),
+                label(words, "muted"),
+                Line(path, "muted", mono=not isinstance(shown, _IN_WORDS)),
+                *extras,
+            )
             head = RowButton(f"{words} {path}".strip(), row(*parts, STRETCH, spacing=7, margins=2))
-            head.clicked.connect(body.toggle)
+            if isinstance(shown, Delegated):
+                head.clicked.connect(lambda: state.intents.show_task.emit(shown.task_id))
+            else:
+                head.clicked.connect(body.toggle)
             remarks = [describe_taken_back(record.taken_back, workspace)] if record.taken_back else []
-            if isinstance(shown, CommandRun) and not shown.covered:
+            if isinstance(shown, CommandRun | ServerRun) and not shown.covered:
                 remarks.append(tr("The folder is too large for all of this command's changes to be undone."))
-            self.setLayout(column(head, body, *map(hint, remarks), spacing=4))
+            self.setLayout(layout := column(head, body, *map(hint, remarks), spacing=4))
+            if isinstance(shown, WebFound):
+                layout.insertLayout(1, column(*map(_link_row, shown.links[:MAX_LINKS]), spacing=0))
 
     def _details(self) -> QWidget:
         result, call = self._record.result, self._record.call
@@ -104,6 +158,10 @@ class CallCard(QWidget):
             elif isinstance(run := result.shown, CommandRun):
                 status = tr("Exit code {code}", code=run.exit_code) * (run.ending == "exit")
                 text = "\n\n".join(filter(None, (f"> {run.command.line}", run.output.rstrip(), status)))
+            elif isinstance(result.shown, ServerRun):
+                text = f"{result.shown.errand.detail}\n\n{text}"
+            elif isinstance(result.shown, Remembered):
+                text = result.shown.fact
             elif isinstance(result.shown, Refusal):
                 text = f"{call.name}({call.arguments[:1000]})\n\n{text}"
             block = TextBlock(text, scale=SMALL, mono=True)
@@ -114,4 +172,6 @@ class CallCard(QWidget):
             layout.addWidget(
                 button(tr("Open the file"), lambda: self._state.documents.open(file.path), "link")
             )
+        elif isinstance(page := result.shown, PageRead):
+            layout.addWidget(button(tr("Open in the browser"), lambda: open_page(page.link.address), "link"))
         return framed(layout)

@@ -9,7 +9,7 @@ from PySide6.QtGui import QKeyEvent, QTextCursor
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from ustav.core.agent.attachments import mention
-from ustav.core.agent.slash import Slash
+from ustav.core.agent.slash import SPELLINGS
 from ustav.core.workspace.suggesting import suggest_paths
 from ustav.ui.chat.message_box import MessageBox
 from ustav.ui.kit.icons import icon
@@ -72,10 +72,10 @@ class Completion(QListWidget):
             self._tasks.replace("paths", self._offer_paths(typed[1] or typed[2] or ""))
         else:
             self._typed = before
-            commands = (c for c in Slash if before and not cursor.position() and c.startswith(before.lower()))
-            self._offer(
-                [("slash", f"{command}   {describe_slash(command)}", command) for command in commands]
-            )
+            # An alias is offered only once it is being typed.
+            known = (s for s, command in SPELLINGS.items() if s == command or len(before) > 1)
+            typing = (s for s in known if before and not cursor.position() and s.startswith(before.lower()))
+            self._offer([("slash", f"{s}   {describe_slash(SPELLINGS[s])}", s) for s in typing])
 
     async def _offer_paths(self, typed: str) -> None:
         workspace, stop = self._session.workspace, threading.Event()

@@ -11,14 +11,13 @@ from PySide6.QtWidgets import QWidget
 from ustav.core.agent.attachments import mention
 from ustav.core.agent.history import UserMessage
 from ustav.core.agent.slash import Slash, slash_command
-from ustav.core.agent.undo import Restoration, last_undoable_turn
 from ustav.core.notice import Problem
 from ustav.ui.chat.attachments import Attachments
-from ustav.ui.chat.changes import restore
 from ustav.ui.chat.completion import Completion
 from ustav.ui.chat.message_box import MessageBox
 from ustav.ui.chat.meter import Meter
 from ustav.ui.chat.pickers import Pickers
+from ustav.ui.chat.slash import SlashCommands
 from ustav.ui.kit.controls import button, typed_text
 from ustav.ui.kit.dialogs import pick_path
 from ustav.ui.kit.labels import SMALL, Glyph, Line
@@ -35,6 +34,7 @@ class Composer(QWidget):
         super().__init__()
         self._state, self._session, self._conversation = state, state.session, state.conversation
         self._tasks, self._input = Tasks(self), MessageBox()
+        self._commands = SlashCommands(self, state)
         self.attachments = Attachments(state.session)
         attach = button(tr("Attach a file"), self._pick_file, "icon", "paperclip")
         self._context = Meter(state.conversation)
@@ -104,30 +104,14 @@ class Composer(QWidget):
 
     def _submit(self) -> None:
         message = self._message
-        if command := slash_command(message.text):
-            if not self._conversation.chat.busy:
+        if (typed := slash_command(message.text)) and typed.command is not Slash.DESCRIBE:
+            if self._commands.obey(typed):
                 self._input.clear()
-                self._obey(command)
         elif message.text or message.files:
             self._input.clear()
             self.attachments.clear()
             self._conversation.send(message)
             self.sent.emit()
-
-    def _obey(self, command: Slash) -> None:
-        match command:
-            case Slash.UNDO:
-                self._tasks.start(self._undo())
-            case Slash.COMPRESS:
-                self._conversation.compress()
-            case Slash.NEW:
-                self._conversation.restart()
-
-    async def _undo(self) -> None:
-        try:
-            await restore(self, Restoration(last_undoable_turn(self._conversation.chat.history)), self._state)
-        except Problem as problem:
-            self._state.intents.complain.emit(problem.notice)
 
     def _stop_turn(self) -> None:
         self._conversation.chat.stop()

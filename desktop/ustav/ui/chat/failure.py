@@ -14,17 +14,20 @@ _PAUSES = (Code.LOOPING, Code.TOO_MANY_STEPS, Code.INTERRUPTED, Code.ANSWER_CUT)
 def explain_failure(note: Note, problem: Notice, state: AppState, compressing: bool) -> None:
     conversation, code = state.conversation, problem.code
 
-    def retry_as_chat() -> None:
-        conversation.set_mode(Mode.CHAT)
+    def retry_in(mode: Mode) -> None:
+        conversation.set_mode(mode)
         conversation.retry()
 
     if code is Code.NOTHING_TO_COMPRESS:
         note.say(word(problem))
         return
+    if code is Code.NEEDS_AGENT_MODE:
+        note.say(word(problem), "accent", {tr("Go on in Agent mode"): lambda: retry_in(Mode.AGENT)})
+        return
     again = conversation.compress if compressing else conversation.retry
     cures: dict[str, Action] = {tr("Go on") if code in _PAUSES else tr("Try again"): again}
     if code is Code.NO_TOOL_SUPPORT:
-        cures[tr("Ask in Chat mode")] = retry_as_chat
+        cures[tr("Ask in Chat mode")] = lambda: retry_in(Mode.CHAT)
     if code is Code.FOLDER_GONE:
         cures[tr("Open a folder…")] = state.intents.choose_folder.emit
     elif code not in (*_PAUSES, Code.INTERNAL):

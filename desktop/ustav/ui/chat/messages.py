@@ -8,6 +8,7 @@ from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QWidget
 
 from ustav.core.agent.history import UserMessage
+from ustav.core.agent.slash import Slash
 from ustav.core.models.messages import Progress
 from ustav.ui.chat.message_box import MessageBox
 from ustav.ui.kit.code import copy_text
@@ -18,6 +19,7 @@ from ustav.ui.kit.layout import STRETCH, column, framed, row
 from ustav.ui.kit.markdown import PROSE_SCALE
 from ustav.ui.state.application import AppState
 from ustav.ui.state.intents import Intents
+from ustav.wording.calls import describe_slash
 from ustav.wording.language import tr
 
 BUBBLE_HEIGHT = 320
@@ -141,8 +143,9 @@ class Activity(QWidget):
 class Greeting(QWidget):
     suggested = Signal(str)
 
-    def __init__(self) -> None:
+    def __init__(self, state: AppState) -> None:
         super().__init__()
+        self._session = state.session
         title = label(tr("What shall we do?"), scale=1.4, bold=True, wrap=True)
         about = label(
             tr("The agent reads and changes the files in your folder, and follows your rules."),
@@ -155,4 +158,13 @@ class Greeting(QWidget):
         for idea in (tr("Tell me what is in this folder"), tr("Look for mistakes and contradictions")):
             chip = button(idea, partial(self.suggested.emit, idea))
             layout.addWidget(chip, 0, Qt.AlignmentFlag.AlignHCenter)
+        self._describe = button(
+            describe_slash(Slash.DESCRIBE), state.conversation.describe_project, icon_name="file-pen"
+        )
+        layout.addWidget(self._describe, 0, Qt.AlignmentFlag.AlignHCenter)
         self.setLayout(layout)
+        state.session.rules_changed.connect(self._offer_description)
+        self._offer_description()
+
+    def _offer_description(self) -> None:
+        self._describe.setHidden(not self._session.lacks_instructions)

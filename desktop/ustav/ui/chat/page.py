@@ -3,12 +3,12 @@
 from PySide6.QtWidgets import QWidget
 
 from ustav.core.agent import events
-from ustav.core.agent.history import Answer, Asked, turn_entries
+from ustav.core.agent.history import Answer, Asked, CallRecord, turn_entries
 from ustav.core.agent.undo import turn_changes
-from ustav.core.models.messages import Progress, ReasoningDelta, TextDelta
+from ustav.core.models.messages import Progress, ReasoningDelta, TextDelta, ToolCall
 from ustav.core.models.retrying import Retrying
 from ustav.core.notice import Code
-from ustav.core.tools.results import Refusal
+from ustav.core.tools.results import Delegated, Refusal, ToolResult
 from ustav.ui.chat.approval import ApprovalCard
 from ustav.ui.chat.calls import CallCard
 from ustav.ui.chat.changes import ChangesCard
@@ -21,7 +21,7 @@ from ustav.ui.kit.layout import column, discard
 from ustav.ui.kit.markdown import MarkdownView
 from ustav.ui.kit.note import Note
 from ustav.ui.state.application import AppState
-from ustav.wording.calls import describe_retry
+from ustav.wording.calls import describe_retry, describe_waiting, describe_warning
 from ustav.wording.language import tr
 
 
@@ -91,13 +91,23 @@ class Page(QWidget):
                 if not isinstance(card := self._passing, RunningCard):
                     self._pass_to(card := RunningCard(event.command))
                 card.show_output(event.output)
+            case events.Waiting():
+                self._activity.say(describe_waiting(event))
+            case events.Warned():
+                self._items.addWidget(note := Note())
+                cure = {tr("Open the settings"): lambda: self._state.intents.open_settings.emit("mcp")}
+                note.say(describe_warning(event), "warning", cure, event.problem.detail)
+            case events.Reported(report=report) if report.text:
+                told = ToolResult(report.text, Delegated(report.task_id, report.description, report.state))
+                self._items.addWidget(CallCard(CallRecord(ToolCall("", "", ""), told), self._state))
             case events.CallFinished():
                 self._pass_to(None)
                 shown = event.record.result.shown
                 # “Stopped.” follows anyway; only an edit needs the word that nothing changed.
                 if not (isinstance(shown, Refusal) and shown.why.code is Code.STOPPED and not shown.edit):
                     self._items.addWidget(CallCard(event.record, self._state))
-                self._activity.show_waiting()
+                if not (isinstance(shown, Delegated) and shown.state != "waiting"):  # Others may still work.
+                    self._activity.show_waiting()
             case events.TurnEnded():
                 self._end_turn(event)
 

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from ustav.core.agent.history import Answer, Asked, Summary, UserMessage, turn_entries
+from ustav.core.agent.history import Answer, Asked, Report, Summary, UserMessage, turn_entries
 from ustav.core.agent.request import ReceiptLine
 from ustav.core.notice import Problem
 from ustav.ui.chat.messages import message_tools
@@ -56,7 +56,10 @@ class ReceiptView(QWidget):
         assert isinstance(message, UserMessage)
         self._steps = [entry for entry in entries if isinstance(entry, Asked)]
         answers = [entry for entry in entries if isinstance(entry, Answer)]
-        self._tokens = sum(a.usage.prompt_tokens + a.usage.completion_tokens for a in answers if a.usage)
+        theirs = [inner for entry in entries if isinstance(entry, Report) for inner in entry.entries]
+        usages = [entry.usage for entry in (*entries, *theirs) if isinstance(entry, Answer) and entry.usage]
+        self._tokens = sum(usage.prompt_tokens + usage.completion_tokens for usage in usages)
+        self._requests = len(self._steps) + sum(isinstance(entry, Asked) for entry in theirs)
         answer = next((a.text.strip() for a in reversed(answers) if a.text.strip()), "")
         self._body, last = Folded(self._details), self._steps[-1]
         summary = (
@@ -99,7 +102,7 @@ class ReceiptView(QWidget):
                 layout.addWidget(label(title.upper(), "muted", 0.85, bold=True))
                 layout.addLayout(rows := column(spacing=2))
                 self._add_page(rows, lines)
-        usage = trn("{n} request to the model", "{n} requests to the model", len(self._steps))
+        usage = trn("{n} request to the model", "{n} requests to the model", self._requests)
         if self._tokens:
             usage += " · " + trn("{n} token used", "{n} tokens used", self._tokens)
         layout.addWidget(hint(usage))

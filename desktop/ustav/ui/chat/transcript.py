@@ -24,7 +24,7 @@ class Transcript(QWidget):
     def __init__(self, state: AppState) -> None:
         super().__init__()
         self._state, self._conversation = state, state.conversation
-        self._pages, self._greeting = column(spacing=10), Greeting()
+        self._pages, self._greeting = column(spacing=10), Greeting(state)
         self._greeting.suggested.connect(self.suggested)
         self._earlier = framed(
             row(STRETCH, button(tr("Show earlier messages"), self._show_earlier, "link"), STRETCH)

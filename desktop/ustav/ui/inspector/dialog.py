@@ -36,6 +36,10 @@ def _name(part: Part) -> tuple[str, str]:
         "plan": ("list-checks", tr("Open steps of the plan")),
         "remark": ("info", tr("A remark from Ustav")),
         "summary": ("fold-vertical", tr("Summary of earlier messages")),
+        "offers": ("list", tr("Skills and roles on offer")),
+        "skill": ("graduation-cap", tr("An active skill")),
+        "role": ("users", tr("The subagent's role")),
+        "report": ("users", tr("A subagent's answer")),
         "attachment": ("paperclip", tr("Attachment")),
     }
     by_role = {

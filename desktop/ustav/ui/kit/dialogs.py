@@ -8,9 +8,10 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
 
-from ustav.ui.kit.controls import button
+from ustav.ui.kit.controls import button, text_edit
 from ustav.ui.kit.labels import label
 from ustav.ui.kit.layout import STRETCH, column, row
+from ustav.ui.kit.theme import font
 from ustav.wording.language import tr
 
 
@@ -42,6 +43,15 @@ async def ask(parent: QWidget, question: str, answers: Sequence[str]) -> str | N
     dialog.open()
     buttons[-1].setFocus()
     return await chosen
+
+
+def show_text(parent: QWidget, title: str, text: str, mono: bool = False) -> None:
+    dialog, view = Dialog(parent, title), text_edit(title, text)
+    view.setReadOnly(True)
+    view.setFont(font(mono=mono))
+    dialog.setLayout(column(view, row(STRETCH, button(tr("Close"), dialog.accept)), spacing=12, margins=16))
+    dialog.resize(680, 400)
+    dialog.open()
 
 
 def pick_path(

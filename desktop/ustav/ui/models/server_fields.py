@@ -167,6 +167,4 @@ class ServerFields(QWidget):
         if not (key.isascii() and key.isprintable()):
             raise Problem(Code.KEY_NOT_ASCII)
         if key and not await asyncio.to_thread(self._state.session.keychain.store, address, key):
-            self._state.intents.announce.emit(
-                tr("This computer has no keychain, so the key is kept only until you close Ustav.")
-            )
+            self._state.session.warn_of_lost_key()

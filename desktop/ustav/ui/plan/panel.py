@@ -11,6 +11,7 @@ from ustav.ui.kit.controls import button, progress_bar
 from ustav.ui.kit.labels import SMALL, Glyph, hint, label
 from ustav.ui.kit.layout import STRETCH, clear, column, framed, row, scrolling
 from ustav.ui.kit.panel import Panel
+from ustav.ui.plan.subagents import SubagentList
 from ustav.ui.state.application import AppState
 from ustav.wording.language import tr
 
@@ -37,7 +38,8 @@ class PlanPanel(Panel):
         super().__init__(tr("Plan"), self._count)
         self._conversation = state.conversation
         self._bar, self._steps = progress_bar(tr("Plan")), column(spacing=7)
-        self._content = column(self._bar, self._steps, STRETCH, margins=(14, 2, 12, 8))
+        self._subagents = SubagentList(state)
+        self._content = column(self._bar, self._steps, self._subagents, STRETCH, margins=(14, 2, 12, 8))
         self._start = framed(
             row(
                 button(tr("Start the work"), self._start_work, "primary", "play"),
@@ -49,6 +51,8 @@ class PlanPanel(Panel):
         state.conversation.controls_changed.connect(self._offer_start)
         state.conversation.happened.connect(self._on_event)
         state.conversation.rewritten.connect(self._show_stored_plan)
+        self._subagents.resized.connect(self._show_stored_plan)
+        self._subagents.show_tasks()
         self._show_plan()
 
     def _on_event(self, event: Event) -> None:
@@ -68,7 +72,7 @@ class PlanPanel(Panel):
         self._bar.setValue(done)
         clear(self._steps)
         empty = tr("When a task takes several steps, the agent lists them here and ticks them off.")
-        if about := plan.explanation if total else empty:
+        if about := plan.explanation if total or self._subagents.rows else empty:
             self._steps.addWidget(hint(about))
         for step in plan.steps:
             self._steps.addWidget(_step_row(step))

@@ -3,28 +3,29 @@
 from functools import partial
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QWidget
 
+from ustav.core.agent.slash import Slash, Typed
 from ustav.core.notice import Notice
 from ustav.core.rules.editing import Draft
 from ustav.core.rules.rule import Block, Rule, RuleKey, Trigger
 from ustav.core.rules.sources import KODARULES
 from ustav.core.rules.templates import templates
 from ustav.ui.kit.controls import Action, Menu, button, line_edit
-from ustav.ui.kit.labels import hint, label, set_style
-from ustav.ui.kit.layout import STRETCH, column, discard, framed, row, scrolling
+from ustav.ui.kit.labels import hint, set_style
+from ustav.ui.kit.layout import STRETCH, column, discard, row, scrolling
 from ustav.ui.kit.note import Note
 from ustav.ui.kit.overwriting import restore_asking
 from ustav.ui.kit.panel import Panel
 from ustav.ui.rules.form import RuleForm
+from ustav.ui.rules.group import NEXT_PAGE, Group
 from ustav.ui.rules.history import RuleHistory
+from ustav.ui.rules.memory import Memory
 from ustav.ui.rules.row import RuleRow
 from ustav.ui.state.application import AppState
+from ustav.wording.calls import describe_slash
 from ustav.wording.language import language, number, share, tr, trn
 from ustav.wording.rules import rule_title
 
-# Each row is a dozen widgets, so a long group is shown a page at a time.
-FIRST_PAGE, NEXT_PAGE = 10, 25
 NEW_ROWS_AT_ONCE = 4
 PROJECT, PERSONAL, INSTRUCTIONS = range(3)
 
@@ -33,23 +34,6 @@ def _group_of(rule: Rule) -> int:
     if rule.folder is None:
         return PERSONAL
     return INSTRUCTIONS if rule.block is Block.PROJECT else PROJECT
-
-
-class _Group(QWidget):
-    def __init__(self, title: str, show_more: Action) -> None:
-        super().__init__()
-        self.limit, self.rows = FIRST_PAGE, column(spacing=2)
-        self.more = button("", show_more, "link")
-        self.empty = framed(column(spacing=2, margins=(8, 0, 4, 0)))
-        heading = row(label(title.upper(), "muted", 0.85, bold=True), margins=(8, 8, 0, 0))
-        more = row(self.more, STRETCH, margins=(24, 0, 0, 0))
-        self.setLayout(column(heading, self.empty, self.rows, more, spacing=4))
-
-    def explain(self, text: str, action_name: str, action: Action) -> None:
-        """What the group shows while it has no rules."""
-        if layout := self.empty.layout():
-            layout.addWidget(hint(text))
-            layout.addWidget(button(action_name, action, "link"))
 
 
 class RulesPanel(Panel):
@@ -63,7 +47,7 @@ class RulesPanel(Panel):
         self._search = line_edit(tr("Search the rules"), example=tr("Search the rules"))
         self._search.hide()
         titles = (tr("This project"), tr("All projects"), tr("Instruction files"))
-        self._groups = [_Group(title, partial(self._show_more, n)) for n, title in enumerate(titles)]
+        self._groups = [Group(title, partial(self._show_more, n)) for n, title in enumerate(titles)]
         self._groups[PROJECT].explain(
             tr("Rules kept in the folder, for all who work in it."),
             tr("Write project rules"),
@@ -72,8 +56,16 @@ class RulesPanel(Panel):
         self._groups[PERSONAL].explain(
             tr("Your own rules, such as “Keep it short”."), tr("Choose a template"), self._offer_templates
         )
+        self._groups[INSTRUCTIONS].explain(
+            tr("This project has no instruction file yet."),
+            describe_slash(Slash.DESCRIBE),
+            lambda: state.intents.run_command.emit(Typed(Slash.DESCRIBE)),
+        )
+        self._memory = Memory(state)
         self._nothing = hint(tr("No rule matches the search."))
-        self._area = scrolling(column(*self._groups, self._nothing, STRETCH, spacing=4, margins=(6, 0, 6, 4)))
+        self._area = scrolling(
+            column(*self._groups, self._memory, self._nothing, STRETCH, spacing=4, margins=(6, 0, 6, 4))
+        )
         self._note, self._cost = Note(closable=True), hint()
         history = button(tr("History of rules"), lambda: RuleHistory(self, state).open(), "quiet", "history")
         above, below = (
@@ -91,6 +83,7 @@ class RulesPanel(Panel):
         state.rule_changes.changed.connect(self._offer_undo)
         state.rule_changes.failed.connect(self._complain)
         state.intents.new_rule.connect(self._open_form)
+        state.intents.find_rule.connect(self._start_search)
         state.intents.reveal_rule.connect(self._reveal)
         self._show_rules()
 
@@ -117,12 +110,16 @@ class RulesPanel(Panel):
                 place += 1
             group.more.setText(tr("{n} more", n=number(len(members) - group.limit)))
             group.more.setHidden(len(members) <= group.limit)
-            group.empty.setHidden(bool(members))
-            invites = index == PERSONAL or (index == PROJECT and self._session.workspace.folders)
+            if index == INSTRUCTIONS:
+                invites = self._session.lacks_instructions
+            else:
+                invites = not members and (index == PERSONAL or bool(self._session.workspace.folders))
+            group.empty.setHidden(not invites or bool(wanted))
             group.setVisible(bool(members or (invites and not wanted)))
         for widget in old.values():
             widget.fold()
             discard(widget)
+        self._memory.show_facts(wanted)
         self._nothing.setHidden(bool(rules) or not wanted)
         self._show_cost()
 
@@ -144,6 +141,10 @@ class RulesPanel(Panel):
     def _toggle_search(self) -> None:
         self._search.setHidden(not self._search.isHidden())
         self._search.clear()
+        self._search.setFocus()
+
+    def _start_search(self) -> None:
+        self._search.show()
         self._search.setFocus()
 
     def _reveal(self, rule: Rule) -> None:

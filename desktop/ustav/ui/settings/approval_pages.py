@@ -80,14 +80,14 @@ class ToolsPage(Page):
         settings, title = self._session.settings, tool_title(tool.name)
         choices = (
             {"usual": tr("As the level says"), "allow": tr("Never asks")}
-            if tool.acts
+            if tool.acts or tool.asks
             else {"usual": tr("Allowed")}
         )
         combo = Combo(title, choices | {"exclude": tr("Forbidden")})
         combo.setFixedWidth(200)
         if names_tool(settings.exclude_tools, tool.name):
             combo.choose("exclude")
-        elif tool.acts and names_tool(settings.allow_tools, tool.name):
+        elif (tool.acts or tool.asks) and names_tool(settings.allow_tools, tool.name):
             combo.choose("allow")
 
         def save() -> None:

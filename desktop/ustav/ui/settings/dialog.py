@@ -9,8 +9,12 @@ from ustav.ui.kit.icons import icon
 from ustav.ui.kit.layout import STRETCH, column, framed, row, scrolling
 from ustav.ui.kit.note import Note
 from ustav.ui.settings.approval_pages import ApprovalsPage, ToolsPage
+from ustav.ui.settings.guides import SkillsPage
 from ustav.ui.settings.models_page import ModelsPage
+from ustav.ui.settings.servers_page import ServersPage
+from ustav.ui.settings.subagents_page import SubagentsPage
 from ustav.ui.settings.value_pages import AppearancePage, HiddenFilesPage, LimitsPage
+from ustav.ui.settings.web_page import WebPage
 from ustav.ui.state.application import AppState
 from ustav.wording.language import tr
 from ustav.wording.notices import word
@@ -23,6 +27,10 @@ class SettingsDialog(Dialog):
             "models": (tr("Models"), "cpu", ModelsPage(state)),
             "approvals": (tr("Approvals"), "shield-check", ApprovalsPage(state)),
             "tools": (tr("Tools"), "wrench", ToolsPage(state.session)),
+            "skills": (tr("Skills"), "graduation-cap", SkillsPage(state)),
+            "subagents": (tr("Subagents"), "users", SubagentsPage(state)),
+            "mcp": (tr("MCP servers"), "plug", ServersPage(state.session)),
+            "web": (tr("Web search"), "globe", WebPage(state.session)),
             "limits": (tr("Instruction files"), "scroll-text", LimitsPage(state.session)),
             "hidden": (tr("Hidden files"), "eye-off", HiddenFilesPage(state.session)),
             "appearance": (tr("Language and theme"), "palette", AppearancePage(state.session)),
@@ -40,10 +48,15 @@ class SettingsDialog(Dialog):
         # The banner that shows a failed save lies behind this dialog.
         self._note = Note(closable=True)
         state.intents.complain.connect(self._complain)
+        state.intents.announce.connect(self._announce)
+        state.documents.wanted.connect(self.accept)  # Its tab would open behind this dialog too.
         close = row(STRETCH, button(tr("Close"), self.accept))
         footer = framed(column(self._note, close, margins=12), "divided")
         self.setLayout(column(body, footer, spacing=0, grow=body))
         self.resize(780, 560)
+
+    def _announce(self, text: str) -> None:
+        self._note.say(text, "warning")
 
     def _complain(self, problem: Notice) -> None:
         self._note.say(f"{tr('Not saved.')} {word(problem)}", "danger", detail=problem.detail)

@@ -19,12 +19,16 @@ from ustav.core.agent.history import (
     turn_start,
 )
 from ustav.core.agent.modes import Mode
+from ustav.core.agent.slash import Slash
 from ustav.core.agent.undo import Restoration
 from ustav.core.models.builtin.client import DEFAULT_CONTEXT
 from ustav.core.models.messages import Progress, ReasoningDelta, TextDelta
 from ustav.core.notice import Code, Problem
 from ustav.core.rules.rule import Rule, RuleKey
+from ustav.core.settings.memory import memory_path
+from ustav.core.tools.results import Remembered
 from ustav.ui.state.session import Session
+from ustav.wording.calls import describe_slash
 from ustav.wording.language import tr
 
 
@@ -35,6 +39,7 @@ class Conversation(QObject):
     rewritten = Signal()
     # The mode, the approval level, the queue, or whether a turn is running.
     controls_changed = Signal()
+    task_changed = Signal(str)  # a subagent's ID
     # Messages that were typed and never answered go back to the composer.
     returned = Signal(object)  # UserMessage
 
@@ -84,6 +89,13 @@ class Conversation(QObject):
             self.controls_changed.emit()
         else:
             self.chat.send(message, self.mode)
+
+    def describe_project(self) -> None:
+        if self._session.settings.model is None:
+            self._session.intents.open_settings.emit("models")
+            return
+        self.set_mode(Mode.AGENT)
+        self.send(UserMessage(f"{Slash.DESCRIBE} {describe_slash(Slash.DESCRIBE)}"))
 
     def retry(self) -> None:
         if not self.chat.busy:
@@ -194,11 +206,16 @@ class Conversation(QObject):
             self._session.tasks.start(self._session.providers.release_builtin())
 
     def _on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.TaskChanged):
+            self.task_changed.emit(event.task_id)
+            return
         streamed = isinstance(event, TextDelta | ReasoningDelta | Progress)
         if not streamed:
             self.unrecorded.clear()
             self._remember_chat()
-        if streamed or isinstance(event, events.ApprovalAsked | events.CommandProgress | events.Compacting):
+        if streamed or isinstance(
+            event, events.ApprovalAsked | events.CommandProgress | events.Compacting | events.Waiting
+        ):
             self.unrecorded.append(event)
         if isinstance(event, events.StepStarted | events.Compacted):
             self._look_at_instructions()
@@ -207,6 +224,8 @@ class Conversation(QObject):
             self._mark_changes([entry])
             for change in entry.changes:
                 self._session.note_change(change.path)
+            if isinstance(entry, CallRecord) and isinstance(entry.result.shown, Remembered):
+                self._session.note_change(memory_path())
         self.happened.emit(event)
         if isinstance(event, events.TurnEnded):
             self._release_unused_model()

@@ -10,6 +10,9 @@ class Intents(QObject):
     new_rule = Signal(str)  # its text
     reveal_rule = Signal(object)  # Rule
     mark_covered = Signal(object, bool)  # Rule, and whether to mark or to stop
+    find_rule = Signal()
+    run_command = Signal(object)  # Typed
+    show_task = Signal(str)  # its ID
     attach = Signal(object)  # Path
     inspect = Signal(str, object)  # a title, and a list of coroutine functions that give a SentRequest
     # A sentence for the banner above the chat, and a Notice for it.

@@ -10,6 +10,7 @@ from ustav.core.rules import editing
 from ustav.core.rules.editing import Draft
 from ustav.core.rules.journal import Done, load_done, reversal, save_done
 from ustav.core.rules.rule import Rule, RuleKey
+from ustav.core.settings.memory import as_fact, memory_change
 from ustav.core.workspace.change import Change
 from ustav.core.workspace.files import read_if_present
 from ustav.ui.kit.tasks import Work
@@ -62,6 +63,11 @@ class RuleChanges(QObject):
 
     async def move(self, rule: Rule, places: int) -> None:
         await self.make(lambda: editing.move(rule, places), tr("“{name}” was moved.", name=rule_title(rule)))
+
+    async def change_fact(self, old: str, new: str) -> None:
+        """Either may be empty."""
+        sentence = tr("The fact was saved.") if (fact := as_fact(new)) else tr("The fact was removed.")
+        await self.make(lambda: memory_change(old, fact), sentence)
 
     async def switch(self, rule: Rule, on: bool) -> None:
         workspace, last = self._session.workspace, self._last_switch.get(rule.key)

@@ -8,12 +8,13 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from ustav.core.agent.chat import Services
+from ustav.core.agent.outfitting import Services
+from ustav.core.mcp.servers import Servers
 from ustav.core.models.providers import Providers
 from ustav.core.notice import Notice, Problem
 from ustav.core.rules.catalogue import Catalogue
 from ustav.core.rules.reading import instruction_names
-from ustav.core.rules.rule import Rule
+from ustav.core.rules.rule import Block, Rule, Trigger
 from ustav.core.settings.keychain import Keychain
 from ustav.core.settings.last_good import last_good, load_and_keep
 from ustav.core.settings.places import config_path
@@ -28,6 +29,7 @@ from ustav.core.workspace.ignore import GIT_IGNORE, KODA_IGNORE
 from ustav.core.workspace.watching import DirectoryWatcher
 from ustav.ui.kit.tasks import Tasks
 from ustav.ui.state.intents import Intents
+from ustav.wording.language import language, tr
 
 MAX_RECENT = 8
 # Editors save in several steps, and builds write thousands of files.
@@ -39,6 +41,7 @@ class Session(QObject):
     workspace_changed = Signal()
     rules_changed = Signal()
     problems_changed = Signal()
+    servers_changed = Signal()
     # The paths that changed; an empty set when anything may have.
     files_changed = Signal(object)
 
@@ -55,7 +58,11 @@ class Session(QObject):
         self.providers = Providers(self.keychain)
         self.snapshots = Snapshots()
         self.database = Database(self.intents.complain.emit)
-        self.services = Services(self.fresh_settings, self.providers, self.snapshots, self.database)
+        loop = asyncio.get_running_loop()
+        self.servers = Servers(self.keychain, lambda: loop.call_soon_threadsafe(self.servers_changed.emit))
+        self.services = Services(
+            self.fresh_settings, self.providers, self.snapshots, self.database, self.servers, language
+        )
         self.tasks = Tasks(self)
         self._config_lock = asyncio.Lock()
         self._stop_search = threading.Event()
@@ -65,12 +72,22 @@ class Session(QObject):
         self._settle.timeout.connect(self._report_changes)
         self._saving = QTimer(self, singleShot=True, interval=1000)
         self._saving.timeout.connect(self._start_saving_state)
-        loop = asyncio.get_running_loop()
         self._watcher = DirectoryWatcher(lambda path: loop.call_soon_threadsafe(self.note_change, path))
 
     @property
     def workspace(self) -> Workspace:
         return self.catalogue.workspace
+
+    @property
+    def lacks_instructions(self) -> bool:
+        """Whether the first folder has no instruction file, in use or not."""
+        first = self.workspace.folders[:1]
+        described = (
+            rule.folder
+            for rule in self.rules
+            if rule.block is Block.PROJECT and rule.trigger is Trigger.ALWAYS and rule.text.strip()
+        )
+        return bool(first) and first[0] not in described
 
     async def open_folders(self, paths: Iterable[Path]) -> None:
         try:
@@ -104,6 +121,8 @@ class Session(QObject):
             before, self.settings = self.settings, settings
             self.settings_changed.emit()
             self.refresh(search=_search_terms(before) != _search_terms(settings))
+            if self.servers.in_use and before.mcp_servers != settings.mcp_servers:
+                self.start_servers()
         return settings
 
     async def apply(self, prepare: Callable[[], Change]) -> Change:
@@ -134,6 +153,14 @@ class Session(QObject):
     def set_settings(self, **values: object) -> None:
         self.tasks.start(self.try_to_apply(lambda: set_values(config_path(), values)))
 
+    def start_servers(self, restart: str = "") -> None:
+        self.tasks.start(self.servers.follow(self.settings, restart))
+
+    def warn_of_lost_key(self) -> None:
+        self.intents.announce.emit(
+            tr("This computer has no keychain, so the key is kept only until you close Ustav.")
+        )
+
     def refresh(self, search: bool = False) -> None:
         self.tasks.coalesce("refresh", self._refresh)
         if search:
@@ -160,6 +187,7 @@ class Session(QObject):
         self._stop_search.set()
         await self.tasks.close()
         await asyncio.to_thread(self._watcher.close)
+        await self.servers.close()
         await self.providers.close()
         await self.database.close()
         self._saving.stop()

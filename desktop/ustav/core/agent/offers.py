@@ -1,0 +1,27 @@
+"""The lists of skills and roles in the system message."""
+
+from collections.abc import Iterator
+
+from ustav.core.agent.modes import ACTIVATE_SKILL, Outfit
+from ustav.core.rules.blocks import defused
+from ustav.core.skills.library import usable
+from ustav.core.tools.delegating import RUN_SUBAGENT
+
+# Of each list's descriptions together: a large collection must not crowd the chat out.
+LIST_LETTERS = 6000
+
+
+def listed_guides(outfit: Outfit) -> Iterator[str]:
+    for tool, guides, heading in (
+        (
+            ACTIVATE_SKILL,
+            outfit.library.skills,
+            "Skills. When one suits the task, activate it first and follow it:",
+        ),
+        (RUN_SUBAGENT, outfit.library.roles, "Roles for run_subagent:"),
+    ):
+        if outfit.offers(tool) and (offered := usable(guides)):
+            fits = sum(len(guide.description) for guide in offered.values()) <= LIST_LETTERS
+            length = None if fits else LIST_LETTERS // len(offered)
+            lines = (f"- {name}: {guide.description[:length]}" for name, guide in offered.items())
+            yield defused("\n".join((heading, *lines)))

@@ -1,0 +1,159 @@
+"""New skills and roles: written from a form, or imported from a folder or a zip archive."""
+
+import os
+import re
+import shutil
+import stat
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import IO
+
+import yaml
+
+from ustav.core.notice import Code, Problem
+from ustav.core.skills.library import (
+    MAX_NAME_LENGTH,
+    PROJECT_ROLES,
+    SKILL_DIRECTORIES,
+    SKILL_FILE,
+    USER_ROLES,
+    Guide,
+    parse_guide,
+)
+from ustav.core.workspace.change import Change, FileEdit
+from ustav.core.workspace.files import MIB, explained
+from ustav.core.workspace.folders import is_directory
+from ustav.core.workspace.text import codec_of
+
+MAX_SKILL_BYTES, MAX_SKILL_FILES = 100 * MIB, 5000
+_LEFT_OUT = (".git", "__MACOSX", ".DS_Store")
+_DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
+_NAMES_IN_UTF8 = 0x800
+
+
+def _file_name(typed: str) -> str:
+    name = "-".join(re.findall(r"[^\W_]+", typed.lower()))
+    if not 0 < len(name) <= MAX_NAME_LENGTH or _DEVICES.fullmatch(name):
+        raise Problem(Code.SKILL_BAD_NAME, limit=MAX_NAME_LENGTH)
+    return name
+
+
+def _skills_directory(folder: Path | None) -> Path:
+    return (folder or Path.home()) / SKILL_DIRECTORIES[0]
+
+
+def create_guide(role: bool, folder: Path | None, name: str, description: str, text: str) -> Change:
+    """A skill or a role, in that opened folder or, with none, for all projects."""
+    name = _file_name(name)
+    roles = folder / PROJECT_ROLES[0] if folder else Path.home() / USER_ROLES[0]
+    path = roles / f"{name}.md" if role else _skills_directory(folder) / name / SKILL_FILE
+    if os.path.lexists(path):
+        raise Problem(Code.SKILL_NAME_TAKEN, name=name)
+    fields = {"name": name, "description": " ".join(description.split())}
+    header = yaml.safe_dump(fields, allow_unicode=True, sort_keys=False, width=1 << 20)
+    data = f"---\n{header}---\n\n{text.strip()}\n".encode()
+    if reason := parse_guide(Guide(name, path, folder), data).reason:
+        raise Problem.of(reason)
+    return Change((FileEdit(path, None, data),))
+
+
+@dataclass(frozen=True)
+class _File:
+    parts: tuple[str, ...]
+    size: int
+    mode: int
+    open: Callable[[], IO[bytes]]
+
+
+def _in_folder(source: Path) -> Iterator[_File]:
+    for place, directories, names in os.walk(source):
+        directories[:] = [name for name in directories if name not in _LEFT_OUT]
+        for path in (Path(place, name) for name in names):
+            status = path.lstat()
+            if stat.S_ISREG(status.st_mode):  # A link could bring in any file of this computer.
+                yield _File(
+                    path.relative_to(source).parts, status.st_size, status.st_mode, partial(_open, path)
+                )
+
+
+def _open(path: Path) -> IO[bytes]:
+    return path.open("rb")
+
+
+def _in_archive(archive: zipfile.ZipFile, source: Path) -> Iterator[_File]:
+    # Windows writes names in the system's code page and macOS in UTF-8, and neither says so.
+    members = archive.infolist()
+    unmarked = {m: m.filename.encode("cp437") for m in members if not m.flag_bits & _NAMES_IN_UTF8}
+    codec = codec_of(b" ".join(unmarked.values()).replace(b"/", b" ")) or "cp437"
+    for member in members:
+        name = unmarked[member].decode(codec, "replace") if member in unmarked else member.filename
+        parts = tuple(part for part in re.split(r"[/\\]", name) if part not in ("", "."))
+        strange = (":" in part or not part.strip(". ") or _DEVICES.fullmatch(part) for part in parts)
+        if name.startswith(("/", "\\")) or any(strange):
+            raise Problem(Code.SKILL_UNSAFE_ARCHIVE, name[:200], path=source)
+        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise zipfile.BadZipFile("unknown compression")  # Others are unpacked without a bound.
+        mode = member.external_attr >> 16
+        if parts and not name.endswith(("/", "\\")) and not stat.S_ISLNK(mode):
+            yield _File(parts, member.file_size, mode, partial(archive.open, member))
+
+
+def import_skills(source: Path, folder: Path | None) -> list[str]:
+    """Every skill in a folder or an archive, or none of them. Returns their names."""
+    with explained(source):
+        if source.name.lower() == SKILL_FILE.lower():
+            source = source.parent
+        if is_directory(source):
+            return _install(_in_folder(source), source, folder)
+        try:
+            with zipfile.ZipFile(source) as archive:
+                return _install(_in_archive(archive, source), source, folder)
+        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeError) as error:
+            raise Problem(Code.DOCUMENT_DAMAGED, str(error), path=source) from error
+
+
+def _install(found: Iterator[_File], source: Path, folder: Path | None) -> list[str]:
+    files, size = [], 0
+    for file in (file for file in found if not set(file.parts).intersection(_LEFT_OUT)):
+        files.append(file)
+        if (size := size + file.size) > MAX_SKILL_BYTES or len(files) > MAX_SKILL_FILES:
+            raise Problem(Code.SKILL_TOO_LARGE, mebibytes=MAX_SKILL_BYTES // MIB, limit=MAX_SKILL_FILES)
+    tops = _tops(files, source, home := _skills_directory(folder))
+    home.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".ustav-", dir=home) as spare:
+        for name, top in tops.items():
+            for file in (file for file in files if file.parts[: len(top)] == top):
+                target = Path(spare, name, *file.parts[len(top) :])
+                target.parent.mkdir(parents=True, exist_ok=True)
+                with file.open() as content, target.open("wb") as copy:
+                    shutil.copyfileobj(content, copy)
+                if file.mode & stat.S_IXUSR:
+                    target.chmod(0o755)
+        for name in tops:
+            Path(spare, name).rename(home / name)
+    return list(tops)
+
+
+def _tops(files: list[_File], source: Path, home: Path) -> dict[str, tuple[str, ...]]:
+    """Each skill's name, and where it starts among the files."""
+    tops: dict[str, tuple[str, ...]] = {}
+    for file in sorted(files, key=lambda file: (len(file.parts), file.parts)):
+        top = file.parts[:-1]
+        if file.parts[-1].lower() != SKILL_FILE.lower() or any(top[: len(t)] == t for t in tops.values()):
+            continue
+        with file.open() as content:
+            blank = Guide(top[-1] if top else source.stem, source.joinpath(*file.parts), None)
+            skill = parse_guide(blank, content.read(MIB))
+        if skill.reason:
+            raise Problem(skill.reason.code, "/".join(file.parts))
+        if os.path.lexists(home / (name := _file_name(skill.name))):
+            raise Problem(Code.SKILL_NAME_TAKEN, name=name)
+        tops.setdefault(name, top)  # A collection may hold a copy for each of several agents.
+    if not tops:
+        raise Problem(Code.SKILL_NO_FILE, path=source)
+    return tops

@@ -1,0 +1,151 @@
+"""Skills and subagents' roles: Markdown files with a name and a description, read afresh for each turn."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ustav.core.notice import Code, Notice, Problem, notice
+from ustav.core.rules.disk import Disk
+from ustav.core.rules.header import split_header
+from ustav.core.settings.schema import Settings
+from ustav.core.workspace.files import digest
+from ustav.core.workspace.folders import Workspace, find_root, real
+from ustav.core.workspace.text import decode
+
+SKILL_FILE = "SKILL.md"
+# New ones are made in the first of each.
+SKILL_DIRECTORIES = (".agents/skills", ".koda/skills", ".kodacli/skills", ".claude/skills")
+PROJECT_ROLES, USER_ROLES = (".agents/agents", ".claude/agents"), (".ustav/agents",)
+MAX_NAME_LENGTH, MAX_DESCRIPTION_LENGTH = 64, 1024
+
+
+@dataclass(frozen=True)
+class Guide:
+    """A skill or a role. `folder` is None for the user's own, which serve every project."""
+
+    name: str
+    path: Path
+    folder: Path | None
+    description: str = ""
+    text: str = ""
+    digest: str = ""
+    first_line: int = 0
+    # Why the agent does not get it.
+    reason: Notice | None = None
+
+    @property
+    def broken(self) -> bool:
+        return bool(self.reason and self.reason.code not in (Code.OFF_BY_SWITCH, Code.SKILL_SHADOWED))
+
+
+@dataclass(frozen=True)
+class Library:
+    skills: tuple[Guide, ...] = ()
+    roles: tuple[Guide, ...] = ()
+
+
+def usable(guides: Iterable[Guide]) -> dict[str, Guide]:
+    return {guide.name: guide for guide in guides if not guide.reason}
+
+
+def named(guides: Iterable[Guide], name: str, missing: Code) -> Guide:
+    offered = usable(guides)
+    if guide := next((g for g in offered.values() if g.name.casefold() == name.strip().casefold()), None):
+        return guide
+    raise Problem(missing, name=name[:100], available=", ".join(offered) or "none")
+
+
+def parse_guide(blank: Guide, data: bytes) -> Guide:
+    content = decode(data, blank.path).content if data else ""
+    parts = split_header(content)
+    fields = {str(key).lower(): value for key, value in parts.fields.items()}
+    name, description = (
+        " ".join(str(value).split()) if type(value := fields.get(key)) in (str, int) else ""
+        for key in ("name", "description")
+    )
+    guide = replace(
+        blank,
+        name=name[:MAX_NAME_LENGTH] or blank.name,
+        description=description[:MAX_DESCRIPTION_LENGTH],
+        text=parts.body,
+        digest=digest(data),
+        first_line=content.count("\n") - parts.body.count("\n"),
+    )
+    if not description or not parts.body.strip():
+        return replace(guide, reason=notice(Code.SKILL_NO_TEXT if description else Code.SKILL_NO_DESCRIPTION))
+    return guide
+
+
+def read_library(workspace: Workspace, settings: Settings) -> Library:
+    """Call it on a worker thread."""
+    reader, owners = _Reader(workspace, settings), (*workspace.folders, None)
+    skills = (
+        skill
+        for owner in owners
+        for directory in SKILL_DIRECTORIES
+        for skill in reader.skills(owner, (owner or Path.home()) / directory)
+    )
+    roles = (
+        role
+        for owner in owners
+        for directory in (PROJECT_ROLES if owner else USER_ROLES)
+        for role in reader.roles(owner, (owner or Path.home()) / directory)
+    )
+    off = notice(Code.OFF_BY_SWITCH)
+    switched = (
+        replace(skill, reason=off) if not skill.reason and skill.name in settings.disabled_skills else skill
+        for skill in _settled(skills)
+    )
+    return Library(tuple(switched), tuple(_settled(roles)))
+
+
+def _settled(guides: Iterable[Guide]) -> Iterator[Guide]:
+    """The first of a name wins. A link to one that is listed already is not listed again."""
+    winners: dict[str, Guide] = {}
+    files = set()
+    for guide in guides:
+        if (file := real(guide.path)) in files and not guide.reason:
+            continue
+        if not guide.reason:
+            files.add(file)
+            if (winner := winners.setdefault(guide.name.casefold(), guide)) is not guide:
+                guide = replace(guide, reason=notice(Code.SKILL_SHADOWED, path=winner.path))
+        yield guide
+
+
+class _Reader:
+    def __init__(self, workspace: Workspace, settings: Settings) -> None:
+        self._disk, self._settings = Disk(), settings
+        self._ignore = settings.ignore_filter(workspace)
+
+    def skills(self, owner: Path | None, directory: Path) -> Iterator[Guide]:
+        for child, is_directory in self._disk.children(directory):
+            if is_directory and not child.name.startswith((".", "__")):
+                files = (p for p, _ in self._disk.children(child) if p.name.lower() == SKILL_FILE.lower())
+                if path := next(files, None):
+                    yield self._read(Guide(child.name, path, owner))
+                else:
+                    yield Guide(
+                        child.name, child / SKILL_FILE, owner, reason=notice(Code.SKILL_NO_FILE, path=child)
+                    )
+
+    def roles(self, owner: Path | None, directory: Path) -> Iterator[Guide]:
+        for path, is_directory in self._disk.children(directory):
+            if not is_directory and path.suffix.lower() == ".md" and not path.name.startswith("."):
+                yield self._read(Guide(path.stem, path, owner))
+
+    def _read(self, blank: Guide) -> Guide:
+        target, data = self._disk.content(blank.path)
+        try:
+            if blank.folder and target != blank.path:
+                # A downloaded project must not be able to send the user's private files to a model.
+                root = find_root(blank.folder, self._settings.project_root_markers)
+                if not (target.is_relative_to(root) and real(blank.path.parent).is_relative_to(root)):
+                    raise Problem(Code.RULE_LINK_OUTSIDE)
+                if self._ignore.is_private(target.relative_to(root).parts):
+                    raise Problem(Code.RULE_LINK_PRIVATE)
+            if isinstance(data, Notice):
+                raise Problem.of(data)
+            return parse_guide(blank, data)
+        except Problem as problem:
+            return replace(blank, reason=problem.notice)

@@ -1,0 +1,75 @@
+"""What each slash command does in the window, typed or chosen from the menu."""
+
+import asyncio
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QWidget
+
+from ustav.core.agent.slash import NEEDS_IDLE_CHAT, Slash, Typed
+from ustav.core.agent.undo import Restoration, last_undoable_turn
+from ustav.core.notice import Problem
+from ustav.ui.chat.changes import restore
+from ustav.ui.kit.dialogs import show_text
+from ustav.ui.kit.tasks import Tasks
+from ustav.ui.state.application import AppState
+from ustav.wording.language import tr
+from ustav.wording.listings import help_listing, memory_listing
+
+
+class SlashCommands(QObject):
+    def __init__(self, owner: QWidget, state: AppState) -> None:
+        super().__init__(owner)
+        self._owner, self._state, self._tasks = owner, state, Tasks(self)
+        state.intents.run_command.connect(self.obey)
+
+    def obey(self, typed: Typed) -> bool:
+        """False if it was not carried out, so that what was typed is to stay."""
+        intents, conversation = self._state.intents, self._state.conversation
+        if conversation.chat.busy and typed.command in NEEDS_IDLE_CHAT:
+            return False
+        match typed.command:
+            case Slash.DESCRIBE:
+                conversation.describe_project()
+            case Slash.RULES:
+                intents.find_rule.emit()
+            case Slash.SUBAGENTS if tasks := conversation.chat.tasks:
+                intents.show_task.emit(list(tasks)[-1])
+            case Slash.TOOLS | Slash.SKILLS | Slash.SUBAGENTS:
+                intents.open_settings.emit(typed.command.removeprefix("/"))
+            case Slash.MEMORY:
+                return self._memory(typed)
+            case Slash.COMPRESS:
+                conversation.compress()
+            case Slash.UNDO:
+                self._tasks.start(self._undo())
+            case Slash.NEW:
+                conversation.restart()
+            case Slash.HELP:
+                show_text(self._owner, tr("Commands of the chat"), help_listing(), mono=True)
+        return True
+
+    def _memory(self, typed: Typed) -> bool:
+        session, changes = self._state.session, self._state.rule_changes
+        try:
+            fact = typed.fact
+        except Problem as problem:
+            session.intents.complain.emit(problem.notice)
+            return False
+        if fact:
+            changes.attempt(changes.change_fact("", fact))
+        else:
+            session.recheck_everything()
+            self._tasks.start(self._show_memory())
+        return True
+
+    async def _show_memory(self) -> None:
+        session = self._state.session
+        rules = await asyncio.to_thread(session.catalogue.snapshot, await session.fresh_settings())
+        show_text(self._owner, tr("Memory and instructions"), memory_listing(rules.all))
+
+    async def _undo(self) -> None:
+        try:
+            turn = last_undoable_turn(self._state.conversation.chat.history)
+            await restore(self._owner, Restoration(turn), self._state)
+        except Problem as problem:
+            self._state.intents.complain.emit(problem.notice)

@@ -1,0 +1,27 @@
+"""A titled part of the rules panel."""
+
+from PySide6.QtWidgets import QWidget
+
+from ustav.ui.kit.controls import Action, button
+from ustav.ui.kit.labels import hint, label
+from ustav.ui.kit.layout import STRETCH, column, framed, row
+
+# Each row is a dozen widgets, so a long group is shown a page at a time.
+FIRST_PAGE, NEXT_PAGE = 10, 25
+
+
+class Group(QWidget):
+    def __init__(self, title: str, show_more: Action) -> None:
+        super().__init__()
+        self.limit, self.rows = FIRST_PAGE, column(spacing=2)
+        self.more = button("", show_more, "link")
+        self.empty = framed(column(spacing=2, margins=(8, 0, 4, 0)))
+        heading = row(label(title.upper(), "muted", 0.85, bold=True), margins=(8, 8, 0, 0))
+        more = row(self.more, STRETCH, margins=(24, 0, 0, 0))
+        self.setLayout(column(heading, self.empty, self.rows, more, spacing=4))
+
+    def explain(self, text: str, action_name: str, action: Action) -> None:
+        """What the group shows while it has no rules."""
+        if layout := self.empty.layout():
+            layout.addWidget(hint(text))
+            layout.addWidget(button(action_name, action, "link"))

@@ -1,0 +1,212 @@
+import json
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+from support import mcp_server
+from support.computer import has_ended
+from support.model import answer, tool
+from ustav.core.agent.approvals import Level, Verdict
+from ustav.core.agent.events import Waiting, Warned
+from ustav.core.agent.modes import Mode
+from ustav.core.mcp import connection, servers
+from ustav.core.mcp.entries import Entry, command_line, pasted_entries, split_command
+from ustav.core.mcp.tools import plain_schema, tool_name
+from ustav.core.notice import Code, Problem
+from ustav.core.tools.results import Errand
+
+
+def uses(name, /, **arguments):
+    return tool(f"mcp__notes__{name}", **arguments)
+
+
+def warnings(agent):
+    return {e.problem.values["name"]: e.problem for e in agent.events if isinstance(e, Warned)}
+
+
+@contextmanager
+def served(transport):
+    command = [sys.executable, "-P", mcp_server.__file__, transport]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        try:
+            port, path = int(process.stdout.readline()), "sse" if transport == "sse" else "mcp"
+            yield process, f"http://127.0.0.1:{port}/{path}"
+        finally:
+            process.kill()
+
+
+async def test_a_stdio_server_gives_tools_that_ask_and_can_be_undone(agent, computer, model, monkeypatch):
+    monkeypatch.setenv("MODEL_KEY", "model-secret")
+    monkeypatch.setenv("MINE", "token-of-mine")
+    entry = mcp_server.entry(env={"PORT": 80, "TOKEN": "${MINE}"})
+    computer.configure(model, mcpServers={"notes": entry}, excludeTools=["mcp__notes__die"])
+    agent.chat.approvals.set_level(Level.EDITS)
+    asked = agent.answers(False, Verdict(True, for_this_chat=True), True)
+    steps = (
+        uses("add", a=1, b=2),
+        uses("add", a=2, b=3),
+        uses("add", a="x"),
+        uses("write", path=computer / "made"),
+    )
+    denied, five, wrong, _ = await agent.results(*steps)
+    assert ("denied" in denied, five, wrong[:6]) == (True, "5", "Error.")
+    assert [question.errand.what for question in asked] == ["add", "add", "write"]
+    offered = model.received[0].tools
+    assert offered["mcp__notes__add"]["description"] == "Adds two numbers."
+    assert "mcp__notes__die" not in offered
+    assert computer.read("made") == "from the server"
+    await agent.undo()
+    assert not (computer / "made").exists()
+
+    agent.chat.approvals.set_level(Level.ALL)
+    *values, greeting, picture = await agent.results(
+        *(uses("about", variable=name) for name in ("PORT", "TOKEN", "MODEL_KEY")),
+        uses("greet", people=[{"name": "Ёж"}]),
+        uses("picture"),
+    )
+    assert [value.split()[1] for value in values] == ["80", "…", "unset"]
+    assert greeting == "Привет, Ёж"
+    assert Path(picture.partition(" as ")[2][:-1]).read_bytes() == b"the bytes"
+
+    (refused,) = await agent.results(uses("add", a=1, b=1), mode=Mode.PLAN)
+    assert "Plan mode" in refused and "mcp__notes__add" not in model.received[-1].tools
+    computer.configure(model, mcpServers={"notes": entry | {"disabled": True}})
+    assert "mcp__notes__add" not in (await agent.turn())[0].tools
+    assert has_ended(values[0].split()[0])
+
+
+async def test_a_server_that_hangs_or_dies_costs_only_its_own_call(agent, computer, model):
+    computer.configure(model, mcpServers={"notes": mcp_server.entry(timeoutSeconds=1)})
+    first, hung, sum_, died, dead = await agent.results(
+        uses("about"), uses("hang"), uses("add", a=1, b=1), uses("die"), uses("about")
+    )
+    assert "no answer in 1 s" in hung and sum_ == "2"
+    assert "out of cheese" in died and "failed" in dead
+    (second,) = await agent.results(uses("about"))
+    assert second.split()[0] != first.split()[0]
+
+    agent.events.clear()
+    ended = agent.start(uses("hang"))
+    await agent.event(Waiting, lambda event: isinstance(event.on, Errand))
+    agent.chat.stop()
+    assert (await ended).stopped
+    await agent.servers.close()
+    assert has_ended(second.split()[0])
+
+
+async def test_servers_that_do_not_start_are_named_once_and_the_turn_goes_on(
+    agent, computer, model, monkeypatch
+):
+    monkeypatch.setattr(servers, "WAIT_SECONDS", 5)
+    monkeypatch.setattr(connection, "START_SECONDS", 2)
+    silent = f"import os, sys; open({str(computer / 'pid')!r}, 'w').write(str(os.getpid())); sys.stdin.read()"
+    entries = {
+        "missing": {"command": "no-such-program"},
+        "empty": {"args": []},
+        "keyless": {"command": "x", "env": {"KEY": "${keychain:gone}"}},
+        "crashing": {"command": sys.executable, "args": ["-c", "raise SystemExit('no licence')"]},
+        "silent": {"command": sys.executable, "args": ["-c", silent]},
+    }
+    computer.configure(model, mcpServers=entries)
+    assert len((await agent.turn())[0].tools) == 15
+    assert {name: problem.code for name, problem in warnings(agent).items()} == {
+        "missing": Code.MCP_NO_PROGRAM,
+        "empty": Code.MCP_BAD_ENTRY,
+        "keyless": Code.MCP_NO_SECRET,
+        "crashing": Code.MCP_FAILED,
+        "silent": Code.MCP_SILENT,
+    }
+    assert "no licence" in warnings(agent)["crashing"].detail
+    assert has_ended(computer.read("pid"))
+    agent.events.clear()
+    await agent.turn()
+    assert not warnings(agent)
+
+
+@pytest.mark.parametrize("transport", ["http", "sse"])
+async def test_a_server_over_http_gets_its_headers(agent, computer, model, transport):
+    with served(transport) as (process, url):
+        entries = {
+            "notes": {"url": url, "headers": {"Authorization": "Bearer sesame-1234"}},
+            "locked": {"url": url},
+        }
+        computer.configure(model, mcpServers=entries)
+        assert await agent.results(uses("add", a=20, b=22)) == ["42"]
+        assert warnings(agent)["locked"].code is Code.MCP_SIGN_IN
+
+        def kill_it(_):
+            process.kill()
+            process.wait()
+            return uses("add", a=1, b=1)
+
+        assert "failed" in (await agent.results(kill_it))[0]
+    assert (await agent.start(answer())).problem is None
+    assert warnings(agent)["notes"].code is Code.MCP_FAILED
+
+
+SERVER = '"time": {"command": "uvx", "args": ["a // b", 1], "autoApprove": []}'
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f'{{"mcpServers": {{{SERVER}}}}}',
+        f'\ufeff```json\n{{"mcp": {{"servers": {{{SERVER}, // mine\n}}}}}}\n```',
+        f'"mcpServers":\u00a0{{ /* one */ {SERVER} }},',
+        SERVER,
+    ],
+)
+def test_json_is_read_as_instructions_print_it(text):
+    assert pasted_entries(text) == {"time": Entry("uvx", ("a // b", "1"))}
+
+
+@pytest.mark.parametrize(
+    "text", ["", "[1]", '{"a": {"url": "ftp://x"}}', '{"a": 1}', "{" * 200_000, '{"mcpServers": {']
+)
+def test_other_text_is_refused(text):
+    with pytest.raises(Problem):
+        pasted_entries(text)
+
+
+def test_a_command_line_survives_the_form():
+    words = [r"C:\Program Files\node\npx.cmd", "C:\\Дом\\", "it's", 'say "a"', "", "#1"]
+    assert split_command(command_line(Entry(words[0], tuple(words[1:])))) == words
+
+
+def test_names_suit_every_service_and_stay_apart():
+    pairs = [
+        ("заметки", "find"),
+        ("почта", "find"),
+        ("a", "x" * 80),
+        ("a", "x" * 81),
+        ("a__b", "c"),
+        ("a", "b__c"),
+    ]
+    names = {tool_name(*pair) for pair in pairs}
+    assert len(names) == len(pairs)
+    assert all(len(name) <= 64 and name.isascii() and name.isidentifier() for name in names)
+
+
+def test_a_schema_loses_what_some_services_refuse():
+    node = {
+        "properties": {
+            "next": {"$ref": "#/$defs/Node"},
+            "n": {"anyOf": [{"type": "null"}, {"type": "integer"}]},
+        }
+    }
+    schema = {
+        "$defs": {"Node": node},
+        "properties": {"a": {"$ref": "#/$defs/Node"}, "b": {"type": ["array", "null"]}, "c": True},
+        "required": ["a", "z"],
+    }
+    plain = plain_schema(schema)
+    assert not any(word in json.dumps(plain) for word in ("$", "anyOf", "null"))
+    assert plain["required"] == ["a"]
+    assert plain["properties"]["a"]["properties"] == {
+        "next": {"type": "object", "properties": {}},
+        "n": {"type": "integer"},
+    }
+    assert plain["properties"]["b"] == {"type": "array", "items": {"type": "string"}}
