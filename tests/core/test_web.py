@@ -19,10 +19,11 @@ from ustav.core.web.addresses import as_raw_file, reach_of, web_address
 
 ARTICLE = """<html><head><meta charset="{charset}"><title>Заметка</title>
 <style>p {{}}</style></head><body>
-<header><a href="/">MENU</a></header><nav>MENU</nav><script>SCRIPT</script>
-<form><main><h1>Ёлки</h1><p>См. <a href="next?a=1">дальше</a> snake_case
+<header><a href="/">MENU</a></header><nav>MENU</nav><script>SCRIPT</script><form><main>
+<h1>Ёлки</h1><p>См. <a href="next?a=1">дальше</a> snake_case
 <a href="javascript:x()">тут</a></p>
-<p hidden>HIDDEN</p><table><tr><th>а</th></tr><tr><td>1</td></tr></table></main></form><footer>MENU</footer>"""
+<p hidden>HIDDEN</p>
+<table><tr><th>а</th></tr><tr><td>1</td></tr></table></main></form><footer>MENU</footer>"""
 
 
 def searches(query="ёлки & палки"):

@@ -140,7 +140,7 @@ async def test_the_pickers_decide_the_mode_the_model_and_whether_to_ask(user, co
     model.will(writes("a"), answer(), answer())
     await user.launch(computer.folder)
     await user.click("Approvals")
-    await user.choose("Edit files freely, ask before commands")
+    await user.choose("Edit files freely, ask before all else")
     await user.say("one")
     await user.turn_ends()
     await user.click("Mode")

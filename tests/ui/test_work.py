@@ -10,7 +10,7 @@ from ustav.ui.chat.panel import ChatPanel
 
 async def stop_asking(user):
     await user.click("Approvals")
-    await user.choose("Edit and run commands without asking")
+    await user.choose("Do everything without asking")
 
 
 @needs_bash
@@ -176,7 +176,7 @@ async def test_the_lists_and_the_level_are_set_in_the_settings(user, computer, m
     await user.launch(computer.folder)
     await user.click("Settings")
     await user.select_row("Pages", "Approvals")
-    await user.click("Edit files freely, ask before commands")
+    await user.click("Edit files freely, ask before all else")
     for name, words in (
         ("Allowed commands", "mkdir"),
         ("Allowed commands", "ls"),

@@ -1,6 +1,7 @@
 """One turn: ask the model, carry out its calls, and again, until it answers without any."""
 
 import asyncio
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -14,9 +15,9 @@ from ustav.core.agent.encoding import SentRequest
 from ustav.core.agent.events import CallFinished, Compacted, StepAnswered, StepStarted
 from ustav.core.agent.history import Answer, CallRecord, Entry, Summary, UserMessage, is_answered, turn_start
 from ustav.core.agent.modes import Mode, Outfit
-from ustav.core.agent.request import BuiltRequest, Inputs, Receipt, build_request
+from ustav.core.agent.request import BuiltRequest, Inputs, build_request
 from ustav.core.agent.subagents import Subagents
-from ustav.core.models.messages import ModelClient, Reply
+from ustav.core.models.messages import ModelClient, Reply, Request
 from ustav.core.models.wire import Target
 from ustav.core.notice import Code, Problem
 from ustav.core.rules.catalogue import RuleSet
@@ -51,7 +52,7 @@ class Turn:
             inputs, built = await self._build()
             tools = (READ_MANY, READ_FILE)
             pipeline = self._pipeline(
-                tools, len(calls), inputs, built.receipt, lambda r: self._record(replace(r, attached=True))
+                tools, len(calls), inputs, built, lambda r: self._record(replace(r, attached=True))
             )
             for call in calls:
                 await pipeline.handle(call)
@@ -107,7 +108,7 @@ class Turn:
         # After its calls a model may have nothing to add, but a message needs some answer.
         if not is_answered(self.history, turn_start(self.history)):
             raise Problem(Code.ANSWER_EMPTY)
-        pipeline = self._pipeline(self.outfit.tools, len(reply.calls), inputs, built.receipt, self._record)
+        pipeline = self._pipeline(self.outfit.tools, len(reply.calls), inputs, built, self._record)
         for call in (call for call in reply.calls if call.name != RUN_SUBAGENT.name):
             await self.save(None)  # After a kill, the chat has to show that this call was made.
             await pipeline.handle(call)
@@ -157,14 +158,19 @@ class Turn:
         tools: tuple[Tool, ...],
         calls: int,
         inputs: Inputs,
-        receipt: Receipt,
+        built: BuiltRequest,
         record: Callable[[CallRecord], None],
     ) -> Pipeline:
         # The results of one step have to fit together, or they would be summarised unseen.
-        room = Room.for_context(self.client.facts.context_length * 3 // max(3, 2 * calls))
+        context, fixed = (
+            self.client.facts.context_length,
+            Request(built.request.messages[:1], built.request.tools),
+        )
+        free = context and max(1, context - estimate(fixed))
+        room = Room.for_context(math.ceil(free * 3 / max(3, 2 * calls)))
         delegate = self.subagents.delegate if self.subagents else None
         return Pipeline(
-            tools, inputs, receipt, self.settings, self.means, room, self.history, record, delegate
+            tools, inputs, built.receipt, self.settings, self.means, room, self.history, record, delegate
         )
 
     def _record(self, record: CallRecord) -> None:

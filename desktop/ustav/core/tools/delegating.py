@@ -12,8 +12,7 @@ ACTIONS = ["status", "resume"]
 
 
 class Delegation(Struct):
-    """Models leave out the first two when they ask for a status, so only the schema demands them."""
-
+    # Models leave out the first two when they ask for a status, so only the schema demands them.
     description: Annotated[str, Meta(description="A few words, in the user's language")] = ""
     prompt: Annotated[str, Meta(description="The whole task: it sees nothing of this chat")] = ""
     agent: Annotated[str, Meta(description="A role that the system message lists")] = ""

@@ -22,11 +22,10 @@ def web_address(typed: str) -> httpx.URL:
     try:
         url = httpx.URL(typed.strip())
         usable = url.scheme in ("http", "https") and re.fullmatch(rb"[\w.:-]+", url.raw_host) and url.host
-        usable = usable and 0 < (url.port or 1) < 1 << 16
     except (httpx.InvalidURL, ValueError) as error:
         raise bad from error
     # `trusted.example@other.example` reads as one host and leads to another.
-    if not usable or url.userinfo or len(typed) > MAX_ADDRESS_LENGTH:
+    if not usable or not 0 < (url.port or 1) < 1 << 16 or url.userinfo or len(typed) > MAX_ADDRESS_LENGTH:
         raise bad
     if reach_of(url.host) == "link-local":
         raise Problem(Code.WEB_LINK_LOCAL, address=url.host)

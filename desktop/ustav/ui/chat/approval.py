@@ -60,7 +60,7 @@ def _about_edit(change: FileChange, always: bool, workspace: Workspace) -> _Word
 def _about_command(question: CommandQuestion, always: bool, workspace: Workspace) -> _Wording:
     command = question.command
     place = hint(tr("In the folder {path}", path=workspace.short(command.directory)))
-    content = column(command_text(command.line), place, spacing=6, margins=_PADDING)
+    body = framed(content := column(command_text(command.line), place, spacing=6, margins=_PADDING))
     if command.description:
         content.insertWidget(0, TextBlock(tr("The agent says: {text}", text=command.description)))
     if command.risks:
@@ -74,7 +74,7 @@ def _about_command(question: CommandQuestion, always: bool, workspace: Workspace
     remarks.append(tr("Hidden files and anything outside the folder cannot be brought back."))
     remarks += [tr("It runs in the sandbox.")] * command.sandboxed
     title, again = tr("Run this command?"), tr("Allow this command in this chat")
-    return _Wording("square-terminal", title, [framed(content)], remarks, again)
+    return _Wording("square-terminal", title, [body], remarks, again)
 
 
 def _about_guarded(guarded: GuardedChanges, workspace: Workspace) -> _Wording:
@@ -94,7 +94,7 @@ def _about_guarded(guarded: GuardedChanges, workspace: Workspace) -> _Wording:
 
 
 def _about_page(errand: Errand) -> _Wording:
-    content = column(command_text(errand.what), spacing=6, margins=_PADDING)
+    body = framed(content := column(command_text(errand.what), spacing=6, margins=_PADDING))
     if errand.redirected_from:
         content.insertWidget(
             0, TextBlock(tr("{site} sends the agent on to another site.", site=errand.redirected_from))
@@ -106,7 +106,7 @@ def _about_page(errand: Errand) -> _Wording:
         )
     remark = tr("The site sees this whole address, and the model gets the page's text.")
     title = tr("Open a page at {site}?", site=errand.party)
-    return _Wording("globe", title, [framed(content)], [remark], tr("Allow this site in this chat"))
+    return _Wording("globe", title, [body], [remark], tr("Allow this site in this chat"))
 
 
 def _about_errand(question: ErrandQuestion, workspace: Workspace) -> _Wording:
