@@ -29,7 +29,7 @@ from ustav.core.store import database
 from ustav.core.store.chats import delete_chat, list_chats, rename_chat
 from ustav.wording.export import as_markdown
 
-FORMAT_1 = Path(__file__).parents[1] / "formats" / "chats-1.sql"
+FORMATS = Path(__file__).parents[1] / "formats"
 
 
 @pytest.fixture
@@ -72,14 +72,25 @@ async def test_a_reopened_chat_is_the_same_chat(agent, computer, model, window):
     assert (await window()).chat.history == agent.chat.history
 
 
-async def test_a_store_of_format_1_opens_whole(agent, computer):
+async def open_stored(agent, name):
+    """Returns the kinds of the chat's entries."""
     agent.database.path.parent.mkdir(parents=True)
     with closing(sqlite3.connect(agent.database.path)) as connection:
-        connection.executescript(FORMAT_1.read_text(encoding="utf-8"))
+        connection.executescript((FORMATS / name).read_text(encoding="utf-8"))
         (chat,) = connection.execute("SELECT id FROM chats").fetchone()
     await agent.chat.load(chat)
-    history = agent.chat.history
-    kinds = {type(getattr(getattr(entry, "result", entry), "shown", entry)).__name__ for entry in history}
+    return {type(getattr(getattr(e, "result", e), "shown", e)).__name__ for e in agent.chat.history}
+
+
+async def test_a_stored_chat_with_the_web_skills_and_subagents_opens_whole(agent):
+    kinds = await open_stored(agent, "chats-1-extras.sql")
+    assert kinds >= {"PageRead", "WebFound", "Remembered", "SkillLoaded", "ServerRun", "Delegated", "Report"}
+    assert agent.chat.tasks["task-1"].history[-1].text == "Found."
+    assert "https://example.org/firs" in (await agent.turn())[0].everything
+
+
+async def test_a_store_of_format_1_opens_whole(agent, computer):
+    kinds, history = await open_stored(agent, "chats-1.sql"), agent.chat.history
     assert kinds == {
         *(
             "UserMessage",

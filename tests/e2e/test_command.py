@@ -125,3 +125,22 @@ write_whole(pathlib.Path("a.txt"), Dying(bytes(1 << 22)))
 """
     assert subprocess.run([sys.executable, "-c", script], cwd=computer.folder).returncode == 9
     assert computer.read("a.txt") == "old"
+
+
+def test_listing_commands_answer_without_the_model(computer, model):
+    computer.save(
+        {".koda/skills/a/SKILL.md": "---\nname: letters\ndescription: For letters\n---\nBe polite."}
+    )
+    commands = ("/tools", "/skills", "/subagents", "/memory add Likes tea", "/memory show", "/help")
+    code, out, _ = run(computer, "ask", *commands)
+    assert (code, model.received) == (0, [])
+    for line in ("docs_search", "For letters", "No subagent has run", "- Likes tea", "/kodamd, /init"):
+        assert line in out
+
+
+def test_a_turn_that_does_not_use_the_web_or_mcp_does_not_load_their_libraries(computer, model):
+    model.will(answer())
+    code, _, err = run(computer, "ask", "go", PYTHONPROFILEIMPORTTIME="1")
+    loaded = {line.rpartition("|")[2].strip() for line in err.splitlines()}
+    assert code == 0 and "httpx" in loaded
+    assert not loaded & {"mcp", "pydantic", "ddgs", "markdownify", "bs4", "lxml", "PySide6"}

@@ -186,6 +186,9 @@ async def test_the_dock_shows_each_subagent_with_its_transcript_and_stop(user, c
     await user.say("Study it")
     dock = user.panel("Plan")
     await user.sees("working · Read prices.txt", dock)
+    await user.until(
+        lambda: not user.named("Stop “Orders”")[0].visibleRegion().isEmpty(), "the dock's growth"
+    )
     await user.click("Stop “Stock”")
     await user.sees("stopped", dock)
     await user.click("Prices", dock)

@@ -9,7 +9,7 @@ from PySide6.QtGui import QKeyEvent, QTextCursor
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from ustav.core.agent.attachments import mention
-from ustav.core.agent.slash import SPELLINGS
+from ustav.core.agent.slash import SPELLINGS, Slash
 from ustav.core.workspace.suggesting import suggest_paths
 from ustav.ui.chat.message_box import MessageBox
 from ustav.ui.kit.icons import icon
@@ -20,6 +20,18 @@ from ustav.wording.language import tr
 
 _TYPED_PATH = re.compile(r'(?<![^\s(«])@(?:"([^"]*)|([^\s"]*))$')
 _INSERTED = Qt.ItemDataRole.UserRole
+_ICONS = {
+    Slash.DESCRIBE: "file-pen-line",
+    Slash.RULES: "scroll-text",
+    Slash.TOOLS: "wrench",
+    Slash.SKILLS: "graduation-cap",
+    Slash.SUBAGENTS: "users",
+    Slash.MEMORY: "brain",
+    Slash.COMPRESS: "fold-vertical",
+    Slash.UNDO: "undo-2",
+    Slash.NEW: "square-pen",
+    Slash.HELP: "circle-question-mark",
+}
 
 
 class Completion(QListWidget):
@@ -75,7 +87,7 @@ class Completion(QListWidget):
             # An alias is offered only once it is being typed.
             known = (s for s, command in SPELLINGS.items() if s == command or len(before) > 1)
             typing = (s for s in known if before and not cursor.position() and s.startswith(before.lower()))
-            self._offer([("slash", f"{s}   {describe_slash(SPELLINGS[s])}", s) for s in typing])
+            self._offer([(_ICONS[SPELLINGS[s]], f"{s} — {describe_slash(SPELLINGS[s])}", s) for s in typing])
 
     async def _offer_paths(self, typed: str) -> None:
         workspace, stop = self._session.workspace, threading.Event()

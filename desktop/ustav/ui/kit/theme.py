@@ -68,7 +68,8 @@ def apply_theme(app: QApplication, wanted: str) -> None:
     if wanted == "system":
         wanted = "dark" if hints.colorScheme() == Qt.ColorScheme.Dark else "light"
     tokens = _tokens(wanted)
-    if (sheet := styled("style.qss", wanted)) != app.styleSheet():
+    tick = str(files("ustav_resources") / "themes" / "tick.svg").replace("\\", "/")
+    if (sheet := styled("style.qss", wanted, tick=tick)) != app.styleSheet():
         palette = QPalette(QColor(tokens["surface"]), QColor(tokens["panel"]))
         for role, name in _PALETTE.items():
             palette.setColor(role, QColor(tokens[name]))

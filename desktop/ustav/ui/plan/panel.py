@@ -91,7 +91,13 @@ class PlanPanel(Panel):
         """Grow to show the whole plan, up to two fifths of the window. The dock never shrinks by itself."""
         dock, window = self.parentWidget(), self.window()
         if isinstance(dock, QDockWidget) and isinstance(window, QMainWindow):
-            needed = self._content.totalHeightForWidth(self.width()) + self.header.height() + 8
+            wraps = self._content.hasHeightForWidth()
+            needed = (
+                self._content.totalHeightForWidth(self.width())
+                if wraps
+                else self._content.sizeHint().height()
+            )
+            needed += self.header.height() + 8
             needed += 0 if self._start.isHidden() else self._start.sizeHint().height()
             wanted = min(needed, window.height() * 2 // 5)
             if wanted > dock.height():

@@ -34,7 +34,7 @@ class _Row(QWidget):
         self._head.setToolTip(tip(tr("Show its transcript")))
         self._head.clicked.connect(lambda: state.intents.show_task.emit(task.id))
         stop = tr("Stop “{name}”", name=task.description)
-        self._stop = button(stop, lambda: state.conversation.chat.stop_task(task.id), "icon", "square")
+        self._stop = button(stop, lambda: state.conversation.chat.stop_task(task.id), "icon", "circle-stop")
         self.setLayout(row(self._head, self._stop, spacing=2, grow=self._head))
 
     def show_task(self, task: Task) -> None:
