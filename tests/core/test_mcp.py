@@ -14,7 +14,9 @@ from ustav.core.agent.events import Waiting, Warned
 from ustav.core.agent.modes import Mode
 from ustav.core.mcp import connection, servers
 from ustav.core.mcp.entries import Entry, command_line, pasted_entries, split_command
-from ustav.core.mcp.tools import plain_schema, tool_name
+from ustav.core.mcp.keys import is_secret, with_secrets
+from ustav.core.mcp.schemas import plain_schema
+from ustav.core.mcp.tools import tool_name
 from ustav.core.notice import Code, Problem
 from ustav.core.tools.results import Errand
 
@@ -40,6 +42,7 @@ def served(transport):
 
 async def test_a_stdio_server_gives_tools_that_ask_and_can_be_undone(agent, computer, model, monkeypatch):
     monkeypatch.setenv("MODEL_KEY", "model-secret")
+    monkeypatch.setenv("SSH_AUTH_SOCK", "agent")
     monkeypatch.setenv("MINE", "token-of-mine")
     entry = mcp_server.entry(env={"PORT": 80, "TOKEN": "${MINE}"})
     computer.configure(model, mcpServers={"notes": entry}, excludeTools=["mcp__notes__die"])
@@ -63,11 +66,11 @@ async def test_a_stdio_server_gives_tools_that_ask_and_can_be_undone(agent, comp
 
     agent.chat.approvals.set_level(Level.ALL)
     *values, greeting, picture = await agent.results(
-        *(uses("about", variable=name) for name in ("PORT", "TOKEN", "MODEL_KEY")),
+        *(uses("about", variable=name) for name in ("PORT", "TOKEN", "MODEL_KEY", "SSH_AUTH_SOCK")),
         uses("greet", people=[{"name": "Ёж"}]),
         uses("picture"),
     )
-    assert [value.split()[1] for value in values] == ["80", "…", "unset"]
+    assert [value.split()[1] for value in values] == ["80", "…", "unset", "agent"]
     assert greeting == "Привет, Ёж"
     assert Path(picture.partition(" as ")[2][:-1]).read_bytes() == b"the bytes"
 
@@ -157,6 +160,7 @@ SERVER = '"time": {"command": "uvx", "args": ["a // b", 1], "autoApprove": []}'
         f'\ufeff```json\n{{"mcp": {{"servers": {{{SERVER}, // mine\n}}}}}}\n```',
         f'"mcpServers":\u00a0{{ /* one */ {SERVER} }},',
         SERVER,
+        f"// config.json\n{{{SERVER}}}",
     ],
 )
 def test_json_is_read_as_instructions_print_it(text):
@@ -210,3 +214,33 @@ def test_a_schema_loses_what_some_services_refuse():
         "n": {"type": "integer"},
     }
     assert plain["properties"]["b"] == {"type": "array", "items": {"type": "string"}}
+
+
+def test_the_branches_of_a_schema_are_merged():
+    def operation(name, field):
+        return {"properties": {"op": {"const": name}, field: {"enum": [1, 2]}}, "required": ["op", field]}
+
+    schema = {"properties": {"a": {"oneOf": [operation("add", "count"), operation("delete", "id")]}}}
+    number = {"type": "integer", "description": "One of [1, 2]."}
+    assert plain_schema(schema)["properties"]["a"] == {
+        "type": "object",
+        "properties": {"op": {"type": "string", "enum": ["add", "delete"]}, "count": number, "id": number},
+        "required": ["op"],
+    }
+
+
+def test_entries_as_people_type_them():
+    pasted = r'"a": {"command": "D:\tools\node.exe", "enabled": false}, "b": {"command": "npx -y x"}'
+    assert pasted_entries(pasted) == {
+        "a": Entry(r"D:\tools\node.exe", disabled=True),
+        "b": Entry("npx", ("-y", "x")),
+    }
+    assert split_command(r"C:\Program Files\npx.cmd -y") == [r"C:\Program Files\npx.cmd", "-y"]
+
+
+def test_keys_are_told_from_ordinary_values():
+    keys = {"DB": "postgres://u:pw@db/x", "HEADERS": '{"Authorization":"Bearer ntn_12345678"}', "apiKey": "k"}
+    plain = {"MAX_TOKENS": "100", "GIT_AUTHOR_NAME": "Somebody", "APP_CREDENTIALS": "/a/b.json"}
+    assert [name for name, value in (keys | plain).items() if is_secret(name, value)] == list(keys)
+    entry = Entry("x", env=keys | plain | {"PROJECT_KEY": "PLATFORM", "PASSWORD": "postgres"})
+    assert with_secrets("a", entry, None, {})[1] == {"postgres://u:pw@db/x", "ntn_12345678"}

@@ -63,3 +63,11 @@ async def test_a_saved_fact_is_in_the_next_system_message(agent, computer):
     assert "empty" in empty and "at most 1000" in long
     assert computer.read(FILE) == f"{HEADING}\n- Зовут ## Ольга\n"
     assert "Зовут ## Ольга" in (await agent.turn())[0].system
+
+
+def test_a_doubled_fact_is_forgotten_and_the_users_own_section_is_left(computer):
+    own = "\nMine\n====\n- Note\n"
+    computer.save({"~/.kodacli/KODA.md": f"{HEADING}\n- Tea\n- Tea\n{own}"})
+    memory_change("Tea").apply()
+    memory_change(new="Cat").apply()
+    assert computer.read("~/.kodacli/KODA.md") == f"{HEADING}\n- Cat\n{own}"

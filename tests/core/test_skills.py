@@ -154,7 +154,7 @@ def test_a_collection_is_imported_with_each_skills_files(computer):
         "repo\\skills\\b\\SKILL.md": skill("b"),
     }
     files |= {"repo/README.md": "", "__MACOSX/repo/skills/c/SKILL.md": "junk"}
-    assert import_skills(archive(computer, files), computer.folder) == ["a", "b"]
+    assert import_skills(archive(computer, files), computer.folder).names == ["a", "b"]
     assert {name.removeprefix(".agents/skills") for name in computer.contents()} == {
         ".agents",
         "",
@@ -165,7 +165,7 @@ def test_a_collection_is_imported_with_each_skills_files(computer):
         "/b/SKILL.md",
     }
     assert os.access(computer / ".agents/skills/a/run.sh", os.X_OK)
-    assert import_skills(computer / ".agents/skills/a", None) == ["a"]
+    assert import_skills(computer / ".agents/skills/a", None).names == ["a"]
     assert computer.read("~/.agents/skills/a/SKILL.md") == skill("a")
 
 
@@ -186,8 +186,8 @@ def test_russian_names_in_an_archive_are_kept(computer, codec):
             for name in ("../x", "a/../../x", "/x", "..\\x", "C:/x", "a/.. /x")
         ),
         ({"big": bytes(2 << 20)}, Code.SKILL_TOO_LARGE),
-        ({"b/SKILL.md": "No header"}, Code.SKILL_NO_DESCRIPTION),
-        ({"b/SKILL.md": skill("taken")}, Code.SKILL_NAME_TAKEN),
+        ({"a/SKILL.md": "No header"}, Code.SKILL_NO_DESCRIPTION),
+        ({"a/SKILL.md": skill("taken")}, Code.SKILL_NAME_TAKEN),
     ],
 )
 def test_a_bad_archive_changes_nothing(computer, monkeypatch, files, code):
@@ -206,3 +206,21 @@ def test_what_is_no_skill_is_named_so(computer):
         with pytest.raises(Problem) as refused:
             import_skills(source, None)
         assert refused.value.code is code
+
+
+def test_odd_names_and_one_bad_skill_do_not_stop_an_import(computer):
+    odd = ("SKILL.md:Zone.Identifier", "12:05.txt", "отче\u0308т.md")
+    files = {"a/SKILL.md": skill(), "template/SKILL.md": ""} | {f"a/{name}": "" for name in odd}
+    imported = import_skills(archive(computer, files), computer.folder)
+    assert (imported.names, [why.detail for why in imported.left_out]) == (["report"], ["template/SKILL.md"])
+    names = {path.name for path in (computer / ".agents/skills/report").iterdir()}
+    assert names == {"SKILL.md", "12-05.txt", "отчёт.md"}
+
+
+@pytest.mark.parametrize(
+    "about",
+    ["Post to the #general channel", "Reports.\n  Use when: asked", "See\n<example>\nContext: a\nuser: b"],
+)
+def test_a_description_is_read_as_prose(computer, about):
+    computer.save({".koda/skills/a/SKILL.md": skill(about=f"{about}\nlicense: MIT")})
+    assert skills_of(computer)[0].description == " ".join(about.split())

@@ -1,4 +1,5 @@
 import asyncio
+import threading
 
 import pytest
 
@@ -185,3 +186,25 @@ async def test_they_may_have_a_model_of_their_own(agent, computer, model, team):
     team.will(parent=[delegates("a"), answer()])
     await ends_well(agent.start())
     assert "no_subagent_model" in model.received[-1].last and await agent.event(TaskChanged)
+
+
+async def test_two_new_tasks_with_one_made_up_id_both_run(agent, team):
+    both = delegates("a", task_id="task-1") & delegates("b", task_id="task-1")
+    team.will(parent=[both, answer()], a=[answer("First")], b=[answer("Second")])
+    await agent.start()
+    assert [result.split()[-1] for result in team.requests["parent"][-1].results] == ["First", "Second"]
+
+
+async def test_asking_for_a_status_again_waits_for_the_answer(agent, computer, model, team):
+    computer.configure(model, subagents={"allowParentToContinue": True})
+    status = tool("run_subagent", action="status", task_id="task-1")
+    resume = tool("run_subagent", action="resume", task_id="task-1", prompt="More")
+
+    def release(_):
+        threading.Timer(0.2, team.go.set).start()
+        return status
+
+    team.will(parent=[delegates("a"), resume, release, answer()], a=[team.held("Seven")])
+    await agent.start()
+    _, refused, answered = team.requests["parent"][-1].results
+    assert "was not passed on" in refused and answered.endswith("Seven")

@@ -291,3 +291,22 @@ async def test_documentation_comes_with_its_links(agent, computer, model, site):
         "React\nhttps://context7.com/b/react\nAbout state"
     )
     assert site.visits[-1].query["language"] == "javascript"
+
+
+@pytest.mark.parametrize(
+    ("content", "wanted"),
+    [
+        ("<p>Привет, мир".encode()[:-1] + b"</p>", "Привет, ми"),
+        ("<font>a " * 400 + "the end", "the end"),
+        ("<div>a " * 3000, "left out"),
+        ("<body>a</body></html><p>the end", "the end"),
+        ("<main>The long article</main><main>Cookies</main>", "The long article"),
+        ("<main><h3><button>Why?</button></h3><aside>Careful</aside></main>", "Why?\n\nCareful"),
+        ("<script>x</script>a\x0bb", "a b"),
+        ('<base href="https://example.org/a/"><a href="b">c</a>', "https://example.org/a/b"),
+    ],
+    ids=range(8),
+)
+async def test_a_careless_page_keeps_its_text(agent, site, content, wanted):
+    site.pages["/"] = page(content)
+    assert wanted in (await agent.results(fetches(site.origin)))[0]

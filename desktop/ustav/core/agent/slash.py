@@ -50,9 +50,8 @@ class Typed:
 def slash_command(text: str) -> Typed | None:
     word, rest, *_ = *text.strip().split(maxsplit=1), "", ""
     command = SPELLINGS.get(word.lower())
-    return (
-        Typed(command, rest) if command and (not rest or command in (Slash.DESCRIBE, Slash.MEMORY)) else None
-    )
+    takes_words = command in (Slash.DESCRIBE, Slash.MEMORY)
+    return Typed(command, rest) if command and (takes_words or rest.lower() in ("", "list")) else None
 
 
 def describing_task(typed: Typed, rules: Iterable[Rule], folder: Path, language: str) -> str:

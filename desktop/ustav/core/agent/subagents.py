@@ -60,6 +60,7 @@ class _Run:
     room: Room
     work: "asyncio.Task[None]"
     told: bool = False
+    polled: bool = False
 
 
 class Subagents:
@@ -93,8 +94,17 @@ class Subagents:
             raise Problem(Code.UNKNOWN_TASK, name=name[:100], available=", ".join(tasks) or "none")
         run = self._runs.get(name)
         resumes = wanted.action == "resume" or (not wanted.action and wanted.prompt.strip())
+        if task and task.busy and resumes and not wanted.action:
+            task, run = None, None  # The made-up ID is that of another new task.
         if task and (not resumes or (run and (task.busy or not run.told))):
-            return await self._tell(task, room, only_asked=True)
+            if run and run.polled:  # A model that keeps asking would be stopped as looping.
+                await asyncio.wait([run.work])
+            elif run:
+                run.polled = True
+            note = "\nYour prompt was not passed on. Resume it again once you have its answer." * bool(
+                resumes
+            )
+            return await self._tell(task, room, only_asked=True, note=note)
         if not wanted.prompt.strip() and not (task and task.history):
             raise Problem(Code.BAD_ARGUMENTS, "`prompt` is empty")
         role = task.role if task and task.role else wanted.agent.strip()
@@ -174,12 +184,12 @@ class Subagents:
             task.state, task.problem = "failed", notice(Code.INTERNAL, f"{type(error).__name__}: {error}")
         self._emit(TaskChanged(task.id))
 
-    async def _tell(self, task: Task, room: Room, only_asked: bool = False) -> ToolResult:
+    async def _tell(self, task: Task, room: Room, only_asked: bool = False, note: str = "") -> ToolResult:
         shown = Delegated(task.id, task.description, task.state, only_asked)
         text = await asyncio.to_thread(fitted, self._account(task), room)
         if (run := self._runs.get(task.id)) and shown.state not in ("waiting", "running"):
             run.told = True
-        return ToolResult(text, shown)
+        return ToolResult(text + note, shown)
 
     def _account(self, task: Task) -> str:
         head = f"task_id: {task.id} ({task.description})\nstatus: {task.state}\n"

@@ -13,7 +13,8 @@ from typing import IO, Any, Literal, TextIO, cast
 import httpx
 
 from ustav import __version__
-from ustav.core.mcp.entries import Entry, with_secrets
+from ustav.core.mcp.entries import Entry
+from ustav.core.mcp.keys import is_secret, with_secrets
 from ustav.core.models.http import is_loopback, trusting
 from ustav.core.notice import Code, Notice, Problem, notice
 from ustav.core.settings.keychain import Keychain
@@ -23,7 +24,6 @@ from ustav.core.shell.output import legible
 # `npx` and `uvx` download the server when it first starts.
 START_SECONDS = 120
 MAX_TOOLS = 100
-_PASSED_ON = ("PATH", "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY", "LANG", "PYTHONIOENCODING")
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,13 @@ class Status:
 def _launching(name: str, entry: Entry, environment: dict[str, str]) -> Any:
     from mcp import StdioServerParameters
 
-    passed = {key: value for key, value in environment.items() if key.upper() in _PASSED_ON} | entry.env
+    # A server gets a key only if its entry names it.
+    passed = {
+        name: value
+        for name, value in environment.items()
+        if not is_secret(name, value) or "PROXY" in name.upper()
+    }
+    passed |= entry.env
     # Never in the project, whose files could stand in for the server's own.
     directory = Path(entry.cwd or "~").expanduser()
     command = os.path.expanduser(entry.command.strip())  # noqa: PTH111 - `Path` would drop a leading `./`

@@ -1,25 +1,21 @@
-"""The entries of `mcpServers`: reading them, taking them from pasted JSON, and keeping their keys."""
+"""The entries of `mcpServers`: reading them, taking them from pasted JSON, and saving them."""
 
 import json
-import os
 import re
-import secrets
 import shlex
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import msgspec
 from msgspec import Meta, Struct, field
 
 from ustav.core.notice import Code, Problem
-from ustav.core.settings.keychain import Keychain
 from ustav.core.settings.saving import Data, config_change
 from ustav.core.workspace.change import Change
 
 MAX_PASTED_LENGTH = 100_000
-_SECRET_NAME = re.compile("key|token|secret|passw|auth|credential|cookie|_pat$", re.IGNORECASE)
-_REFERENCE = re.compile(r"\$\{(keychain:|env:|input:)?([\w-]+)(?::-([^}]*))?\}")
 _JSON_EXTRAS = re.compile(r'("(?:[^"\\]|\\.)*")|//[^\n]*|/\*.*?\*/|,(?=\s*[}\]])', re.DOTALL)
 
 
@@ -42,6 +38,12 @@ def parse_entry(name: str, value: object) -> Entry:
 
     fields = {key: item for key, item in value.items() if item is not None} if isinstance(value, dict) else {}
     fields.setdefault("url", fields.get("serverUrl") or fields.get("httpUrl") or "")
+    if fields.get("enabled") is False:
+        fields["disabled"] = True
+    line = fields.get("command")
+    if isinstance(line, str) and not fields.get("args") and re.match(r"[\w.-]+ +\S", line):
+        with suppress(ValueError):  # The whole line was typed in the place of the program's name.
+            fields["command"], *fields["args"] = split_command(line)
     if isinstance(fields.get("args"), list):
         fields["args"] = list(map(text, fields["args"]))
     for key in (key for key in ("env", "headers") if isinstance(fields.get(key), dict)):
@@ -62,9 +64,14 @@ def command_line(entry: Entry) -> str:
 
 def split_command(line: str) -> list[str]:
     """Quotes group words. A backslash is an ordinary letter, as in a Windows path."""
+    line = re.sub(r"(?i)^\s*([a-z]:\\[^\"':]*?\.(?:exe|cmd|bat))(?=\s|$)", r'"\1"', line)
     words = shlex.shlex(line, posix=True)
     words.whitespace_split, words.escape, words.commenters = True, "", ""
     return list(words)
+
+
+def _without_extras(text: str) -> str:
+    return _JSON_EXTRAS.sub(lambda found: found[1] or "\n" * found[0].count("\n"), text)
 
 
 def pasted_entries(text: str) -> dict[str, Entry]:
@@ -72,10 +79,11 @@ def pasted_entries(text: str) -> dict[str, Entry]:
     if len(text) > MAX_PASTED_LENGTH:
         raise Problem(Code.MCP_BAD_JSON, f"over {MAX_PASTED_LENGTH} characters", line=1)
     text = re.sub(r"(?m)^[ \t]*```.*$", "", text.replace("\u00a0", " ").replace("\ufeff", ""))
-    if not text.lstrip().startswith("{"):
-        text = f"{{{text}\n}}"
-    for _ in range(2):  # A comma is spare only once the comment after it has gone.
-        text = _JSON_EXTRAS.sub(lambda found: found[1] or "\n" * found[0].count("\n"), text)
+    # A Windows path is pasted with single backslashes, and JSON would read `D:\notes` as two lines.
+    text = re.sub(r'"[A-Za-z]:\\(?!\\)[^"\n]*"', lambda path: path[0].replace("\\", "\\\\"), text)
+    text = _without_extras(text)
+    # A comma is spare only once the comment after it has gone.
+    text = _without_extras(text if text.lstrip().startswith("{") else f"{{{text}\n}}")
     try:
         data = json.loads(text)
     except (ValueError, RecursionError) as error:
@@ -89,61 +97,13 @@ def pasted_entries(text: str) -> dict[str, Entry]:
     return {name: parse_entry(name, value) for name, value in data.items()}
 
 
-def without_secrets(entry: Entry, keychain: Keychain) -> tuple[Entry, bool]:
-    """Keys go to the keychain and leave a reference. Also tells whether it kept them all for good."""
-    lasting = []
-
-    def hidden(values: Mapping[str, str]) -> dict[str, str]:
-        kept = dict(values)
-        for name, value in values.items():
-            if value and _SECRET_NAME.search(name) and not _REFERENCE.search(value):
-                lasting.append(keychain.store(f"mcp:{(account := secrets.token_hex(4))}", value))
-                kept[name] = f"${{keychain:{account}}}"
-        return kept
-
-    return msgspec.structs.replace(entry, env=hidden(entry.env), headers=hidden(entry.headers)), all(lasting)
-
-
-def forget_secrets(value: object, keychain: Keychain, kept_in: object = "") -> None:
-    """Of an entry that is gone, but for those that are still referred to in `kept_in`."""
-    for kind, account, _ in _REFERENCE.findall(str(value)):
-        if kind == "keychain:" and account not in str(kept_in):
-            keychain.forget(f"mcp:{account}")
-
-
-def with_secrets(
-    name: str, entry: Entry, keychain: Keychain, environment: Mapping[str, str]
-) -> tuple[Entry, set[str]]:
-    """With its references filled in. Also returns what must not be shown."""
-    private = set()
-
-    def value_of(found: re.Match[str]) -> str:
-        if found[1] == "keychain:":
-            value = keychain.key_for(f"mcp:{found[2]}")
-        else:
-            value = environment.get(found[2]) or os.environ.get(found[2], "")
-        if not value and found[3] is None:
-            raise Problem(Code.MCP_NO_SECRET, name=name, reference=found[0])
-        if found[1] == "keychain:" or _SECRET_NAME.search(found[2]):
-            private.add(value)
-        return value or found[3]
-
-    def filled(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: filled(item) for key, item in value.items()}
-        if isinstance(value, list | tuple):
-            return list(map(filled, value))
-        return _REFERENCE.sub(value_of, value) if isinstance(value, str) else value
-
-    entry = msgspec.convert(filled(msgspec.to_builtins(entry)), Entry)
-    private.update(value for key, value in (entry.env | entry.headers).items() if _SECRET_NAME.search(key))
-    # A header's value may be `Bearer` and the key. A short value would blank out ordinary words.
-    return entry, {word for value in private for word in value.split() if len(word) >= 8}
-
-
 def save_entries(path: Path, entries: Mapping[str, Entry], replacing: str = "") -> Change:
     """Add the entries, or put one in the place of `replacing`, whose unknown keys stay."""
-    known = {known.encode_name for known in msgspec.structs.fields(Entry)} | {"serverUrl", "httpUrl"}
+    known = {known.encode_name for known in msgspec.structs.fields(Entry)} | {
+        "serverUrl",
+        "httpUrl",
+        "enabled",
+    }
 
     def alter(data: Data) -> None:
         servers = data["mcpServers"] = data.get("mcpServers") or {}
@@ -172,5 +132,6 @@ def change_entry(path: Path, name: str, disabled: bool | None) -> Change:
                 servers[key]["disabled"] = True
             else:
                 servers[key].pop("disabled", None)
+                servers[key].pop("enabled", None)
 
     return config_change(path, alter)

@@ -10,6 +10,7 @@ from functools import partial
 from typing import Any
 
 from ustav.core.mcp.connection import Offer, Status
+from ustav.core.mcp.schemas import MAX_DESCRIPTION_LENGTH, plain_schema
 from ustav.core.mcp.servers import Servers
 from ustav.core.notice import Problem
 from ustav.core.shell.output import keep_output
@@ -19,8 +20,7 @@ from ustav.core.tools.results import Errand, ServerRun, ToolResult
 from ustav.core.tools.tool import Prepared, Room, Tool, ToolContext
 
 PREFIX = "mcp__"
-MAX_NAME_LENGTH, MAX_DESCRIPTION_LENGTH, MAX_SCHEMA_NODES = 64, 1024, 300
-_TYPES = ("object", "array", "string", "integer", "number", "boolean")
+MAX_NAME_LENGTH = 64
 
 
 def tool_name(server: str, tool: str) -> str:
@@ -30,55 +30,6 @@ def tool_name(server: str, tool: str) -> str:
     if plain == whole and len(whole) <= MAX_NAME_LENGTH and "__" not in server:
         return whole
     return f"{plain[: MAX_NAME_LENGTH - 9]}_{zlib.crc32(json.dumps([server, tool]).encode()):08x}"
-
-
-def plain_schema(schema: Mapping[str, Any]) -> dict[str, Any]:
-    """In the keywords that every service takes: one schema that is refused fails the whole request.
-
-    The server still checks the arguments against its own.
-    """
-    left = MAX_SCHEMA_NODES
-
-    def followed(node: object, seen: tuple[str, ...]) -> tuple[dict[str, Any], tuple[str, ...]]:
-        if not isinstance(node, dict):
-            return {}, seen
-        inner: Any = None
-        if isinstance(reference := node.get("$ref"), str):
-            inner = {"type": "object"} if reference in seen else schema
-            for step in () if reference in seen else reference.split("/")[1:]:
-                inner = inner.get(step) if isinstance(inner, Mapping) else None
-            seen = (*seen, reference)
-        elif isinstance(choices := node.get("anyOf") or node.get("oneOf") or node.get("allOf"), list):
-            inner = next(
-                (one for one in choices if isinstance(one, dict) and one.get("type") != "null"), None
-            )
-        if inner is None:
-            return node, seen
-        inner, seen = followed(inner, seen)
-        return inner | node, seen
-
-    def plain(given: object, seen: tuple[str, ...]) -> dict[str, Any]:
-        nonlocal left
-        left -= 1
-        node, seen = followed(given, seen)
-        stated = node["type"] if isinstance(node.get("type"), list) else [node.get("type")]
-        kind = next((one for one in stated if one in _TYPES), "object" if "properties" in node else "string")
-        kept: dict[str, Any] = {"type": kind}
-        if isinstance(about := node.get("description"), str):
-            kept["description"] = about[:MAX_DESCRIPTION_LENGTH]
-        values = [node["const"]] if "const" in node else node.get("enum")
-        if kind == "string" and isinstance(values, list) and values:
-            kept["enum"] = [str(value) for value in values if value is not None]
-        if kind == "array":
-            kept["items"] = plain(node.get("items") if left > 0 else None, seen)
-        if kind == "object":
-            fields = node["properties"] if left > 0 and isinstance(node.get("properties"), dict) else {}
-            kept["properties"] = {name: plain(value, seen) for name, value in fields.items()}
-            if isinstance(required := node.get("required"), list):
-                kept["required"] = [name for name in fields if name in required]
-        return kept
-
-    return plain({**schema, "type": "object"}, ())
 
 
 def _pieces(result: Any) -> Iterator[str]:
@@ -120,5 +71,7 @@ def server_tools(servers: Servers, statuses: Mapping[str, Status]) -> Iterator[T
         for offer in status.offers:
             about = offer.description.strip()[:MAX_DESCRIPTION_LENGTH] or offer.name
             prepare = partial(_prepare, servers, server, offer)
-            schema = plain_schema(offer.schema)
-            yield Tool(tool_name(server, offer.name), about, dict, prepare, acts=True, schema=schema)
+            name, schema = tool_name(server, offer.name), plain_schema(offer.schema)
+            if not name.endswith(f"{server}__{offer.name}"):
+                about = f"{server}, {offer.name}: {about}"
+            yield Tool(name, about, dict, prepare, acts=True, schema=schema)

@@ -25,6 +25,11 @@ def as_fact(typed: str) -> str:
     return fact
 
 
+def _is_underlined(lines: list[str], number: int) -> bool:
+    below = "".join(lines[number + 1 : number + 2])
+    return bool(re.match(r"\w", lines[number]) and re.fullmatch(r"(={3,}|-{3,})\s*", below))
+
+
 def _section(lines: list[str]) -> tuple[int, list[int]] | None:
     """The end of the section's text, and where its items start."""
     end, items, fenced = 0, [], False
@@ -34,7 +39,7 @@ def _section(lines: list[str]) -> tuple[int, list[int]] | None:
         fenced ^= number in paired
         if not end:
             end = number + 1 if not fenced and line.casefold().split() == HEADING.casefold().split() else 0
-        elif not fenced and re.match(r"#{1,6}\s", line):
+        elif not fenced and (re.match(r"#{1,6}\s|-{3,}\s*$", line) or _is_underlined(lines, number)):
             break
         elif line.strip():
             end = number + 1
@@ -68,6 +73,8 @@ def memory_change(old: str = "", new: str = "") -> Change:
         if old not in places:
             raise Problem(Code.FILE_CHANGED, path=path)
         lines[places[old]] = item
+        while new != old and (copy := _places(lines).get(old)):
+            del lines[copy]
     elif item:
         end = section[0] if (section := _section(lines)) else len(lines)
         if end and not lines[end - 1].endswith("\n"):

@@ -42,7 +42,9 @@ def _prepare_skill(skills: Sequence[Guide], arguments: SkillArguments, context: 
     def action(room: Room) -> ToolResult:
         others = (name for name in _own_files(loaded.directory, context) if name != skill.path.name)
         names = ", ".join(islice(others, MAX_LISTED_FILES))[:1000]
-        note = f"\nFiles in its directory, for read_file: {names}" if names else ""
+        note = (
+            f"\nIts files; for read_file put {loaded.directory}{os.sep} before each: {names}" if names else ""
+        )
         kept, more = room.less(note + 2 * str(skill.path)).fit(split_lines(skill.text))
         rest = f"[For the rest, read_file {skill.path} with offset={skill.first_line + len(kept)}.]" * more
         text = block(

@@ -5,6 +5,7 @@ import re
 import shutil
 import stat
 import tempfile
+import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -15,7 +16,7 @@ from typing import IO
 
 import yaml
 
-from ustav.core.notice import Code, Problem
+from ustav.core.notice import Code, Notice, Problem, notice
 from ustav.core.skills.library import (
     MAX_NAME_LENGTH,
     PROJECT_ROLES,
@@ -85,6 +86,12 @@ def _open(path: Path) -> IO[bytes]:
     return path.open("rb")
 
 
+def _portable(name: str) -> str:
+    """macOS stores «й» as two characters, and Windows forbids some names."""
+    name = re.sub(r'[:*?"<>|]', "-", unicodedata.normalize("NFC", name))
+    return f"_{name}" if os.name == "nt" and _DEVICES.fullmatch(name) else name
+
+
 def _in_archive(archive: zipfile.ZipFile, source: Path) -> Iterator[_File]:
     # Windows writes names in the system's code page and macOS in UTF-8, and neither says so.
     members = archive.infolist()
@@ -93,18 +100,24 @@ def _in_archive(archive: zipfile.ZipFile, source: Path) -> Iterator[_File]:
     for member in members:
         name = unmarked[member].decode(codec, "replace") if member in unmarked else member.filename
         parts = tuple(part for part in re.split(r"[/\\]", name) if part not in ("", "."))
-        strange = (":" in part or not part.strip(". ") or _DEVICES.fullmatch(part) for part in parts)
-        if name.startswith(("/", "\\")) or any(strange):
+        if re.match(r"[/\\]|[A-Za-z]:", name) or not all(part.strip(". ") for part in parts):
             raise Problem(Code.SKILL_UNSAFE_ARCHIVE, name[:200], path=source)
         if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise zipfile.BadZipFile("unknown compression")  # Others are unpacked without a bound.
         mode = member.external_attr >> 16
-        if parts and not name.endswith(("/", "\\")) and not stat.S_ISLNK(mode):
-            yield _File(parts, member.file_size, mode, partial(archive.open, member))
+        if parts and not name.endswith(("/", "\\", ":Zone.Identifier")) and not stat.S_ISLNK(mode):
+            yield _File(tuple(map(_portable, parts)), member.file_size, mode, partial(archive.open, member))
 
 
-def import_skills(source: Path, folder: Path | None) -> list[str]:
-    """Every skill in a folder or an archive, or none of them. Returns their names."""
+@dataclass(frozen=True)
+class Imported:
+    names: list[str]
+    # Why each other skill of the collection was not taken, with its file as the detail.
+    left_out: list[Notice]
+
+
+def import_skills(source: Path, folder: Path | None) -> Imported:
+    """The skills in a folder or an archive."""
     with explained(source):
         if source.name.lower() == SKILL_FILE.lower():
             source = source.parent
@@ -117,13 +130,13 @@ def import_skills(source: Path, folder: Path | None) -> list[str]:
             raise Problem(Code.DOCUMENT_DAMAGED, str(error), path=source) from error
 
 
-def _install(found: Iterator[_File], source: Path, folder: Path | None) -> list[str]:
+def _install(found: Iterator[_File], source: Path, folder: Path | None) -> Imported:
     files, size = [], 0
     for file in (file for file in found if not set(file.parts).intersection(_LEFT_OUT)):
         files.append(file)
         if (size := size + file.size) > MAX_SKILL_BYTES or len(files) > MAX_SKILL_FILES:
             raise Problem(Code.SKILL_TOO_LARGE, mebibytes=MAX_SKILL_BYTES // MIB, limit=MAX_SKILL_FILES)
-    tops = _tops(files, source, home := _skills_directory(folder))
+    tops, left_out = _tops(files, source, home := _skills_directory(folder))
     home.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".ustav-", dir=home) as spare:
         for name, top in tops.items():
@@ -136,24 +149,28 @@ def _install(found: Iterator[_File], source: Path, folder: Path | None) -> list[
                     target.chmod(0o755)
         for name in tops:
             Path(spare, name).rename(home / name)
-    return list(tops)
+    return Imported(list(tops), left_out)
 
 
-def _tops(files: list[_File], source: Path, home: Path) -> dict[str, tuple[str, ...]]:
+def _tops(files: list[_File], source: Path, home: Path) -> tuple[dict[str, tuple[str, ...]], list[Notice]]:
     """Each skill's name, and where it starts among the files."""
     tops: dict[str, tuple[str, ...]] = {}
+    left_out = []
     for file in sorted(files, key=lambda file: (len(file.parts), file.parts)):
         top = file.parts[:-1]
         if file.parts[-1].lower() != SKILL_FILE.lower() or any(top[: len(t)] == t for t in tops.values()):
             continue
-        with file.open() as content:
-            blank = Guide(top[-1] if top else source.stem, source.joinpath(*file.parts), None)
-            skill = parse_guide(blank, content.read(MIB))
-        if skill.reason:
-            raise Problem(skill.reason.code, "/".join(file.parts))
-        if os.path.lexists(home / (name := _file_name(skill.name))):
-            raise Problem(Code.SKILL_NAME_TAKEN, name=name)
-        tops.setdefault(name, top)  # A collection may hold a copy for each of several agents.
+        try:
+            with file.open() as content:
+                blank = Guide(top[-1] if top else source.stem, source.joinpath(*file.parts), None)
+                skill = parse_guide(blank, content.read(MIB))
+            if skill.reason:
+                raise Problem.of(skill.reason)
+            if (name := _file_name(skill.name)) in tops or os.path.lexists(home / name):
+                raise Problem(Code.SKILL_NAME_TAKEN, name=name)
+            tops[name] = top
+        except Problem as problem:
+            left_out.append(notice(problem.code, "/".join(file.parts), **problem.notice.values))
     if not tops:
-        raise Problem(Code.SKILL_NO_FILE, path=source)
-    return tops
+        raise Problem.of(left_out[0]) if left_out else Problem(Code.SKILL_NO_FILE, path=source)
+    return tops, left_out

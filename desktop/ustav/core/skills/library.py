@@ -1,5 +1,7 @@
 """Skills and subagents' roles: Markdown files with a name and a description, read afresh for each turn."""
 
+import json
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -17,6 +19,10 @@ SKILL_FILE = "SKILL.md"
 SKILL_DIRECTORIES = (".agents/skills", ".koda/skills", ".kodacli/skills", ".claude/skills")
 PROJECT_ROLES, USER_ROLES = (".agents/agents", ".claude/agents"), (".ustav/agents",)
 MAX_NAME_LENGTH, MAX_DESCRIPTION_LENGTH = 64, 1024
+_DESCRIPTION = re.compile(
+    r"""(\A\s*---[ \t]*\n(?:(?!---).*\n)*?description: +)"""
+    r"""([^\s"'|>].*(?:\n(?!---|#|(?!user:|assistant:)[a-z][\w-]*:).*)*)"""
+)
 
 
 @dataclass(frozen=True)
@@ -55,9 +61,14 @@ def named(guides: Iterable[Guide], name: str, missing: Code) -> Guide:
     raise Problem(missing, name=name[:100], available=", ".join(offered) or "none")
 
 
+def _quoted(found: re.Match[str]) -> str:
+    """A description is prose: YAML would cut it at a `#`, and refuse a colon in a later line."""
+    return found[1] + json.dumps(found[2], ensure_ascii=False)
+
+
 def parse_guide(blank: Guide, data: bytes) -> Guide:
     content = decode(data, blank.path).content if data else ""
-    parts = split_header(content)
+    parts = split_header(_DESCRIPTION.sub(_quoted, content, count=1))
     fields = {str(key).lower(): value for key, value in parts.fields.items()}
     name, description = (
         " ".join(str(value).split()) if type(value := fields.get(key)) in (str, int) else ""

@@ -9,13 +9,16 @@ from urllib.parse import urljoin
 from ustav.core.notice import Code, Problem
 from ustav.core.web.exchange import MAX_BYTES, Received
 from ustav.core.workspace.documents import document_blocks
-from ustav.core.workspace.text import decode
+from ustav.core.workspace.text import decode, decode_mixed
 
 # Of the page without its scripts and menus. Markdown is made at about a megabyte a second.
 MAX_HTML_LENGTH = 2_000_000
+MAX_DEPTH = 100
 _CLUTTER = (
-    "//script | //style | //noscript | //template | //svg | //iframe | //nav | //aside | //dialog | //select"
-    " | //button | //*[@hidden and @hidden != 'until-found']"
+    "//script | //style | //noscript | //template | //svg | //iframe | //nav | //dialog | //select"
+    " | //aside[not(ancestor::article or ancestor::main)]"
+    " | //button[not(parent::h2 or parent::h3 or parent::h4)]"
+    " | //*[@hidden and @hidden != 'until-found']"
     " | //*[self::header or self::footer][not(ancestor::article or ancestor::main)][not(.//h1)]"
     " | //*[@role='navigation' or @role='menu' or @role='menubar' or @role='search' or @role='contentinfo']"
 )
@@ -34,11 +37,20 @@ def page_text(received: Received) -> tuple[str, str]:
     if "html" in kind or (not kind and body.lstrip().startswith(b"<")):
         return _markdown(received)
     if response.charset_encoding:
-        return "", body.decode(response.encoding or "utf-8", "replace")
+        return "", _decoded(body, response.charset_encoding)
     try:
         return "", decode(body, Path()).content
     except Problem as problem:
+        if kind.startswith("text/") and b"\0" not in body:
+            return "", decode_mixed(body)
         raise Problem(Code.WEB_NOT_TEXT, kind[:100], address=response.url) from problem
+
+
+def _decoded(body: bytes, charset: str | None) -> str:
+    """As in a browser, a letter that is broken costs only itself."""
+    with suppress(LookupError, ValueError):
+        return body.decode(charset or "", "replace")
+    return decode_mixed(body)
 
 
 def _document(body: bytes, suffix: str, address: str) -> str:
@@ -59,14 +71,18 @@ def _document(body: bytes, suffix: str, address: str) -> str:
 
 
 def _markdown(received: Received) -> tuple[str, str]:
-    from bs4 import UnicodeDammit
+    from bs4.dammit import EncodingDetector
     from lxml import etree, html
     from markdownify import markdownify
 
-    stated = received.response.charset_encoding
-    source = UnicodeDammit(received.body, [stated] if stated else [], is_html=True).unicode_markup or ""
+    body, marked = EncodingDetector.strip_byte_order_mark(received.body)
+    stated = marked or received.response.charset_encoding
+    source = _decoded(body, stated or EncodingDetector.find_declared_encoding(body, is_html=True))
+    # lxml would refuse the first and stop at the second, where a browser goes on.
+    source = re.sub(r"(?i)[\x00-\x08\x0b\x0c\x0e-\x1f]|</(body|html)\s*>", " ", source)
+    parser = html.HTMLParser(encoding="utf-8", huge_tree=True)
     try:
-        page = html.document_fromstring(source.encode(errors="replace"), html.HTMLParser(encoding="utf-8"))
+        page = html.document_fromstring(source.encode(errors="replace"), parser)
     except etree.ParserError:  # Nothing but comments.
         return "", ""
     title = " ".join((page.findtext("head/title") or "").split())
@@ -74,12 +90,18 @@ def _markdown(received: Received) -> tuple[str, str]:
         if element.getparent() is not None:
             element.drop_tree()
     base = str(received.response.url)
+    with suppress(ValueError):
+        base = urljoin(base, page.xpath("string(//base/@href)"))
     for link in page.xpath("//a[@href]"):
         target = link.attrib.pop("href")
         with suppress(ValueError):
             if not target.startswith("#") and re.match("https?:|mailto:", whole := urljoin(base, target)):
                 link.set("href", whole)
-    main = next((m for m in page.xpath("//main | //body")[::-1] if m.text_content().strip()), page)
+    mains = (main for main in page.xpath("//main") if main.text_content().strip())
+    main = max(mains, key=lambda main: len(main.text_content()), default=page)
+    # Tags that were never closed nest deeper than markdownify can follow.
+    for element in main.xpath(f".//*[count(ancestor::*) = {MAX_DEPTH}]"):
+        element.text, element[:] = " ".join(element.itertext()), []
     markup = html.tostring(main, encoding="unicode")
     text = markdownify(
         markup[:MAX_HTML_LENGTH],
@@ -89,5 +111,7 @@ def _markdown(received: Received) -> tuple[str, str]:
         escape_underscores=False,
         bs4_options="lxml",
     )
-    rest = "\n[The rest of the page is left out.]" * (len(markup) > MAX_HTML_LENGTH)
+    rest = "\n[The rest of the page is left out.]" * (
+        len(markup) > MAX_HTML_LENGTH or bool(parser.error_log.filter_from_fatals())
+    )
     return title, re.sub(r"\n{3,}", "\n\n", text).strip() + rest

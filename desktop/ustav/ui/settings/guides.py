@@ -182,13 +182,17 @@ class GuideList(QWidget):
     async def _import(self, folder: Path | None, source: Path) -> None:
         self._note.say(tr("Importing…"))
         try:
-            names = await asyncio.to_thread(import_skills, source, folder)
+            imported = await asyncio.to_thread(import_skills, source, folder)
         except Problem as problem:
             self._note.say(
                 f"{tr('Not imported.')} {word(problem.notice)}", "danger", detail=problem.notice.detail
             )
         else:
-            self._note.say(tr("Imported: {names}.", names=", ".join(names)), "good")
+            text = tr("Imported: {names}.", names=", ".join(imported.names))
+            reasons = "\n".join(f"{why.detail}: {word(why)}" for why in imported.left_out)
+            if reasons:
+                text += " " + tr("Left out: {count}.", count=len(imported.left_out))
+            self._note.say(text, "warning" if reasons else "good", detail=reasons)
         self._refresh()
 
     async def _delete(self, guide: Guide) -> None:

@@ -10,13 +10,12 @@ from PySide6.QtWidgets import QLayout, QWidget
 from ustav.core.mcp.entries import (
     Entry,
     command_line,
-    forget_secrets,
     parse_entry,
     pasted_entries,
     save_entries,
     split_command,
-    without_secrets,
 )
+from ustav.core.mcp.keys import forget_secrets, without_secrets
 from ustav.core.notice import Code, Problem
 from ustav.core.settings.places import config_path
 from ustav.ui.kit.controls import Combo, NumberEdit, button, field, line_edit, text_edit, typed_text

@@ -8,7 +8,8 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QFrame, QWidget
 
 from ustav.core.mcp.connection import Offer, Status
-from ustav.core.mcp.entries import Entry, change_entry, command_line, forget_secrets, parse_entry
+from ustav.core.mcp.entries import Entry, change_entry, command_line, parse_entry
+from ustav.core.mcp.keys import forget_secrets
 from ustav.core.mcp.tools import tool_name
 from ustav.core.notice import Problem
 from ustav.core.settings.places import config_path
