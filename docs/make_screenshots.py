@@ -76,7 +76,7 @@ async def shoot(language, scene, computer, model):
     await user.say(scene["task"], tr("Message"))
     await user.find(tr("Allow"))
     await asyncio.sleep(0.6)
-    user.window.grab().save(str(DOCS / f"window-{language}.png"))
+    user.window.grab().save(str(DOCS / "guide" / f"window-{language}.png"))
     await user.quit()
 
 

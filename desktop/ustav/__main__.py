@@ -6,12 +6,18 @@ from pathlib import Path
 
 from ustav import __version__
 from ustav.core.models.builtin.server import SERVE_FLAG, serve
+from ustav.core.shell.environment import leave_bundle
 
 SUBCOMMANDS = ("ask", "rules")
 
 
 def main() -> int:
     words = sys.argv[1:]
+    leave_bundle()
+    if words == ["--self-check"]:
+        from ustav.ui.self_check import check_parts
+
+        return check_parts()
     if words == [SERVE_FLAG]:
         serve()
     if words and words[0] in SUBCOMMANDS:

@@ -12,7 +12,7 @@ from ustav.core.agent.approvals import Level, Verdict
 from ustav.core.agent.events import ApprovalAsked, CommandProgress, TurnEnded
 from ustav.core.agent.modes import Mode
 from ustav.core.settings.schema import Settings
-from ustav.core.shell.environment import command_environment
+from ustav.core.shell.environment import command_environment, leave_bundle
 from ustav.core.shell.output import legible
 from ustav.core.shell.parsing import Dialect
 from ustav.core.shell.running import Runner
@@ -88,7 +88,10 @@ def test_a_desktop_launch_gets_the_shells_path_and_not_the_bundles(computer, mon
     monkeypatch.setenv("SHELL", shutil.which("bash"))
     monkeypatch.setenv("LD_LIBRARY_PATH", "/bundle/lib:/mine")
     monkeypatch.setattr(sys, "_MEIPASS", "/bundle", raising=False)
+    monkeypatch.setenv("QT_PLUGIN_PATH", "/bundle/plugins")
+    leave_bundle()
     environment = command_environment([])
+    assert "QT_PLUGIN_PATH" not in environment
     assert environment["PATH"].startswith("/my/tools:") and environment["LD_LIBRARY_PATH"] == "/mine"
 
 

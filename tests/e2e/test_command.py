@@ -11,6 +11,7 @@ import pytest
 from support.computer import has_ended, needs_bash
 from support.model import Step, answer, refusal, runs, writes
 from support.tiny_model import builtin, write_tiny_model
+from ustav.core.settings.places import logs_directory
 from ustav.core.settings.window_state import load_state
 
 USTAV = [sys.executable, "-m", "ustav"]
@@ -144,3 +145,21 @@ def test_a_turn_that_does_not_use_the_web_or_mcp_does_not_load_their_libraries(c
     loaded = {line.rpartition("|")[2].strip() for line in err.splitlines()}
     assert code == 0 and "httpx" in loaded
     assert not loaded & {"mcp", "pydantic", "ddgs", "markdownify", "bs4", "lxml", "PySide6"}
+
+
+FAIL_TO_START = """
+import sys
+from PySide6.QtCore import QTimer
+from ustav.__main__ import main
+from ustav.ui import app
+app.load_state = lambda: 1 / 0
+app.TroubleDialog.showEvent = lambda dialog, _: QTimer.singleShot(0, dialog.accept)
+sys.exit(main())
+"""
+
+
+def test_a_start_that_fails_shows_a_dialog_and_is_logged():
+    done = subprocess.run(
+        [sys.executable, "-c", FAIL_TO_START], env=os.environ | {"QT_QPA_PLATFORM": "offscreen"}
+    )
+    assert done.returncode == 1 and "ZeroDivisionError" in (logs_directory() / "errors.log").read_text()

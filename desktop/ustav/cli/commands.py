@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ustav.cli.console import report
 from ustav.core.notice import Code, Problem, notice
+from ustav.core.settings.error_log import logging_errors
 from ustav.core.settings.loading import load_settings
 from ustav.core.settings.places import config_path
 from ustav.core.workspace.folders import Workspace
@@ -48,9 +49,13 @@ def run_command(words: list[str]) -> int:
         # On Windows a pipe gets the system's code page, which cannot hold every answer.
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    logging.getLogger().addHandler(logging.NullHandler())  # Libraries log tracebacks too.
     arguments = _parser().parse_args(words)
     use_language(system_language())
+    with logging_errors():
+        return _exit_code(arguments)
+
+
+def _exit_code(arguments: argparse.Namespace) -> int:
     try:
         return _run(arguments)
     except Problem as problem:
@@ -59,6 +64,7 @@ def run_command(words: list[str]) -> int:
     except KeyboardInterrupt:
         return INTERRUPTED
     except Exception as error:
+        logging.getLogger(__name__).exception("A command failed")
         report(notice(Code.INTERNAL, f"{type(error).__name__}: {error}"))
         return FAILED
 

@@ -2,9 +2,10 @@
 
 import asyncio
 import gc
+import logging
 import signal
 import sys
-import traceback
+import threading
 from collections.abc import Sequence
 from pathlib import Path
 from types import TracebackType
@@ -15,13 +16,21 @@ from PySide6.QtCore import QEvent, QLibraryInfo, QLocale, QObject, QTimer, QTran
 from PySide6.QtWidgets import QApplication
 
 from ustav import __version__
-from ustav.core.notice import Code, notice
+from ustav.core.settings.error_log import logging_crashes, logging_errors
 from ustav.core.settings.window_state import load_state
+from ustav.ui.help.trouble import TroubleDialog, Troubles
 from ustav.ui.kit.icons import application_icon
 from ustav.ui.kit.theme import apply_theme, set_style_and_font
 from ustav.ui.main_window import MainWindow
 from ustav.ui.state.application import AppState
 from ustav.wording.language import language, use_language
+
+
+def qt_translator(code: str, owner: QObject) -> QTranslator:
+    translator = QTranslator(owner)
+    if code != "en":
+        translator.load(f"qtbase_{code}", QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath))
+    return translator
 
 
 class Shell(QObject):
@@ -33,6 +42,7 @@ class Shell(QObject):
         super().__init__(app)
         self._app = app
         self._translator = QTranslator(self)
+        self.troubles = Troubles(self)
         self.closed = asyncio.Event()
 
     async def start(self, folders: Sequence[Path]) -> None:
@@ -52,19 +62,14 @@ class Shell(QObject):
         self.window.show()
 
     async def close(self) -> None:
+        self.troubles.window = None
         await self.state.close()
         self._app.removeTranslator(self._translator)
         self.window.deleteLater()
         self.deleteLater()
 
-    def report(self, error: BaseException) -> None:
-        """An error that nothing expected. The window goes on, and says so."""
-        if sys.stderr:
-            traceback.print_exception(error)
-        self.state.intents.complain.emit(notice(Code.INTERNAL, f"{type(error).__name__}: {error}"))
-
     def _open_window(self) -> None:
-        self.window = MainWindow(self.state)
+        self.troubles.window = self.window = MainWindow(self.state)
         self.window.closed.connect(self.closed.set)
 
     def _wanted_language(self) -> str:
@@ -77,9 +82,9 @@ class Shell(QObject):
     def _speak(self, code: str) -> None:
         use_language(code)
         self._app.removeTranslator(self._translator)
-        directory = QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
-        if code != "en" and self._translator.load(f"qtbase_{code}", directory):
-            self._app.installTranslator(self._translator)
+        self._translator.deleteLater()
+        self._translator = qt_translator(code, self)
+        self._app.installTranslator(self._translator)
 
     def _apply_theme(self) -> None:
         apply_theme(self._app, self.state.session.settings.theme)
@@ -97,25 +102,33 @@ class Shell(QObject):
             self.window.take_over_from(old)
 
 
-async def _live(app: QApplication, folders: Sequence[Path]) -> None:
+async def _live(app: QApplication, folders: Sequence[Path]) -> int:
     shell = Shell(app)
-    await shell.start(folders)
 
     def on_task_error(_: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
-        shell.report(context.get("exception") or RuntimeError(context["message"]))
+        shell.troubles.report(context.get("exception") or RuntimeError(context["message"]))
 
     def on_slot_error(_: type[BaseException], error: BaseException, __: TracebackType | None) -> None:
-        shell.report(error)
+        shell.troubles.report(error)
 
     asyncio.get_running_loop().set_exception_handler(on_task_error)
     sys.excepthook = on_slot_error
+    threading.excepthook = lambda failure: shell.troubles.report(failure.exc_value or RuntimeError())
+    try:
+        await shell.start(folders)
+    except Exception as error:
+        logging.getLogger(__name__).exception("The start failed")
+        (dialog := TroubleDialog(None, error)).finished.connect(shell.closed.set)
+        dialog.show()
+        await shell.closed.wait()
+        return 1
     # What start-up made lives until the end; a full collection that walked it would stall the window.
     gc.freeze()
     try:
         await shell.closed.wait()
     finally:
-        sys.excepthook = sys.__excepthook__
         await shell.close()
+    return 0
 
 
 def prepare_application(app: QApplication) -> None:
@@ -145,6 +158,5 @@ def run_window(folders: Sequence[Path]) -> int:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     app = _Application(sys.argv[:1])
     prepare_application(app)
-    with asyncio.Runner(loop_factory=qasync.QEventLoop) as runner:
-        runner.run(_live(app, folders))
-    return 0
+    with logging_errors(), logging_crashes(), asyncio.Runner(loop_factory=qasync.QEventLoop) as runner:
+        return runner.run(_live(app, folders))

@@ -9,6 +9,9 @@ from ustav.ui.chat.panel import ChatPanel
 from ustav.ui.chat.subagent import SubagentDialog
 from ustav.ui.editor.tabs import Tabs
 from ustav.ui.explorer.panel import ExplorerPanel
+from ustav.ui.help.about import AboutDialog
+from ustav.ui.help.guide import GuideDialog
+from ustav.ui.help.trouble import open_logs
 from ustav.ui.history.dialog import HistoryDialog
 from ustav.ui.inspector.dialog import Fetch, Inspector
 from ustav.ui.kit.layout import column, framed
@@ -44,6 +47,7 @@ class MainWindow(QMainWindow):
         self._place_docks()
 
         state.intents.open_settings.connect(self._open_settings)
+        state.intents.open_help.connect(self._open_help)
         state.intents.inspect.connect(self._inspect)
         state.intents.show_task.connect(self._show_task)
         state.intents.run_command.connect(self._tabs.show_home)
@@ -130,6 +134,12 @@ class MainWindow(QMainWindow):
 
     def _open_settings(self, page: str) -> None:
         SettingsDialog(self, self._state, page).open()
+
+    def _open_help(self, what: str) -> None:
+        if what == "logs":
+            open_logs()
+        else:
+            (GuideDialog if what == "guide" else AboutDialog)(self).open()
 
     def _open_history(self) -> None:
         HistoryDialog(self, self._state).open()

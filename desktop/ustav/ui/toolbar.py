@@ -30,13 +30,15 @@ class Toolbar(QToolBar):
         settings = button(tr("Settings"), lambda: state.intents.open_settings.emit(""), "flat", "settings")
         self._actions = Picker(tr("Actions"), self._fill_actions)
         self._actions.show_value(tr("Actions"), "wand-sparkles")
-        for widget in (self._folders, gap, self._actions, new_chat, self._chats, settings):
+        self._help = button(tr("Help"), self._open_help, "icon", "circle-question-mark")
+        for widget in (self._folders, gap, self._actions, new_chat, self._chats, settings, self._help):
             self.addWidget(widget)
         for keys, action in (
             ("Ctrl+O", self._choose),
             ("Ctrl+N", new_chat.click),
             ("Ctrl+H", self._chats.click),
             ("Ctrl+,", settings.click),
+            ("F1", partial(state.intents.open_help.emit, "guide")),
         ):
             QShortcut(QKeySequence(keys), self, action)
         state.intents.choose_folder.connect(self._choose)
@@ -56,6 +58,14 @@ class Toolbar(QToolBar):
             )
             item.setText(f"{item.text()}\t{command}")
             item.setEnabled(not (command in NEEDS_IDLE_CHAT and self._conversation.chat.busy))
+
+    def _open_help(self) -> None:
+        menu, show = Menu(self._help), self._session.intents.open_help.emit
+        guide = menu.add(tr("User guide"), partial(show, "guide"), "book-open")
+        guide.setText(f"{guide.text()}\tF1")
+        menu.add(tr("Open the folder of logs"), partial(show, "logs"), "folder-open")
+        menu.add(tr("About Ustav"), partial(show, "about"), "info")
+        menu.open_at(self._help)
 
     def _fill_menu(self, menu: Menu) -> None:
         folders = self._session.workspace.folders

@@ -23,3 +23,7 @@ def outputs_directory() -> Path:
 
 def pasted_directory() -> Path:
     return data_directory() / "pasted"
+
+
+def logs_directory() -> Path:
+    return data_directory() / "logs"

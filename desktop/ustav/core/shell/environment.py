@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
+from pathlib import Path
 
 LOGIN_SECONDS = 5
 # Nobody is there to page, edit or type a password.
@@ -23,7 +24,7 @@ _UNATTENDED = {
 
 
 def command_environment(key_variables: Iterable[str]) -> dict[str, str]:
-    environment = _without_bundle(dict(os.environ))
+    environment = dict(os.environ)
     # Started from the desktop, a program lacks what the shell's start-up files add, such as PATH.
     if sys.platform != "win32" and "TERM" not in environment and environment.get("SHELL"):
         environment |= _login_environment(tuple(environment.items()))
@@ -31,14 +32,21 @@ def command_environment(key_variables: Iterable[str]) -> dict[str, str]:
     return {name: value for name, value in environment.items() if name.upper() not in keys} | _UNATTENDED
 
 
-def _without_bundle(environment: dict[str, str]) -> dict[str, str]:
-    """A frozen Ustav points these at its own libraries, which would break other programs."""
-    if bundle := getattr(sys, "_MEIPASS", None):
-        for name in [name for name in environment if name.startswith("_PYI_") or bundle in environment[name]]:
-            kept = [path for path in environment.pop(name).split(os.pathsep) if bundle not in path]
-            if kept and not name.startswith("_PYI_"):
-                environment[name] = os.pathsep.join(kept)
-    return environment
+def leave_bundle() -> None:
+    """For a frozen Ustav, once it has started: no program that it opens is to load Ustav's libraries."""
+    if not (bundle := getattr(sys, "_MEIPASS", None)):
+        return
+    if sys.platform == "win32":
+        import ctypes
+
+        os.add_dll_directory(bundle)  # This one is not inherited.
+        ctypes.windll.kernel32.SetDllDirectoryW(None)
+    for name, value in list(os.environ.items()):
+        kept = [path for path in value.split(os.pathsep) if not Path(path).is_relative_to(bundle)]
+        if not kept or name.startswith("_PYI_") or name == "LD_LIBRARY_PATH_ORIG":
+            del os.environ[name]
+        elif bundle in value:
+            os.environ[name] = os.pathsep.join(kept)
 
 
 @cache

@@ -16,7 +16,7 @@ MAX_HIGHLIGHTED = 60_000
 Spans = dict[int, list[tuple[int, int, str]]]
 
 
-def _lex(text: str, language: str, style_name: str) -> Spans:
+def lex(text: str, language: str, style_name: str) -> Spans:
     from pygments.lexers import get_lexer_by_name, get_lexer_for_filename
     from pygments.styles import get_style_by_name
     from pygments.util import ClassNotFound
@@ -73,5 +73,5 @@ class Highlighter(QSyntaxHighlighter):
             return
         wanted = (self._document.toPlainText(), self.language, token("highlighting"))
         if wanted != self._lexed:
-            self._lexed, self._spans = wanted, await asyncio.to_thread(_lex, *wanted)
+            self._lexed, self._spans = wanted, await asyncio.to_thread(lex, *wanted)
             self.rehighlight()

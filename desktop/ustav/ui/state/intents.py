@@ -7,6 +7,7 @@ class Intents(QObject):
     choose_folder = Signal()
     open_settings = Signal(str)  # the page
     open_history = Signal()
+    open_help = Signal(str)  # guide, logs or about
     new_rule = Signal(str)  # its text
     reveal_rule = Signal(object)  # Rule
     mark_covered = Signal(object, bool)  # Rule, and whether to mark or to stop

@@ -1,0 +1,1 @@
+"""The user guide, which the window shows behind F1."""

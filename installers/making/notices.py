@@ -1,0 +1,85 @@
+"""The licences of all that a build carries, in one file."""
+
+import re
+import sys
+import sysconfig
+import tomllib
+import urllib.request
+from importlib.metadata import distribution
+from pathlib import Path
+
+from packaging.requirements import Requirement
+
+from making.places import MADE, PROJECT
+
+OPENING = """Third-party software in Ustav
+
+Qt and PySide6 are used unmodified under the GNU Lesser General Public License, version 3, whose text is at
+the end. They are separate files in the PySide6 folder of the program, and you may replace them with builds
+of your own. Their source is at https://download.qt.io/official_releases/, and the notices of the code that
+Qt holds are at https://doc.qt.io/qt-6/licenses-used-in-qt.html.
+
+xllamacpp holds llama.cpp (MIT License, copyright the ggml authors, https://github.com/ggml-org/llama.cpp).
+The icons are Lucide's (ISC License, copyright the Lucide contributors and Cole Bemis,
+https://lucide.dev/license).
+"""
+_LICENCE_FILE = re.compile(r"licen[cs]e|copying|notice", re.IGNORECASE)
+
+
+def _distributions():
+    project = tomllib.loads((PROJECT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    found, seen, wanted = {}, set(), [Requirement(line) for line in project["dependencies"]]
+    while wanted:
+        requirement = wanted.pop()
+        package = distribution(requirement.name)
+        found[package.name.lower()] = package
+        for extra in ("", *requirement.extras):
+            if (package.name, extra) not in seen:
+                seen.add((package.name, extra))
+                needs = map(Requirement, package.requires or ())
+                wanted += (
+                    need for need in needs if not need.marker or need.marker.evaluate({"extra": extra})
+                )
+    return [found[name] for name in sorted(found)]
+
+
+def _section(title, text):
+    return f"\n{'=' * 78}\n{title}\n{'=' * 78}\n\n{text.strip()}\n"
+
+
+def _of_package(package):
+    about = package.metadata
+    classified = (
+        line.rpartition(":: ")[2] for line in about.get_all("Classifier", ()) if "License ::" in line
+    )
+    name = about.get("License-Expression") or ", ".join(classified) or about.get("License", "")
+    files = (f for f in package.files or () if ".dist-info" in f.parts[0] and _LICENCE_FILE.search(str(f)))
+    texts = (file.locate().read_text(encoding="utf-8", errors="replace") for file in files)
+    return _section(f"{package.name} {package.version}", "\n\n".join((name, *texts)))
+
+
+def _gnu_licence(name):
+    """PySide6's wheels do not carry it."""
+    if (local := Path("/usr/share/common-licenses", name)).exists():
+        return local.read_text(encoding="utf-8")
+    with urllib.request.urlopen(f"https://www.gnu.org/licenses/{name.lower()}.0.txt", timeout=60) as reply:
+        return reply.read().decode()
+
+
+def write_notices():
+    places = (Path(sysconfig.get_path("stdlib")), Path(sys.base_prefix))
+    python = next(file for place in places for file in place.glob("LICENSE*.txt"))
+    sections = [
+        OPENING,
+        _section(f"Python {sys.version.split()[0]}", python.read_text(encoding="utf-8")),
+        *map(_of_package, _distributions()),
+        *(_section(f"GNU {name}", _gnu_licence(name)) for name in ("LGPL-3", "GPL-3")),
+    ]
+    (MADE / "THIRD-PARTY.txt").write_text("".join(sections), encoding="utf-8")
+
+
+def add_system_notices(notices, packages):
+    """For the libraries that a Linux build took from those Debian packages."""
+    with notices.open("a", encoding="utf-8") as file:
+        for name in sorted(packages):
+            file.write(_section(name, Path("/usr/share/doc", name, "copyright").read_text(encoding="utf-8")))
