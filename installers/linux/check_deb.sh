@@ -34,8 +34,8 @@ cat >"$USTAV" <<EOF
 exec /usr/sbin/chroot "$tree" env --chdir="\$PWD" /usr/bin/ustav "\$@"
 EOF
 chmod +x "$USTAV"
-chroot "$tree" mkdir -p "$PWD" "/root/мой проект"
-HOME=/root LANG=C.UTF-8 LANGUAGE=ru "$USTAV" "/root/мой проект" &
+mkdir "$tree/root/мой проект"
+(cd / && HOME=/root LANG=C.UTF-8 LANGUAGE=ru exec "$USTAV" "/root/мой проект") &
 trap 'kill "$!" 2>/dev/null || true' EXIT
 window=$(timeout 60 xdotool search --sync --onlyvisible --pid "$!" | tail -1) || fail "no window"
 sleep 2
@@ -47,6 +47,7 @@ echo "the window: ok"
 [ $# = 0 ] || "$@"
 
 chroot "$tree" apt-get purge -y -qq ustav >/dev/null 2>&1
-! find "$tree"/{opt,usr,etc} -iname '*ustav*' | grep . || fail "files were left"
+left=$(find "$tree" -mindepth 1 -xdev \( -name root -o -name var -o -name tmp \) -prune -o -iname '*ustav*' -print)
+[ -z "$left" ] || fail "files were left: $left"
 [ -d "$tree/root/.local/share/ustav" ] || fail "the user's data is gone"
 echo "removed: ok"

@@ -56,7 +56,7 @@ def package():
     _output("dpkg-deb", "--root-owner-group", "-Zzstd", "-z15", "--build", root, deb)
 
     def unowned(member):
-        return member.replace(uid=0, gid=0, uname="", gname="")
+        return member.replace(uid=0, gid=0, uname="", gname="", deep=False)
 
     portable = DIST / f"ustav-{VERSION}-linux-{platform.machine()}.tar.xz"
     with tarfile.open(portable, "w:xz", preset=3) as archive:

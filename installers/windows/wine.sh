@@ -26,9 +26,11 @@ inside() {
 
 make_wine() {
   debootstrap --variant=minbase trixie "$root"
+  echo "127.0.0.1 localhost" >"$root/etc/hosts"
   inside apt-get install -y -qq --no-install-recommends wine wine64 fonts-wine fonts-dejavu-core \
     libfontconfig1 libfreetype6 binutils-mingw-w64-x86-64 nsis
   inside WINEDLLOVERRIDES="mscoree=;mshtml=" sh -c 'wineboot --init && wineserver --wait'
+  cp "$root"/usr/share/fonts/truetype/dejavu/*.ttf "$root/root/.wine/drive_c/windows/Fonts"
 }
 
 make_python() {

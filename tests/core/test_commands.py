@@ -102,7 +102,7 @@ def test_a_desktop_launch_gets_the_shells_path_and_not_the_bundles(computer, mon
         ("echo 'Привет, \"мир\"' # c", 0, 'Привет, "мир"\n'),
         ("exit 7", 7, ""),
         ("gc none", 1, "none"),
-        ("git nope", 1, "nope"),
+        (f"& '{sys.executable}' nope", 2, "nope"),
     ],
 )
 def test_powershell_gives_text_and_exit_codes(computer, line, code, text):

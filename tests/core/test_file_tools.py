@@ -2,9 +2,11 @@ import errno
 import os
 import re
 import sys
+import threading
 
 import pytest
 
+from support.computer import link
 from support.model import answer, lists, reads, replaces, writes
 from ustav.core.store.copies import Copies
 
@@ -48,7 +50,7 @@ async def test_mixed_line_endings_stay_line_by_line(agent, computer):
 async def test_mode_and_both_kinds_of_link_survive(agent, computer):
     computer.save({"run.sh": "old", "twin": "old"})
     (computer / "run.sh").chmod(0o751)
-    (computer / "link").symlink_to("run.sh")
+    link(computer / "link", "run.sh")
     os.link(computer / "twin", computer / "twin2")
     await agent.results(replaces("link", "old", r"\1 $&"), writes("twin", "new"))
     assert (computer.read("run.sh"), computer.read("twin2")) == (r"\1 $&", "new")
@@ -109,8 +111,8 @@ async def test_overwriting_needs_the_latest_version_to_have_been_seen(agent, com
 @posix_only
 async def test_no_way_leads_out_of_the_folder(agent, computer):
     computer.save({"~/private/a": "SECRET", "../мой проект 2/a": "SECRET"})
-    (computer / "link").symlink_to(computer / "~/private")
-    (computer / "dangling").symlink_to(computer / "~/private/new")
+    link(computer / "link", computer / "~/private")
+    link(computer / "dangling", computer / "~/private/new")
     calls = [reads(computer / "~/private/a"), reads("../мой проект 2/a"), reads("link/a"), lists("link")]
     results = await agent.results(
         *calls, lists(".."), writes("link/b"), writes("dangling"), writes("x/../../c")
@@ -122,7 +124,7 @@ async def test_no_way_leads_out_of_the_folder(agent, computer):
 @posix_only
 async def test_a_pipe_and_a_loop_of_links_do_not_hang(agent, computer):
     os.mkfifo(computer / "pipe")
-    (computer / "loop").symlink_to("loop")
+    link(computer / "loop", "loop")
     pipe, loop, listing = await agent.results(reads("pipe"), reads("loop"), lists())
     assert "not a file" in pipe and loop.startswith("Error") and listing == "loop\npipe\n"
 
@@ -143,7 +145,7 @@ async def test_hidden_files_are_not_read_listed_or_changed(agent, computer):
 @posix_only
 async def test_a_link_does_not_reveal_a_hidden_file(agent, computer):
     computer.save({".env": "SECRET"})
-    (computer / "notes.txt").symlink_to(".env")
+    link(computer / "notes.txt", ".env")
     assert "SECRET" not in (await agent.results(reads("notes.txt")))[0]
 
 
@@ -198,3 +200,15 @@ async def test_a_made_up_directory_gets_a_hint_that_reveals_no_hidden_file(agent
     computer.save({"docs/notes.txt": "a", ".env": "b"})
     visible, hidden = await agent.results(reads("/made/up/docs/notes.txt"), reads("/made/up/.env"))
     assert visible.endswith('Try again with "docs/notes.txt".') and "Try again" not in hidden
+
+
+@pytest.mark.skipif(os.name != "nt", reason="only Windows keeps an open file from being replaced")
+async def test_an_edit_waits_for_a_program_that_is_just_reading_the_file(agent, computer):
+    computer.save({"a": "old"})
+
+    def while_it_is_open(_):
+        threading.Timer(0.3, (computer / "a").open().close).start()
+        return writes("a", "new")
+
+    await agent.turn(while_it_is_open)
+    assert computer.read("a") == "new"

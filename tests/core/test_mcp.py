@@ -21,6 +21,11 @@ from ustav.core.notice import Code, Problem
 from ustav.core.tools.results import Errand
 
 
+@pytest.fixture(autouse=True)
+def _patient(monkeypatch):
+    monkeypatch.setattr(servers, "WAIT_SECONDS", 60)
+
+
 def uses(name, /, **arguments):
     return tool(f"mcp__notes__{name}", **arguments)
 

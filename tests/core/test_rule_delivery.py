@@ -2,6 +2,7 @@ import sys
 
 import pytest
 
+from support.computer import link
 from support.model import lists, reads, replaces, writes
 from ustav.core.agent.approvals import Level
 from ustav.core.agent.events import ApprovalAsked
@@ -120,7 +121,7 @@ async def test_an_ignored_instruction_file_can_be_read_to_open_the_guard(agent, 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs symbolic links")
 async def test_a_linked_instruction_file_governs_both_places_and_is_sent_once(agent, computer):
     computer.save({"a/AGENTS.md": "RULE", "b/x": ""})
-    (computer / "b/AGENTS.md").symlink_to("../a/AGENTS.md")
+    link(computer / "b/AGENTS.md", "../a/AGENTS.md")
     requests = await agent.turn(writes("b/y"), reads("b/AGENTS.md"), writes("b/y") & writes("a/y"))
     assert counts(requests) == [0, 0, 1, 1]
     assert (computer / "a/y").exists() and (computer / "b/y").exists()

@@ -4,6 +4,7 @@ from dataclasses import replace
 import pytest
 
 from support.agent import rules_of
+from support.computer import link
 from ustav.core.notice import Code, Problem
 from ustav.core.rules import editing
 from ustav.core.rules.editing import Draft
@@ -239,7 +240,7 @@ def test_a_new_rule_does_not_inherit_the_switch_of_a_deleted_one(computer):
 
 def test_a_linked_rule_is_not_turned_into_a_copy_by_renaming(computer):
     computer.save({"shared.md": "shared", ".veai/rules/z.md": "other"})
-    (computer / ".veai/rules/a.md").symlink_to(computer / "shared.md")
+    link(computer / ".veai/rules/a.md", computer / "shared.md")
     assert refused(lambda: update(computer, nth(computer), name="b")) is Code.RULE_LINK_RENAMED
 
 

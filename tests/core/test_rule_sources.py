@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from support.agent import rules_of
+from support.computer import link
 from support.model import reads
 from ustav.core.agent.modes import Mode
 from ustav.core.notice import Code
@@ -116,7 +117,7 @@ def test_a_repeat_is_shadowed_only_when_it_adds_nothing(computer):
 @pytest.mark.parametrize("ids", [[], ["project:AGENTS.md"]])
 def test_a_link_to_a_rule_is_not_a_second_rule(computer, ids):
     computer.save({"AGENTS.md": "text", ".veai/settings.json": json.dumps({"rules": {"disabledRules": ids}})})
-    (computer / "CLAUDE.md").symlink_to("AGENTS.md")
+    link(computer / "CLAUDE.md", "AGENTS.md")
     rule = rules_of(computer)["project:CLAUDE.md"]
     assert (verdict(rule), rule.problems) == ((State.SHADOWED, Code.SAME_FILE), ())
 
@@ -131,7 +132,7 @@ async def test_links_cannot_send_private_files(agent, computer):
         "CLAUDE.md": ".git/config",
     }
     for name, target in links.items():
-        (computer / name).symlink_to(computer / target)
+        link(computer / name, computer / target)
     requests = await agent.turn(*map(reads, ["AGENTS.md", ".kodarules", "CLAUDE.md"]))
     assert "SECRET" not in requests[-1].everything
     assert [line.rule.state for line in agent.receipt.values()] == [State.INVALID] * 4
@@ -162,7 +163,7 @@ def test_configuration_rules_as_people_type_them(computer):
     items += [
         "{name: b}",
         "{rule: c, enabled: maybe}",
-        "{rule: d, checks: {protect: [x]}}",
+        "{rule: d, checks: {protekt: [x]}}",
         "[e]",
         "{rule: f, enabled: off}",
     ]
@@ -173,7 +174,7 @@ def test_configuration_rules_as_people_type_them(computer):
     assert [rule.reason.code for rule in rules[4:]] == [
         Code.RULE_EMPTY,
         Code.RULE_BAD_FIELD,
-        Code.RULE_CHECKS_UNSUPPORTED,
+        Code.CHECK_UNKNOWN,
         Code.RULE_BAD_FIELD,
         Code.OFF_BY_SWITCH,
     ]

@@ -3,6 +3,7 @@ from contextlib import closing
 
 import pytest
 
+from support.computer import link
 from support.model import globs, reads, reads_many, searches, writes
 from ustav.core.tools import searching
 
@@ -31,7 +32,7 @@ async def test_hidden_files_are_not_found_with_no_git_nor_through_a_link(agent, 
         {".gitignore": "*.log", "a.log": "needle", ".env": "needle", "../out": "needle", "b": "needle"}
     )
     for name, target in {"to-log": "a.log", "to-out": "../out", "to-b": "b", "to-top": ".."}.items():
-        (computer / name).symlink_to(target)
+        link(computer / name, target)
     found, named, many = await agent.results(searches("needle"), globs("**/*"), reads_many("."))
     assert found == "b:1: needle\nto-b:1: needle\n"
     assert named.split() == [".gitignore", "b", "to-b"]

@@ -11,6 +11,7 @@ import trustme
 
 from support import services
 from support.agent import Agent
+from support.computer import needs_certificates
 from support.documents import picture
 from support.model import Step, answer, plans, reads
 from support.services import SERVICES, WANT_REASONING_BACK, ServiceServer
@@ -184,6 +185,7 @@ async def test_gigachats_token_is_kept_renewed_early_and_replaced_when_revoked(c
 
 
 @pytest.mark.parametrize("as_der", [False, True])
+@needs_certificates
 async def test_an_added_certificate_is_trusted_for_that_model_alone(connect, computer, as_der):
     authority, tls = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     authority.issue_cert("127.0.0.1").configure_cert(tls)

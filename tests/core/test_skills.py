@@ -4,6 +4,7 @@ import zipfile
 
 import pytest
 
+from support.computer import link
 from support.model import answer, lists, reads, tool, writes
 from ustav.core.agent.approvals import Level
 from ustav.core.agent.modes import Mode
@@ -64,8 +65,8 @@ def test_each_skill_that_the_agent_lacks_has_a_reason(computer):
             "~/private/SKILL.md": skill("leak"),
         }
     )
-    (computer / ".claude/skills/leak").symlink_to(computer / "~/private")
-    (computer / ".claude/skills/same").symlink_to(computer / ".agents/skills/report")
+    link(computer / ".claude/skills/leak", computer / "~/private")
+    link(computer / ".claude/skills/same", computer / ".agents/skills/report")
     assert [(found.name, found.reason and found.reason.code) for found in skills_of(computer)] == [
         ("report", None),
         ("bare", Code.SKILL_NO_DESCRIPTION),
@@ -84,7 +85,7 @@ async def test_activation_opens_the_skills_own_files_for_reading_only(agent, com
     computer.save(
         {f"~/.kodacli/skills/report/{name}": text for name, text in files.items()} | {"~/diary": "MINE"}
     )
-    (own / "link").symlink_to(computer / "~/diary")
+    link(own / "link", computer / "~/diary")
     form = reads(own / "forms/a.md")
     before, activated, after, listing, *refused = await agent.results(
         form,

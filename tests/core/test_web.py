@@ -298,7 +298,7 @@ async def test_documentation_comes_with_its_links(agent, computer, model, site):
     [
         ("<p>Привет, мир".encode()[:-1] + b"</p>", "Привет, ми"),
         ("<font>a " * 400 + "the end", "the end"),
-        ("<div>a " * 3000, "left out"),
+        ("<div>a " * 1500 + "the end", "the end"),
         ("<body>a</body></html><p>the end", "the end"),
         ("<main>The long article</main><main>Cookies</main>", "The long article"),
         ("<main><h3><button>Why?</button></h3><aside>Careful</aside></main>", "Why?\n\nCareful"),

@@ -1,5 +1,6 @@
 """A user's computer in a temporary directory: a home and a project folder."""
 
+import ctypes
 import os
 import time
 from contextlib import suppress
@@ -72,6 +73,19 @@ class Computer:
         return {path.relative_to(self.folder).as_posix(): state(path) for path in self.folder.rglob("*")}
 
 
+def link(path, target):
+    """Windows lets few users make one, and Wine only pretends to."""
+    with suppress(OSError):
+        path.symlink_to(target)
+    if os.name == "nt" and not path.is_symlink():
+        pytest.skip("links cannot be made here")
+
+
+def not_under_wine(reason):
+    under_wine = os.name == "nt" and hasattr(ctypes.windll.ntdll, "wine_get_version")
+    return pytest.mark.skipif(under_wine, reason=reason)
+
+
 def has_ended(pid, seconds=5):
     deadline = time.monotonic() + seconds
     with suppress(psutil.NoSuchProcess):
@@ -83,3 +97,4 @@ def has_ended(pid, seconds=5):
 
 
 needs_bash = pytest.mark.skipif(os.name == "nt", reason="the commands are written for bash")
+needs_certificates = not_under_wine("Wine cannot check a certificate against a root of one's own")

@@ -1,6 +1,7 @@
 """Works the window as a person does: finds things by the text on them, and clicks."""
 
 import asyncio
+import os
 import time
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
@@ -25,7 +26,8 @@ from PySide6.QtWidgets import (
 
 from ustav.ui.app import Shell
 
-PATIENCE_SECONDS = 15
+# Under Wine, starting an MCP server alone takes a quarter of a minute.
+PATIENCE_SECONDS = 45 if os.name == "nt" else 15
 LEFT = Qt.MouseButton.LeftButton
 
 

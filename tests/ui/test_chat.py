@@ -9,6 +9,7 @@ from PySide6.QtGui import QDesktopServices, QInputMethodEvent, QTextCursor
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QProgressBar, QScrollArea, QTextBrowser
 
+from support.computer import not_under_wine
 from support.model import Step, answer, plans, reads, replaces, writes
 from ustav.core.settings.window_state import load_state
 from ustav.ui.chat.transcript import Transcript
@@ -173,6 +174,7 @@ async def test_a_server_that_is_down_loses_no_message(user, computer, model):
     assert "does not answer" not in user.screen_text()
 
 
+@not_under_wine("Wine keeps a deleted folder for as long as it is watched")
 async def test_a_folder_that_vanished_loses_no_message(user, computer, model):
     await user.launch(computer.folder)
     shutil.rmtree(computer.folder)

@@ -5,6 +5,7 @@ import trustme
 from msgspec.structs import replace
 
 from support import services
+from support.computer import needs_certificates
 from support.model import answer
 from support.services import ServiceServer
 from ustav.core.models.presets import presets
@@ -73,6 +74,7 @@ async def test_yandex_asks_for_its_folder(user, computer, moved):
         await answers(user, server)
 
 
+@needs_certificates
 async def test_gigachats_certificate_is_added_by_mouse_and_outlives_the_download(user, computer, moved):
     authority, tls = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     authority.issue_cert("127.0.0.1").configure_cert(tls)

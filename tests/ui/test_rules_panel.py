@@ -243,7 +243,7 @@ async def test_a_template_a_message_and_the_agent_each_make_a_rule(user, compute
     model.will(writes(".veai/rules/Agent's.md", "by the agent"), answer("Never use slang"))
     await user.say("create a rule")
     await user.click("Allow")
-    await user.turn_ends()
+    await user.find("Answer again")
     await user.click("Make it a rule")
     await save(user)
     await user.until(lambda: titles(user) == ["Agent's", "Keep it short", "Never use slang"])

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ustav.cli.console import harmless, remark, report
+from ustav.cli.console import FAILED, RULE_BROKEN, harmless, remark, report
 from ustav.cli.rules import list_rules
 from ustav.core.agent.approvals import Level
 from ustav.core.agent.chat import Chat
@@ -15,6 +15,7 @@ from ustav.core.agent.events import (
     Event,
     FilesRestored,
     StepAnswered,
+    TurnJudged,
     Warned,
 )
 from ustav.core.agent.history import UserMessage
@@ -37,7 +38,13 @@ from ustav.core.store.chats import list_chats
 from ustav.core.store.database import Database
 from ustav.core.store.snapshots import Snapshots
 from ustav.core.workspace.folders import Workspace
-from ustav.wording.calls import describe_call, describe_retry, describe_taken_back, describe_warning
+from ustav.wording.calls import (
+    describe_call,
+    describe_protected,
+    describe_retry,
+    describe_taken_back,
+    describe_warning,
+)
 from ustav.wording.language import language, tr
 from ustav.wording.listings import (
     guides_listing,
@@ -46,6 +53,7 @@ from ustav.wording.listings import (
     subagents_listing,
     tools_listing,
 )
+from ustav.wording.rules import describe_broken
 
 _ASKING_THE_MODEL = (Slash.DESCRIBE, Slash.COMPRESS)
 
@@ -56,6 +64,7 @@ class _Printer:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._text: list[str] = []
+        self.broke_a_rule = False
 
     def __call__(self, event: Event) -> None:
         match event:
@@ -77,6 +86,12 @@ class _Printer:
                 remark(" ".join(describe_call(event.record.result.shown, self._workspace)).strip())
                 if event.record.taken_back:
                     remark(describe_taken_back(event.record.taken_back, self._workspace))
+                for protected in event.record.protected:
+                    remark(describe_protected(protected, self._workspace))
+            case TurnJudged(entry=judged):
+                self.broke_a_rule |= bool(judged.broken and not judged.text)
+                for checked in judged.broken:
+                    remark(describe_broken(checked, bool(judged.text), self._workspace))
             case FilesRestored():
                 for change in event.entry.changes:
                     remark(tr("Undone: {what}", what=self._workspace.short(change.path)))
@@ -90,22 +105,22 @@ class Errand:
     level: Level
     resume: bool
 
-    def run(self, messages: Sequence[str]) -> bool:
-        """Whether every turn succeeded. The first that fails ends the run."""
+    def run(self, messages: Sequence[str]) -> int:
+        """The exit code. The first turn that fails ends the run."""
         if any(not typed or typed.command in _ASKING_THE_MODEL for typed in map(slash_command, messages)):
             model = self.settings.require_model()
             if model.provider != "builtin":
                 address_of(model)
         return asyncio.run(self._converse(messages))
 
-    async def _converse(self, messages: Sequence[str]) -> bool:
+    async def _converse(self, messages: Sequence[str]) -> int:
         async def settings() -> Settings:
             return self.settings
 
         def new_chat() -> Chat:
-            return Chat(catalogue, services, _Printer(self.workspace), self.level, attended=False)
+            return Chat(catalogue, services, printer, self.level, attended=False)
 
-        keychain = Keychain()
+        keychain, printer = Keychain(), _Printer(self.workspace)
         services = Services(
             settings, Providers(keychain), Snapshots(), Database(report), Servers(keychain), language
         )
@@ -122,13 +137,13 @@ class Errand:
                     await self._take(chat, message, services.servers)
         except Problem as problem:
             report(problem.notice)
-            return False
+            return FAILED
         finally:
             await chat.close()
             await services.servers.close()
             await services.providers.close()
             await services.database.close()
-        return True
+        return RULE_BROKEN if printer.broke_a_rule else 0
 
     async def _take(self, chat: Chat, text: str, servers: Servers) -> None:
         typed = slash_command(text)

@@ -6,15 +6,13 @@ import logging
 import sys
 from pathlib import Path
 
-from ustav.cli.console import report
+from ustav.cli.console import BAD_INPUT, FAILED, INTERRUPTED, report
 from ustav.core.notice import Code, Problem, notice
 from ustav.core.settings.error_log import logging_errors
 from ustav.core.settings.loading import load_settings
 from ustav.core.settings.places import config_path
 from ustav.core.workspace.folders import Workspace
 from ustav.wording.language import system_language, use_language
-
-FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -85,4 +83,4 @@ def _run(arguments: argparse.Namespace) -> int:
     from ustav.core.agent.modes import Mode
 
     errand = Errand(workspace, settings, Mode(arguments.mode), Level(arguments.approve), arguments.resume)
-    return 0 if errand.run(arguments.messages) else FAILED
+    return errand.run(arguments.messages)

@@ -6,6 +6,8 @@ import sys
 from ustav.core.notice import Notice
 from ustav.wording.notices import word
 
+FAILED, BAD_INPUT, RULE_BROKEN, INTERRUPTED = 1, 2, 3, 130
+
 
 def harmless(text: str) -> str:
     """Without control characters, through which a model or a file could command the terminal."""

@@ -4,20 +4,24 @@ import json
 import threading
 
 from ustav.cli.console import harmless
+from ustav.core.models.builtin.catalogue import stated_context
 from ustav.core.rules.catalogue import Catalogue
+from ustav.core.rules.doctor.examining import Doctor
 from ustav.core.rules.rule import Rule
 from ustav.core.settings.schema import Settings
 from ustav.core.workspace.folders import Workspace
 from ustav.wording.language import tr
 from ustav.wording.notices import word
-from ustav.wording.rules import rule_title, state_word, when_it_applies
+from ustav.wording.rules import describe_checks, rule_title, state_word, when_it_applies, word_finding
 
 
 def list_rules(workspace: Workspace, settings: Settings, as_json: bool) -> bool:
     """Whether any rule has a problem."""
     catalogue = Catalogue(workspace)
     catalogue.search(settings, threading.Event())
-    rules = catalogue.snapshot(settings).all
+    rules = Doctor(
+        catalogue.snapshot(settings), settings, catalogue.inventories, stated_context(settings.model)
+    ).examined()
     if as_json:
         print(json.dumps([_record(rule, workspace) for rule in rules], ensure_ascii=False, indent=2))
     else:
@@ -34,11 +38,13 @@ def _record(rule: Rule, workspace: Workspace) -> dict[str, object]:
         "patterns": rule.patterns,
         "state": rule.state,
         "reason": word(rule.reason, workspace) if rule.reason else "",
-        "problems": [word(problem, workspace) for problem in rule.problems],
+        "problems": [word_finding(problem, workspace) for problem in rule.problems],
+        "checks": rule.checks.as_field if rule.checks else {},
     }
 
 
 def _lines(rule: Rule, workspace: Workspace) -> str:
     notices = [rule.reason] if rule.reason and rule.reason not in rule.problems else []
-    remarks = "".join(f"\n{'':11}{word(notice, workspace)}" for notice in (*notices, *rule.problems))
+    lines = [word_finding(notice, workspace) for notice in (*notices, *rule.problems)]
+    remarks = "".join(f"\n{'':11}{line}" for line in (*describe_checks(rule.checks), *lines))
     return f"{state_word(rule.state):10} {rule_title(rule)} · {when_it_applies(rule)} [{rule.id}]{remarks}"

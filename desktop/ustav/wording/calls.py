@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ustav.core.agent.approvals import Level
 from ustav.core.agent.events import Waiting, Warned
+from ustav.core.agent.history import Protected
 from ustav.core.agent.slash import Slash
 from ustav.core.models.retrying import Retrying
 from ustav.core.notice import Code
@@ -107,6 +108,16 @@ def describe_warning(warning: Warned) -> str:
 def describe_taken_back(paths: Iterable[Path], workspace: Workspace) -> str:
     names = ", ".join(map(workspace.short, paths))
     return tr("The command's changes to {names} were not approved, and have been taken back.", names=names)
+
+
+def describe_protected(protected: Protected, workspace: Workspace) -> str:
+    put_back = tr(
+        "The command changed {path}, which the rule “{name}” protects. Ustav put it back as it was."
+    )
+    lost = tr("The command changed {path}, which the rule “{name}” protects. Ustav could not put it back.")
+    return (put_back if protected.put_back else lost).format(
+        path=workspace.short(protected.change.path), name=protected.rule
+    )
 
 
 def describe_risk(risk: Risk) -> str:

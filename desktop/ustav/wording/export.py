@@ -3,12 +3,13 @@
 import re
 from collections.abc import Sequence
 
-from ustav.core.agent.history import Answer, CallRecord, Ended, Entry, Report, Restored, UserMessage
+from ustav.core.agent.history import Answer, CallRecord, Ended, Entry, Judged, Report, Restored, UserMessage
 from ustav.core.tools.results import CommandRun, Delegated, FileChange, Plan, WebFound
 from ustav.core.workspace.folders import Workspace
-from ustav.wording.calls import describe_call
+from ustav.wording.calls import describe_call, describe_protected
 from ustav.wording.language import tr
 from ustav.wording.notices import word
+from ustav.wording.rules import describe_broken
 
 _SIGNS = {"added": "+", "removed": "-", "same": " ", "gap": "…"}
 
@@ -25,6 +26,7 @@ def _plain(text: str) -> str:
 def _call(record: CallRecord, workspace: Workspace) -> list[str]:
     shown = record.result.shown
     blocks = [f"> {_plain(' '.join(describe_call(shown, workspace)))}"]
+    blocks += (f"> {_plain(describe_protected(one, workspace))}" for one in record.protected)
     if isinstance(shown, FileChange) and shown.lines:
         blocks.append(_fenced("\n".join(_SIGNS[line.kind] + line.text for line in shown.lines), "diff"))
     elif isinstance(shown, CommandRun) and shown.output.strip():
@@ -57,6 +59,10 @@ def as_markdown(title: str, history: Sequence[Entry], workspace: Workspace) -> s
             case Report(text=text) if text:
                 shown = Delegated(entry.task_id, entry.description, entry.state)
                 blocks.append(f"> {_plain(' '.join(describe_call(shown, workspace)))}")
+            case Judged():
+                blocks += (
+                    f"> {_plain(describe_broken(c, bool(entry.text), workspace))}" for c in entry.broken
+                )
             case Restored():
                 names = ", ".join(workspace.short(change.path) for change in entry.changes)
                 said = tr("Undone: {what}", what=names) if entry.undone else tr("Redone: {what}", what=names)

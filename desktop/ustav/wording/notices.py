@@ -5,6 +5,7 @@ from pathlib import Path
 from ustav.core.notice import Code, Notice
 from ustav.core.workspace.folders import Workspace
 from ustav.wording.language import marked, size, tr
+from ustav.wording.rule_notices import RULE_SENTENCES
 
 SENTENCES = {
     Code.FOLDER_GONE: marked("The folder {path} is not there. It may have been moved, renamed or deleted."),
@@ -212,48 +213,7 @@ SENTENCES = {
         "The model needs {needed_bytes} of disk space, and {path} has {free_bytes} free."
     ),
     Code.DOWNLOAD_DAMAGED: marked("The downloaded file was damaged and has been deleted. Download it again."),
-    Code.RULE_EMPTY: marked("The rule has no text."),
-    Code.RULE_LINK_OUTSIDE: marked("It links to a place outside the project, so it is not read."),
-    Code.RULE_LINK_PRIVATE: marked("It links to a private file, so it is not sent."),
-    Code.RULE_LINK_RENAMED: marked("This rule is a link to another file. Rename it in the file manager."),
-    Code.RULE_BAD_FIELD: marked("The field “{name}” has an unsuitable value."),
-    Code.RULE_BAD_HEADER: marked("The header between the --- lines cannot be read (line {line})."),
-    Code.RULE_MENDED_HEADER: marked(
-        "Line {line} is not valid YAML. Ustav understood it, but other programs may drop the rule."
-    ),
-    Code.RULE_BAD_STRICTNESS: marked(
-        "“{value}” is not a known strictness. Use system, user-message or tool-call."
-    ),
-    Code.RULE_EMPTY_PATTERN: marked("A file pattern is empty."),
-    Code.RULE_BAD_PATTERN: marked("The file pattern “{pattern}” is too complex."),
-    Code.RULE_BAD_CONDITION: marked("The condition cannot be understood near “{near}”."),
-    Code.RULE_UNFINISHED_CONDITION: marked("A condition is not filled in. Fill it in or remove it."),
-    Code.RULE_CHECKS_UNSUPPORTED: marked("It has checks, which this version of Ustav cannot enforce."),
-    Code.RULE_CUT: marked(
-        "It is cut before line {line}: a project's instructions may take {limit_bytes} in all."
-    ),
-    Code.RULE_BAD_NAME: marked(
-        "The name is also the file's name: use up to {limit} characters and none of \\ / : * ? \" < > |"
-    ),
-    Code.RULE_NAME_TAKEN: marked("There is already a rule named “{name}”."),
-    Code.RULE_CHANGED: marked("This rule was changed outside Ustav in the meantime."),
-    Code.OFF_BY_SWITCH: marked("Switched off."),
-    Code.OFF_BY_MARK: marked("Switched off: the file starts with # [DISABLED]."),
-    Code.OFF_BY_ID: marked("Switched off in {path}."),
-    Code.OFF_BY_BUDGET: marked("Switched off: the size limit for instructions is set to 0."),
-    Code.LOST_ITS_PLACE: marked("A folder has one instruction file, and {other} comes first."),
-    Code.SAME_FILE: marked("It is the same file as {other}."),
-    Code.SAME_TEXT: marked("It says the same as “{other}”."),
-    Code.SENT_ALWAYS: marked("In the system message."),
-    Code.SENT_WITH_MESSAGE: marked("After your message."),
-    Code.SENT_AFTER_TOOLS: marked("After the results of tools."),
-    Code.SENT_FOR_FILE: marked("When the agent came to {path}."),
-    Code.SENT_FOR_FOLDER: marked("When the agent looked into {path}."),
-    Code.UNUSED_IN_MODE: marked("Not used in Chat mode."),
-    Code.CONDITION_FALSE: marked("Its condition was not met."),
-    Code.NO_TOOL_YET: marked("The agent used no tool for this message."),
-    Code.NO_MATCHING_READ: marked("The agent read no matching file for this message."),
-    Code.FOLDER_NOT_VISITED: marked("The agent had not looked into its folder."),
+    **RULE_SENTENCES,
 }
 
 

@@ -1,7 +1,12 @@
 """How rules are named and described."""
 
+from ustav.core.agent.history import Checked
+from ustav.core.notice import Notice
+from ustav.core.rules.checks import Checks
 from ustav.core.rules.rule import Kind, Rule, State, Trigger
-from ustav.wording.language import tr
+from ustav.core.workspace.folders import Workspace
+from ustav.wording.language import LANGUAGES, tr, trn
+from ustav.wording.notices import SENTENCES, word
 
 
 def rule_title(rule: Rule) -> str:
@@ -23,8 +28,53 @@ def when_it_applies(rule: Rule) -> str:
         Trigger.EACH_MESSAGE: tr("with each message"),
         Trigger.EACH_TOOL_CALL: tr("after each tool"),
         Trigger.PATTERN: tr("for {patterns}", patterns=", ".join(rule.patterns)),
+        Trigger.ON_REQUEST: tr("on request"),
         Trigger.FOLDER: tr("in the folder {name}", name=rule.path.parent.name),
     }[rule.trigger]
     if not rule.condition:
         return when
     return tr("on a condition") if rule.trigger is Trigger.ALWAYS else tr("{when}, on a condition", when=when)
+
+
+def word_finding(finding: Notice, workspace: Workspace) -> str:
+    """With its line, unless the sentence has it."""
+    line, sentence = finding.values.get("line"), word(finding, workspace)
+    named = not line or "{line}" in SENTENCES[finding.code]
+    return sentence if named else tr("Line {line}: {sentence}", line=line, sentence=sentence)
+
+
+def check_title(name: str) -> str:
+    return {
+        "protect": tr("Never change these files"),
+        "askBefore": tr("Ask before changing these files"),
+        "forbidCommand": tr("Never run these commands"),
+        "answerLanguage": tr("Answer in this language"),
+        "forbidText": tr("Never add this text"),
+        "forbidRegex": tr("Never add a match of an expression"),
+        "changeTogether": tr("Also change one of these files"),
+        "runAfterEdit": tr("Check changes with this command"),
+    }[name]
+
+
+def describe_checks(checks: Checks | None) -> list[str]:
+    return [
+        f"{check_title(name)}: {LANGUAGES[values[0]] if name == 'answerLanguage' else ', '.join(values)}"
+        for name, values in (checks.named if checks else {}).items()
+    ]
+
+
+def describe_outcome(checked: Checked, workspace: Workspace) -> str:
+    if checked.broken:
+        return word(checked.broken, workspace)
+    if checked.stopped:
+        return trn("Held: {n} attempt was stopped.", "Held: {n} attempts were stopped.", checked.stopped)
+    return tr("No file that it is about was changed.") if checked.idle else tr("Held.")
+
+
+def describe_broken(checked: Checked, sent_back: bool, workspace: Workspace) -> str:
+    head = (
+        tr("The agent was sent back by the rule “{name}”.")
+        if sent_back
+        else tr("The rule “{name}” is broken.")
+    )
+    return f"{head.format(name=checked.rule)} {describe_outcome(checked, workspace)}"

@@ -57,7 +57,7 @@ class Approvals:
             return False
         return need is Need.ALWAYS_ASKS or (need is Need.ALL and self.level is not Level.ALL)
 
-    async def require(self, subject: Subject, always: bool) -> None:
+    async def require(self, subject: Subject, always: bool, rule: str = "") -> None:
         edit = {"path": subject.path} if isinstance(subject, FileChange) else {}
         nobody, denied = {
             FileChange: (Code.NOBODY_TO_ASK, Code.DENIED),
@@ -68,7 +68,7 @@ class Approvals:
         question = next(self._ids)
         self._waiting[question] = subject, asyncio.get_running_loop().create_future()
         try:
-            self._emit(ApprovalAsked(question, subject, always))
+            self._emit(ApprovalAsked(question, subject, always, rule))
             verdict = await self._waiting[question][1]
         finally:
             del self._waiting[question]

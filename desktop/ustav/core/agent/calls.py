@@ -13,6 +13,7 @@ from msgspec.structs import replace as amended
 
 from ustav.core.agent.approvals import Approvals
 from ustav.core.agent.delivery import guard_edit, instructions_due, without_repeat
+from ustav.core.agent.enforcing import Enforcer
 from ustav.core.agent.events import (
     CommandProgress,
     CommandQuestion,
@@ -24,20 +25,21 @@ from ustav.core.agent.events import (
 )
 from ustav.core.agent.history import CallRecord, Entry, active_skills, files_handed_over, files_seen
 from ustav.core.agent.modes import TOOLS, Mode
-from ustav.core.agent.policy import Need, command_scope, judge
+from ustav.core.agent.policy import Need, command_scope, judge, rule_that_asks
 from ustav.core.agent.request import Inputs, Receipt
-from ustav.core.agent.tracking import previews, tracked_command, tracked_edit
+from ustav.core.agent.tracking import previews, protection_remark, tracked_command, tracked_edit
 from ustav.core.mcp.tools import PREFIX
 from ustav.core.models.messages import ToolCall
 from ustav.core.notice import Code, Problem
 from ustav.core.rules.rule import Rule
+from ustav.core.settings.allowed_commands import allow_in, is_allowed_in
 from ustav.core.settings.keychain import Keychain
 from ustav.core.settings.schema import Settings
 from ustav.core.shell.running import Runner
 from ustav.core.skills.library import usable
 from ustav.core.store.copies import Changed
 from ustav.core.store.restoring import restore
-from ustav.core.store.snapshots import Snapshots, survey
+from ustav.core.store.snapshots import Snapshots, require_room_for_watched, survey
 from ustav.core.tools.arguments import parse_arguments
 from ustav.core.tools.delegating import Delegation
 from ustav.core.tools.refusals import refuse
@@ -71,9 +73,9 @@ class Pipeline:
     record: Callable[[CallRecord], None]
     delegate: Callable[[Delegation, Room], Awaitable[ToolResult]] | None
 
-    async def handle(self, call: ToolCall) -> None:
-        """It records exactly one result, also when it is cancelled."""
-        handling = _Handling(self, call)
+    async def handle(self, call: ToolCall, for_rule: Rule | None = None) -> None:
+        """It records exactly one result, also when cancelled. `for_rule` has this command as a check."""
+        handling = _Handling(self, call, for_rule)
         try:
             await handling.run()
         except Problem as problem:
@@ -89,11 +91,12 @@ class Pipeline:
         finally:
             handling.stop.set()
             if handling.outcome:
-                self.record(handling.outcome)
+                self.record(amended(handling.outcome, for_rule=for_rule.title if for_rule else ""))
 
 
 class _Handling:
-    def __init__(self, pipeline: Pipeline, call: ToolCall) -> None:
+    def __init__(self, pipeline: Pipeline, call: ToolCall, for_rule: Rule | None) -> None:
+        self._for_rule = self._asking = for_rule
         self.stop = threading.Event()
         self.outcome: CallRecord | None = None
         self._pipeline, self._means, self._call = pipeline, pipeline.means, call
@@ -128,7 +131,10 @@ class _Handling:
             if self._pipeline.inputs.outfit.role is not None:
                 raise Problem(Code.CALL_NOBODY_TO_ASK)
             subject = await asyncio.to_thread(self._subject, preview, context)
-            await self._means.approvals.require(subject, need is Need.ALWAYS_ASKS)
+            rule = self._asking.title if self._asking else ""
+            await self._means.approvals.require(subject, need is Need.ALWAYS_ASKS, rule)
+            if self._for_rule and isinstance(preview, Command):
+                await asyncio.to_thread(allow_in, preview.directory, preview.line)
         if isinstance(preview, Command):
             self._means.emit(CommandProgress(preview, None))
         elif isinstance(preview, Errand):
@@ -177,17 +183,27 @@ class _Handling:
         with explained(rules.workspace.folders[0]):
             prepared = tool.prepare(parse_arguments(self._call.arguments, tool.arguments), context)
         self._preview = prepared.preview
+        self._enforcer = Enforcer(rules)
         for effect in prepared.effects:
+            self._enforcer.require_allowed(effect, context.runner.dialect)
             if isinstance(effect, Write):
                 guard_edit(rules, pipeline.receipt, effect.path)
-        return context, prepared, judge(tool.name, prepared.effects, context)
+        need = judge(tool.name, prepared.effects, context, self._enforcer)
+        if self._for_rule and isinstance(command := prepared.preview, Command):
+            # A project may have come from anyone, so no approval level lets its command through.
+            trusted = not self._for_rule.folder or is_allowed_in(command.directory, command.line)
+            need = Need.NOTHING if trusted or need is Need.NOTHING else Need.ALWAYS_ASKS
+        elif need is Need.ALWAYS_ASKS:
+            self._asking = rule_that_asks(prepared.effects, self._enforcer)
+        return context, prepared, need
 
     def _subject(self, preview: Preview, context: ToolContext) -> Subject:
         if isinstance(preview, FileChange):
             return preview
         if isinstance(preview, Errand) and preview.kind != "mcp":
             return ErrandQuestion(preview)
-        undoable = survey(command_scope(context), self.stop).covered
+        require_room_for_watched(found := survey(command_scope(context, self._enforcer), self.stop))
+        undoable = found.covered
         return (
             ErrandQuestion(preview, undoable)
             if isinstance(preview, Errand)
@@ -219,10 +235,13 @@ class _Handling:
         if isinstance(prepared.preview, FileChange):
             self.outcome = tracked_edit(act, prepared.preview.path, snapshots.copies)
             return
-        record, self._taken_back = tracked_command(act, context, snapshots)
+        record, self._taken_back = tracked_command(act, context, snapshots, self._enforcer)
+        if record.protected:
+            text = f"{record.result.text}\n{protection_remark(record.protected, self._rules.workspace)}"
+            record = amended(record, result=replace(record.result, text=text))
         self._unremarked = self.outcome = record
         if self._taken_back:
-            paths = tuple(change.path for change in self._taken_back)
+            paths = tuple(change.path for change in self._taken_back if not change.is_directory)
             names = ", ".join(map(self._rules.workspace.for_model, paths))[:200]
             text = f"{record.result.text}\n[Its changes to {names} were taken back: they need approval.]"
             self.outcome = amended(record, result=replace(record.result, text=text), taken_back=paths)
@@ -235,8 +254,9 @@ class _Handling:
                 self.outcome = amended(self._unremarked, changes=(*self._unremarked.changes, *done))
 
         changes = await asyncio.to_thread(previews, self._taken_back, copies)
+        rules = (rule.title for change in self._taken_back if (rule := self._enforcer.asking(change.path)))
         try:
-            await self._means.approvals.require(GuardedChanges(changes), always=True)
+            await self._means.approvals.require(GuardedChanges(changes), True, next(rules, ""))
         except Problem as problem:
             if self.outcome and (comment := problem.notice.detail):
                 text = f"{self.outcome.result.text}\nThe user denied them. {comment}"

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
-from ustav.core.agent.history import Asked, CallRecord, Report, Restored, Summary, UserMessage
+from ustav.core.agent.history import Asked, CallRecord, Judged, Report, Restored, Summary, UserMessage
 from ustav.core.agent.request import Receipt
 from ustav.core.models.messages import Delta
 from ustav.core.models.retrying import Retrying
@@ -57,7 +57,7 @@ class CommandQuestion:
 
 @dataclass(frozen=True)
 class GuardedChanges:
-    """What a command did to settings or ignore files. It has been taken back until the user allows it."""
+    """What a command did to files that always ask. It has been taken back until the user allows it."""
 
     changes: tuple[FileChange, ...]
 
@@ -77,6 +77,8 @@ class ApprovalAsked:
     id: int
     subject: Subject
     always_asks: bool
+    # The title of the rule that makes it ask.
+    rule: str = ""
 
 
 @dataclass(frozen=True)
@@ -117,6 +119,11 @@ class Reported:
 
 
 @dataclass(frozen=True)
+class TurnJudged:
+    entry: Judged
+
+
+@dataclass(frozen=True)
 class FilesRestored:
     entry: Restored
 
@@ -151,6 +158,7 @@ Event = (
     | TaskChanged
     | Reported
     | CallFinished
+    | TurnJudged
     | FilesRestored
     | TurnEnded
 )

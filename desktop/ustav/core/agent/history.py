@@ -37,6 +37,14 @@ class Answer(Stored, frozen=True):
     usage: Usage | None = None
 
 
+class Protected(Stored, frozen=True):
+    """A command changed a file that the rule of this title protects. `change` is what it did."""
+
+    rule: str
+    change: Changed
+    put_back: bool = True
+
+
 class CallRecord(Stored, frozen=True):
     call: ToolCall
     result: ToolResult
@@ -45,8 +53,11 @@ class CallRecord(Stored, frozen=True):
     # The user asked for this read with `@`, and its call's id is the path as typed.
     attached: bool = False
     changes: tuple[Changed, ...] = ()
-    # The settings and ignore files that a command changed without approval.
+    # The files that always ask, and that a command changed without approval.
     taken_back: tuple[Path, ...] = ()
+    protected: tuple[Protected, ...] = ()
+    # The title of the rule whose check made this call, which the model did not.
+    for_rule: str = ""
 
 
 class Restored(Stored, frozen=True):
@@ -64,6 +75,28 @@ class Summary(Stored, frozen=True):
     start: int
     requests: tuple[Asked, ...] = ()
     tokens_left: int = 0
+
+
+class Checked(Stored, frozen=True):
+    """One check of the rule of this title. It is `idle` if nothing in the turn came under it."""
+
+    rule: str
+    check: str
+    broken: Notice | None = None
+    idle: bool = False
+    # How many calls it refused or took back.
+    stopped: int = 0
+
+
+class Judged(Stored, frozen=True):
+    """The model wanted to end its turn. With a `text` it was sent back; with none the turn ended so."""
+
+    checks: tuple[Checked, ...]
+    text: str = ""
+
+    @property
+    def broken(self) -> list[Checked]:
+        return [checked for checked in self.checks if checked.broken]
 
 
 class Ended(Stored, frozen=True):
@@ -84,7 +117,7 @@ class Report(Stored, frozen=True):
     text: str = ""
 
 
-Entry = UserMessage | Asked | Answer | CallRecord | Restored | Summary | Ended | Report
+Entry = UserMessage | Asked | Answer | CallRecord | Restored | Summary | Ended | Report | Judged
 
 
 def latest_summary(history: Sequence[Entry]) -> Summary | None:

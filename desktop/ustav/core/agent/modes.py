@@ -78,7 +78,7 @@ class Mode(StrEnum):
         return self is not Mode.CHAT
 
     def uses(self, rule: Rule) -> bool:
-        needs_tools = rule.trigger is Trigger.EACH_TOOL_CALL
+        needs_tools = rule.trigger in (Trigger.EACH_TOOL_CALL, Trigger.ON_REQUEST)
         return self.reads_project or not (rule.block is Block.PROJECT or needs_tools)
 
 

@@ -1,14 +1,28 @@
 """The lists of skills and roles in the system message."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ustav.core.agent.modes import ACTIVATE_SKILL, Outfit
 from ustav.core.rules.blocks import defused
+from ustav.core.rules.rule import Rule
 from ustav.core.skills.library import usable
 from ustav.core.tools.delegating import RUN_SUBAGENT
+from ustav.core.workspace.folders import Workspace
 
 # Of each list's descriptions together: a large collection must not crowd the chat out.
-LIST_LETTERS = 6000
+LIST_LETTERS, LEAST_LETTERS = 6000, 40
+
+
+def listed_rules(rules: Sequence[Rule], workspace: Workspace) -> str:
+    length = max(LEAST_LETTERS, LIST_LETTERS // len(rules))
+    lines = (
+        f"- {workspace.for_model(rule.path)}: {rule.description[:length]}".rstrip(": ") for rule in rules
+    )
+    return defused(
+        "\n".join(
+            ("More of the user's rules. Before a task that one suits, read its file and obey it:", *lines)
+        )
+    )
 
 
 def listed_guides(outfit: Outfit) -> Iterator[str]:

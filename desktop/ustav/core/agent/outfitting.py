@@ -58,16 +58,25 @@ async def gather_outfit(
     return mode.outfit(settings, library, server_tools(servers, statuses))
 
 
-async def new_turn(
+async def bare_turn(
     services: Services, catalogue: Catalogue, history: list[Entry], mode: Mode, means: Means, save: SaveFor
 ) -> Turn:
+    """With a model and rules, and no tools."""
     settings = await services.settings()
     await asyncio.to_thread(catalogue.workspace.require_present)
     client = await services.providers.client(settings.require_model())
     await client.learn()
     rules = await asyncio.to_thread(catalogue.snapshot, settings)
+    return Turn(history, settings, rules, mode, client, means, partial(save, ""), Outfit(()))
+
+
+async def new_turn(
+    services: Services, catalogue: Catalogue, history: list[Entry], mode: Mode, means: Means, save: SaveFor
+) -> Turn:
+    turn = await bare_turn(services, catalogue, history, mode, means, save)
+    settings = turn.settings
     outfit = await gather_outfit(services.servers, catalogue.workspace, settings, mode, means.emit)
-    turn = Turn(history, settings, rules, mode, client, means, partial(save, ""), outfit)
+    turn = replace(turn, outfit=outfit)
     converse = partial(_run_subagent, turn, services.providers, save)
     return replace(
         turn, subagents=Subagents(history, settings.subagents, outfit.library.roles, converse, means.emit)

@@ -1,11 +1,14 @@
 """Which effects are forbidden, and which need the user's word."""
 
 from enum import Enum, auto
+from functools import partial
 from pathlib import Path
 
+from ustav.core.agent.enforcing import Enforcer
 from ustav.core.agent.modes import TOOLS
 from ustav.core.mcp.tools import PREFIX
 from ustav.core.notice import Code, Problem
+from ustav.core.rules.rule import Rule
 from ustav.core.rules.sources import SWITCHES_FILE
 from ustav.core.settings.places import config_path
 from ustav.core.settings.schema import Settings
@@ -44,14 +47,16 @@ def forbidden_commands(settings: Settings) -> dict[str, str]:
     }
 
 
-def judge(tool: str, effects: tuple[Effect, ...], context: ToolContext) -> Need:
+def judge(tool: str, effects: tuple[Effect, ...], context: ToolContext, enforcer: Enforcer) -> Need:
     settings, dialect = context.settings, context.runner.dialect
     listed = names_tool(settings.allow_tools, tool)
     for effect in effects:
         if isinstance(effect, Run):
             if prefix := forbidding(effect.line, settings.exclude_tools, dialect):
                 raise Problem(Code.COMMAND_FORBIDDEN, effect.line, prefix=prefix)
-            if forbidden_commands(settings) and hides_its_program(effect.line, dialect):
+            if (forbidden_commands(settings) or enforcer.forbids_commands) and hides_its_program(
+                effect.line, dialect
+            ):
                 return Need.ALWAYS_ASKS
             return (
                 Need.NOTHING if listed or is_allowed(effect.line, settings.allow_tools, dialect) else Need.ALL
@@ -60,10 +65,19 @@ def judge(tool: str, effects: tuple[Effect, ...], context: ToolContext) -> Need:
             return Need.NOTHING if listed else Need.ALL
         if isinstance(effect, Write):
             # One of those files may be a link to this one.
-            if always_asks(effect.path) or effect.path in _guarded_paths(context):
+            if (
+                always_asks(effect.path)
+                or effect.path in _guarded_paths(context)
+                or rule_that_asks(effects, enforcer)
+            ):
                 return Need.ALWAYS_ASKS
             return Need.NOTHING if listed else Need.EDITS
     return Need.NOTHING
+
+
+def rule_that_asks(effects: tuple[Effect, ...], enforcer: Enforcer) -> Rule | None:
+    paths = (path for effect in effects if isinstance(effect, Write) for path in enforcer.names_of(effect))
+    return next(filter(None, map(enforcer.asking, paths)), None)
 
 
 def _guarded_paths(context: ToolContext) -> set[Path]:
@@ -74,7 +88,8 @@ def _guarded_paths(context: ToolContext) -> set[Path]:
     return {spelling for path in paths for spelling in (real(path), real(path.parent) / path.name)}
 
 
-def command_scope(context: ToolContext) -> Scope:
+def command_scope(context: ToolContext, enforcer: Enforcer) -> Scope:
     names = frozenset(Path(name).name for name in (*IGNORE_FILES, *_SETTINGS_FILES))
     ignore = context.settings.ignore_filter(context.workspace)
-    return Scope(context.opened, ignore, tuple(_guarded_paths(context)), names, always_asks)
+    paths = (*_guarded_paths(context), *enforcer.own_files())
+    return Scope(context.opened, ignore, paths, names, always_asks, partial(enforcer.watched_files, ignore))

@@ -9,6 +9,7 @@ from ustav.core.agent.history import (
     CallRecord,
     Ended,
     Entry,
+    Judged,
     Report,
     Summary,
     UserMessage,
@@ -47,6 +48,8 @@ def replay(history: Sequence[Entry], start: int, end: int, running: bool) -> Ite
                 yield from (TextDelta(entry.text), events.StepAnswered())
             case CallRecord():
                 yield events.CallFinished(entry)
+            case Judged():
+                yield events.TurnJudged(entry)
             case Report():
                 yield events.Reported(entry)
             case Summary() if ending:

@@ -14,6 +14,7 @@ from ustav.core.agent.history import (
     Answer,
     CallRecord,
     Entry,
+    Judged,
     Report,
     Restored,
     Summary,
@@ -26,7 +27,7 @@ from ustav.core.agent.history import (
     turn_start,
 )
 from ustav.core.agent.modes import Mode, Outfit, prompt
-from ustav.core.agent.offers import listed_guides
+from ustav.core.agent.offers import listed_guides, listed_rules
 from ustav.core.models.messages import Message, Native, Request, ToolCall, ToolSpec
 from ustav.core.notice import Code, Notice, notice
 from ustav.core.rules.blocks import (
@@ -35,6 +36,7 @@ from ustav.core.rules.blocks import (
     REPORT_BLOCK,
     SUMMARY_BLOCK,
     block,
+    defused,
     rule_block,
 )
 from ustav.core.rules.catalogue import RuleSet
@@ -52,6 +54,7 @@ _WAITING = {
     Trigger.EACH_TOOL_CALL: Code.NO_TOOL_YET,
     Trigger.PATTERN: Code.NO_MATCHING_READ,
     Trigger.FOLDER: Code.FOLDER_NOT_VISITED,
+    Trigger.ON_REQUEST: Code.ONLY_LISTED,
 }
 
 
@@ -88,6 +91,8 @@ class Part:
         "skill",
         "role",
         "report",
+        "listed",
+        "check",
     ]
     text: str
     rule: Rule | None = None
@@ -130,6 +135,7 @@ class _Builder:
         self._workspace = inputs.rules.workspace
         self._history = in_view(inputs.history)
         self._turn_start = turn_start(self._history)
+        self._read = files_read(self._history)
         self._parts: list[Part] = []
         self._sent: dict[RuleKey, ReceiptLine] = {}
         # One that was since switched off or removed drops out, as a rule does.
@@ -153,6 +159,8 @@ class _Builder:
                 self._restored(entry)
             elif isinstance(entry, Summary):
                 self._summary(entry)
+            elif isinstance(entry, Judged) and entry.text:
+                self._parts.append(Part("user", "check", defused(entry.text)))
             elif isinstance(entry, Report) and entry.text:
                 self._parts.append(Part("user", "report", block(REPORT_BLOCK, entry.text)))
         if any(isinstance(entry, Answer) and entry.calls for entry in history[self._turn_start :]):
@@ -177,6 +185,8 @@ class _Builder:
         return None
 
     def _unsent(self, rule: Rule) -> ReceiptLine:
+        if rule.trigger is Trigger.ON_REQUEST and rule.active and rule.real_path in self._read:
+            return ReceiptLine(rule, True, notice(Code.SENT_ON_REQUEST))
         why = self._why_barred(rule) or notice(_WAITING.get(rule.trigger, Code.NO_TOOL_YET))
         return ReceiptLine(rule, False, why)
 
@@ -204,6 +214,9 @@ class _Builder:
         if text := self._inputs.model.base_system_message.strip():
             self._parts.append(Part("system", "model", text))
         self._send_all(Trigger.ALWAYS, "system", Code.SENT_ALWAYS)
+        rules = [r for r in self._rules.all if r.trigger is Trigger.ON_REQUEST and not self._why_barred(r)]
+        if rules:
+            self._parts.append(Part("system", "listed", listed_rules(rules, self._workspace)))
 
     def _summary(self, summary: Summary) -> None:
         self._parts.append(Part("user", "summary", block(SUMMARY_BLOCK, summary.text)))

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from ustav.core.agent.modes import prompt
 from ustav.core.notice import Code, Problem
+from ustav.core.rules.language import LANGUAGE_NAMES
 from ustav.core.rules.rule import Kind, Rule
 from ustav.core.settings.memory import as_fact
 
 NEW_DESCRIPTION = "KODA.md"
-_LANGUAGES = {"ru": "Russian", "en": "English"}
 
 
 class Slash(StrEnum):
@@ -64,5 +64,5 @@ def describing_task(typed: Typed, rules: Iterable[Rule], folder: Path, language:
         )
     else:
         target = f"Write it to {NEW_DESCRIPTION} in the first folder. If that file exists, keep what it says."
-    task = prompt("describe").replace("{language}", _LANGUAGES[language]).replace("{target}", target)
+    task = prompt("describe").replace("{language}", LANGUAGE_NAMES[language]).replace("{target}", target)
     return f"{task}\n\nThe user's words: {typed.rest}" if typed.rest else task

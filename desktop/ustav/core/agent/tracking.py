@@ -2,13 +2,15 @@
 
 import os
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 
 from msgspec.structs import replace as amended
 
-from ustav.core.agent.history import CallRecord
+from ustav.core.agent.enforcing import Enforcer
+from ustav.core.agent.history import CallRecord, Protected
 from ustav.core.agent.policy import IGNORE_FILES, command_scope
 from ustav.core.agent.undo import difference
 from ustav.core.notice import Code, Problem
@@ -17,7 +19,7 @@ from ustav.core.store.restoring import restore
 from ustav.core.store.snapshots import Snapshots
 from ustav.core.tools.results import CommandRun, FileChange, ServerRun
 from ustav.core.tools.tool import ToolContext
-from ustav.core.workspace.folders import is_directory
+from ustav.core.workspace.folders import Workspace, is_directory
 
 
 def tracked_edit(act: Callable[[], CallRecord], path: Path, copies: Copies) -> CallRecord:
@@ -30,10 +32,10 @@ def tracked_edit(act: Callable[[], CallRecord], path: Path, copies: Copies) -> C
 
 
 def tracked_command(
-    act: Callable[[], CallRecord], context: ToolContext, snapshots: Snapshots
+    act: Callable[[], CallRecord], context: ToolContext, snapshots: Snapshots, enforcer: Enforcer
 ) -> tuple[CallRecord, list[Changed]]:
-    """Also returns the changes to settings and ignore files, which have been taken back."""
-    scope = command_scope(context)
+    """Also returns the changes to files that always ask, which have been taken back."""
+    scope = command_scope(context, enforcer)
     before = snapshots.take(scope, context.stop)
     repositories = {
         p.parents[1] for p in scope.guarded_paths if p.name == "exclude" and is_directory(p.parents[1])
@@ -54,14 +56,45 @@ def tracked_command(
             return existed and is_directory(parent)
         return True
 
-    guarded = (change.inverse() for change in changes if is_guarded(change))
-    taken_back = [change.inverse() for change in restore(guarded, snapshots.copies, overwrite=True)[0]]
-    paths = {change.path for change in taken_back}
+    protecting = {c.path: rule for c in changes if (rule := enforcer.protecting(c.path))}
+    asking = {c.path for c in changes if is_guarded(c) or (not c.is_directory and enforcer.asking(c.path))}
+    undone = _take_back(changes, asking.union(protecting), snapshots.copies)
+    paths = {change.path for change in undone}
+    protected = tuple(
+        Protected(protecting[change.path].title, change, change.path in paths)
+        for change in changes
+        if change.path in protecting and not change.is_directory
+    )
+    holding_protected = {parent for path in protecting for parent in (path, *path.parents)}
+    taken_back = [change for change in undone if change.path not in holding_protected]
+    if not asking.intersection(change.path for change in taken_back):
+        taken_back = []
     kept = tuple(c for c in changes if c.path not in paths and ".git" not in c.path.parts[-3:])
     result = record.result
     if isinstance(result.shown, CommandRun | ServerRun):
         result = replace(result, shown=amended(result.shown, covered=whole))
-    return amended(record, result=result, changes=kept), taken_back
+    return amended(record, result=result, changes=kept, protected=protected), taken_back
+
+
+def _take_back(changes: Sequence[Changed], paths: set[Path], copies: Copies) -> list[Changed]:
+    """With the directories above them that the command removed or replaced. Returns those taken back."""
+    above = {parent for path in paths for parent in path.parents}
+    lost = {c.path for c in changes if c.path in above and c.before and not (c.is_directory and c.after)}
+    wanted = [change.inverse() for change in changes if change.path in paths or change.path in lost]
+    try:
+        done = restore(wanted, copies, overwrite=True)[0]
+    except Problem:  # One file that cannot be restored must not keep the others as they are.
+        done = []
+        for change in wanted:
+            with suppress(Problem):
+                done += restore([change], copies, overwrite=True)[0]
+    return [change.inverse() for change in done]
+
+
+def protection_remark(protected: Sequence[Protected], workspace: Workspace) -> str:
+    names = ", ".join(workspace.for_model(one.change.path) for one in protected)[:100]
+    outcome = "Its changes there were undone" if all(one.put_back for one in protected) else "Tell the user"
+    return f'[The rule "{protected[0].rule[:60]}" protects {names}. {outcome}. Do not work around this.]'
 
 
 def previews(changes: Sequence[Changed], copies: Copies) -> tuple[FileChange, ...]:
@@ -73,4 +106,4 @@ def previews(changes: Sequence[Changed], copies: Copies) -> tuple[FileChange, ..
                 raise
             return FileChange(change.path, "", change.before is None, (), change.after is None)
 
-    return tuple(map(preview, changes))
+    return tuple(preview(change) for change in changes if not change.is_directory)

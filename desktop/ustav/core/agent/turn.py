@@ -12,16 +12,19 @@ from ustav.core.agent.attachments import attachment_calls
 from ustav.core.agent.calls import Means, Pipeline
 from ustav.core.agent.compaction import Compaction
 from ustav.core.agent.encoding import SentRequest
-from ustav.core.agent.events import CallFinished, Compacted, StepAnswered, StepStarted
+from ustav.core.agent.events import CallFinished, Compacted, StepAnswered, StepStarted, TurnJudged
 from ustav.core.agent.history import Answer, CallRecord, Entry, Summary, UserMessage, is_answered, turn_start
+from ustav.core.agent.judging import Judge
 from ustav.core.agent.modes import Mode, Outfit
 from ustav.core.agent.request import BuiltRequest, Inputs, build_request
 from ustav.core.agent.subagents import Subagents
-from ustav.core.models.messages import ModelClient, Reply, Request
+from ustav.core.models.messages import ModelClient, Reply, Request, ToolCall
 from ustav.core.models.wire import Target
 from ustav.core.notice import Code, Problem
 from ustav.core.rules.catalogue import RuleSet
+from ustav.core.rules.rule import Rule
 from ustav.core.settings.schema import Settings
+from ustav.core.tools.commands import RUN_COMMAND
 from ustav.core.tools.delegating import RUN_SUBAGENT
 from ustav.core.tools.reading import READ_FILE
 from ustav.core.tools.reading_many import READ_MANY
@@ -61,7 +64,7 @@ class Turn:
         return self._as_sent((await self._build())[1])
 
     async def run(self) -> None:
-        start = len(self.history)
+        start, judge = len(self.history), Judge(self.history, self.rules, self._run_check)
         try:
             for _ in range(MAX_STEPS):
                 goes_on = await self._step()
@@ -69,7 +72,7 @@ class Turn:
                     if not goes_on:
                         await self.subagents.wait()
                     goes_on |= await self.subagents.record_ended()
-                if not goes_on:
+                if not goes_on and not await self._is_sent_back(judge):
                     return
                 self._refuse_loop(start)
             raise Problem(Code.TOO_MANY_STEPS, limit=MAX_STEPS)
@@ -79,6 +82,19 @@ class Turn:
 
     async def compress(self) -> None:
         self._add_summary(await self._compaction(self._inputs()).everything())
+
+    async def _is_sent_back(self, judge: Judge) -> bool:
+        if not self.rules.enforced:
+            return False
+        self.history.append(judged := await judge.judge())
+        self.means.emit(TurnJudged(judged))
+        return bool(judged.text)
+
+    async def _run_check(self, call: ToolCall, rule: Rule) -> None:
+        await self.save(None)
+        inputs, built = await self._build()
+        # Several may fail at once, and the model is then told of them all.
+        await self._pipeline((RUN_COMMAND,), 4, inputs, built, self._record).handle(call, rule)
 
     def _inputs(self) -> Inputs:
         return Inputs(tuple(self.history), self.rules, self.mode, self.settings, self.outfit)
@@ -178,7 +194,9 @@ class Turn:
         self.means.emit(CallFinished(record))
 
     def _refuse_loop(self, start: int) -> None:
-        records = [entry for entry in self.history[start:] if isinstance(entry, CallRecord)]
+        records = [
+            entry for entry in self.history[start:] if isinstance(entry, CallRecord) and not entry.for_rule
+        ]
         outcomes = [
             (r.call.name, r.call.arguments, r.result.text) for r in records[-MAX_REPEATS * MAX_CYCLE :]
         ]

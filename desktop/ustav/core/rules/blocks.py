@@ -25,7 +25,7 @@ def block(name: str, text: str, /, **attributes: str) -> str:
 def rule_block(rule: Rule, workspace: Workspace, text: str | None = None) -> str:
     source = workspace.for_model(rule.path) if rule.real_path and rule.folder else ""
     if text is None:
-        text = rule.sent_text.strip("\n")
+        text = rule.sent_text.strip("\n") or rule.description
         if rule.kept_lines is not None:
             how = f"For the rest, read_file {source} with offset={rule.kept_lines}."
             text += f"\n[Project instruction truncated. {how}]"
@@ -33,4 +33,7 @@ def rule_block(rule: Rule, workspace: Workspace, text: str | None = None) -> str
     if rule.directory and (rule.trigger is Trigger.FOLDER or len(workspace.folders) > 1):
         whole_folder = rule.directory in workspace.folders
         governs = str(rule.directory) if whole_folder else workspace.for_model(rule.directory)
-    return block(rule.block, text, source=source, directory=governs, files=", ".join(rule.patterns))
+    checks = rule.checks.named if rule.checks else {}
+    enforced = "; ".join(f"{name}: {', '.join(values)}" for name, values in checks.items())[:500]
+    files = ", ".join(rule.patterns)
+    return block(rule.block, text, source=source, directory=governs, files=files, enforced=enforced)

@@ -1,14 +1,17 @@
 """All the rules of the opened folders: read afresh for each turn, and fixed during it."""
 
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from copy import copy
 from dataclasses import dataclass
 from pathlib import Path
 
+from ustav.core.rules.checks import Checks
+from ustav.core.rules.coverage import Inventory
 from ustav.core.rules.disk import Disk
 from ustav.core.rules.patterns import matches
 from ustav.core.rules.reading import Reader, instruction_names
-from ustav.core.rules.rule import Kind, Rule, Trigger
+from ustav.core.rules.rule import Kind, Rule, State, Trigger
 from ustav.core.rules.settling import Duplicates, Switches, spend_budget
 from ustav.core.rules.sources import SOURCES
 from ustav.core.settings.schema import Settings
@@ -19,19 +22,25 @@ from ustav.core.workspace.listing import walk
 class _Loaded:
     """One reading of the disk. It serves turn after turn for as long as the disk agrees with it."""
 
-    def __init__(self, workspace: Workspace, settings: Settings, directories: Iterable[Path]) -> None:
-        self.disk = Disk()
+    def __init__(
+        self, workspace: Workspace, settings: Settings, directories: Iterable[Path], disk: Disk
+    ) -> None:
+        self.disk = disk
         self._workspace = workspace
         self._duplicates = Duplicates()
         reader = Reader(workspace, settings, self.disk)
         files = {owner: reader.switches(owner) for owner in (*workspace.folders, None)}
-        self._switches = Switches({owner: (path, ids) for owner, (path, ids, _) in files.items()})
-        found = (self._switches.apply(rule) for source in SOURCES for rule in reader.rules_of(source))
+        self.switches = Switches({owner: (path, ids) for owner, (path, ids, _) in files.items()})
+        found = (self.switches.apply(rule) for source in SOURCES for rule in reader.rules_of(source))
         broken = [row for _, _, row in files.values() if row]
-        self.start = (
-            *spend_budget(map(self._duplicates.add, found), settings.project_doc_max_bytes),
-            *broken,
+        rules = list(map(self._duplicates.add, found))
+        # An import neither repeats a rule that is sent anyway nor brings back one that is switched off.
+        constant = (
+            r for r in rules if r.state is State.DISABLED or (r.active and r.trigger is Trigger.ALWAYS)
         )
+        self._present = {rule.real_path for rule in constant if rule.real_path}
+        rules = [reader.with_imports(rule, self._present) for rule in rules]
+        self.start = (*spend_budget(rules, settings.project_doc_max_bytes), *broken)
         self._with_own_row = {rule.path for rule in self.start}
         self.nested = {directory: self.read_nested(reader, directory) for directory in directories}
 
@@ -39,7 +48,10 @@ class _Loaded:
         folder = self._workspace.folder_of(directory)
         rules = reader.nested(folder, directory) if folder else []
         own = (rule for rule in rules if rule.path not in self._with_own_row)
-        return tuple(self._duplicates.shadow(self._switches.apply(rule)) for rule in own)
+        settled = (self._duplicates.shadow(self.switches.apply(rule)) for rule in own)
+        return tuple(
+            reader.with_imports(rule, {*self._present, rule.real_path or rule.path}) for rule in settled
+        )
 
 
 class RuleSet:
@@ -53,26 +65,49 @@ class RuleSet:
         self.workspace = workspace
         self.reach = workspace.including(settings.include_directories)
         self._loaded = loaded
-        self._nested = dict(loaded.nested)
-        self._reader = Reader(workspace, settings, Disk())
-        self._ignore = settings.ignore_filter(workspace)
+        self._start, self._nested = loaded.start, dict(loaded.nested)
+        self._late = Disk()
+        self._reader = Reader(workspace, settings, self._late)
+        self.ignore = settings.ignore_filter(workspace)
 
     @property
     def all(self) -> list[Rule]:
         """In the order of the system message, then the nested ones known so far."""
-        return [*self._loaded.start, *(rule for rules in list(self._nested.values()) for rule in rules)]
+        return [*self._start, *(rule for rules in list(self._nested.values()) for rule in rules)]
 
     @property
     def directories(self) -> list[Path]:
         """Where a change can alter the rules."""
         return list(self._loaded.disk.directories)
 
+    @property
+    def enforced(self) -> list[tuple[Rule, Checks]]:
+        return [(rule, rule.checks) for rule in self._start if rule.checks and rule.active]
+
+    @property
+    def switches(self) -> Switches:
+        return self._loaded.switches
+
+    def content(self, path: Path) -> bytes:
+        """Of a rule's file, as it was read."""
+        data = self._loaded.disk.contents.get(path) or self._late.contents.get(path)
+        return data if isinstance(data, bytes) else b""
+
+    def varied(self, rule: Rule, instead: Sequence[Rule]) -> "RuleSet":
+        """With other rules, or none, in the place of one."""
+        varied = copy(self)
+        varied._start = (*(other for other in self._start if other.key != rule.key), *instead)
+        varied._nested = {
+            d: tuple(r for r in rules if r.key != rule.key) for d, rules in self._nested.items()
+        }
+        return varied
+
     def on_the_way(self, directory: Path) -> list[Rule]:
         """The active nested instructions from the opened folder down to `directory`."""
         folder = self.workspace.folder_of(directory)
         rules: list[Rule] = []
         for step in way_down(folder, directory)[1:] if folder else ():
-            if self._ignore.level(step).hidden:
+            if self.ignore.level(step).hidden:
                 continue
             if step not in self._nested:
                 self._nested[step] = self._loaded.read_nested(self._reader, step)
@@ -81,7 +116,7 @@ class RuleSet:
 
     def by_pattern(self, path: Path) -> list[Rule]:
         """The active pattern rules that match a file."""
-        patterned = (rule for rule in self._loaded.start if rule.trigger is Trigger.PATTERN and rule.active)
+        patterned = (rule for rule in self._start if rule.trigger is Trigger.PATTERN and rule.active)
         return [rule for rule in patterned if covers(rule, path, self.reach)]
 
     def holds_file(self, path: Path) -> bool:
@@ -111,6 +146,8 @@ class Catalogue:
         self.workspace = workspace
         self._directories: frozenset[Path] = frozenset()
         self._kept: _Kept | None = None
+        # What each folder held at the last search.
+        self.inventories: dict[Path, Inventory] = {}
         self._lock = threading.Lock()
 
     def snapshot(self, settings: Settings) -> RuleSet:
@@ -118,18 +155,28 @@ class Catalogue:
             kept, directories = self._kept, self._directories
             same = kept and kept.settings == settings and kept.directories == directories
             if not (kept and same and kept.loaded.disk.unchanged()):
-                loaded = _Loaded(self.workspace, settings, sorted(directories))
+                loaded = _Loaded(self.workspace, settings, sorted(directories), Disk())
                 kept = self._kept = _Kept(settings, directories, loaded)
         return RuleSet(self.workspace, settings, kept.loaded)
+
+    def with_unsaved(self, settings: Settings, path: Path, data: bytes) -> RuleSet:
+        """The rules as they would be if the file were saved so."""
+        nested = {*self._directories, path.parent}.difference(self.workspace.folders)
+        loaded = _Loaded(self.workspace, settings, sorted(nested), Disk((path, data)))
+        return RuleSet(self.workspace, settings, loaded)
 
     def search(self, settings: Settings, stop: threading.Event) -> None:
         """Find the directories that hold nested instruction files, so that snapshots list them."""
         names, ignore = set(instruction_names(settings)), settings.ignore_filter(self.workspace)
-        found = frozenset(
-            level.path
-            for folder in self.workspace.folders
-            for level, files in walk(folder, ignore, stop)
-            if not names.isdisjoint(files)
-        )
+        found, inventories = set(), {}
+        for folder in self.workspace.folders:
+            lines, depth = [], len(ignore.level(folder).parts)
+            for level, files in walk(folder, ignore, stop):
+                if not names.isdisjoint(files):
+                    found.add(level.path)
+                start = "\n" + "".join(f"{part}/" for part in level.parts[depth:])
+                lines.append(start.join(["", *files]) if files else start)
+            inventories[folder] = Inventory("".join(lines))
         if not stop.is_set():
-            self._directories = found.difference(self.workspace.folders)
+            self._directories = frozenset(found.difference(self.workspace.folders))
+            self.inventories = inventories

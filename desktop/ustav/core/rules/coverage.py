@@ -1,11 +1,16 @@
 """Which files a pattern finds."""
 
+import os
+import re
 import threading
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from pathlib import Path
 
-from ustav.core.rules.patterns import matches
-from ustav.core.workspace.ignore import IgnoreFilter
+from ustav.core.rules.patterns import from_the_folder, holds, matches
+from ustav.core.workspace.folders import real
+from ustav.core.workspace.ignore import IgnoreFilter, Level
 from ustav.core.workspace.listing import walk
 
 
@@ -21,3 +26,67 @@ def matching_files(
                 if matches(patterns, prefix + name) and not ignore.judge(level, name, is_directory=False)[0]:
                     found.append(level.path / name)
     return found
+
+
+def plain_start(pattern: str) -> list[str]:
+    """The names that the pattern spells out before its first wildcard."""
+    return list(
+        takewhile(lambda name: not re.search(r"[*?\[{\\]|^\.\.$", name), from_the_folder(pattern).split("/"))
+    )
+
+
+def held_files(folder: Path, patterns: Sequence[str], ignore: IgnoreFilter) -> Iterator[str]:
+    """Those that are ignored too, but an ignored directory is entered only if a pattern names it.
+
+    So `package.json` means the project's own, and not the thousands in node_modules.
+    """
+    starts = {tuple(plain_start(pattern)) for pattern in patterns}
+    if () in starts:
+        starts.remove(())
+        depth = len(ignore.level(folder).parts)
+
+        def note_named(level: Level, name: str) -> None:
+            if holds(patterns, "/".join(parts := (*level.parts[depth:], name))) and name != ".git":
+                starts.add(parts)
+
+        for level, files in walk(folder, ignore, threading.Event(), passed_over=note_named):
+            prefix = "".join(f"{part}/" for part in level.parts[depth:])
+            yield from (entry.path for name, entry in files.items() if holds(patterns, prefix + name))
+    for start in starts:
+        if os.path.lexists(place := folder.joinpath(*start)) and (place.is_symlink() or not place.is_dir()):
+            yield from {str(real(place.parent) / place.name), *[str(real(place))] * place.is_file()}
+        for directory, below, names in os.walk(top := real(place)):
+            below[:] = [name for name in below if name != ".git"]
+            prefix = "".join(f"{part}/" for part in (*start, *Path(directory).relative_to(top).parts))
+            yield from (directory + os.sep + name for name in names if holds(patterns, prefix + name))
+
+
+def files_under_check(
+    folders: Sequence[Path], patterns: Sequence[str], ignore: IgnoreFilter, stop: threading.Event
+) -> list[Path]:
+    found = (path for folder in folders for path in held_files(folder, patterns, ignore))
+    return sorted(map(Path, set(takewhile(lambda _: not stop.is_set(), found))))
+
+
+class Inventory:
+    """A folder's files as one text, a line each, in which a word is found without a look at each name."""
+
+    def __init__(self, lines: str) -> None:
+        self._lines = unicodedata.normalize("NFC", lines) + "\n"
+
+    def holding(self, word: str) -> Iterator[str]:
+        """The word may start or end with a line's end."""
+        place = 0
+        while 0 <= (place := self._lines.find(word, place)) < len(self._lines) - 1:
+            end = self._lines.index("\n", place + 1)
+            yield self._lines[self._lines.rindex("\n", 0, place + 1) + 1 : end]
+            place = end
+
+    def has_match(self, pattern: str) -> bool:
+        import bracex
+
+        for single in bracex.iexpand(from_the_folder(pattern), keep_escapes=True):
+            clue = max(re.split(r"\*\*/?|/\*\*|[*?\\]|\[.*\]", single), key=len)
+            if any(matches([pattern], path) for path in self.holding(clue)):
+                return True
+        return False

@@ -48,7 +48,11 @@ def _names(directory: Path) -> list[str]:
 
 
 class Disk:
-    def __init__(self) -> None:
+    """`unsaved` is a file with the bytes that an editor holds for it."""
+
+    def __init__(self, unsaved: tuple[Path, bytes] | None = None) -> None:
+        self._unsaved = dict([unsaved] if unsaved else [])
+        self.contents: dict[Path, bytes | Notice] = {}
         self._looks: list[_Look] = []
         self.directories: dict[Path, None] = {}
 
@@ -75,7 +79,7 @@ class Disk:
         self.directories[directory] = None
 
         def present() -> list[Path]:
-            entries = set(_names(directory))
+            entries = {*_names(directory), *(path.name for path in self._unsaved if path.parent == directory)}
             return [directory / n for n in names if n in entries and not is_directory(directory / n)]
 
         return self._look(directory, present)
@@ -97,5 +101,6 @@ class Disk:
                 return real(path), problem.notice
 
         target, data = self._look(path, read)
+        data = self.contents[path] = self._unsaved.get(path, data)
         self.directories[target.parent] = None
         return target, data

@@ -2,17 +2,19 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from ustav.core.notice import Code, Problem
+from ustav.core.rules.checks import Checks, read_checks
 from ustav.core.rules.condition import parse_condition
 from ustav.core.rules.fields import PATTERN_FIELDS, STRICTNESS, entry_fields, entry_name, first_words
-from ustav.core.rules.header import RuleFile, split_header
+from ustav.core.rules.header import RuleFile, split_header, with_fields
 from ustav.core.rules.patterns import read_patterns
-from ustav.core.rules.rule import DISABLED_MARK, Kind, Rule, Trigger
-from ustav.core.rules.sources import RULES_DIRECTORY, SWITCHES_FILE
+from ustav.core.rules.rule import DISABLED_MARK, Kind, Rule, State, Trigger
+from ustav.core.rules.sources import RULES_DIRECTORY, SWITCHES_FILE, style_of
+from ustav.core.rules.styles import Style
 from ustav.core.rules.switches import disabled_ids, with_id
 from ustav.core.settings.places import config_path
 from ustav.core.settings.saving import Data, config_change
@@ -36,17 +38,30 @@ class Draft:
     trigger: Trigger = Trigger.ALWAYS
     patterns: tuple[str, ...] = ()
     condition: str = ""
+    checks: Checks | None = None
+    description: str = ""
 
     @classmethod
     def of(cls, rule: Rule) -> "Draft":
         name = entry_name(rule.entry) if rule.kind is Kind.CONFIG else rule.title
-        return cls(name, rule.text.strip(), rule.folder, rule.trigger, rule.patterns, rule.condition)
+        return cls(
+            name,
+            rule.text.strip(),
+            rule.folder,
+            rule.trigger,
+            rule.patterns,
+            rule.condition,
+            rule.checks,
+            rule.description,
+        )
 
     def require_valid(self) -> None:
         if not self.text.strip():
             raise Problem(Code.RULE_EMPTY)
         if self.trigger is Trigger.PATTERN:
             read_patterns(list(self.patterns))
+        if self.checks:
+            read_checks(self.checks.as_field)
         if self.condition:
             parse_condition(self.condition)
 
@@ -104,7 +119,9 @@ def switch(rule: Rule, on: bool, workspace: Workspace) -> Change:
     if rule.kind is Kind.CONFIG:
         edits += _entries_change(lambda entries: _switch_entry(rule, on, entries)).edits
     elif rule.kind is Kind.INSTRUCTIONS or (on and rule.kind is Kind.PLAIN_FILE):
-        edits.append(_text_edit(rule.path, _unmarked if on else _marked))
+        edits.append(text_edit(rule.path, _unmarked if on else _marked))
+    elif on and rule.reason and rule.reason.code is Code.OFF_BY_HEADER and (style := style_of(rule)):
+        edits.append(text_edit(rule.path, lambda text: _rewritten(split_header(text), {style.switch: None})))
     elif not on:
         edits.append(_ids_edit(rule.folder, lambda text: with_id(text, rule.id, disabled=True)))
     if on:
@@ -162,12 +179,19 @@ def _entry(draft: Draft, old: Rule | None, others: list[Any]) -> object:
             fields.pop(name, None)
         elif value != before:
             fields[name] = value
-    return _simplest(_with_trigger(fields, draft, old))
+    return _simplest(_with_checks(_with_trigger(fields, draft, old), draft, old))
+
+
+def _with_checks(fields: dict[Any, Any], draft: Draft, old: Rule | None) -> dict[Any, Any]:
+    if old and draft.checks == old.checks:
+        return fields
+    others = {name: value for name, value in fields.items() if str(name).lower() != "checks"}
+    return others | ({"checks": draft.checks.as_field} if draft.checks else {})
 
 
 def _with_trigger(fields: dict[Any, Any], draft: Draft, old: Rule | None) -> dict[Any, Any]:
     patterns = draft.patterns if draft.trigger is Trigger.PATTERN else ()
-    if old and not old.problems and (old.trigger, old.patterns) == (draft.trigger, patterns):
+    if old and old.state is not State.INVALID and (old.trigger, old.patterns) == (draft.trigger, patterns):
         return fields
     wanted: dict[str, object] = {}
     if patterns:
@@ -178,12 +202,16 @@ def _with_trigger(fields: dict[Any, Any], draft: Draft, old: Rule | None) -> dic
     return {k: v for k, v in fields.items() if k in wanted or str(k).lower() not in replaced} | wanted
 
 
-def _rule_file_path(directory: Path, draft: Draft, present: Path | None = None) -> Path:
-    name = draft.name or _NOT_IN_FILE_NAMES.sub("", first_words(draft.text)).strip(" .…") or "rule"
+def usable_name(words: str) -> str:
+    return _NOT_IN_FILE_NAMES.sub("", words)[:MAX_NAME_LENGTH].strip(" .…") or "rule"
+
+
+def _rule_file_path(directory: Path, draft: Draft, present: Path | None = None, ending: str = ".md") -> Path:
+    name = draft.name or usable_name(first_words(draft.text))
     unusable = _NOT_IN_FILE_NAMES.search(name) or _RESERVED_ON_WINDOWS.fullmatch(name)
     if unusable or len(name) > MAX_NAME_LENGTH or name.startswith("._"):
         raise Problem(Code.RULE_BAD_NAME, limit=MAX_NAME_LENGTH)
-    path = directory / f"{name}.md"
+    path = directory / f"{name}{ending}"
     # A teammate's disk may ignore letter case even if this one does not.
     if any(
         other.name.casefold() == path.name.casefold() for other in directory.glob("*") if other != present
@@ -192,13 +220,38 @@ def _rule_file_path(directory: Path, draft: Draft, present: Path | None = None) 
     return path
 
 
+def _with_text(parts: RuleFile, draft: Draft) -> RuleFile:
+    kept = parts.body.strip()
+    return replace(parts, body=parts.body.replace(kept, draft.text, 1) if kept else draft.text + "\n")
+
+
 def _file_content(parts: RuleFile, draft: Draft, old: Rule | None) -> str:
     try:
-        header = rewrite(parts.header, _with_trigger(dict(parts.fields), draft, old))
+        header = rewrite(
+            parts.header, _with_checks(_with_trigger(dict(parts.fields), draft, old), draft, old)
+        )
     except ValueError as error:
         raise Problem(Code.RULE_BAD_HEADER, str(error), line=1) from error
-    kept = parts.body.strip()
-    body = parts.body.replace(kept, draft.text, 1) if kept else draft.text + "\n"
+    return _joined(_with_text(parts, draft), header)
+
+
+def _foreign_content(parts: RuleFile, draft: Draft, old: Rule, style: Style) -> str:
+    fields: dict[str, object] = {}
+    if (draft.trigger, draft.patterns) != (old.trigger, old.patterns) or old.state is State.INVALID:
+        fields |= style.written(draft.trigger, draft.patterns)
+    if draft.description != old.description:
+        fields["description"] = draft.description or None
+    if draft.checks != old.checks:
+        fields["checks"] = draft.checks and draft.checks.as_field
+    return _rewritten(_with_text(parts, draft), fields, style.patterns * style.unquoted)
+
+
+def _rewritten(parts: RuleFile, fields: dict[str, object], unquoted: str = "") -> str:
+    return _joined(parts, with_fields(parts.typed_header, fields, unquoted))
+
+
+def _joined(parts: RuleFile, header: str) -> str:
+    body = parts.body
     # With no header, a text that starts with a horizontal line would be taken for one.
     if not header.strip() and not body.lstrip().startswith("---"):
         return body
@@ -210,13 +263,16 @@ def _update_file(rule: Rule, draft: Draft, workspace: Workspace, overwrite: bool
     if digest(before) != rule.digest and not overwrite:
         raise Problem(Code.RULE_CHANGED)
     as_read = rule if digest(before) == rule.digest else None
-    after = text.rewritten(_file_content(split_header(text.content), draft, as_read))
+    parts, style = split_header(text.content), style_of(rule)
+    after = text.rewritten(
+        _foreign_content(parts, draft, rule, style) if style else _file_content(parts, draft, as_read)
+    )
     if draft.name == rule.title:
         return Change((FileEdit(rule.path, before, after),))
     if rule.path.is_symlink():
         raise Problem(Code.RULE_LINK_RENAMED)
     require_writable(rule.path)
-    path = _rule_file_path(rule.path.parent, draft, rule.path)
+    path = _rule_file_path(rule.path.parent, draft, rule.path, rule.path.name.removeprefix(rule.title))
     edits = [FileEdit(rule.path, before, None), FileEdit(path, None, after)]
     # A new name is a new ID, and the rule must stay switched off under it.
     new_id = rule.id.removesuffix(rule.path.name) + path.name
@@ -225,7 +281,7 @@ def _update_file(rule: Rule, draft: Draft, workspace: Workspace, overwrite: bool
     return Change(tuple(edits))
 
 
-def _text_edit(path: Path, alter: Callable[[str], str]) -> FileEdit:
+def text_edit(path: Path, alter: Callable[[str], str]) -> FileEdit:
     before, text = read_text(path)
     content = alter(text.content)
     return FileEdit(path, before, before if content == text.content else text.rewritten(content))
@@ -251,7 +307,7 @@ def _ids_edit(owner: Path | None, alter: Callable[[str], str]) -> FileEdit:
 
     if owner and not real(path).is_relative_to(owner):
         raise Problem(Code.OUTSIDE_FOLDER, path=path)
-    return _text_edit(path, checked)
+    return text_edit(path, checked)
 
 
 def _owners_that_list(rule: Rule, workspace: Workspace) -> list[Path | None]:

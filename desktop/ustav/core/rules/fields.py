@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from ustav.core.notice import Code, Problem, notice
+from ustav.core.rules.checks import checks_among
 from ustav.core.rules.condition import parse_condition
 from ustav.core.rules.patterns import read_patterns
 from ustav.core.rules.rule import Rule, State, Trigger
@@ -33,9 +34,7 @@ def _scalar(value: object, name: str) -> str:
 
 def with_trigger(rule: Rule, fields: Mapping[Any, Any]) -> Rule:
     fields = _lowered(fields)
-    if fields.get("checks"):
-        # Sending it as advice would let its author believe that it is enforced.
-        raise Problem(Code.RULE_CHECKS_UNSUPPORTED)
+    rule = replace(rule, checks=checks_among(fields))
     for name in PATTERN_FIELDS:
         if name in fields:
             return replace(rule, trigger=Trigger.PATTERN, patterns=read_patterns(fields[name]))

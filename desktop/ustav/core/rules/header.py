@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
@@ -15,7 +16,7 @@ from ustav.core.settings.yaml_loaders import WaryLoader
 MAX_HEADER_LENGTH = 16384
 _OPENING = re.compile(r"\s*^---[ \t]*\n", re.MULTILINE)
 _CLOSING = re.compile(r"^---[ \t]*(\n|\Z)", re.MULTILINE)
-_FIELD = re.compile(r"([A-Za-z][\w-]*:)\s*(\S.*?)[ \t]*")
+_FIELD = re.compile(r"( *[A-Za-z][\w-]*:)\s*(\S.*?)[ \t]*")
 _ITEM = re.compile(r"( *-) +(\S.*?)[ \t]*")
 
 
@@ -29,6 +30,7 @@ class RuleFile:
     closing: str = ""
     fields: dict[str, Any] = field(default_factory=dict)
     mended_line: int = 0
+    typed_header: str = ""
 
 
 def split_header(content: str) -> RuleFile:
@@ -41,8 +43,19 @@ def split_header(content: str) -> RuleFile:
         if re.match(r"\s*(strictness|filePattern|globs|checks):", content[opening.end() :], re.IGNORECASE):
             raise Problem(Code.RULE_BAD_HEADER, "the closing --- is missing", line=first_line)
         return RuleFile(content)  # A horizontal line.
-    header, fields, mended_line = _read_header(content[opening.end() : closing.start()], first_line)
-    return RuleFile(content[closing.end() :], opening[0], header, closing[0], fields, mended_line)
+    typed = content[opening.end() : closing.start()]
+    header, fields, mended_line = _read_header(typed, first_line)
+    return RuleFile(content[closing.end() :], opening[0], header, closing[0], fields, mended_line, typed)
+
+
+def with_fields(header: str, fields: Mapping[str, object], unquoted: str = "") -> str:
+    """Set fields or, with None, drop them. Other lines stay as typed, since their agent may want no YAML."""
+    for name, value in fields.items():
+        text = yaml.safe_dump({name: value}, allow_unicode=True, sort_keys=False, width=1 << 20)
+        text = "" if value is None else f"{name}: {value}\n" if name == unquoted else text
+        old = re.search(rf"(?im)^{re.escape(name)}:.*\n(?:\n*[ \t-].*\n)*", header)
+        header = header[: old.start()] + text + header[old.end() :] if old else header + text
+    return header
 
 
 def _load(text: str) -> Any:

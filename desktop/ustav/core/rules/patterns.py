@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 
 from ustav.core.notice import Code, Problem
+from ustav.core.workspace.ignore import DISK_IGNORES_CASE
 
 MAX_PATTERN_LENGTH = 1000
 _ESCAPES = {ord(code): f"\\{name}" for code, name in zip("\a\b\t\n\v\f\r\x1b", "abtnvfre", strict=True)}
@@ -23,9 +24,9 @@ def split_patterns(typed: str) -> list[str]:
     return [pattern.strip().strip("\"'`«»“”") for pattern in patterns]
 
 
-def _as_typed(value: str) -> str:
+def with_backslashes(value: str) -> str:
     """In double quotes, YAML takes the `\\t` of `src\\tests` for a tab."""
-    return value.strip().translate(_ESCAPES)
+    return value.translate(_ESCAPES)
 
 
 def read_patterns(value: object) -> tuple[str, ...]:
@@ -33,7 +34,9 @@ def read_patterns(value: object) -> tuple[str, ...]:
     items = value if isinstance(value, list) else [value]
     if not all(isinstance(item, str | None) for item in items):
         raise Problem(Code.RULE_BAD_FIELD, name="filePattern")
-    patterns = tuple(pattern for item in items for pattern in split_patterns(_as_typed(str(item or ""))))
+    patterns = tuple(
+        pattern for item in items for pattern in split_patterns(with_backslashes(str(item or "").strip()))
+    )
     if not patterns or not all(patterns):
         raise Problem(Code.RULE_EMPTY_PATTERN)
     for pattern in patterns:
@@ -46,29 +49,54 @@ def literal_pattern(name: str) -> str:
     return re.sub(r"[\[\]{}]", r"\\\g<0>", name).replace(",", "?")
 
 
+def pattern_for(parts: Iterable[str], directory: bool) -> str:
+    """For one file, or all in one directory, named from the folder."""
+    pattern = "/".join([*map(literal_pattern, parts), *["**"] * directory])
+    return pattern if "/" in pattern or directory else f"/{pattern}"
+
+
 def matches(patterns: Iterable[str], relative: str) -> bool:
     # macOS stores «й» as two characters.
     relative = unicodedata.normalize("NFC", relative)
     return any(_matcher(pattern)(relative) for pattern in patterns)
 
 
-@lru_cache(maxsize=4096)
-def _matcher(typed: str) -> Callable[[str], bool]:
-    from wcmatch import glob
-    from wcmatch._wcparse import PatternLimitException
+def holds(patterns: Iterable[str], relative: str) -> bool:
+    """Whether they match the path or a directory above it, in any letter case if the disk ignores that."""
+    relative = unicodedata.normalize("NFC", relative)
+    return any(_matcher(pattern, True, DISK_IGNORES_CASE)(relative) for pattern in patterns)
 
+
+def from_the_folder(typed: str) -> str:
+    """The pattern with all that it leaves implied."""
     # A backslash is Windows' separator, unless it takes the meaning from a bracket.
     pattern = re.sub(r"\\(?![\[\](){}])", "/", unicodedata.normalize("NFC", typed))
     pattern = re.sub(r"^(\.?/)+", "", pattern) if "/" in pattern else f"**/{pattern}"
-    if not pattern or pattern.endswith("/"):
-        pattern += "**"
-    flags = glob.GLOBSTAR | glob.BRACE | glob.DOTGLOB | glob.CASE | glob.FORCEUNIX
+    return pattern + "**" if not pattern or pattern.endswith("/") else pattern
+
+
+@lru_cache(maxsize=4096)
+def _matcher(typed: str, with_contents: bool = False, any_case: bool = False) -> Callable[[str], bool]:
+    from wcmatch import glob
+    from wcmatch._wcparse import PatternLimitException
+
+    pattern = from_the_folder(typed)
+    flags = (
+        glob.GLOBSTAR
+        | glob.BRACE
+        | glob.DOTGLOB
+        | glob.FORCEUNIX
+        | (glob.IGNORECASE if any_case else glob.CASE)
+    )
     try:
         if len(pattern) > MAX_PATTERN_LENGTH:
             raise PatternLimitException
         # `app/[id]/` is far more often a folder of that name than a choice of two letters.
         literal = re.sub(r"(?<!\\)[\[\]]", r"\\\g<0>", pattern)
-        expressions, _ = glob.translate([pattern, literal], flags=flags)
+        spellings = [pattern, literal]
+        if with_contents:
+            spellings = [s.removesuffix("/**") + below for s in spellings for below in ("", "/**")]
+        expressions, _ = glob.translate(spellings, flags=flags)
         regex = re.compile("|".join(f"(?:{expression})" for expression in expressions))
     except (PatternLimitException, re.error, RecursionError) as error:
         raise Problem(Code.RULE_BAD_PATTERN, str(error), pattern=typed[:80]) from error

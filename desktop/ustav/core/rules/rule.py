@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from ustav.core.notice import Notice
+from ustav.core.rules.checks import Checks
 
 DISABLED_MARK = "# [DISABLED]"
 
@@ -18,6 +19,7 @@ class Trigger(StrEnum):
     EACH_TOOL_CALL = "each-tool-call"
     PATTERN = "pattern"
     FOLDER = "folder"
+    ON_REQUEST = "on-request"
 
 
 class State(StrEnum):
@@ -40,9 +42,11 @@ class Kind(StrEnum):
     CONFIG = auto()
     FOREIGN_CONFIG = auto()
     RULE_FILE = auto()
+    # Another agent's rule file, with a header in that agent's style.
+    FOREIGN_FILE = auto()
     PLAIN_FILE = auto()
     INSTRUCTIONS = auto()
-    # Not a rule: a settings file that cannot be read, listed so that its problem is seen.
+    # Not a rule: a settings file with a fault, listed so that its problem is seen.
     BROKEN_SETTINGS = auto()
 
 
@@ -74,6 +78,10 @@ class Rule:
     real_path: Path | None = None
     digest: str = ""
     entry: object = field(default=None, hash=False)
+    checks: Checks | None = None
+    # The other agent whose rule this is, and what tells the model when to read one that is on request.
+    family: str = ""
+    description: str = ""
 
     @property
     def key(self) -> RuleKey:

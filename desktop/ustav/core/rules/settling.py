@@ -20,7 +20,10 @@ class Switches:
             return rule
         listing = [owner for owner, (_, ids) in self.files.items() if rule.id in ids]
         # One project cannot take the user's own rule away from another that is open beside it.
-        deciding = [rule.folder] if rule.folder or None in listing else [f for f in self.files if f]
+        # And no project can do so with one that has checks.
+        deciding = (
+            [rule.folder] if rule.folder or rule.checks or None in listing else [f for f in self.files if f]
+        )
         if deciding and all(owner in listing for owner in deciding):
             return rule.put_aside(State.DISABLED, notice(Code.OFF_BY_ID, path=self.files[deciding[0]][0]))
         return rule
@@ -37,8 +40,10 @@ class Duplicates:
             return rule
         for code, sameness in ((Code.SAME_FILE, rule.real_path), (Code.SAME_TEXT, _meaning(rule))):
             for earlier in self._earlier.get(sameness, ()):
-                if earlier.directory is None or (rule.directory and earlier.governs(rule.directory)):
-                    return rule.put_aside(State.SHADOWED, notice(code, other=earlier.title))
+                covers = earlier.directory is None or (rule.directory and earlier.governs(rule.directory))
+                if covers and rule.checks in (None, earlier.checks):
+                    why = notice(code, earlier.id, other=earlier.title)
+                    return rule.put_aside(State.SHADOWED, why)
         return rule
 
     def add(self, rule: Rule) -> Rule:
@@ -52,7 +57,7 @@ class Duplicates:
 
 
 def _meaning(rule: Rule) -> object:
-    return rule.text.strip(), rule.trigger, frozenset(rule.patterns), rule.condition
+    return rule.text.strip(), rule.trigger, frozenset(rule.patterns), rule.condition, rule.checks
 
 
 def lines_that_fit(text: str, max_bytes: int, max_lines: int | None = None) -> int | None:

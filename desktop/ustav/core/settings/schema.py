@@ -74,6 +74,7 @@ class Settings(Struct, frozen=True):
     project_doc_max_bytes: Annotated[int, Meta(ge=0)] = 32768
     project_doc_fallback_filenames: tuple[str, ...] = ()
     project_root_markers: tuple[str, ...] = (".git",)
+    rule_sources: dict[str, bool] = field(default_factory=dict, name="ruleSources")
     file_filtering: FileFiltering = field(default_factory=FileFiltering, name="fileFiltering")
     include_directories: tuple[str, ...] = field(default=(), name="includeDirectories")
     allow_tools: tuple[ToolEntry, ...] = field(default=(), name="allowTools")

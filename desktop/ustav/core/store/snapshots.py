@@ -4,7 +4,7 @@ import os
 import stat
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -38,6 +38,8 @@ class Scope:
     guarded_paths: tuple[Path, ...]
     guarded_names: frozenset[str]
     is_guarded: Callable[[Path], bool]
+    # Lists the files that rules watch, ignored or not.
+    watched_files: Callable[[], Iterable[str]] = tuple
 
 
 @dataclass
@@ -49,7 +51,11 @@ class Survey:
     directories: dict[str, int] = field(default_factory=dict)
     unlisted: set[str] = field(default_factory=set)
     guarded: set[str] = field(default_factory=set)
+    watched: dict[str, Signature] = field(default_factory=dict)
     covered: bool = True
+
+    def signature(self, path: str) -> Signature | None:
+        return self.files.get(path) or self.watched.get(path)
 
 
 @dataclass(frozen=True)
@@ -59,8 +65,32 @@ class Snapshot:
     taken: int
 
 
+def _signature(status: os.stat_result) -> Signature:
+    return status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_ino, status.st_mode
+
+
+def _note_watched(scope: Scope, found: Survey) -> None:
+    for path in scope.watched_files():
+        with suppress(OSError):
+            found.watched[path] = _signature(os.lstat(path))
+    for directory in {os.path.dirname(path) for path in found.watched}:  # noqa: PTH120
+        for above in (Path(directory), *Path(directory).parents):
+            if any(folder in above.parents for folder in scope.folders):
+                with suppress(OSError):
+                    found.directories[str(above)] = stat.S_IMODE(above.stat().st_mode)
+
+
+def require_room_for_watched(found: Survey) -> None:
+    if (
+        len(found.watched) >= MAX_FILES
+        or sum(signature[2] for signature in found.watched.values()) >= MAX_BYTES
+    ):
+        raise Problem(Code.CHECK_TOO_MUCH, limit=MAX_FILES, limit_bytes=MAX_BYTES)
+
+
 def survey(scope: Scope, stop: threading.Event, scale: int = 1) -> Survey:
     found, size, own = Survey(guarded=set(map(str, scope.guarded_paths))), 0, real(data_directory())
+    _note_watched(scope, found)
 
     def enters(parent: Level, name: str) -> bool:
         return name != own.name or parent.path != own.parent
@@ -74,15 +104,9 @@ def survey(scope: Scope, stop: threading.Event, scale: int = 1) -> Survey:
             hidden = scope.ignore.hidden_files(level, entries) if found.covered else entries.keys()
             for name in entries.keys() - hidden:
                 with suppress(OSError):
-                    s = entries[name].stat(follow_symlinks=False)
-                    found.files[entries[name].path] = (
-                        s.st_ctime_ns,
-                        s.st_mtime_ns,
-                        s.st_size,
-                        s.st_ino,
-                        s.st_mode,
-                    )
-                    size += s.st_size
+                    status = entries[name].stat(follow_symlinks=False)
+                    found.files[entries[name].path] = _signature(status)
+                    size += status.st_size
             found.covered = len(found.files) < scale * MAX_FILES and size < scale * MAX_BYTES
             if len(found.directories) >= scale * MAX_DIRECTORIES:
                 found.covered = False
@@ -115,12 +139,12 @@ class Snapshots:
         if time.time() - self._known_since > SAFE_SECONDS / 2:
             self._known, self._known_since, self._pruned = {}, time.time(), False
         self._own_writes = {}
-        found = survey(scope, stop)
+        require_room_for_watched(found := survey(scope, stop))
         versions: dict[str, Version | None] = {}
-        for path in (*found.guarded, *(found.files if found.covered else ())):
+        for path in (*found.guarded, *found.watched, *(found.files if found.covered else ())):
             if stop.is_set():
                 raise Problem(Code.STOPPED)
-            versions[path] = self._version(path, found.files.get(path), "needed")
+            versions[path] = self._version(path, found.signature(path), "needed")
         return Snapshot(found, versions, time.time_ns())
 
     def changes_since(
@@ -131,6 +155,7 @@ class Snapshots:
         new = (signature[2] for path, signature in now.files.items() if path not in was.files)
         whole = was.covered and now.covered and not (stop.is_set() and sum(new) > MAX_BYTES_AFTER_STOP)
         paths = {*before.versions, *(path for path in now.guarded if whole or _was_within_sight(path, was))}
+        paths.update(now.watched)
         if whole:
             paths.update(now.files, (path for path, _ in was.directories.items() ^ now.directories.items()))
         unseen = tuple(path + os.sep for path in was.unlisted | now.unlisted)
@@ -142,7 +167,7 @@ class Snapshots:
                 if path in was.directories
                 else before.versions.get(path)
             )
-            signature = now.files.get(path)
+            signature = now.signature(path)
             # Where the disk ignores case, a name that is no longer listed may still open a renamed file.
             gone = now.covered and not (signature or path in now.directories or path in now.guarded)
             present = None if gone else self._version(path, signature)

@@ -70,7 +70,7 @@ def _prepare_command(arguments: CommandArguments, context: ToolContext) -> Prepa
         run = CommandRun(command, outcome.ending, outcome.exit_code, output)
         return ToolResult(f"{status}\n{output or '[No output.]'}", run)
 
-    return Prepared((Run(line),), action, command)
+    return Prepared((Run(line, target.path),), action, command)
 
 
 RUN_COMMAND = Tool(

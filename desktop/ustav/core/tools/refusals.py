@@ -9,6 +9,7 @@ NOT_CHANGED = "File was not changed"
 MAX_REFUSAL_LENGTH = 2000
 DECLINED = (Code.DENIED, Code.COMMAND_DENIED, Code.CALL_DENIED)
 _NOBODY = "This needs the user's approval, and nobody can give it in this run."
+_RULE_SAYS = "Do not work around this. The rule says: {detail}"
 
 _SENTENCES = {
     Code.FOLDER_GONE: "The folder {path} no longer exists. Tell the user.",
@@ -37,6 +38,12 @@ _SENTENCES = {
     Code.NOTHING_TO_CHANGE: "{path} already has this content.",
     Code.PLAN_TWO_ACTIVE: "The plan was kept as it was: only one step may be in_progress.",
     Code.RULES_NOT_SEEN: "Rules that you have not seen govern {path}. {detail} Then repeat the edit.",
+    Code.CHECK_PROTECTED: 'The user\'s rule "{rule}" protects {path}. ' + _RULE_SAYS,
+    Code.CHECK_COMMAND: 'The user\'s rule "{rule}" forbids `{prefix}`. ' + _RULE_SAYS,
+    Code.CHECK_TEXT: 'The user\'s rule "{rule}" forbids adding {text!r} to {path}. ' + _RULE_SAYS,
+    Code.CHECK_REGEX: 'The user\'s rule "{rule}" forbids adding {text!r} to {path}. ' + _RULE_SAYS,
+    Code.CHECK_RAN_AWAY: 'The rule "{rule}" took over {seconds} s to check. Tell the user.',
+    Code.CHECK_TOO_MUCH: "Rules protect more than Ustav can copy, so no command can run. Tell the user.",
     Code.DENIED: "The user denied this. {detail}",
     Code.NOBODY_TO_ASK: _NOBODY,
     Code.STOPPED: "The turn was stopped before this call gave a result. It may or may not have run.",

@@ -1,8 +1,6 @@
 """glob and search_file_content."""
 
-import math
 import os
-import re
 import time
 import unicodedata
 from collections.abc import Iterable, Iterator
@@ -14,7 +12,6 @@ from msgspec import Meta, Struct
 from ustav.core.notice import Code, Problem
 from ustav.core.tools.clues import Clues
 from ustav.core.tools.matching import (
-    MAX_PATTERN_LENGTH,
     Glob,
     anchored,
     at_any_depth,
@@ -26,11 +23,10 @@ from ustav.core.tools.tool import Prepared, Room, Tool, ToolContext
 from ustav.core.workspace.documents import document_blocks, is_document
 from ustav.core.workspace.folders import is_directory
 from ustav.core.workspace.paging import text_blocks
+from ustav.core.workspace.regexes import compiled
 from ustav.core.workspace.text import BOM, decode, with_lf
 
 REGEX_SECONDS = 10
-# The regex package writes counted repeats out in memory.
-MAX_REPEATS = 100_000
 WINDOW_LETTERS = 300
 SMALL_BYTES = 100_000
 _READ_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0)
@@ -67,22 +63,14 @@ class SearchArguments(Struct):
 
 class _Search:
     def __init__(self, pattern: str, context: ToolContext) -> None:
-        import regex
-
         self._context = context
         self._seconds_left = float(REGEX_SECONDS)
         self.ran_away = False
         self.unreadable = 0
         try:
-            repeats = re.findall(r"(\)?)\{(\d+)[\d,]*\}", pattern)
-            counts = [max(1, int(count)) for group, count in repeats if group]
-            counts.append(1 + sum(int(count) for group, count in repeats if not group))
-            if len(pattern) > MAX_PATTERN_LENGTH or math.prod(counts) > MAX_REPEATS:
-                raise ValueError("the pattern is too large")
-            composed = unicodedata.normalize("NFC", pattern)
-            self._find = regex.compile(composed, regex.I | regex.M).search
-            self._clues = Clues(composed)
-        except (regex.error, ValueError, RecursionError, OverflowError) as error:
+            self._find = compiled(pattern, ignore_case=True).search
+            self._clues = Clues(unicodedata.normalize("NFC", pattern))
+        except (ValueError, RecursionError, OverflowError) as error:
             raise Problem(Code.BAD_SEARCH, str(error), pattern=pattern[:80]) from error
 
     def hits(self, paths: Iterable[str]) -> Iterator[str]:

@@ -71,12 +71,18 @@ class Read:
 
 @dataclass(frozen=True)
 class Write:
+    """`entry` is the name that led to `path`, which may be a link's."""
+
     path: Path
+    entry: Path
+    old: str = field(repr=False)
+    new: str = field(repr=False)
 
 
 @dataclass(frozen=True)
 class Run:
     line: str
+    directory: Path
 
 
 Effect = Read | Write | Run | Errand

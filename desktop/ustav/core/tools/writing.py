@@ -30,13 +30,15 @@ def _writable_target(typed: str, context: ToolContext) -> Target:
     return target
 
 
-def _prepared(old: Text, before: bytes | None, content: str, after: bytes, context: ToolContext) -> Prepared:
-    path = old.path
+def _prepared(
+    target: Target, old: Text, before: bytes | None, content: str, after: bytes, context: ToolContext
+) -> Prepared:
+    path, content = target.path, with_lf(content)
     if after == before:
         raise Problem(Code.NOTHING_TO_CHANGE, path=path)
     if len(after) > MAX_FILE_BYTES:
         raise Problem(Code.FILE_TOO_LARGE, path=path, mebibytes=MAX_FILE_BYTES // MIB)
-    lines = diff_lines(split_lines(old.content), split_lines(with_lf(content)))
+    lines = diff_lines(split_lines(old.content), split_lines(content))
     change = FileChange(path, digest(after), before is None, lines)
 
     def action(_: Room) -> ToolResult:
@@ -48,7 +50,7 @@ def _prepared(old: Text, before: bytes | None, content: str, after: bytes, conte
         verb = "Created" if change.created else "Changed"
         return ToolResult(f"{verb} {context.workspace.for_model(path)}.", change)
 
-    return Prepared((Write(path),), action, change)
+    return Prepared((Write(path, target.entry, old.content, content),), action, change)
 
 
 class ReplaceArguments(Struct):
@@ -59,7 +61,7 @@ class ReplaceArguments(Struct):
 
 
 def _prepare_replace(arguments: ReplaceArguments, context: ToolContext) -> Prepared:
-    path = _writable_target(arguments.file_path, context).path
+    path = (target := _writable_target(arguments.file_path, context)).path
     before, text = read_text(path)
     if before is None:
         raise Problem(Code.FILE_MISSING, path=path)
@@ -71,7 +73,7 @@ def _prepare_replace(arguments: ReplaceArguments, context: ToolContext) -> Prepa
     if found * len(arguments.new_string) > MAX_FILE_BYTES:
         raise Problem(Code.FILE_TOO_LARGE, path=path, mebibytes=MAX_FILE_BYTES // MIB)
     exact = text.replaced(arguments.old_string, arguments.new_string)
-    return _prepared(text, before, exact, text.encoded(exact), context)
+    return _prepared(target, text, before, exact, text.encoded(exact), context)
 
 
 class WriteArguments(Struct):
@@ -80,11 +82,11 @@ class WriteArguments(Struct):
 
 
 def _prepare_write(arguments: WriteArguments, context: ToolContext) -> Prepared:
-    path = _writable_target(arguments.file_path, context).path
+    path = (target := _writable_target(arguments.file_path, context)).path
     before, text = read_text(path)
     if before is not None and context.seen.get(path, digest(before)) != digest(before):
         raise Problem(Code.FILE_CHANGED, path=path)
-    return _prepared(text, before, arguments.content, text.rewritten(arguments.content), context)
+    return _prepared(target, text, before, arguments.content, text.rewritten(arguments.content), context)
 
 
 REPLACE = Tool(

@@ -8,16 +8,20 @@ import secrets
 import shutil
 import stat
 import sys
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeVar
 
 from ustav.core.notice import Code, Problem
 from ustav.core.workspace.text import Text, decode
 
 MIB = 1 << 20
 MAX_FILE_BYTES = 10 * MIB
+SHARING_PAUSES = (0.005, 0.02, 0.05, 0.15, 0.4) if sys.platform == "win32" else ()
+
+Done = TypeVar("Done")
 
 _CODES = {
     errno.ENOENT: Code.FILE_MISSING,
@@ -28,6 +32,8 @@ _CODES = {
     errno.EDQUOT: Code.DISK_FULL,
     errno.EISDIR: Code.NOT_A_FILE,
     errno.ENOTDIR: Code.BAD_PATH,
+    # Windows' word for a file that stands where a directory is needed.
+    errno.EEXIST: Code.BAD_PATH,
     errno.ENAMETOOLONG: Code.BAD_PATH,
 }
 
@@ -38,6 +44,15 @@ def explained(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise Problem(_CODES.get(error.errno or 0, Code.FILE_FAILED), str(error), path=path) from error
+
+
+def _patiently(act: Callable[[], Done]) -> Done:
+    """Windows refuses while anyone has the file open: a virus scanner, an indexer, another thread."""
+    for pause in SHARING_PAUSES:
+        with suppress(PermissionError):
+            return act()
+        time.sleep(pause)
+    return act()
 
 
 def digest(data: bytes | None) -> str:
@@ -61,7 +76,7 @@ def require_within(path: Path, limit: int) -> None:
 def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
     require_within(path, limit)
     with explained(path):
-        return path.read_bytes()
+        return _patiently(path.read_bytes)
 
 
 def read_if_present(path: Path, limit: int = MAX_FILE_BYTES) -> bytes | None:
@@ -118,7 +133,7 @@ def write_whole(target: Path, source: BinaryIO, mode: int | None = None, inode: 
             if mode is not None:
                 target.chmod(mode)
         else:
-            spare.replace(target)
+            _patiently(lambda: spare.replace(target))
     finally:
         with suppress(OSError):
             spare.unlink()
@@ -142,4 +157,4 @@ def swap(path: Path, expected: bytes | None, data: bytes | None) -> None:
         write_bytes(path, data)
     else:
         with explained(path):
-            path.unlink(missing_ok=True)
+            _patiently(lambda: path.unlink(missing_ok=True))

@@ -1,7 +1,7 @@
 """The card that asks before a call."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QObject, QTimer
@@ -159,13 +159,25 @@ def _about_errand(question: ErrandQuestion, workspace: Workspace) -> _Wording:
 
 
 def _wording(question: ApprovalAsked, workspace: Workspace) -> _Wording:
+    by_rule = tr("The rule “{name}” has Ustav ask about this at every approval level.", name=question.rule)
     match subject := question.subject:
         case FileChange():
-            return _about_edit(subject, question.always_asks, workspace)
+            about = _about_edit(subject, question.always_asks, workspace)
+            return replace(about, remarks=[by_rule, *about.remarks[1:]]) if question.rule else about
+        case CommandQuestion() if question.rule:
+            about = _about_command(subject, False, workspace)
+            source = tr(
+                "It comes from the project's rule “{name}”. Once allowed, it runs unasked in this folder.",
+                name=question.rule,
+            )
+            return replace(about, icon="shield-check", remarks=[source, *about.remarks], for_this_chat="")
         case CommandQuestion():
             return _about_command(subject, question.always_asks, workspace)
         case GuardedChanges():
-            return _about_guarded(subject, workspace)
+            about = _about_guarded(subject, workspace)
+            title = tr("The command changed guarded files. Keep that?")
+            remarks = [by_rule, tr("They stay as they were unless you allow this.")]
+            return replace(about, title=title, remarks=remarks) if question.rule else about
         case ErrandQuestion():
             return _about_errand(subject, workspace)
 

@@ -4,6 +4,7 @@ from PySide6.QtCore import QSize, Qt, QUrl
 from PySide6.QtGui import QImage, QPixmap
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
+from ustav.core.agent.enforcing import REFUSALS
 from ustav.core.agent.history import CallRecord
 from ustav.core.notice import Code
 from ustav.core.tools.refusals import DECLINED
@@ -24,6 +25,7 @@ from ustav.core.tools.results import (
     SkillLoaded,
     WebFound,
 )
+from ustav.ui.chat.protected import ProtectedCard
 from ustav.ui.kit.controls import RowButton, button
 from ustav.ui.kit.dialogs import open_page
 from ustav.ui.kit.diff_view import DIFF_HEIGHT, DiffView
@@ -76,6 +78,8 @@ def _glyph(record: CallRecord) -> Glyph:
         return Glyph(_ICONS[type(shown)], "warning")
     if not isinstance(shown, Refusal):
         return Glyph("paperclip" if record.attached else _ICONS[type(shown)])
+    if shown.why.code in REFUSALS:
+        return Glyph("shield-check", "accent")
     if shown.why.code is Code.RULES_NOT_SEEN:
         return Glyph("shield", "accent")
     return Glyph("ban") if shown.why.code in (*DECLINED, Code.STOPPED) else Glyph("triangle-alert", "warning")
@@ -113,7 +117,7 @@ class CallCard(QWidget):
         if isinstance(shown, Refusal):
             # The reason may be long, and all of it matters.
             comment = f" “{shown.why.detail}”" if shown.why.code in DECLINED and shown.why.detail else ""
-            text = TextBlock(words + comment, "muted")
+            text = TextBlock(words + comment, "accent" if shown.why.code in REFUSALS else "muted")
             line = row(glyph := _glyph(record), text, margins=2, grow=text)
             line.setAlignment(glyph, Qt.AlignmentFlag.AlignTop)
             line.addWidget(
@@ -140,7 +144,11 @@ class CallCard(QWidget):
             remarks = [describe_taken_back(record.taken_back, workspace)] if record.taken_back else []
             if isinstance(shown, CommandRun | ServerRun) and not shown.covered:
                 remarks.append(tr("The folder is too large for all of this command's changes to be undone."))
+            if record.for_rule:
+                remarks.append(tr("Ustav ran it for the rule “{name}”.", name=record.for_rule))
             self.setLayout(layout := column(head, body, *map(hint, remarks), spacing=4))
+            if record.protected:
+                layout.addWidget(ProtectedCard(record.protected, state))
             if isinstance(shown, WebFound):
                 layout.insertLayout(1, column(*map(_link_row, shown.links[:MAX_LINKS]), spacing=0))
 

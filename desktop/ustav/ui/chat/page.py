@@ -23,6 +23,7 @@ from ustav.ui.kit.note import Note
 from ustav.ui.state.application import AppState
 from ustav.wording.calls import describe_retry, describe_waiting, describe_warning
 from ustav.wording.language import tr
+from ustav.wording.rules import describe_broken
 
 
 class Page(QWidget):
@@ -108,6 +109,11 @@ class Page(QWidget):
                     self._items.addWidget(CallCard(event.record, self._state))
                 if not (isinstance(shown, Delegated) and shown.state != "waiting"):  # Others may still work.
                     self._activity.show_waiting()
+            case events.TurnJudged(entry=judged):
+                for checked in judged.broken:
+                    self._items.addWidget(note := Note())
+                    text = describe_broken(checked, bool(judged.text), self._state.session.workspace)
+                    note.say(text, "accent" if judged.text else "danger")
             case events.TurnEnded():
                 self._end_turn(event)
 

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from ustav.core.agent.history import Answer, Asked, Report, Summary, UserMessage, turn_entries
+from ustav.core.agent.history import Answer, Asked, Judged, Report, Summary, UserMessage, turn_entries
 from ustav.core.agent.request import ReceiptLine
 from ustav.core.notice import Problem
 from ustav.ui.chat.messages import message_tools
@@ -17,7 +17,7 @@ from ustav.ui.kit.tasks import Tasks
 from ustav.ui.state.application import AppState
 from ustav.wording.language import number, tr, trn
 from ustav.wording.notices import word
-from ustav.wording.rules import rule_title
+from ustav.wording.rules import check_title, describe_outcome, rule_title
 
 PAGE_ROWS = 20
 
@@ -69,8 +69,17 @@ class ReceiptView(QWidget):
         )
         if last.rules_unsent:
             summary = tr("{sent}, {n} not sent", sent=summary, n=number(last.rules_unsent))
+        # A turn that was stopped after the agent was sent back has no verdict.
+        judged = next((entry for entry in reversed(entries) if isinstance(entry, Judged)), Judged(()))
+        self._checks, glyph = () if judged.text else judged.checks, Glyph("receipt-text")
+        if broken := sum(bool(checked.broken) for checked in self._checks):
+            summary += " · " + trn("{n} check failed", "{n} checks failed", broken)
+            glyph.set("shield-alert", "danger")
+        elif self._checks:
+            summary += " · " + tr("checks held")
+            glyph.set("shield-check", "accent")
         self._chevron = Glyph("chevron-right")
-        parts = (Glyph("receipt-text"), Line(summary, "muted", SMALL), self._chevron)
+        parts = (glyph, Line(summary, "muted", SMALL), self._chevron)
         head = RowButton(summary, row(*parts, spacing=6, margins=2))
         head.clicked.connect(self._toggle)
         again = button(
@@ -96,6 +105,13 @@ class ReceiptView(QWidget):
         except Problem as problem:
             layout.addWidget(hint(word(problem.notice)))
             return
+        if self._checks:
+            layout.addWidget(label(tr("Checks").upper(), "muted", 0.85, bold=True))
+        for checked in sorted(self._checks, key=lambda checked: not checked.broken)[: 2 * PAGE_ROWS]:
+            outcome = describe_outcome(checked, self._state.session.workspace)
+            text = hint(f"{checked.rule} · {check_title(checked.check)}. {outcome}")
+            glyph = Glyph("shield-alert", "danger") if checked.broken else Glyph("shield-check", "good")
+            layout.addLayout(row(glyph, text, spacing=6, grow=text))
         for title, sent in ((tr("Sent"), True), (tr("Not sent"), False)):
             lines = [line for line in receipt if line.sent == sent]
             if lines:

@@ -3,18 +3,19 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
-from ustav.core.agent.history import Answer, Asked, CallRecord, Entry, UserMessage
+from ustav.core.agent.history import Answer, Asked, CallRecord, Entry, Judged, UserMessage
 from ustav.ui.chat.calls import CallCard
 from ustav.ui.chat.receipt import inspect_link
 from ustav.ui.kit.controls import Combo, button
 from ustav.ui.kit.dialogs import Dialog
-from ustav.ui.kit.labels import TextBlock, label
+from ustav.ui.kit.labels import TextBlock, hint, label
 from ustav.ui.kit.layout import STRETCH, clear, column, framed, row, scrolling
 from ustav.ui.kit.markdown import MarkdownView
 from ustav.ui.kit.note import Note
 from ustav.ui.state.application import AppState
 from ustav.wording.calls import task_state
 from ustav.wording.language import tr
+from ustav.wording.rules import describe_broken
 
 ENTRIES_AT_ONCE = 8
 
@@ -69,6 +70,11 @@ class SubagentDialog(Dialog):
                 return framed(column(TextBlock(entry.text), margins=(14, 9, 14, 9)), "bubble")
             case CallRecord():
                 return CallCard(entry, self._state)
+            case Judged() if entry.broken:
+                workspace = self._state.session.workspace
+                return hint(
+                    "\n".join(describe_broken(one, bool(entry.text), workspace) for one in entry.broken)
+                )
             case Answer(text=text) if text.strip():
                 answer = MarkdownView()
                 answer.append(text)

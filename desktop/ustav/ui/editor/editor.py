@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QStackedWidget, QTextEdit, QWidget
 
 from ustav.core.notice import Code
 from ustav.core.rules.sources import KODARULES
+from ustav.ui.editor.findings import Findings
 from ustav.ui.kit.controls import Action, button
 from ustav.ui.kit.labels import SMALL, Line
 from ustav.ui.kit.layout import STRETCH, clear, column, row, scrolling
@@ -51,7 +52,16 @@ class Editor(QWidget):
         self._save = button(tr("Save"), self._start_saving, "primary")
         name = Line(session.workspace.short(path), "muted", SMALL, mono=True)
         bar = row(name, STRETCH, self._preview, self._save)
-        self.setLayout(column(bar, self._note, self._pages, margins=(14, 8, 10, 6), grow=self._pages))
+        self.setLayout(
+            column(
+                bar,
+                self._note,
+                self._pages,
+                Findings(session, document),
+                margins=(14, 8, 10, 6),
+                grow=self._pages,
+            )
+        )
         self._preview.setHidden(path.suffix.lower() not in (".md", ".mdc", ".markdown"))
         self.setFocusProxy(self._text)
         saving = QShortcut(QKeySequence.StandardKey.Save, self, self._start_saving)

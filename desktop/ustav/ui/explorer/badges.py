@@ -4,12 +4,13 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from ustav.core.rules.patterns import holds
 from ustav.core.rules.rule import Kind, Rule, State, Trigger
 from ustav.core.workspace.folders import Workspace, way_down
 from ustav.ui.state.conversation import Conversation
 from ustav.wording.language import tr
 from ustav.wording.notices import word
-from ustav.wording.rules import state_word, when_it_applies
+from ustav.wording.rules import describe_checks, state_word, when_it_applies
 
 MAX_EXPLAINED = 8
 
@@ -39,12 +40,31 @@ def _badge_of(rule: Rule, conversation: Conversation, workspace: Workspace) -> B
         why = tr("The model gets it {when}.", when=when_it_applies(rule))
         if not conversation.mode.uses(rule):
             why = tr("Not used in Chat mode.")
+        if rule.checks:
+            return Badge(
+                1, "shield-check", tr("enforced"), "accent", "\n".join([why, *describe_checks(rule.checks)])
+            )
         return Badge(2, "check", state_word(State.ACTIVE), "good", why)
     if conversation.is_loaded(rule):
         return Badge(1, "check-check", tr("in context"), "good", tr("The model has it in this chat."))
     return Badge(
         3, "clock", tr("waiting"), "muted", tr("The model gets it when the agent looks into this folder.")
     )
+
+
+def shield(path: Path, rules: list[Rule], workspace: Workspace) -> Badge | None:
+    """For what a check guards. `rules` are those that are enforced."""
+    for rule in rules:
+        folder = rule.folder or workspace.folder_of(path)
+        if rule.checks and folder and folder in path.parents:
+            name = path.relative_to(folder).as_posix()
+            if holds(rule.checks.protect, name):
+                why = tr("The rule “{name}” keeps the agent from changing it.", name=rule.title)
+                return Badge(1, "shield-check", tr("protected"), "accent", why)
+            if holds(rule.checks.ask_before, name):
+                why = tr("The rule “{name}” makes the agent ask before it changes this.", name=rule.title)
+                return Badge(1, "shield-question-mark", tr("asks"), "accent", why)
+    return None
 
 
 def badges(rules: list[Rule], conversation: Conversation, workspace: Workspace) -> dict[Path, Badge]:

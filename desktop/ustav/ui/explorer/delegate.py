@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QAbstractItemView, QStyle, QStyledItemDelegate, QS
 
 from ustav.core.rules.catalogue import covers
 from ustav.core.rules.rule import Rule
-from ustav.ui.explorer.badges import Badge
+from ustav.ui.explorer.badges import Badge, shield
 from ustav.ui.explorer.tree import Node, ProjectTree
 from ustav.ui.kit.icons import paint_icon
 from ustav.ui.kit.labels import PILL_HEIGHT, paint_pill, pill_width, tip
@@ -34,6 +34,7 @@ class RowPainter(QStyledItemDelegate):
         super().__init__(tree)
         self._tree, self._state = tree, state
         self.badges: dict[Path, Badge] = {}
+        self.enforced: list[Rule] = []
         self.marked_rule: Rule | None = None
 
     def badge(self, node: Node) -> Badge | None:
@@ -41,9 +42,11 @@ class RowPainter(QStyledItemDelegate):
         if node.problem:
             return Badge(0, "triangle-alert", "", "danger", word(node.problem, workspace))
         changed = Badge(0, "pencil", tr("changed"), "accent", tr("The agent changed it in this chat."))
-        return self.badges.get(node.path) or (
-            changed if node.path in self._state.conversation.changed_files else None
-        )
+        if own := self.badges.get(node.path):
+            return own
+        if node.path in self._state.conversation.changed_files:
+            return changed
+        return shield(node.path, self.enforced, workspace)
 
     def is_covered(self, node: Node) -> bool:
         rule = self.marked_rule

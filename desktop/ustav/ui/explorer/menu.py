@@ -7,6 +7,7 @@ from ustav.core.rules.editing import can_switch
 from ustav.core.rules.rule import Kind, State
 from ustav.core.rules.sources import NEW_INSTRUCTIONS_NAME
 from ustav.core.workspace.hiding import set_hidden
+from ustav.ui.explorer.badges import shield
 from ustav.ui.explorer.tree import Node
 from ustav.ui.kit.controls import Menu
 from ustav.ui.kit.dialogs import show_in_file_manager
@@ -30,10 +31,14 @@ def context_menu(parent: QWidget, node: Node, state: AppState) -> Menu:
         menu.add(
             title, lambda: state.documents.open(present or directory / NEW_INSTRUCTIONS_NAME), "scroll-text"
         )
+    enforced = [rule for rule in rules if rule.checks and rule.active]
+    guard = shield(path, enforced, state.session.workspace)
     rule = next((r for r in rules if r.path == path and r.real_path), None)
     if rule and can_switch(rule) and rule.state in (State.ACTIVE, State.DISABLED):
         title = tr("Switch off") if rule.active else tr("Switch on")
         menu.add(title, lambda: changes.attempt(changes.switch(rule, not rule.active)), "power")
+    if folder and path != folder and not (guard and guard.icon == "shield-check"):
+        menu.add(tr("Protect from changes"), lambda: changes.attempt(changes.protect(path)), "shield-check")
     if folder and path != folder and (not node.hidden or node.hidden.code is Code.IGNORED):
         hide = not node.hidden
         done = (

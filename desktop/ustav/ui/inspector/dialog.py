@@ -37,6 +37,8 @@ def _name(part: Part) -> tuple[str, str]:
         "remark": ("info", tr("A remark from Ustav")),
         "summary": ("fold-vertical", tr("Summary of earlier messages")),
         "offers": ("list", tr("Skills and roles on offer")),
+        "listed": ("list", tr("Rules on request")),
+        "check": ("shield-alert", tr("A check that failed")),
         "skill": ("graduation-cap", tr("An active skill")),
         "role": ("users", tr("The subagent's role")),
         "report": ("users", tr("A subagent's answer")),

@@ -1,25 +1,39 @@
-"""The rule form: what it says, where it is kept and when it is sent."""
+"""The rule form: what it says, where it is kept, when it is sent and what is enforced."""
 
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QButtonGroup, QLayout, QRadioButton, QWidget
+from PySide6.QtWidgets import QButtonGroup, QLayout, QRadioButton, QStackedWidget, QWidget
 
 from ustav.core.notice import Code, Problem
 from ustav.core.rules.editing import Draft
 from ustav.core.rules.rule import Kind, Rule, Trigger, estimate_tokens
+from ustav.core.rules.sources import style_of
 from ustav.ui.kit.controls import Action, button, field, line_edit, literal, text_edit, typed_text
 from ustav.ui.kit.dialogs import Dialog, ask
 from ustav.ui.kit.labels import SMALL, Line, hint, label
 from ustav.ui.kit.layout import STRETCH, column, framed, row, scrolling
 from ustav.ui.kit.note import Note
 from ustav.ui.kit.tasks import Tasks
+from ustav.ui.rules.checks_form import ChecksForm
 from ustav.ui.rules.condition_builder import ConditionBuilder
 from ustav.ui.rules.pattern_field import PatternField
 from ustav.ui.state.application import AppState
 from ustav.wording.language import tr, trn
 
-TRIGGERS = (Trigger.ALWAYS, Trigger.EACH_MESSAGE, Trigger.EACH_TOOL_CALL, Trigger.PATTERN)
+
+def _triggers(rule: Rule | None) -> dict[Trigger, str]:
+    """Another agent's file can hold only those that its agent has."""
+    names = {
+        Trigger.ALWAYS: tr("Always"),
+        Trigger.EACH_MESSAGE: tr("With each message"),
+        Trigger.EACH_TOOL_CALL: tr("After each tool"),
+        Trigger.PATTERN: tr("For files matching…"),
+        Trigger.ON_REQUEST: tr("When the agent decides"),
+    }
+    style = rule and style_of(rule)
+    offered = style.triggers if style else names.keys() - {Trigger.ON_REQUEST}
+    return {trigger: name for trigger, name in names.items() if trigger in offered}
 
 
 class RuleForm(Dialog):
@@ -40,8 +54,11 @@ class RuleForm(Dialog):
         self._where, where = self._choice(
             tr("Where"), [tr("All projects"), *here], self._places.index(draft.folder)
         )
-        times = [tr("Always"), tr("With each message"), tr("After each tool"), tr("For files matching…")]
-        self._when, when = self._choice(tr("When"), times, TRIGGERS.index(draft.trigger))
+        self._triggers = list(times := _triggers(rule))
+        chosen = self._triggers.index(draft.trigger) if draft.trigger in times else 0
+        self._when, when = self._choice(tr("When"), list(times.values()), chosen)
+        self._description = line_edit(tr("When it is needed"), draft.description, tr("When it is needed"))
+        self._checks = ChecksForm(state.session, draft.checks, lambda: typed_text(self._text))
         self._where_hint, self._when_hint = hint(), hint()
         self._patterns = PatternField(state.session, draft.patterns)
         self._condition = ConditionBuilder(draft.condition, state.session)
@@ -51,25 +68,50 @@ class RuleForm(Dialog):
 
         text = field(self._text)
         left = column(field(self._name), text, self._cost, spacing=10, margins=20, grow=text)
-        parts = (where, self._where_hint, 8, when, self._when_hint, self._patterns, 8, self._condition)
-        right = scrolling(column(*parts, STRETCH, spacing=6, margins=(0, 20, 20, 10)))
-        right.setFixedWidth(390)
-        bar = right.verticalScrollBar()
+        parts = (where, self._where_hint, 8, when, self._when_hint, self._patterns, self._description)
+        sending = scrolling(column(*parts, 8, self._condition, STRETCH, spacing=6, margins=(0, 4, 20, 10)))
+        right = self._pages(sending, scrolling(column(self._checks, STRETCH, margins=(0, 4, 20, 10))))
+        bar = sending.verticalScrollBar()
         self._condition.grew.connect(lambda: QTimer.singleShot(50, bar, lambda: bar.setValue(bar.maximum())))
         save = button(tr("Save"), self._start_saving, "primary")
         save.setDefault(True)
         footer = column(self._note, row(STRETCH, button(tr("Cancel"), self.reject, "flat"), save), margins=12)
         body = row(left, right, spacing=4, grow=left)
         self.setLayout(column(body, framed(footer, "divided"), spacing=0, grow=body))
-        self.resize(840, 570)
+        self.resize(860, 570)
         self._text.textChanged.connect(self._show_cost)
         self._show_cost()
         self._show_options()
         self._text.setFocus()
-        self._opened_with = (draft.name, draft.text)
+        self._opened_with = self._typed()
+
+    def _pages(self, sending: QWidget, enforcing: QWidget) -> QWidget:
+        stack, tabs = QStackedWidget(), QButtonGroup(self)
+        for title, icon_name, page in (
+            (tr("Where and when"), "map-pin", sending),
+            (tr("What to enforce"), "shield-check", enforcing),
+        ):
+            (tab := button(title, None, "flat", icon_name)).setCheckable(True)
+            tabs.addButton(tab, stack.addWidget(page))
+        tabs.button(0).setChecked(True)
+        tabs.idClicked.connect(stack.setCurrentIndex)
+
+        def show_count(count: int) -> None:
+            tab.setText(f" {title}" + f" · {count}" * bool(count))
+
+        self._checks.ticked.connect(show_count)
+        show_count(len(self._checks.typed))
+        pages = framed(
+            column(row(*tabs.buttons(), STRETCH, spacing=4), stack, margins=(0, 14, 0, 0), grow=stack)
+        )
+        pages.setFixedWidth(420)
+        return pages
+
+    def _typed(self) -> object:
+        return self._name.text(), typed_text(self._text), self._checks.typed
 
     def reject(self) -> None:
-        if (self._name.text(), typed_text(self._text)) == self._opened_with:
+        if self._typed() == self._opened_with:
             super().reject()
         else:
             self._tasks.replace("leave", self._leave_after_asking())
@@ -94,7 +136,7 @@ class RuleForm(Dialog):
         self._cost.setText(trn("Takes about {n} token", "Takes about {n} tokens", tokens))
 
     def _show_options(self) -> None:
-        folder, trigger = self._places[self._where.checkedId()], TRIGGERS[self._when.checkedId()]
+        folder, trigger = self._places[self._where.checkedId()], self._triggers[self._when.checkedId()]
         self._where_hint.setText(
             tr("Kept as a file in the folder, so all who have the folder get it.")
             if folder
@@ -107,13 +149,18 @@ class RuleForm(Dialog):
                 Trigger.EACH_TOOL_CALL: tr(
                     "Repeated after each action of the agent, where it is hardest to miss."
                 ),
+                Trigger.ON_REQUEST: tr(
+                    "The model sees this line, and reads the rule when it suits the task."
+                ),
                 Trigger.PATTERN: tr(
                     "Sent when the agent comes to such a file. It cannot edit the file before that."
                 ),
             }[trigger]
         )
         self._patterns.setVisible(trigger is Trigger.PATTERN)
+        self._description.setVisible(trigger is Trigger.ON_REQUEST)
         self._patterns.look_in(folder)
+        self._checks.look_in(folder)
         self._condition.setVisible(self._in_configuration)
 
     @property
@@ -126,7 +173,7 @@ class RuleForm(Dialog):
 
     async def _save(self, overwrite: bool) -> None:
         try:
-            trigger = TRIGGERS[self._when.checkedId()]
+            trigger = self._triggers[self._when.checkedId()]
             draft = Draft(
                 self._name.text().strip(),
                 typed_text(self._text).strip(),
@@ -134,6 +181,8 @@ class RuleForm(Dialog):
                 trigger,
                 self._patterns.patterns() if trigger is Trigger.PATTERN else (),
                 self._condition.condition() if self._in_configuration else "",
+                self._checks.checks(),
+                self._description.text().strip(),
             )
             await (
                 self._changes.update(self._rule, draft, overwrite)

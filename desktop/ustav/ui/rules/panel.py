@@ -3,6 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
 
 from ustav.core.agent.slash import Slash, Typed
 from ustav.core.notice import Notice
@@ -11,11 +12,13 @@ from ustav.core.rules.rule import Block, Rule, RuleKey, Trigger
 from ustav.core.rules.sources import KODARULES
 from ustav.core.rules.templates import templates
 from ustav.ui.kit.controls import Action, Menu, button, line_edit
+from ustav.ui.kit.dialogs import pick_path
 from ustav.ui.kit.labels import hint, set_style
 from ustav.ui.kit.layout import STRETCH, column, discard, row, scrolling
 from ustav.ui.kit.note import Note
 from ustav.ui.kit.overwriting import restore_asking
 from ustav.ui.kit.panel import Panel
+from ustav.ui.rules.doctor import DoctorDialog, FixDialog
 from ustav.ui.rules.form import RuleForm
 from ustav.ui.rules.group import NEXT_PAGE, Group
 from ustav.ui.rules.history import RuleHistory
@@ -24,13 +27,15 @@ from ustav.ui.rules.row import RuleRow
 from ustav.ui.state.application import AppState
 from ustav.wording.calls import describe_slash
 from ustav.wording.language import language, number, share, tr, trn
-from ustav.wording.rules import rule_title
+from ustav.wording.rules import describe_checks, rule_title
 
 NEW_ROWS_AT_ONCE = 4
-PROJECT, PERSONAL, INSTRUCTIONS = range(3)
+PROJECT, PERSONAL, INSTRUCTIONS, FOREIGN = range(4)
 
 
 def _group_of(rule: Rule) -> int:
+    if rule.family:
+        return FOREIGN
     if rule.folder is None:
         return PERSONAL
     return INSTRUCTIONS if rule.block is Block.PROJECT else PROJECT
@@ -46,7 +51,7 @@ class RulesPanel(Panel):
         self._rows: dict[RuleKey, RuleRow] = {}
         self._search = line_edit(tr("Search the rules"), example=tr("Search the rules"))
         self._search.hide()
-        titles = (tr("This project"), tr("All projects"), tr("Instruction files"))
+        titles = (tr("This project"), tr("All projects"), tr("Instruction files"), tr("Other agents"))
         self._groups = [Group(title, partial(self._show_more, n)) for n, title in enumerate(titles)]
         self._groups[PROJECT].explain(
             tr("Rules kept in the folder, for all who work in it."),
@@ -68,9 +73,17 @@ class RulesPanel(Panel):
         )
         self._note, self._cost = Note(closable=True), hint()
         history = button(tr("History of rules"), lambda: RuleHistory(self, state).open(), "quiet", "history")
+        doctor = button(tr("Rule doctor"), self._open_doctor, "quiet", "stethoscope")
+        self._problems = button("", self._open_doctor, "link")
         above, below = (
             row(self._search, margins=(12, 0, 12, 0)),
-            column(self._note, row(self._cost, history, grow=self._cost), margins=(12, 4, 12, 6)),
+            column(
+                self._note,
+                self._problems,
+                row(self._cost, doctor, history, spacing=2, grow=self._cost),
+                spacing=4,
+                margins=(12, 4, 12, 6),
+            ),
         )
         self.setLayout(column(above, self._area, below, spacing=0, grow=self._area))
         self.setMinimumWidth(250)
@@ -83,6 +96,7 @@ class RulesPanel(Panel):
         state.rule_changes.changed.connect(self._offer_undo)
         state.rule_changes.failed.connect(self._complain)
         state.intents.new_rule.connect(self._open_form)
+        state.intents.fix_rule.connect(self._open_fix)
         state.intents.find_rule.connect(self._start_search)
         state.intents.reveal_rule.connect(self._reveal)
         self._show_rules()
@@ -113,7 +127,9 @@ class RulesPanel(Panel):
             if index == INSTRUCTIONS:
                 invites = self._session.lacks_instructions
             else:
-                invites = not members and (index == PERSONAL or bool(self._session.workspace.folders))
+                invites = not members and (
+                    index == PERSONAL or (index == PROJECT and bool(self._session.workspace.folders))
+                )
             group.empty.setHidden(not invites or bool(wanted))
             group.setVisible(bool(members or (invites and not wanted)))
         for widget in old.values():
@@ -121,6 +137,9 @@ class RulesPanel(Panel):
             discard(widget)
         self._memory.show_facts(wanted)
         self._nothing.setHidden(bool(rules) or not wanted)
+        problems = sum(len(rule.problems) for rule in self._session.rules)
+        self._problems.setText(trn("The doctor found {n} problem", "The doctor found {n} problems", problems))
+        self._problems.setHidden(not problems)
         self._show_cost()
 
     def _show_cost(self) -> None:
@@ -159,6 +178,12 @@ class RulesPanel(Panel):
     def _open_form(self, text: str) -> None:
         RuleForm(self, self._state, Draft(text=text)).open()
 
+    def _open_doctor(self) -> None:
+        DoctorDialog(self, self._state).open()
+
+    def _open_fix(self, rule: Rule, finding: Notice) -> None:
+        FixDialog(QApplication.activeModalWidget() or self, self._state, rule, finding).open()
+
     def _write_kodarules(self) -> None:
         self._state.documents.open(self._session.workspace.folders[0] / KODARULES)
 
@@ -167,8 +192,18 @@ class RulesPanel(Panel):
         present = {rule.text.strip() for rule in self._session.rules}
         for draft in templates(language(), next(iter(self._session.workspace.folders), None)):
             added = draft.text in present
-            item = menu.add(draft.name, partial(self._add, draft), "check" if added else "plus", draft.text)
-            item.setEnabled(not added)
+            icon_name = "check" if added else "shield-check" if draft.checks else "plus"
+            about = "\n".join([draft.text, *describe_checks(draft.checks)])
+            menu.add(draft.name, partial(self._add, draft), icon_name, about).setEnabled(not added)
+        if folders := self._session.workspace.folders:
+            title, changes = tr("Hands off a folder…"), self._state.rule_changes
+            menu.add(
+                title,
+                lambda: pick_path(
+                    self, title, lambda p: changes.attempt(changes.protect(p)), start=folders[0]
+                ),
+                "shield-check",
+            )
         menu.open_at(self._templates)
 
     def _add(self, draft: Draft) -> None:

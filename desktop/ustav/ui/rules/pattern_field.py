@@ -10,8 +10,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListWidget, QWidget
 
 from ustav.core.notice import Problem
-from ustav.core.rules.coverage import matching_files
-from ustav.core.rules.patterns import literal_pattern, read_patterns
+from ustav.core.rules.coverage import files_under_check, matching_files
+from ustav.core.rules.patterns import pattern_for, read_patterns
 from ustav.ui.kit.controls import Menu, Picker, line_edit
 from ustav.ui.kit.dialogs import pick_path
 from ustav.ui.kit.labels import SMALL, hint, set_style
@@ -38,11 +38,13 @@ def kinds_of_files() -> dict[str, str]:
 
 
 class PatternField(QWidget):
-    def __init__(self, session: Session, patterns: Sequence[str]) -> None:
+    def __init__(self, session: Session, patterns: Sequence[str], check: str = "") -> None:
+        """For a check, the field takes that name and finds files as a check does."""
         super().__init__()
+        self._find = files_under_check if check else matching_files
         self._session, self._tasks = session, Tasks(self)
         self._folders = session.workspace.folders
-        self._edit = line_edit(tr("File patterns"), ", ".join(patterns), "*.md, docs/**")
+        self._edit = line_edit(check or tr("File patterns"), ", ".join(patterns), "*.md, docs/**")
         self._status, self._files = hint(), QListWidget()
         self._files.setAccessibleName(tr("Matching files"))
         self._files.setFont(font(SMALL))
@@ -58,6 +60,13 @@ class PatternField(QWidget):
     def patterns(self) -> tuple[str, ...]:
         return read_patterns(self._edit.text())
 
+    def show_patterns(self, patterns: Sequence[str]) -> None:
+        self._edit.setText(", ".join(patterns))
+
+    @property
+    def text(self) -> str:
+        return self._edit.text()
+
     def look_in(self, folder: Path | None) -> None:
         self._folders = (folder,) if folder else self._session.workspace.folders
         self._search_again()
@@ -69,16 +78,20 @@ class PatternField(QWidget):
             menu.addSeparator()
             title = tr("All files in a folder…")
             menu.add(
-                title, lambda: pick_path(self, title, self._add_folder, start=self._folders[0]), "folder"
+                title,
+                lambda: pick_path(self, title, partial(self._add, True), start=self._folders[0]),
+                "folder",
+            )
+            one = tr("One file…")
+            menu.add(
+                one, lambda: pick_path(self, one, partial(self._add, False), "*", self._folders[0]), "file"
             )
 
-    def _add_folder(self, directory: Path) -> None:
-        if folder := self._session.workspace.folder_of(directory):
-            self._append(
-                "".join(f"{literal_pattern(part)}/" for part in directory.relative_to(folder).parts) + "**"
-            )
+    def _add(self, directory: bool, path: Path) -> None:
+        if folder := self._session.workspace.folder_of(path):
+            self._append(pattern_for(path.relative_to(folder).parts, directory))
         else:
-            self._say(tr("Choose a folder inside the project."), "warning")
+            self._say(tr("Choose something inside the project."), "warning")
 
     def _append(self, pattern: str) -> None:
         self._edit.setText(", ".join(filter(None, (self._edit.text().strip(" ,"), pattern))))
@@ -103,7 +116,7 @@ class PatternField(QWidget):
         try:
             patterns = await asyncio.to_thread(read_patterns, self._edit.text())
             ignore = session.settings.ignore_filter(session.workspace)
-            found = await asyncio.to_thread(matching_files, self._folders, patterns, ignore, stop)
+            found = await asyncio.to_thread(self._find, self._folders, patterns, ignore, stop)
         except Problem as problem:
             self._say(word(problem.notice), "warning")
             return

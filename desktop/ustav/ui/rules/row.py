@@ -5,14 +5,17 @@ from PySide6.QtWidgets import QWidget
 from ustav.core.notice import Code
 from ustav.core.rules.editing import Draft, can_switch
 from ustav.core.rules.rule import Kind, Rule, State, Trigger
+from ustav.core.rules.sources import FAMILIES
 from ustav.ui.kit.controls import RowButton, Switch, button
 from ustav.ui.kit.labels import SMALL, Glyph, Line, TextBlock, label, set_style, tip
 from ustav.ui.kit.layout import STRETCH, Flow, clear, column, framed, row
+from ustav.ui.rules.doctor import finding_of
 from ustav.ui.rules.form import RuleForm
+from ustav.ui.rules.trial import TrialDialog
 from ustav.ui.state.application import AppState
 from ustav.wording.language import number, tr, trn
 from ustav.wording.notices import word
-from ustav.wording.rules import rule_title, state_word, when_it_applies
+from ustav.wording.rules import describe_checks, rule_title, state_word, when_it_applies
 
 SHOWN_LETTERS = 4000
 TEXT_HEIGHT = 160
@@ -26,7 +29,11 @@ class RuleRow(QWidget):
         self._chevron, self._warning = Glyph("chevron-right"), Glyph("triangle-alert", "warning")
         self._title, self._about = Line(), Line(scale=SMALL)
         self._cost = label(tone="muted", scale=SMALL)
-        names = column(row(self._title, self._warning, STRETCH, spacing=5), self._about, spacing=0)
+        self._shield = Glyph("shield-check", "accent")
+        self._shield.setAccessibleName(tr("Enforced"))
+        names = column(
+            row(self._title, self._shield, self._warning, STRETCH, spacing=5), self._about, spacing=0
+        )
         self._head = RowButton(
             "", row(self._chevron, names, self._cost, spacing=5, margins=(2, 3, 4, 3), grow=names)
         )
@@ -57,6 +64,8 @@ class RuleRow(QWidget):
         set_style(self._about, "tone", tone)
         self._title.update()
         self._warning.setHidden(not rule.problems)
+        self._shield.setHidden(not (rule.checks and rule.active))
+        self._shield.setToolTip(tip("\n".join(describe_checks(rule.checks))))
         self._cost.setText(tr("{n} tok.", n=number(rule.tokens)) if rule.tokens else "")
         self._cost.setToolTip(tip(trn("Takes about {n} token", "Takes about {n} tokens", rule.tokens)))
         self._head.setAccessibleName(title)
@@ -83,6 +92,8 @@ class RuleRow(QWidget):
         parts = [when_it_applies(rule)]
         if rule.kind is Kind.KODARULES:
             parts.insert(0, rule.path.name)
+        if rule.family:
+            parts.insert(0, FAMILIES[rule.family])
         if rule.folder and len(workspace.folders) > 1:
             parts.insert(0, rule.folder.name)
         if rule.trigger is Trigger.FOLDER and conversation.is_loaded(rule):
@@ -91,10 +102,10 @@ class RuleRow(QWidget):
 
     def _show_switch(self) -> None:
         rule = self._rule
-        by_budget = rule.reason is not None and rule.reason.code is Code.OFF_BY_BUDGET
+        by_settings = rule.reason is not None and rule.reason.code in (Code.OFF_BY_BUDGET, Code.OFF_BY_FAMILY)
         self._switch.setChecked(rule.active)
         self._switch.setEnabled(
-            rule.state in (State.ACTIVE, State.DISABLED) and can_switch(rule) and not by_budget
+            rule.state in (State.ACTIVE, State.DISABLED) and can_switch(rule) and not by_settings
         )
 
     def _on_switched(self, on: bool) -> None:
@@ -117,8 +128,16 @@ class RuleRow(QWidget):
             layout.addWidget(block)
         if rule.reason and rule.reason not in rule.problems:
             layout.addWidget(TextBlock(word(rule.reason, workspace), "muted", SMALL))
+        if rule.active and rule.checks:
+            layout.addWidget(
+                TextBlock("\n".join([tr("Ustav enforces:"), *describe_checks(rule.checks)]), "accent", SMALL)
+            )
+        elif rule.active:
+            layout.addWidget(
+                TextBlock(tr("Advice: the model gets it, and nothing is enforced."), "muted", SMALL)
+            )
         for problem in rule.problems:
-            layout.addWidget(TextBlock(word(problem, workspace), "warning", SMALL))
+            layout.addWidget(finding_of(rule, problem, self._state))
         layout.addLayout(Flow(*self._actions(), spacing=10))
         self._body.addWidget(framed(layout, "card"))
         self._body.addSpacing(6)
@@ -127,7 +146,9 @@ class RuleRow(QWidget):
         rule, changes = self._rule, self._changes
         name = tr("Open the file") if rule.kind is Kind.FOREIGN_CONFIG else tr("Edit")
         actions: list[QWidget] = [button(name, self._edit, "link")]
-        if rule.kind in (Kind.CONFIG, Kind.RULE_FILE):
+        if rule.state is not State.INVALID and self._state.session.workspace.folders:
+            actions.append(button(tr("Try it"), lambda: TrialDialog(self, self._state, rule).open(), "link"))
+        if rule.kind in (Kind.CONFIG, Kind.RULE_FILE) or (rule.family and rule.kind is not Kind.INSTRUCTIONS):
             actions.append(button(tr("Delete"), lambda: changes.attempt(changes.delete(rule)), "link"))
         if rule.kind is Kind.CONFIG:
             up = button(tr("Move up"), lambda: changes.attempt(changes.move(rule, -1)), "quiet", "arrow-up")
@@ -140,9 +161,10 @@ class RuleRow(QWidget):
     def _edit(self) -> None:
         rule = self._rule
         codes = {problem.code for problem in rule.problems}
-        # The form cannot show a header that was not understood, or checks.
-        in_form = rule.kind is Kind.CONFIG or (rule.kind is Kind.RULE_FILE and rule.digest)
-        if in_form and not codes & {Code.RULE_BAD_HEADER, Code.RULE_CHECKS_UNSUPPORTED}:
+        named = rule.kind in (Kind.RULE_FILE, Kind.FOREIGN_FILE) and rule.digest and rule.path.suffix
+        # The form cannot show a header or checks that were not understood.
+        unread = any(code is Code.RULE_BAD_HEADER or code.startswith("check_") for code in codes)
+        if (rule.kind is Kind.CONFIG or named) and not unread:
             RuleForm(self, self._state, Draft.of(rule), rule).open()
         else:
             lines = (int(p.values["line"]) for p in rule.problems if "line" in p.values)

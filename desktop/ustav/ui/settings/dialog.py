@@ -13,7 +13,7 @@ from ustav.ui.settings.guides import SkillsPage
 from ustav.ui.settings.models_page import ModelsPage
 from ustav.ui.settings.servers_page import ServersPage
 from ustav.ui.settings.subagents_page import SubagentsPage
-from ustav.ui.settings.value_pages import AppearancePage, HiddenFilesPage, LimitsPage
+from ustav.ui.settings.value_pages import AppearancePage, HiddenFilesPage, LimitsPage, SourcesPage
 from ustav.ui.settings.web_page import WebPage
 from ustav.ui.state.application import AppState
 from ustav.wording.language import tr
@@ -32,6 +32,7 @@ class SettingsDialog(Dialog):
             "mcp": (tr("MCP servers"), "plug", ServersPage(state.session)),
             "web": (tr("Web search"), "globe", WebPage(state.session)),
             "limits": (tr("Instruction files"), "scroll-text", LimitsPage(state.session)),
+            "sources": (tr("Other agents"), "bot", SourcesPage(state.session)),
             "hidden": (tr("Hidden files"), "eye-off", HiddenFilesPage(state.session)),
             "appearance": (tr("Language and theme"), "palette", AppearancePage(state.session)),
         }

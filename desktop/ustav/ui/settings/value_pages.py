@@ -3,8 +3,9 @@
 from collections.abc import Callable, Sequence
 
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QGridLayout, QLayout, QLineEdit, QWidget
 
+from ustav.core.rules.sources import FAMILIES
 from ustav.core.settings.schema import Settings
 from ustav.ui.kit.controls import Combo, NumberEdit, Switch, field, labelled, line_edit
 from ustav.ui.kit.labels import hint, label
@@ -81,6 +82,20 @@ class LimitsPage(Page):
                 tr("Instructions also come from the folders above yours, up to one that holds such a name."),
             ),
         )
+
+
+class SourcesPage(Page):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        about = tr(
+            "Ustav reads the rules that you keep for these programs. A text that several share is sent once."
+        )
+        grid, on = QGridLayout(), session.settings.rule_sources
+        for place, (family, title) in enumerate(FAMILIES.items()):
+            grid.addLayout(
+                self._switch(f"ruleSources.{family}", title, on.get(family, True)), place // 2, place % 2
+            )
+        self._lay_out(tr("Other agents"), column(hint(about)), grid)
 
 
 class HiddenFilesPage(Page):

@@ -21,7 +21,7 @@ from ustav.core.agent.history import (
 from ustav.core.agent.modes import Mode
 from ustav.core.agent.slash import Slash
 from ustav.core.agent.undo import Restoration
-from ustav.core.models.builtin.client import DEFAULT_CONTEXT
+from ustav.core.models.builtin.catalogue import stated_context
 from ustav.core.models.messages import Progress, ReasoningDelta, TextDelta
 from ustav.core.notice import Code, Problem
 from ustav.core.rules.rule import Rule, RuleKey
@@ -75,9 +75,8 @@ class Conversation(QObject):
 
     @property
     def context_length(self) -> int:
-        model, client = self._session.settings.model, self.chat.client
-        configured = model.context_length or DEFAULT_CONTEXT * (model.provider == "builtin") if model else 0
-        return (client and client.facts.context_length) or configured
+        client = self.chat.client
+        return (client and client.facts.context_length) or stated_context(self._session.settings.model)
 
     def is_loaded(self, rule: Rule) -> bool:
         """Whether a nested instruction's present text is in this chat."""
@@ -198,6 +197,7 @@ class Conversation(QObject):
         model = self._session.settings.model
         if model != self._model:
             self._model, self.chat.client = model, None
+            self._session.learn_context(0)
             self._release_unused_model()
             self.controls_changed.emit()
 
@@ -229,6 +229,7 @@ class Conversation(QObject):
         self.happened.emit(event)
         if isinstance(event, events.TurnEnded):
             self._release_unused_model()
+            self._session.learn_context(self.context_length)
             if event.problem or event.stopped:
                 self.return_queue()
             elif self.queue:

@@ -46,12 +46,15 @@ class Document(QObject):
     def unsaved(self) -> bool:
         return self.buffer.isModified()
 
+    def as_bytes(self, content: str) -> bytes:
+        return self._text.rewritten(content)
+
     async def save(self, overwrite: bool = False) -> bool:
         content = self.content
 
         def prepare() -> Change:
             before = read_if_present(self.path) if overwrite else self._data
-            return Change((FileEdit(self.path, before, self._text.rewritten(content)),))
+            return Change((FileEdit(self.path, before, self.as_bytes(content)),))
 
         async with self._lock:
             try:

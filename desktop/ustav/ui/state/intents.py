@@ -11,6 +11,7 @@ class Intents(QObject):
     new_rule = Signal(str)  # its text
     reveal_rule = Signal(object)  # Rule
     mark_covered = Signal(object, bool)  # Rule, and whether to mark or to stop
+    fix_rule = Signal(object, object)  # Rule, and the Notice of a finding
     find_rule = Signal()
     run_command = Signal(object)  # Typed
     show_task = Signal(str)  # its ID

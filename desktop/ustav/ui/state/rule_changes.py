@@ -2,20 +2,22 @@
 
 import asyncio
 from collections.abc import Callable
+from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from ustav.core.notice import Problem
+from ustav.core.notice import Code, Problem
 from ustav.core.rules import editing
 from ustav.core.rules.editing import Draft
 from ustav.core.rules.journal import Done, load_done, reversal, save_done
 from ustav.core.rules.rule import Rule, RuleKey
+from ustav.core.rules.templates import hands_off
 from ustav.core.settings.memory import as_fact, memory_change
 from ustav.core.workspace.change import Change
 from ustav.core.workspace.files import read_if_present
 from ustav.ui.kit.tasks import Work
 from ustav.ui.state.session import Session
-from ustav.wording.language import tr
+from ustav.wording.language import language, tr
 from ustav.wording.rules import rule_title
 
 
@@ -52,6 +54,11 @@ class RuleChanges(QObject):
 
     async def create(self, draft: Draft) -> None:
         await self.make(lambda: editing.create(draft), tr("The rule was added."))
+
+    async def protect(self, path: Path) -> None:
+        if not (folder := self._session.workspace.folder_of(path)):
+            raise Problem(Code.OUTSIDE_FOLDER, path=path)
+        await self.create(await asyncio.to_thread(hands_off, language(), folder, path))
 
     async def update(self, rule: Rule, draft: Draft, overwrite: bool) -> None:
         workspace = self._session.workspace

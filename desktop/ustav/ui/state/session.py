@@ -10,9 +10,11 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from ustav.core.agent.outfitting import Services
 from ustav.core.mcp.servers import Servers
+from ustav.core.models.builtin.catalogue import stated_context
 from ustav.core.models.providers import Providers
 from ustav.core.notice import Notice, Problem
-from ustav.core.rules.catalogue import Catalogue
+from ustav.core.rules.catalogue import Catalogue, RuleSet
+from ustav.core.rules.doctor.examining import Doctor, depends_on_files
 from ustav.core.rules.reading import instruction_names
 from ustav.core.rules.rule import Block, Rule, Trigger
 from ustav.core.settings.keychain import Keychain
@@ -53,6 +55,9 @@ class Session(QObject):
         self.folder_problem: Notice | None = None
         self.catalogue = Catalogue(Workspace())
         self.rules: list[Rule] = []
+        self._unexamined: list[Rule] = []
+        self._snapshot: RuleSet | None = None
+        self._context = 0
         self.intents = Intents(self)
         self.keychain = Keychain()
         self.providers = Providers(self.keychain)
@@ -98,6 +103,7 @@ class Session(QObject):
         if workspace != self.workspace:
             self._stop_search.set()
             self.catalogue, self._stop_search = Catalogue(workspace), threading.Event()
+            self._snapshot, self._unexamined = None, []
             self.rules = [rule for rule in self.rules if rule.folder in (None, *workspace.folders)]
             self.state.folders = [str(folder) for folder in workspace.folders]
             self.state.recent = list(dict.fromkeys([*self.state.folders, *self.state.recent]))[:MAX_RECENT]
@@ -209,7 +215,8 @@ class Session(QObject):
         self.refresh()
         names = {*instruction_names(self.settings), GIT_IGNORE, KODA_IGNORE}
         inside = [path for path in changed if self.workspace.folder_of(path)]
-        if await asyncio.to_thread(any, (path.name in names or is_directory(path) for path in inside)):
+        reshaped = (path.name in names or is_directory(path) for path in inside)
+        if (inside and depends_on_files(self.rules)) or await asyncio.to_thread(any, reshaped):
             self.refresh(search=True)
 
     async def _refresh(self) -> None:
@@ -224,10 +231,36 @@ class Session(QObject):
         if problem != self.folder_problem:
             self.folder_problem = problem
             self.problems_changed.emit()
-        if snapshot.all != self.rules:
-            self.rules = snapshot.all
-            self.rules_changed.emit()
         self.watch("rules", snapshot.directories)
+        # The rules are listed at once. Those that have not changed keep their findings meanwhile.
+        before, self._unexamined = self._unexamined, snapshot.all
+        if before != snapshot.all:
+            same = {rule.key for rule in set(before).intersection(snapshot.all)}
+            kept = {rule.key: rule for rule in self.rules if rule.key in same}
+            self._show_rules([kept.get(rule.key, rule) for rule in snapshot.all])
+        self._snapshot = snapshot
+        self.tasks.coalesce("doctor", self._examine)
+
+    def doctor(self, rules: RuleSet) -> Doctor:
+        context = self._context or stated_context(self.settings.model)
+        return Doctor(rules, self.settings, self.catalogue.inventories, context)
+
+    def learn_context(self, length: int) -> None:
+        """As the model's server has told it."""
+        if length != self._context:
+            self._context = length
+            self.refresh()
+
+    async def _examine(self) -> None:
+        if snapshot := self._snapshot:
+            examined = await asyncio.to_thread(self.doctor(snapshot).examined)
+            if snapshot is self._snapshot:
+                self._show_rules(examined)
+
+    def _show_rules(self, rules: list[Rule]) -> None:
+        if rules != self.rules:
+            self.rules = rules
+            self.rules_changed.emit()
 
     async def _search(self) -> None:
         await asyncio.to_thread(self.catalogue.search, self.settings, self._stop_search)

@@ -5,7 +5,10 @@ from pathlib import Path
 
 from ustav.core.notice import Code, Problem
 from ustav.core.settings.places import models_directory
+from ustav.core.settings.schema import ModelSettings
 from ustav.core.workspace.files import explained
+
+DEFAULT_CONTEXT = 16384
 
 
 @dataclass(frozen=True)
@@ -42,3 +45,8 @@ def require_gguf(path: Path) -> None:
         with path.open("rb") as file:
             if file.read(4) != b"GGUF":
                 raise Problem(Code.MODEL_DAMAGED, path=path)
+
+
+def stated_context(model: ModelSettings | None) -> int:
+    """What is known of any model's context without asking it; 0 if nothing."""
+    return model.context_length or DEFAULT_CONTEXT * (model.provider == "builtin") if model else 0

@@ -1,6 +1,6 @@
 """The `builtin` provider: a GGUF file behind the same interface as any server."""
 
-from ustav.core.models.builtin.catalogue import model_file
+from ustav.core.models.builtin.catalogue import DEFAULT_CONTEXT, model_file
 from ustav.core.models.builtin.runtime import Runtime
 from ustav.core.models.connection import Json
 from ustav.core.models.messages import Facts, Listener, Progress, Reply, Request
@@ -9,7 +9,6 @@ from ustav.core.models.wire import Target
 from ustav.core.notice import Code, Problem
 from ustav.core.settings.schema import ModelSettings
 
-DEFAULT_CONTEXT = 16384
 _EXTRA = {
     "return_progress": True,
     # Thinking aloud before each step would add minutes on a processor.

@@ -1,0 +1,109 @@
+"""Faults that a rule's text shows by itself."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from ustav.core.notice import Code, Notice, notice
+from ustav.core.rules.imports import without_code
+
+# A joiner belongs in an emoji and in some scripts, and only hides something between these letters.
+INVISIBLE = re.compile(
+    r"[\u200b\u2060-\u2064\u202a-\u202e\u2066-\u2069\ufeff]"
+    r"|[\u200c-\u200f](?<=[a-zA-Zа-яА-ЯёЁ].)"
+    r"|[\U000e0000-\U000e007f](?<![\U0001f3f4\U000e0000-\U000e007f].)[\U000e0000-\U000e007f]*"
+)
+_KEY = re.compile(
+    r"\b(?:sk-|sk_live_|gh[pousr]_|github_pat_|glpat-|xox[abp]-|hf_|AIza|AKIA|AQVN|y0_)([\w-]{16,})"
+    r"|-----BEGIN [A-Z ]*PRIVATE KEY-----\s+(\S{40,})"
+)
+_ASSIGNED = re.compile(
+    r"(?:password|passwd|secret|token|api[_ -]?key|пароль|токен)"
+    r"[^\n:=]{0,24}[:=][ \t]*[\"'`]?([^\s\"'`,;]{8,})"
+)
+_MADE_UP = re.compile(
+    r"xxx|\.\.\.|[<>{}()\[\]$*/]|example|your|test|dummy|fake|secret|passw|123|abc", re.IGNORECASE
+)
+_GOOD = (
+    r"(?:good|clean|clear|nice|quality|high-quality|readable|maintainable|efficient|elegant|robust|proper"
+    r"|well-structured|well-organized|performant|scalable|correct)"
+)
+_GOOD_RU = (
+    r"(?:хорош|чист|качественн|красив|понятн|читаем|аккуратн|правильн|эффективн|грамотн|поддерживаем)\w+"
+)
+_VAGUE = re.compile(
+    rf"(?:always |please )?(?:(?:write|produce) (?:{_GOOD},? (?:and )?)+code"
+    rf"|(?:keep|make|ensure) (?:the |your |all )?code (?:is )?(?:{_GOOD},? ?(?:and )?)+"
+    r"|(?:follow|use|apply|adhere to) (?:the |all )?(?:industry |coding |standard |modern )?"
+    r"(?:best|good) practices"
+    r"|(?:do your best|be careful|be smart|use common sense"
+    r"|do(?:n't| not) make mistakes|avoid (?:bugs|mistakes)))"
+    rf"|(?:всегда |пожалуйста,? )?(?:(?:пиши|пишите|писать) (?:{_GOOD_RU},? (?:и )?)+код"
+    rf"|код должен быть (?:{_GOOD_RU},? ?(?:и )?)+"
+    r"|(?:следуй|следовать|используй|соблюдай|придерживайся)(?:те)? (?:лучши\w+ практик\w*|best practices)"
+    r"|делай (?:всё |все )?(?:хорошо|правильно|качественно)|не (?:делай|допускай) ошибок"
+    r"|будь внимател\w+|старайся)"
+)
+_HEADER = re.compile(r"\s*---[ \t]*\n((?:[A-Za-z][\w-]*:.*\n(?:[ \t-]+\S.*\n)*?)+)---[ \t]*(?:\n|\Z)")
+_PATH = re.compile(r"`([^`\s]+/[^`\s]*)`|\]\((?:mdc:)?([^)\s#]+)(?:#[^)]*)?\)")
+_PLAIN_PATH = re.compile(r"(?![\w-]+\.(?:com|org|io|ru|dev|net)/)[\w./-]+(?:\.[A-Za-z]\w{0,4}|/)")
+# A line with such a word speaks of a file that need not be there.
+_NOT_YET = re.compile(
+    r"e\.g|example|such as|like |creat|generat|output|save|writ|\bif\b|\bnot?\b|never|instead"
+    r"|наприм|созда|сохран|запис|если|\bне\b|вместо",
+    re.IGNORECASE,
+)
+
+
+def line_at(text: str, place: int) -> int:
+    return text.count("\n", 0, place) + 1
+
+
+def invisible(text: str) -> Iterator[Notice]:
+    if not text.isascii() and (found := INVISIBLE.search(text)):
+        name = f"U+{ord(found[0][0]):04X}"
+        yield notice(
+            Code.INVISIBLE, unicodedata.name(found[0][0], ""), name=name, line=line_at(text, found.start())
+        )
+
+
+def keys(text: str) -> Iterator[Notice]:
+    """The notice does not repeat the key."""
+    for found in (*_KEY.finditer(text), *_ASSIGNED.finditer(text.lower())):
+        value = found[found.lastindex or 0]
+        random = (
+            re.search(r"\d", value)
+            and re.search(r"[^\W\d]", value)
+            and not re.search(r"^[\w.]+\.\D+$", value)
+        )
+        if random and not _MADE_UP.search(value):
+            yield notice(Code.LOOKS_LIKE_KEY, line=line_at(text, found.start()))
+            return
+
+
+def vague(text: str) -> Iterator[Notice]:
+    """Only a line that says nothing else, and that has no details under it."""
+    lines = without_code(text).split("\n")
+    for number, line in enumerate(lines):
+        said = line.lstrip(" \t-*+0123456789.)").rstrip(" \t.!*")
+        if len(said) < 90 and _VAGUE.fullmatch(said.lower()):
+            below = "".join(lines[number + 1 : number + 2])
+            if len(below) - len(below.lstrip()) <= len(line) - len(line.lstrip()) or not below.strip():
+                yield notice(Code.VAGUE, text=said, line=number + 1)
+
+
+def second_header(body: str) -> re.Match[str] | None:
+    return _HEADER.match(body)
+
+
+def mentioned_paths(text: str) -> Iterator[tuple[str, int]]:
+    """Each with its line. Only those that the text takes to exist."""
+    fenced = False
+    for number, line in enumerate(text.split("\n"), 1):
+        fenced ^= line.lstrip().startswith(("```", "~~~"))
+        if not fenced and ("`" in line or "](" in line):
+            for found in _PATH.finditer(line):
+                name = found[1] or found[2]
+                plain = _PLAIN_PATH.fullmatch(name) and not re.search(r"^/|\.\.\.|path/to", name)
+                if plain and not _NOT_YET.search(_PATH.sub("", line)):
+                    yield name, number

@@ -1,0 +1,80 @@
+"""Protected files that a command changed. The change may have been the user's own, so it can be had back."""
+
+import asyncio
+from collections.abc import Sequence
+
+from PySide6.QtWidgets import QWidget
+
+from ustav.core.agent.history import Protected
+from ustav.core.agent.tracking import previews
+from ustav.core.notice import Problem
+from ustav.core.store.restoring import restore
+from ustav.ui.kit.controls import Action
+from ustav.ui.kit.diff_view import DiffView
+from ustav.ui.kit.labels import SMALL, Line
+from ustav.ui.kit.layout import clear, column
+from ustav.ui.kit.note import Note
+from ustav.ui.kit.overwriting import restore_asking
+from ustav.ui.kit.tasks import Tasks
+from ustav.ui.state.application import AppState
+from ustav.wording.calls import describe_protected
+from ustav.wording.language import tr, trn
+
+MAX_SHOWN = 5
+
+
+class ProtectedCard(QWidget):
+    def __init__(self, protected: Sequence[Protected], state: AppState) -> None:
+        super().__init__()
+        self._protected, self._session, self._tasks = protected, state.session, Tasks(self)
+        self._changes = [one.change for one in protected if one.put_back]
+        self._note, self._diffs = Note(), column(spacing=4)
+        self.setLayout(column(self._note, self._diffs, spacing=4))
+        self._show(changed=False)
+
+    def _show(self, changed: bool) -> None:
+        first = min(self._protected, key=lambda one: one.put_back)
+        text = describe_protected(first, self._session.workspace)
+        if rest := len(self._protected) - 1:
+            text += " " + trn("It changed {n} more such file.", "It changed {n} more such files.", rest)
+        move = tr("Put it back again") if changed else tr("Take the changed version")
+        cures: dict[str, Action] = {
+            tr("Show the change"): lambda: self._tasks.replace("diffs", self._toggle_diffs()),
+            move: lambda: self._tasks.start(self._move(not changed)),
+        }
+        text = tr("The changed version is in place.") if changed else text
+        self._note.say(text, "accent" if first.put_back else "danger", cures if self._changes else None)
+
+    async def _toggle_diffs(self) -> None:
+        if self._diffs.count():
+            clear(self._diffs)
+            return
+        try:
+            for change in await asyncio.to_thread(
+                previews, self._changes[:MAX_SHOWN], self._session.snapshots.copies
+            ):
+                self._diffs.addWidget(
+                    Line(self._session.workspace.short(change.path), "muted", SMALL, mono=True)
+                )
+                self._diffs.addWidget(DiffView(change.lines))
+        except Problem as problem:
+            self._session.intents.complain.emit(problem.notice)
+
+    async def _move(self, changed: bool) -> None:
+        wanted = [change if changed else change.inverse() for change in self._changes]
+
+        async def attempt(overwrite: bool) -> None:
+            done, failure = await asyncio.to_thread(
+                restore, wanted, self._session.snapshots.copies, overwrite
+            )
+            self._changes = [change if changed else change.inverse() for change in done]
+            for change in done:
+                self._session.note_change(change.path)
+            self._show(changed)
+            if failure:
+                raise Problem.of(failure)
+
+        try:
+            await restore_asking(self, attempt, self._session.workspace)
+        except Problem as problem:
+            self._session.intents.complain.emit(problem.notice)

@@ -1,0 +1,115 @@
+import threading
+
+import pytest
+
+from ustav.core.notice import Code
+from ustav.core.rules.catalogue import Catalogue
+from ustav.core.rules.doctor.examining import Doctor
+from ustav.core.rules.doctor.fixing import can_fix, fix
+from ustav.core.settings.loading import load_settings
+from ustav.core.workspace.folders import Workspace
+
+RULE = ".veai/rules/a.md"
+LONG = "Keep each function under forty lines and give every public one a docstring with its units and errors"
+
+
+def findings(computer, context=0):
+    catalogue, settings = Catalogue(Workspace((computer.folder,))), load_settings(computer.config)
+    catalogue.search(settings, threading.Event())
+    rules = Doctor(catalogue.snapshot(settings), settings, catalogue.inventories, context).examined()
+    return [(rule, finding) for rule in rules for finding in rule.problems]
+
+
+@pytest.fixture(autouse=True)
+def project(computer):
+    computer.save({"app/src/main.py": "", "docs/руководство.md": "", ".gitignore": "build", "build/x": ""})
+
+
+@pytest.mark.parametrize(
+    ("content", "code", "line", "fixed"),
+    [
+        ("---\nfilePattern: *.py\n---\nA", Code.RULE_MENDED_HEADER, 2, '---\nfilePattern: "*.py"\n---\nA'),
+        ("---\na: 1\n---\n\n---\na: 2\nb: 3\n---\nA", Code.DOUBLED_HEADER, 5, "---\na: 1\nb: 3\n---\nA"),
+        (
+            "---\nfilePattern: src/*.py\n---\nA",
+            Code.DEAD_PATTERN,
+            2,
+            '---\nfilePattern: "**/src/*.py"\n---\nA',
+        ),
+        ("---\nfilePattern: '*.kt'\n---\nA", Code.DEAD_PATTERN, 2, None),
+        ("---\nfilePattern: ['*.py', gone/**]\n---\nA", Code.DEAD_PATTERN, 2, None),
+        ("---\nchecks:\n  protect: [migratoins/**]\n---\nA", Code.DEAD_PATTERN, 3, None),
+        ("A\r\nСм. `old/руководство.md`\r\n", Code.MISSING_PATH, 2, "A\r\nСм. `docs/руководство.md`\r\n"),
+        ("See [this](gone.md).", Code.MISSING_PATH, 1, None),
+        ("A\nB\u202eC\U000e0041\U000e0042", Code.INVISIBLE, 2, "A\nBC"),
+        ("Use ghp_" + "Zq9" * 12, Code.LOOKS_LIKE_KEY, 1, None),
+        ("A\nПароль от базы: Zq9rT7wLp", Code.LOOKS_LIKE_KEY, 2, None),
+        ("Цены указывай в рублях".encode("cp1251"), Code.NOT_UTF8, None, "Цены указывай в рублях"),
+        ("- A\n- Follow best practices.\n- B", Code.VAGUE, 2, "- A\n- B"),
+        ("---\na: 1\n---\nA\nПиши чистый и понятный код!", Code.VAGUE, 5, "---\na: 1\n---\nA\n"),
+    ],
+)
+def test_a_fault_is_found_at_its_line_and_its_fix_mends_it(computer, content, code, line, fixed):
+    computer.save({RULE: content})
+    ((rule, finding),) = findings(computer)
+    assert (finding.code, finding.values.get("line"), can_fix(rule, finding)) == (
+        code,
+        line,
+        fixed is not None,
+    )
+    assert "Zq9" not in str(finding)
+    if fixed:
+        fix(rule, finding, Workspace((computer.folder,))).apply()
+        assert computer.read(RULE) == fixed and not findings(computer)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "---\nfilePattern: ['*.{py,pyi}', '*.kt']\nchecks:\n  protect: [build/**, docs]\n---\nA",
+        "See `src/main.py`, `./docs/`, `build/out.js`, `and/or`, `https://a.org/b.md` and `src/<name>.py`.",
+        "Create `notes/today.md`. For example `a/b.py`.\n```\n`gone/a.md`\n```",
+        "A family: 👩\u200d👩\u200d👧 🏴\U000e0067\U000e0062\U000e007f",
+        "API_KEY=your-key-123, token: ${TOKEN}, password = os.environ.PASSWORD, sk-xxxxxxxxxxxxxxxxxxxx1",
+        "Follow best practices for SQL.\n- Write clean code\n  - short lines\n# Follow best practices",
+        "A\n\n---\nNote: a line\n---\n",
+    ],
+)
+def test_a_sound_rule_raises_no_alarm(computer, content):
+    computer.save({RULE: content})
+    assert findings(computer) == []
+
+
+@pytest.mark.parametrize(
+    ("files", "code"),
+    [
+        ({RULE: LONG, ".veai/rules/b.md": LONG}, Code.DUPLICATE),
+        ({RULE: LONG, ".cursorrules": f"{LONG} too"}, Code.NEAR_DUPLICATE),
+        ({".veai/settings.json": '{"rules": {"disabledRules": ["project:gone.md"]}}'}, Code.UNKNOWN_ID),
+        ({RULE: "Пиши хороший код."}, Code.VAGUE),
+        ({"~/.ustav/config.yaml": "rules:\n  - Do your best"}, Code.VAGUE),
+    ],
+)
+def test_a_fault_of_a_whole_rule_has_a_fix(computer, files, code):
+    computer.save(files)
+    ((rule, finding),) = findings(computer)
+    fix(rule, finding, Workspace((computer.folder,))).apply()
+    assert finding.code is code and not findings(computer)
+
+
+def test_only_an_instruction_file_that_is_lost_by_mistake_is_a_finding(computer):
+    computer.save({"KODA.md": "One", "AGENTS.md": "Two", ".cursorrules": LONG, ".windsurfrules": LONG})
+    computer.save(
+        {"a/AGENTS.override.md": "3", "a/AGENTS.md": "4", "b/AGENTS.md": "5", "b/CLAUDE.md": "@AGENTS.md"}
+    )
+    assert [(rule.id, finding.code) for rule, finding in findings(computer)] == [
+        ("project:AGENTS.md", Code.SHADOWED)
+    ]
+
+
+def test_the_largest_rule_is_named_when_rules_take_over_a_quarter_of_the_context(computer):
+    computer.save({RULE: "x" * 400, ".kodarules": "y" * 4})
+    assert findings(computer, 404) == []
+    assert [(rule.title, finding.values) for rule, finding in findings(computer, 400)] == [
+        ("a", {"percent": 26})
+    ]
