@@ -1,5 +1,6 @@
 """Rules that Ustav enforces."""
 
+import os
 import shutil
 from itertools import count
 
@@ -281,6 +282,7 @@ async def test_a_projects_command_asks_once_and_its_output_goes_back(agent, comp
         ("ru", "Ошибка:\n> the file could not be found on this server", True),
         ("ru", "OK\n```\nall the tests have passed\n```", True),
         ("ru", "42", True),
+        ("ru", "Выполнил git pull origin main", True),
         ("ru", "Done.", False),
         ("ru", "I changed the word привет in the file.", False),
         ("ru", "1. Steps\n    - open the file and change it", False),
@@ -301,6 +303,10 @@ def test_only_prose_decides_the_language(code, text, holds):
         ("answerLanguage: ru-RU", {"answerLanguage": ("ru",)}),
         ('forbidRegex: ["\\bTODO\\b"]', {"forbidRegex": (r"\bTODO\b",)}),
         ("forbidText: a, b", {"forbidText": ("a, b",)}),
+        ('forbidRegex: "a\\.b #c"', {"forbidRegex": (r"a\.b #c",)}),
+        ('forbidRegex: ["\\w+,\\s*$", x{1,2}] # why', {"forbidRegex": (r"\w+,\s*$", "x{1,2}")}),
+        ("forbidCommand: git push:*, git commit", {"forbidCommand": ("git push", "git commit")}),
+        ("protect: C:\\work\\db", Code.CHECK_NOT_RELATIVE),
         ("protekt: [a]", Code.CHECK_UNKNOWN),
         ("\nprotect: [a]", Code.CHECK_MISPLACED),
         ("protect:", Code.CHECK_BAD_VALUE),
@@ -315,3 +321,37 @@ def test_checks_are_read_as_typed_or_make_the_rule_invalid(computer, typed, want
     in_project(computer, typed)
     rule = rules_of(computer)[f"project:{RULE}"]
     assert (rule.checks.named if rule.active else rule.reason.code) == wanted
+
+
+@needs_bash
+@pytest.mark.parametrize("check", ["protect", "askBefore"])
+async def test_a_file_that_is_moved_in_is_never_lost(agent, computer, enforce, check):
+    enforce(**{check: ["db/**"]})
+    computer.save({"db/a": "old", "src/notes": "notes", ".env": "key"})
+    os.utime(computer / ".env", (1e9, 1e9))
+    agent.answers()
+    await agent.turn(runs("mv src .env db"))
+    assert (computer.read("src/notes"), computer.read("db/.env")) == ("notes", "key")
+    assert not (computer / "db/src/notes").exists()
+    assert check != "protect" or verdicts(agent) == {"protect": Code.BROKE_PROTECTION}
+
+
+@needs_bash
+async def test_a_name_is_watched_in_ignored_directories_and_not_in_dependencies(agent, computer, enforce):
+    enforce(protect=["*.db", "code/**"])
+    computer.save({"data/app.db": "old", ".gitignore": "data", "code/a.py": ""})
+    await agent.turn(runs("rm data/app.db"), runs("mv data data_old"))
+    assert computer.read("data/app.db") == "old"
+    await agent.turn(runs("mkdir node_modules code/__pycache__; touch node_modules/a.db code/__pycache__/a"))
+    assert verdicts(agent) == {"protect": 0} and (computer / "node_modules/a.db").exists()
+
+
+@needs_bash
+async def test_what_a_command_adds_or_deletes_is_judged_at_the_end(agent, computer, enforce):
+    enforce("*.js", forbidText=["log("], changeTogether=["tests/**"])
+    computer.save({"tests/t": "", "old.js": "log(1)"})
+    steps = runs("echo 'log(2)' > a.js; rm tests/t"), answer(), answer()
+    assert "added 'log(' to a.js" in (await agent.turn(*steps))[-1].last
+    assert verdicts(agent) == {"forbidText": Code.BROKE_TEXT, "changeTogether": Code.BROKE_TOGETHER}
+    await agent.turn(runs("mv old.js new.js; touch tests/u"))
+    assert verdicts(agent) == {"forbidText": 0, "changeTogether": 0}

@@ -40,6 +40,11 @@ def project(computer):
         ("---\nfilePattern: ['*.py', gone/**]\n---\nA", Code.DEAD_PATTERN, 2, None),
         ("---\nchecks:\n  protect: [migratoins/**]\n---\nA", Code.DEAD_PATTERN, 3, None),
         ("A\r\nСм. `old/руководство.md`\r\n", Code.MISSING_PATH, 2, "A\r\nСм. `docs/руководство.md`\r\n"),
+        ("`app/main.py`, `app/src/main.py`", Code.MISSING_PATH, 1, "`app/src/main.py`, `app/src/main.py`"),
+        ("[A](old/руководство.md)", Code.MISSING_PATH, 1, "[A](../../docs/руководство.md)"),
+        ("---\na:\n---\n---\na: 2\n---\nA", Code.DOUBLED_HEADER, 4, "---\na: 2\n---\nA"),
+        ("Be careful\n```\nBe careful\n```", Code.VAGUE, 1, "```\nBe careful\n```"),
+        ("---\nchecks:\n  protect: [a]\n---\nBe careful", Code.VAGUE, 5, None),
         ("See [this](gone.md).", Code.MISSING_PATH, 1, None),
         ("A\nB\u202eC\U000e0041\U000e0042", Code.INVISIBLE, 2, "A\nBC"),
         ("Use ghp_" + "Zq9" * 12, Code.LOOKS_LIKE_KEY, 1, None),
@@ -72,6 +77,7 @@ def test_a_fault_is_found_at_its_line_and_its_fix_mends_it(computer, content, co
         "A family: 👩\u200d👩\u200d👧 🏴\U000e0067\U000e0062\U000e007f",
         "API_KEY=your-key-123, token: ${TOKEN}, password = os.environ.PASSWORD, sk-xxxxxxxxxxxxxxxxxxxx1",
         "Follow best practices for SQL.\n- Write clean code\n  - short lines\n# Follow best practices",
+        "Tokenizer: cl100k_base. Token hashing: argon2id. Use `feature/`, `lodash/fp.js` and `sys/types.h`.",
         "A\n\n---\nNote: a line\n---\n",
     ],
 )
@@ -113,3 +119,8 @@ def test_the_largest_rule_is_named_when_rules_take_over_a_quarter_of_the_context
     assert [(rule.title, finding.values) for rule, finding in findings(computer, 400)] == [
         ("a", {"percent": 26})
     ]
+
+
+def test_checks_in_a_file_that_has_no_header_are_not_passed_over_in_silence(computer):
+    computer.save({"AGENTS.md": "---\nchecks:\n  protect: [docs]\n---\nText"})
+    assert [finding.code for _, finding in findings(computer)] == [Code.STRAY_HEADER]

@@ -217,6 +217,8 @@ class Code(StrEnum):
     CHECK_TOO_MUCH = auto()
     BROKE_LANGUAGE = auto()
     BROKE_TOGETHER = auto()
+    BROKE_TEXT = auto()
+    CHECK_NOT_RELATIVE = auto()
     BROKE_COMMAND = auto()
     BROKE_NOT_RUN = auto()
     BROKE_PROTECTION = auto()
@@ -229,6 +231,7 @@ class Code(StrEnum):
 
     # The doctor's findings
     DOUBLED_HEADER = auto()
+    STRAY_HEADER = auto()
     DEAD_PATTERN = auto()
     DUPLICATE = auto()
     NEAR_DUPLICATE = auto()

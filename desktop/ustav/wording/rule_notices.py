@@ -71,6 +71,8 @@ RULE_SENTENCES = {
     ),
     Code.BROKE_LANGUAGE: marked("The answer is in another language."),
     Code.BROKE_TOGETHER: marked("{path} was changed, and no file matching {patterns} was."),
+    Code.BROKE_TEXT: marked("A command added “{text}” to {path}."),
+    Code.CHECK_NOT_RELATIVE: marked("“{pattern}” must be written from the project's folder, as in docs/**."),
     Code.BROKE_COMMAND: marked("“{command}” failed."),
     Code.BROKE_NOT_RUN: marked("“{command}” was not allowed to run, or could not."),
     Code.BROKE_PROTECTION: marked("A command changed {path}, and Ustav could not put it back."),
@@ -80,6 +82,9 @@ RULE_SENTENCES = {
     Code.ONLY_LISTED: marked("The model was told that it exists, and did not read it."),
     Code.DOUBLED_HEADER: marked(
         "A second header starts at line {line}. It has no effect, and goes to the model as text."
+    ),
+    Code.STRAY_HEADER: marked(
+        "This kind of file has no header, so the patterns and checks in it have no effect."
     ),
     Code.DEAD_PATTERN: marked("No file in the project matches “{pattern}”."),
     Code.DUPLICATE: marked("It says the same as “{other}”, so one of them can go."),

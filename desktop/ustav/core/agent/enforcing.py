@@ -5,13 +5,14 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import product
 from pathlib import Path
 
 from ustav.core.agent.history import CallRecord
 from ustav.core.notice import Code, Problem
 from ustav.core.rules.catalogue import RuleSet, covers
 from ustav.core.rules.checks import Checks
-from ustav.core.rules.coverage import held_files, plain_start
+from ustav.core.rules.coverage import held_files, passed_over, plain_start
 from ustav.core.rules.patterns import holds
 from ustav.core.rules.rule import Rule
 from ustav.core.shell.lists import forbidding
@@ -19,7 +20,6 @@ from ustav.core.shell.parsing import Dialect
 from ustav.core.tools.results import Refusal
 from ustav.core.tools.tool import Effect, Run, Write
 from ustav.core.workspace.folders import real
-from ustav.core.workspace.ignore import IgnoreFilter
 from ustav.core.workspace.regexes import compiled
 
 REGEX_SECONDS = 1
@@ -55,7 +55,7 @@ class Enforcer:
                 if (checks.forbid_text or checks.forbid_regex) and any(
                     covers(rule, path, self._rules.reach) for path in {effect.path, effect.entry}
                 ):
-                    _require_nothing_added(rule, checks, effect)
+                    require_nothing_added(rule, checks, effect)
         elif isinstance(effect, Run):
             for rule, checks in self._enforced:
                 # A command that starts in another folder may still go into this one.
@@ -68,30 +68,41 @@ class Enforcer:
         yield from {edit.path, edit.entry}
         with suppress(OSError):
             if (status := edit.path.stat()).st_nlink > 1:
-                others = map(Path, self.watched_files(self._rules.ignore))
+                others = map(Path, self.watched_files())
                 yield from (other for other in others if os.path.samestat(other.lstat(), status))
 
-    def protecting(self, path: Path) -> Rule | None:
-        return next((rule for rule, checks in self._enforced if self.names(rule, checks.protect, path)), None)
+    def protecting(self, path: Path, by_command: bool = False) -> Rule | None:
+        return next(
+            (rule for rule, checks in self._enforced if self.names(rule, checks.protect, path, by_command)),
+            None,
+        )
 
-    def asking(self, path: Path) -> Rule | None:
+    def asking(self, path: Path, by_command: bool = False) -> Rule | None:
         """The rule that wants the user's word on a change of this file. Its own file is one."""
-        named = (rule for rule, checks in self._enforced if self.names(rule, checks.ask_before, path))
+        named = (
+            rule for rule, checks in self._enforced if self.names(rule, checks.ask_before, path, by_command)
+        )
         own = (rule for rule in self._rules.all if rule.checks and path in _files_of(rule))
         return next(named, None) or next(own, None)
 
-    def names(self, rule: Rule, patterns: Sequence[str], path: Path) -> bool:
+    def names(self, rule: Rule, patterns: Sequence[str], path: Path, by_command: bool = False) -> bool:
         if not patterns:
             return False
         spellings = [
             path,
             *(link / path.relative_to(to) for link, to in self._links if path.is_relative_to(to)),
         ]
-        return any(
-            name.is_relative_to(folder) and holds(patterns, name.relative_to(folder).as_posix())
-            for folder in self._folders(rule)
-            for name in spellings
-        )
+        for name, folder in product(spellings, self._folders(rule)):
+            if name.is_relative_to(folder):
+                parts = name.relative_to(folder).parts
+                watching = (
+                    p
+                    for p in patterns
+                    if not by_command or passed_over(p).isdisjoint(parts[len(plain_start(p)) :])
+                )
+                if holds(patterns, "/".join(parts)) and holds(watching, "/".join(parts)):
+                    return True
+        return False
 
     def _find_links(self) -> list[tuple[Path, Path]]:
         """The places that patterns spell out and that lead elsewhere, each with where it leads."""
@@ -103,14 +114,14 @@ class Enforcer:
         }
         return [(start, target) for start in starts if (target := real(start)) != start]
 
-    def watched_files(self, ignore: IgnoreFilter) -> Iterator[str]:
+    def watched_files(self) -> Iterator[str]:
         """Those that exist now, of the files that a command must not change unnoticed."""
         patterns: dict[Path, list[str]] = {}
         for rule, checks in self._enforced:
             for folder in self._folders(rule):
                 patterns.setdefault(folder, []).extend((*checks.protect, *checks.ask_before))
         for folder, named in patterns.items():
-            yield from held_files(folder, named, ignore)
+            yield from held_files(folder, named)
 
     def own_files(self) -> set[Path]:
         return {path for rule in self._rules.all if rule.checks for path in _files_of(rule)}
@@ -123,7 +134,7 @@ def _files_of(rule: Rule) -> tuple[Path, ...]:
     return (rule.path, rule.real_path) if rule.real_path else ()
 
 
-def _require_nothing_added(rule: Rule, checks: Checks, edit: Write) -> None:
+def require_nothing_added(rule: Rule, checks: Checks, edit: Write) -> None:
     old, new = (unicodedata.normalize("NFC", text) for text in (edit.old, edit.new))
     for text in (unicodedata.normalize("NFC", text) for text in checks.forbid_text):
         if new.count(text) > old.count(text):

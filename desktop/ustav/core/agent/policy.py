@@ -1,7 +1,6 @@
 """Which effects are forbidden, and which need the user's word."""
 
 from enum import Enum, auto
-from functools import partial
 from pathlib import Path
 
 from ustav.core.agent.enforcing import Enforcer
@@ -92,4 +91,4 @@ def command_scope(context: ToolContext, enforcer: Enforcer) -> Scope:
     names = frozenset(Path(name).name for name in (*IGNORE_FILES, *_SETTINGS_FILES))
     ignore = context.settings.ignore_filter(context.workspace)
     paths = (*_guarded_paths(context), *enforcer.own_files())
-    return Scope(context.opened, ignore, paths, names, always_asks, partial(enforcer.watched_files, ignore))
+    return Scope(context.opened, ignore, paths, names, always_asks, enforcer.watched_files)

@@ -1,6 +1,7 @@
 """Runs what changes files so that it can be undone. All of this belongs on a worker thread."""
 
 import os
+import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -16,10 +17,14 @@ from ustav.core.agent.undo import difference
 from ustav.core.notice import Code, Problem
 from ustav.core.store.copies import Changed, Copies
 from ustav.core.store.restoring import restore
-from ustav.core.store.snapshots import Snapshots
+from ustav.core.store.snapshots import Snapshot, Snapshots
 from ustav.core.tools.results import CommandRun, FileChange, ServerRun
 from ustav.core.tools.tool import ToolContext
 from ustav.core.workspace.folders import Workspace, is_directory
+
+CLOCK_SLACK_NANOSECONDS = 20_000_000
+# Unpacking and copying also make files with old times, and leave the originals where they were.
+_MOVES = re.compile(r"\b(mv|move|ren|rename|mi|rni)\b", re.IGNORECASE)
 
 
 def tracked_edit(act: Callable[[], CallRecord], path: Path, copies: Copies) -> CallRecord:
@@ -56,16 +61,30 @@ def tracked_command(
             return existed and is_directory(parent)
         return True
 
-    protecting = {c.path: rule for c in changes if (rule := enforcer.protecting(c.path))}
-    asking = {c.path for c in changes if is_guarded(c) or (not c.is_directory and enforcer.asking(c.path))}
-    undone = _take_back(changes, asking.union(protecting), snapshots.copies)
+    protecting = {c.path: rule for c in changes if (rule := enforcer.protecting(c.path, True))}
+    asking = {
+        c.path for c in changes if is_guarded(c) or (not c.is_directory and enforcer.asking(c.path, True))
+    }
+    sources = _sources(changes)
+    moves = isinstance(run := record.result.shown, CommandRun) and _MOVES.search(run.command.line)
+    only_copies = {c.path for c in changes if moves and c.path not in sources and _was_moved_in(c, before)}
+    by_protect, by_asking = (
+        {
+            path
+            for wanted in named
+            if wanted not in only_copies
+            for path in (wanted, sources.get(wanted, wanted))
+        }
+        for named in (protecting, asking)
+    )
+    undone = _take_back(changes, by_protect | by_asking, snapshots.copies)
     paths = {change.path for change in undone}
     protected = tuple(
         Protected(protecting[change.path].title, change, change.path in paths)
         for change in changes
         if change.path in protecting and not change.is_directory
     )
-    holding_protected = {parent for path in protecting for parent in (path, *path.parents)}
+    holding_protected = {parent for path in by_protect for parent in (path, *path.parents)}
     taken_back = [change for change in undone if change.path not in holding_protected]
     if not asking.intersection(change.path for change in taken_back):
         taken_back = []
@@ -74,6 +93,23 @@ def tracked_command(
     if isinstance(result.shown, CommandRun | ServerRun):
         result = replace(result, shown=amended(result.shown, covered=whole))
     return amended(record, result=result, changes=kept, protected=protected), taken_back
+
+
+def _sources(changes: Sequence[Changed]) -> dict[Path, Path]:
+    """Where each file that was moved came from. Taking back half of a move would lose the file."""
+    left = {
+        (c.before.inode, c.before.content): c.path for c in changes if c.before and c.before.kind == "file"
+    }
+    arrived = ((c.path, (c.after.inode, c.after.content)) for c in changes if c.after)
+    return {path: left[file] for path, file in arrived if left.get(file, path) != path}
+
+
+def _was_moved_in(change: Changed, before: Snapshot) -> bool:
+    """A new file that is older than the command came from a place that is hidden, or outside."""
+    with suppress(OSError):
+        is_old = change.path.lstat().st_mtime_ns < before.taken - CLOCK_SLACK_NANOSECONDS
+        return is_old and change.before is None and not change.is_directory
+    return False
 
 
 def _take_back(changes: Sequence[Changed], paths: set[Path], copies: Copies) -> list[Changed]:

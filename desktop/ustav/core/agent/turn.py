@@ -64,7 +64,8 @@ class Turn:
         return self._as_sent((await self._build())[1])
 
     async def run(self) -> None:
-        start, judge = len(self.history), Judge(self.history, self.rules, self._run_check)
+        start = len(self.history)
+        judge = Judge(self.history, self.rules, self.means.snapshots.copies, self._run_check)
         try:
             for _ in range(MAX_STEPS):
                 goes_on = await self._step()

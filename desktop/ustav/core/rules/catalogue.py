@@ -68,7 +68,7 @@ class RuleSet:
         self._start, self._nested = loaded.start, dict(loaded.nested)
         self._late = Disk()
         self._reader = Reader(workspace, settings, self._late)
-        self.ignore = settings.ignore_filter(workspace)
+        self._ignore = settings.ignore_filter(workspace)
 
     @property
     def all(self) -> list[Rule]:
@@ -94,12 +94,14 @@ class RuleSet:
         return data if isinstance(data, bytes) else b""
 
     def varied(self, rule: Rule, instead: Sequence[Rule]) -> "RuleSet":
-        """With other rules, or none, in the place of one."""
+        """With other rules, or none, in the place of one and its copies."""
+
+        def differs(other: Rule) -> bool:
+            return other.key != rule.key and other.text.strip() != rule.text.strip()
+
         varied = copy(self)
-        varied._start = (*(other for other in self._start if other.key != rule.key), *instead)
-        varied._nested = {
-            d: tuple(r for r in rules if r.key != rule.key) for d, rules in self._nested.items()
-        }
+        varied._start = (*(other for other in self._start if differs(other)), *instead)
+        varied._nested = {d: tuple(r for r in rules if differs(r)) for d, rules in self._nested.items()}
         return varied
 
     def on_the_way(self, directory: Path) -> list[Rule]:
@@ -107,7 +109,7 @@ class RuleSet:
         folder = self.workspace.folder_of(directory)
         rules: list[Rule] = []
         for step in way_down(folder, directory)[1:] if folder else ():
-            if self.ignore.level(step).hidden:
+            if self._ignore.level(step).hidden:
                 continue
             if step not in self._nested:
                 self._nested[step] = self._loaded.read_nested(self._reader, step)

@@ -1,5 +1,6 @@
 """The `checks` of a rule: what Ustav enforces itself, and how that field is read and written."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -21,6 +22,7 @@ NAMES = {
     "changeTogether": "change_together",
     "runAfterEdit": "run_after_edit",
 }
+_NOT_RELATIVE = re.compile(r"([A-Za-z]:|~|\.\.|/home|/Users)[/\\]")
 _KNOWN = {name.lower(): name for name in NAMES}
 OF_FILES, SINGLE = ("protect", "askBefore", "changeTogether"), ("answerLanguage", "runAfterEdit")
 
@@ -78,7 +80,16 @@ def _values(name: str, value: object, earlier: Values) -> Values:
     if len(items) > (1 if name in SINGLE else MAX_ITEMS):
         raise Problem(Code.CHECK_TOO_MANY, name=name, limit=1 if name in SINGLE else MAX_ITEMS)
     if name in OF_FILES:
-        return read_patterns(items)
+        patterns = read_patterns(items)
+        if outside := next(filter(_NOT_RELATIVE.match, patterns), None):
+            raise Problem(Code.CHECK_NOT_RELATIVE, pattern=outside[:80])
+        return patterns
+    if name == "forbidCommand":
+        # As other agents' settings write them: `git push:*`, or several with commas.
+        commands = tuple(part.strip().rstrip(":* ") for item in items for part in item.split(", "))
+        if not all(commands):
+            raise Problem(Code.CHECK_BAD_VALUE, name=name)
+        return commands
     if name == "answerLanguage":
         if not (code := _LANGUAGES.get(items[0].strip().lower().replace("_", "-").partition("-")[0])):
             raise Problem(Code.CHECK_BAD_LANGUAGE, value=items[0][:40])

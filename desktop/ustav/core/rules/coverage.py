@@ -4,13 +4,14 @@ import os
 import re
 import threading
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from pathlib import Path
 
 from ustav.core.rules.patterns import from_the_folder, holds, matches
 from ustav.core.workspace.folders import real
-from ustav.core.workspace.ignore import IgnoreFilter, Level
+from ustav.core.workspace.ignore import DEFAULT_EXCLUDES, IgnoreFilter
 from ustav.core.workspace.listing import walk
 
 
@@ -35,36 +36,34 @@ def plain_start(pattern: str) -> list[str]:
     )
 
 
-def held_files(folder: Path, patterns: Sequence[str], ignore: IgnoreFilter) -> Iterator[str]:
-    """Those that are ignored too, but an ignored directory is entered only if a pattern names it.
+def passed_over(pattern: str) -> frozenset[str]:
+    """The directories in which a pattern does not watch what commands do.
 
-    So `package.json` means the project's own, and not the thousands in node_modules.
+    `package.json` means the project's own and not the thousands in node_modules, and merely importing a
+    protected Python file writes a cache beside it.
     """
-    starts = {tuple(plain_start(pattern)) for pattern in patterns}
-    if () in starts:
-        starts.remove(())
-        depth = len(ignore.level(folder).parts)
+    skipped = frozenset({"__pycache__"}) if plain_start(pattern) else DEFAULT_EXCLUDES
+    return (skipped | {".git"}).difference(re.split(r"[/{},]", from_the_folder(pattern)))
 
-        def note_named(level: Level, name: str) -> None:
-            if holds(patterns, "/".join(parts := (*level.parts[depth:], name))) and name != ".git":
-                starts.add(parts)
 
-        for level, files in walk(folder, ignore, threading.Event(), passed_over=note_named):
-            prefix = "".join(f"{part}/" for part in level.parts[depth:])
-            yield from (entry.path for name, entry in files.items() if holds(patterns, prefix + name))
-    for start in starts:
+def held_files(folder: Path, patterns: Sequence[str]) -> Iterator[str]:
+    """Ignored or not."""
+    alike: defaultdict[tuple[tuple[str, ...], frozenset[str]], list[str]] = defaultdict(list)
+    for pattern in patterns:
+        alike[tuple(plain_start(pattern)), passed_over(pattern)].append(pattern)
+    for (start, skipped), group in alike.items():
         if os.path.lexists(place := folder.joinpath(*start)) and (place.is_symlink() or not place.is_dir()):
             yield from {str(real(place.parent) / place.name), *[str(real(place))] * place.is_file()}
-        for directory, below, names in os.walk(top := real(place)):
-            below[:] = [name for name in below if name != ".git"]
-            prefix = "".join(f"{part}/" for part in (*start, *Path(directory).relative_to(top).parts))
-            yield from (directory + os.sep + name for name in names if holds(patterns, prefix + name))
+        for directory, below, names in os.walk(top := str(real(place))):
+            below[:] = [name for name in below if name not in skipped]
+            prefix = "".join(f"{part}/" for part in (*start, *directory[len(top) :].split(os.sep)) if part)  # noqa: PTH206
+            yield from (directory + os.sep + name for name in names if holds(group, prefix + name))
 
 
 def files_under_check(
     folders: Sequence[Path], patterns: Sequence[str], ignore: IgnoreFilter, stop: threading.Event
 ) -> list[Path]:
-    found = (path for folder in folders for path in held_files(folder, patterns, ignore))
+    found = (path for folder in folders for path in held_files(folder, patterns))
     return sorted(map(Path, set(takewhile(lambda _: not stop.is_set(), found))))
 
 

@@ -10,13 +10,15 @@ from typing import Any
 import yaml
 
 from ustav.core.notice import Code, Problem
-from ustav.core.rules.patterns import split_patterns
 from ustav.core.settings.yaml_loaders import WaryLoader
 
 MAX_HEADER_LENGTH = 16384
 _OPENING = re.compile(r"\s*^---[ \t]*\n", re.MULTILINE)
 _CLOSING = re.compile(r"^---[ \t]*(\n|\Z)", re.MULTILINE)
 _FIELD = re.compile(r"( *[A-Za-z][\w-]*:)\s*(\S.*?)[ \t]*")
+_QUOTED = r"""(?:"(?:[^"\\]|\\.)*"|'[^']*')"""
+_VALUE = re.compile(rf"({_QUOTED}|\[.*\]|.*?)(\s+#.*)?")
+_LISTED = re.compile(rf"\s*({_QUOTED}(?=\s*(?:,|$))|(?:\{{[^}}]*\}}|[^,\s])(?:\{{[^}}]*\}}|[^,])*)")
 _ITEM = re.compile(r"( *-) +(\S.*?)[ \t]*")
 
 
@@ -92,8 +94,13 @@ def _mend(line: str) -> str:
     lead, value = found[1], found[2]
     if isinstance(_load(f"{lead} {value}"), dict | list) or value.count("[") > value.count("]"):
         return f"{lead} {value}"  # Only the space was missing, or a list goes on below.
-    value, comment, _ = (*re.split(r"(\s+#.*)", value, maxsplit=1), "", "")[:3]
-    listed = value.startswith("[") and value.endswith("]")
-    return (
-        f"{lead} {json.dumps(split_patterns(value[1:-1]) if listed else value, ensure_ascii=False)}{comment}"
-    )
+    value, comment = _VALUE.fullmatch(value).groups("")  # type: ignore[union-attr]
+    if value.startswith("[") and value.endswith("]"):
+        items = [_unquoted(item.strip()) for item in _LISTED.findall(value[1:-1])]
+        return f"{lead} {json.dumps(items, ensure_ascii=False)}{comment}"
+    return f"{lead} {json.dumps(_unquoted(value), ensure_ascii=False)}{comment}"
+
+
+def _unquoted(value: str) -> str:
+    """YAML refuses `"a\\.b"` for its backslash, which its author meant as it stands."""
+    return value[1:-1] if re.fullmatch(_QUOTED, value) else value

@@ -12,16 +12,21 @@ _NOT_PROSE = re.compile(
     r"|(?<!\S)(?=\S*?(?:\w[/\\_.@(=]\w|\d|[a-z][A-Z]))\S+",
     re.MULTILINE,
 )
+_ENGLISH_GLUE = frozenset(
+    ["the", "is", "are", "was", "and", "of", "to", "i", "it", "you", "have", "this", "now"]
+)
 # Names and terms keep their own alphabet, and in a short technical answer they can outnumber the rest.
 LEAST_SHARE = 1 / 3
 
 
 def is_written_in(code: str, answer: str) -> bool:
+    words = re.findall(r"[^\W\d_]+", _NOT_PROSE.sub(" ", without_code(answer)))
+    # With none of these, Latin words in a Russian answer are names of programs and packages.
+    only_names = code == "ru" and _ENGLISH_GLUE.isdisjoint(map(str.lower, words))
     own = foreign = 0.0
-    for word in re.findall(r"[^\W\d_]+", _NOT_PROSE.sub(" ", without_code(answer))):
-        weight = 0 if word.isupper() else 1 if word.islower() else 0.5
+    for word in (word for word in words if not word.isupper()):
         if _ALPHABETS[code].fullmatch(word.lower()):
-            own += bool(weight)
+            own += 1
         else:
-            foreign += weight
+            foreign += 0.2 if only_names else 1 if word.islower() else 0.5
     return own >= LEAST_SHARE * (own + foreign)

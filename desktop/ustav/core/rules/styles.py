@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ustav.core.notice import Code, Problem, notice
-from ustav.core.rules.checks import read_checks
+from ustav.core.rules.checks import checks_among
 from ustav.core.rules.patterns import read_patterns
 from ustav.core.rules.rule import Rule, State, Trigger
 
@@ -40,7 +40,7 @@ class Style:
     def read(self, rule: Rule, fields: Mapping[Any, Any]) -> Rule:
         fields = {str(name).lower(): value for name, value in fields.items()}
         about = " ".join(str(fields.get("description") or "").split())[:MAX_DESCRIPTION_LENGTH]
-        rule = replace(rule, description=about, checks=read_checks(fields.get("checks")))
+        rule = replace(rule, description=about, checks=checks_among(fields))
         picked = "" if (value := fields.get(self.selector.lower())) is None else str(value).strip().lower()
         choices = {str(name).lower(): trigger for name, trigger in self.choices.items()} | {"": self.implied}
         if picked not in choices:

@@ -15,33 +15,9 @@ from ustav.core.tools.refusals import refuse
 from ustav.core.tools.results import FileRead, FilesRead, ToolResult
 from ustav.core.tools.tool import Prepared, Read, Room, Tool, ToolContext
 from ustav.core.workspace.folders import is_directory, real
+from ustav.core.workspace.ignore import DEFAULT_EXCLUDES
 
 MAX_FILES = 50
-# Dependencies, build output and caches.
-DEFAULT_EXCLUDES = frozenset(
-    [
-        "node_modules",
-        "bower_components",
-        "vendor",
-        ".venv",
-        "venv",
-        "__pycache__",
-        ".mypy_cache",
-        ".pytest_cache",
-        ".ruff_cache",
-        ".tox",
-        "dist",
-        "build",
-        "target",
-        "out",
-        ".gradle",
-        ".next",
-        ".nuxt",
-        ".cache",
-        "coverage",
-        ".idea",
-    ]
-)
 # With less room than this, a file is named instead of begun.
 _LEAST = Room(lines=10, size=600)
 

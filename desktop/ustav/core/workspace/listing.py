@@ -51,7 +51,6 @@ def walk(
     stop: threading.Event,
     enters: Callable[[Level, str], bool] = lambda parent, name: True,
     unlisted: set[str] | None = None,
-    passed_over: Callable[[Level, str], None] | None = None,
 ) -> Iterator[tuple[Level, dict[str, os.DirEntry[str]]]]:
     """Each visible directory with its files by name, which are not judged. Links are not followed."""
     waiting: list[tuple[Level, os.DirEntry[str]] | None] = [None]
@@ -76,5 +75,3 @@ def walk(
         for name in sorted(directories, reverse=True):
             if ignore.may_show_below(level, name) and enters(level, name):
                 waiting.append((level, directories[name]))
-            elif passed_over:
-                passed_over(level, name)

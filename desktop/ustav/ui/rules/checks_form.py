@@ -32,7 +32,7 @@ _EXAMPLES = {
 
 def _about(name: str) -> str:
     scope = tr("It is about the files chosen under When or, with none, all files.")
-    edits = tr("One to a line. Edits are checked, and what commands write is not.")
+    edits = tr("One to a line. An edit is refused; after a command, the agent is sent back.")
     return {
         "protect": tr("Edits are refused. What a command changes is put back."),
         "askBefore": tr("Ustav asks you even when edits are allowed."),
@@ -65,7 +65,12 @@ class _Check(QWidget):
         self.setLayout(column(self.box, body, spacing=2))
         body.hide()
         self.box.toggled.connect(body.setVisible)
-        self.box.clicked.connect(lambda: scroll_into_view(self))
+        self.box.clicked.connect(self._invite)
+
+    def _invite(self, ticked: bool) -> None:
+        if ticked:
+            self.input.setFocus()
+            scroll_into_view(self)
 
     def show_values(self, values: Values) -> None:
         self.box.setChecked(True)

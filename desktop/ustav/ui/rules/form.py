@@ -20,6 +20,7 @@ from ustav.ui.rules.condition_builder import ConditionBuilder
 from ustav.ui.rules.pattern_field import PatternField
 from ustav.ui.state.application import AppState
 from ustav.wording.language import tr, trn
+from ustav.wording.rules import describe_checks
 
 
 def _triggers(rule: Rule | None) -> dict[Trigger, str]:
@@ -174,14 +175,15 @@ class RuleForm(Dialog):
     async def _save(self, overwrite: bool) -> None:
         try:
             trigger = self._triggers[self._when.checkedId()]
+            checks = self._checks.checks()
             draft = Draft(
                 self._name.text().strip(),
-                typed_text(self._text).strip(),
+                typed_text(self._text).strip() or "\n".join(describe_checks(checks)),
                 self._places[self._where.checkedId()],
                 trigger,
                 self._patterns.patterns() if trigger is Trigger.PATTERN else (),
                 self._condition.condition() if self._in_configuration else "",
-                self._checks.checks(),
+                checks,
                 self._description.text().strip(),
             )
             await (

@@ -55,6 +55,7 @@ class PatternField(QWidget):
         picker = Picker(tr("Pick"), self._fill_kinds, "plain")
         self.setLayout(column(row(self._edit, picker), self._status, self._files, spacing=4))
         self._files.hide()
+        self.setFocusProxy(self._edit)
         self._edit.textChanged.connect(self._search_again)
 
     def patterns(self) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 """Finds what is wrong with rules, with no model. A finding becomes one of the rule's problems."""
 
 import os
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,7 +10,7 @@ from pathlib import Path
 
 from ustav.core.notice import Code, Notice, Problem, notice
 from ustav.core.rules.catalogue import RuleSet
-from ustav.core.rules.coverage import Inventory, held_files, plain_start
+from ustav.core.rules.coverage import Inventory, plain_start
 from ustav.core.rules.doctor import prose
 from ustav.core.rules.doctor.likeness import near_duplicates
 from ustav.core.rules.header import split_header
@@ -20,6 +21,9 @@ from ustav.core.workspace.folders import find_root
 
 MAX_OF_A_KIND, MAX_PERCENT = 5, 25
 _WITH_HEADERS = (Kind.RULE_FILE, Kind.FOREIGN_FILE)
+_ACTING_FIELD = re.compile(r"(?im)^(checks|filePattern|strictness|globs|paths|applyTo):")
+_PATTERN_FIELD = re.compile(r"(?im)^(checks|filePattern|globs|paths|applyTo|fileMatchPattern):")
+_DOCUMENTS = (".md", ".mdc", ".txt", ".docx", ".xlsx", ".csv", ".pdf")
 _ABOUT_THE_TREE = (Code.DEAD_PATTERN, Code.MISSING_PATH)
 
 
@@ -64,7 +68,13 @@ class Doctor:
         if text.codec != "utf-8":
             yield notice(Code.NOT_UTF8, encoding=text.codec.upper().replace("CP125", "Windows-125"))
         body = split_header(content).body if rule.kind in _WITH_HEADERS else content
-        if body is not content and (second := prose.second_header(body)):
+        if (
+            rule.kind not in _WITH_HEADERS
+            and (stray := prose.second_header(body))
+            and _ACTING_FIELD.search(stray[1])
+        ):
+            yield notice(Code.STRAY_HEADER, line=1)
+        elif body is not content and (second := prose.second_header(body)):
             line = prose.line_at(content, len(content) - len(body) + second.start(1)) - 1
             yield notice(Code.DOUBLED_HEADER, line=line)
         # The header gives way to blank lines, so that the rest keeps its numbers.
@@ -76,23 +86,28 @@ class Doctor:
                 pair for pair in prose.mentioned_paths(body) if not self._exists(pair[0], rule, folder)
             )
             for name, line in list(dict(missing).items())[:MAX_OF_A_KIND]:
-                yield self._missing(name, line, folder)
+                yield self._missing(name, line, rule, folder, body)
 
     def _dead_patterns(self, rule: Rule, folder: Path, content: str) -> Iterator[Notice]:
         """A list may well name more kinds of files than there are, but hardly a folder that is not there."""
-        inventory, ignore = self.inventories[folder], self.settings.ignore_filter(self.rules.workspace)
+        inventory = self.inventories[folder]
         if any(map(inventory.has_match, rule.patterns)):
             dead = [p for p in rule.patterns if not os.path.lexists(folder.joinpath(*plain_start(p)))]
         else:
             dead = [", ".join(rule.patterns)] * bool(rule.patterns)
         for pattern in rule.checks.protect if rule.checks else ():
-            is_there = (start := plain_start(pattern)) and folder.joinpath(*start).exists()
-            if not (is_there or inventory.has_match(pattern) or any(held_files(folder, [pattern], ignore))):
+            # A file may be protected so that it is never made.
+            directory = folder.joinpath(*plain_start(pattern.rpartition("/")[0] + "/"))
+            if not directory.exists():
                 dead.append(pattern)
         for pattern in dead[:MAX_OF_A_KIND]:
-            line = prose.line_at(content, max(0, content.find(pattern.split(", ")[0])))
+            field = _PATTERN_FIELD.search(content)
+            found = prose.as_whole(pattern.split(", ")[0]).search(content, field.end() if field else 0)
+            line = prose.line_at(content, found.start() if found else 0)
             deeper = f"**/{pattern.removeprefix('./').lstrip('/')}"
-            better = {"instead": deeper} if ", " not in pattern and inventory.has_match(deeper) else {}
+            better = (
+                {"instead": deeper} if found and ", " not in pattern and inventory.has_match(deeper) else {}
+            )
             yield notice(Code.DEAD_PATTERN, "", pattern=pattern[:200], line=line, **better)
 
     def _exists(self, name: str, rule: Rule, folder: Path) -> bool:
@@ -106,17 +121,23 @@ class Doctor:
             self.inventories[folder].holding(f"/{tail}{end}")
         ):
             return True
+        # `lodash/fp.js` and `sys/types.h` look the same as a path.
+        first, _, rest = tail.partition("/")
+        if "/" not in rest and not name.endswith(_DOCUMENTS) and not any((b / first).is_dir() for b in bases):
+            return not any(self.inventories[folder].holding(f"/{rest}\n"))
         # What is ignored, such as a build's output, comes and goes.
         ignore = self.settings.ignore_filter(self.rules.workspace)
         return bool(ignore.why_hidden(folder / tail, name.endswith("/")))
 
-    def _missing(self, name: str, line: int, folder: Path) -> Notice:
+    def _missing(self, name: str, line: int, rule: Rule, folder: Path, body: str) -> Notice:
         last = name.rpartition("/")[2]
         same = (
             [p for start in "/\n" for p in self.inventories[folder].holding(f"{start}{last}\n")]
             if last
             else []
         )
+        if f"]({name}" in body:  # A link leads from its own file.
+            same = [Path(os.path.relpath(folder / path, rule.path.parent)).as_posix() for path in same]
         return notice(
             Code.MISSING_PATH, "", name=name, line=line, **({"instead": same[0]} if len(same) == 1 else {})
         )

@@ -1,12 +1,12 @@
 """The change that mends a finding. It is shown before it is made."""
 
-import re
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from ustav.core.notice import Code, Notice, Problem
 from ustav.core.rules import editing
-from ustav.core.rules.doctor.prose import INVISIBLE, second_header
+from ustav.core.rules.doctor.prose import INVISIBLE, as_whole, second_header, vague
 from ustav.core.rules.header import split_header, with_fields
 from ustav.core.rules.rule import Kind, Rule
 from ustav.core.rules.sources import style_of
@@ -14,6 +14,7 @@ from ustav.core.rules.switches import with_id
 from ustav.core.workspace.change import Change, FileEdit
 from ustav.core.workspace.files import digest, read_text
 from ustav.core.workspace.folders import Workspace
+from ustav.core.workspace.text import split_lines
 
 _BY_SWITCHING_OFF = (Code.DUPLICATE, Code.NEAR_DUPLICATE)
 _ALWAYS = (
@@ -32,7 +33,7 @@ def can_fix(rule: Rule, finding: Notice) -> bool:
     if rule.kind is Kind.FOREIGN_CONFIG:
         return False
     if finding.code is Code.VAGUE and "\n" not in rule.text.strip():
-        return rule.kind in (Kind.CONFIG, Kind.RULE_FILE, Kind.FOREIGN_FILE)
+        return not rule.checks and rule.kind in (Kind.CONFIG, Kind.RULE_FILE, Kind.FOREIGN_FILE)
     return finding.code in _ALWAYS or "instead" in finding.values
 
 
@@ -44,7 +45,7 @@ def fix(rule: Rule, finding: Notice, workspace: Workspace) -> Change:
     if finding.code is Code.VAGUE and "\n" not in rule.text.strip():
         return editing.delete(rule, workspace)
     style = style_of(rule)
-    alter = _alteration(finding, quoted=not (style and style.unquoted))
+    alter = _alteration(finding, style.patterns if style and style.unquoted else "")
     if rule.kind is Kind.CONFIG:
         return editing.update(rule, replace(editing.Draft.of(rule), text=alter(rule.text).strip()), workspace)
     before, text = read_text(rule.path)
@@ -56,29 +57,38 @@ def fix(rule: Rule, finding: Notice, workspace: Workspace) -> Change:
     return Change((FileEdit(rule.path, before, after),))
 
 
-def _alteration(finding: Notice, quoted: bool) -> Callable[[str], str]:
+def _alteration(finding: Notice, unquoted: str) -> Callable[[str], str]:
+    """`unquoted` is the field that this file's agent wants without quotes."""
     values = {name: str(value) for name, value in finding.values.items()}
 
     def corrected(text: str) -> str:
         lines, place = text.split("\n"), int(values["line"]) - 1
         wrong, right = values.get("name") or values["pattern"], values["instead"]
-        lines[place] = lines[place].replace(wrong, right)
+        lines[place] = as_whole(wrong).sub(lambda _: right, lines[place])
         # In YAML, a pattern that starts with a star needs quotes.
-        return _mended("\n".join(lines)) if finding.code is Code.DEAD_PATTERN and quoted else "\n".join(lines)
+        return (
+            _mended("\n".join(lines))
+            if finding.code is Code.DEAD_PATTERN and not unquoted
+            else "\n".join(lines)
+        )
+
+    def without_the_line(text: str) -> str:
+        lines = split_lines(text)
+        places = (found.values["line"] for found in vague(text) if found.values["text"] == values["text"])
+        del lines[int(values.get("line") or next(places)) - 1]
+        return "".join(lines)
 
     match finding.code:
         case Code.RULE_MENDED_HEADER:
             return _mended
         case Code.DOUBLED_HEADER:
-            return _with_one_header
+            return partial(_with_one_header, unquoted)
         case Code.INVISIBLE:
             return lambda text: INVISIBLE.sub("", text)
         case Code.UNKNOWN_ID:
             return lambda text: with_id(text, values["name"], disabled=False)
         case Code.VAGUE:
-            return lambda text: re.sub(
-                rf"(?m)^[ \t*+\d.)-]*{re.escape(values['text'])}[ \t.!*]*(\n|\Z)", "", text
-            )
+            return without_the_line
     return corrected
 
 
@@ -87,11 +97,18 @@ def _mended(text: str) -> str:
     return parts.opening + parts.header + parts.closing + parts.body
 
 
-def _with_one_header(text: str) -> str:
+def _with_one_header(unquoted: str, text: str) -> str:
     """The first is the one in force, so it keeps its values and gains only what it lacks."""
     first = split_header(text)
     if not second_header(first.body):
         return text
     second = split_header(first.body)
-    lacking = {str(name): value for name, value in second.fields.items() if name not in first.fields}
-    return first.opening + with_fields(first.typed_header, lacking) + first.closing + second.body
+    lacking = {
+        str(name): value for name, value in second.fields.items() if first.fields.get(name) in (None, "", [])
+    }
+    return (
+        first.opening
+        + with_fields(first.typed_header, lacking, unquoted * isinstance(lacking.get(unquoted), str))
+        + first.closing
+        + second.body
+    )

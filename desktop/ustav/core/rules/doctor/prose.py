@@ -18,31 +18,42 @@ _KEY = re.compile(
     r"|-----BEGIN [A-Z ]*PRIVATE KEY-----\s+(\S{40,})"
 )
 _ASSIGNED = re.compile(
-    r"(?:password|passwd|secret|token|api[_ -]?key|пароль|токен)"
-    r"[^\n:=]{0,24}[:=][ \t]*[\"'`]?([^\s\"'`,;]{8,})"
+    r"(?:password|passwd|secret|token|api[_ -]?key|пароль|токен)(?:_\w+| (?:от|для|к|for|to) [^\n:=]{1,24})?"
+    r"[\"'*]* ?[:=][ \t]*[\"'`]?([^\s\"'`,;]{8,})"
 )
 _MADE_UP = re.compile(
     r"xxx|\.\.\.|[<>{}()\[\]$*/]|example|your|test|dummy|fake|secret|passw|123|abc", re.IGNORECASE
 )
 _GOOD = (
-    r"(?:good|clean|clear|nice|quality|high-quality|readable|maintainable|efficient|elegant|robust|proper"
-    r"|well-structured|well-organized|performant|scalable|correct)"
+    r"(?:(?:and |easily )*(?:good|clean|clear|nice|(?:high-)?quality|readable|maintainable|efficient|elegant"
+    r"|robust|proper|well-\w+|performant|scalable|correct|concise|secure|testable),? ?)+"
 )
 _GOOD_RU = (
-    r"(?:хорош|чист|качественн|красив|понятн|читаем|аккуратн|правильн|эффективн|грамотн|поддерживаем)\w+"
+    r"(?:(?:и )?(?:хорош|чист|качественн|красив|понятн|читаем|аккуратн|правильн|эффективн|грамотн)\w+,? ?)+"
 )
+# A language or a framework: naming it says no more about what to do.
+_TOPIC = r"(?:(?!naming )[\w.#+'-]+ ){0,2}"
+_CHORE = r"(?:error handling|security|logging|performance|testing|documentation)(?: and logging)?"
 _VAGUE = re.compile(
-    rf"(?:always |please )?(?:(?:write|produce) (?:{_GOOD},? (?:and )?)+code"
-    rf"|(?:keep|make|ensure) (?:the |your |all )?code (?:is )?(?:{_GOOD},? ?(?:and )?)+"
-    r"|(?:follow|use|apply|adhere to) (?:the |all )?(?:industry |coding |standard |modern )?"
-    r"(?:best|good) practices"
-    r"|(?:do your best|be careful|be smart|use common sense"
-    r"|do(?:n't| not) make mistakes|avoid (?:bugs|mistakes)))"
-    rf"|(?:всегда |пожалуйста,? )?(?:(?:пиши|пишите|писать) (?:{_GOOD_RU},? (?:и )?)+код"
-    rf"|код должен быть (?:{_GOOD_RU},? ?(?:и )?)+"
-    r"|(?:следуй|следовать|используй|соблюдай|придерживайся)(?:те)? (?:лучши\w+ практик\w*|best practices)"
-    r"|делай (?:всё |все )?(?:хорошо|правильно|качественно)|не (?:делай|допускай) ошибок"
-    r"|будь внимател\w+|старайся)"
+    "(?:always |please |всегда |пожалуйста,? )?(?:"
+    + "|".join(
+        [
+            rf"(?:write|produce) {_GOOD}(?:[\w.#+-]+ )?code",
+            rf"(?:keep|make|ensure) (?:the |your |all )?code (?:is )?{_GOOD}",
+            rf"(?:follow|use|apply|adhere to) {_TOPIC}(?:conventions and )?(?:best|good) practices"
+            r"(?: and (?:conventions|patterns))?",
+            rf"(?:implement|use|ensure|add) (?:proper|appropriate|good) {_CHORE}",
+            r"(?:handle errors|format code|test) (?:properly|appropriately|well|thoroughly)",
+            r"(?:ensure|maintain) (?:high )?(?:code )?quality|optimi[sz]e (?:for )?performance",
+            r"do your best|be careful|be smart|use common sense|do(?:n't| not) make mistakes|avoid bugs",
+            rf"пи(?:ши|шите|сать) {_GOOD_RU}код|код должен быть {_GOOD_RU}",
+            r"(?:следуй|следовать|используй|соблюдай|придерживайся)(?:те)? "
+            r"(?:лучши\w+ практик\w*|best practices)",
+            r"делай (?:всё |все )?(?:хорошо|правильно|качественно)|не (?:делай|допускай) ошибок",
+            r"будь внимател\w+|старайся",
+        ]
+    )
+    + ")"
 )
 _HEADER = re.compile(r"\s*---[ \t]*\n((?:[A-Za-z][\w-]*:.*\n(?:[ \t-]+\S.*\n)*?)+)---[ \t]*(?:\n|\Z)")
 _PATH = re.compile(r"`([^`\s]+/[^`\s]*)`|\]\((?:mdc:)?([^)\s#]+)(?:#[^)]*)?\)")
@@ -57,6 +68,11 @@ _NOT_YET = re.compile(
 
 def line_at(text: str, place: int) -> int:
     return text.count("\n", 0, place) + 1
+
+
+def as_whole(path: str) -> re.Pattern[str]:
+    """Finds a path or a pattern where it is no part of a longer one."""
+    return re.compile(rf"(?<![\w/.*-]){re.escape(path)}(?![\w/*-]|\.\w)")
 
 
 def invisible(text: str) -> Iterator[Notice]:
@@ -104,6 +120,6 @@ def mentioned_paths(text: str) -> Iterator[tuple[str, int]]:
         if not fenced and ("`" in line or "](" in line):
             for found in _PATH.finditer(line):
                 name = found[1] or found[2]
-                plain = _PLAIN_PATH.fullmatch(name) and not re.search(r"^/|\.\.\.|path/to", name)
+                plain = _PLAIN_PATH.fullmatch(name) and not re.search(r"^/|\.\.\.|path/to|^[^/]+/$", name)
                 if plain and not _NOT_YET.search(_PATH.sub("", line)):
                     yield name, number
