@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame
 from ustav.core.rules.catalogue import covers
 from ustav.core.rules.rule import Rule, Trigger
 from ustav.ui.kit.controls import RowButton, button
-from ustav.ui.kit.labels import SMALL, Line, hint
+from ustav.ui.kit.labels import SMALL, Line
 from ustav.ui.kit.layout import STRETCH, clear, column, row, scrolling
 from ustav.ui.kit.tasks import Tasks
 from ustav.ui.state.application import AppState
@@ -65,7 +65,7 @@ class ApplyingRules(QFrame):
             more = partial(self._show_rules, rules, limit + PAGE_ROWS)
             self._rows.addWidget(button(tr("{n} more", n=number(len(rules) - limit)), more, "link"))
         if not rules:
-            self._rows.addLayout(row(hint(tr("No rule applies here.")), margins=(6, 0, 0, 0)))
+            self._rows.addLayout(row(Line(tr("No rule applies here."), "muted", SMALL), margins=(6, 0, 0, 0)))
         self._area.setFixedHeight(height * max(1, min(VISIBLE_ROWS, len(rules))))
 
     def _reveal(self, rule: Rule, _checked: bool = False) -> None:

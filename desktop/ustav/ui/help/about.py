@@ -49,4 +49,4 @@ class AboutDialog(Dialog):
             )
         footer = row(links, STRETCH, button(tr("Close"), self.accept))
         self.setLayout(column(head, footer, spacing=18, margins=20))
-        self.setMinimumWidth(480)
+        self.resize(520, 230)

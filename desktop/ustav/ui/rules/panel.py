@@ -14,7 +14,7 @@ from ustav.core.rules.templates import templates
 from ustav.ui.kit.controls import Action, Menu, button, line_edit
 from ustav.ui.kit.dialogs import pick_path
 from ustav.ui.kit.labels import hint, set_style
-from ustav.ui.kit.layout import STRETCH, column, discard, row, scrolling
+from ustav.ui.kit.layout import STRETCH, column, discard, framed, row, scrolling
 from ustav.ui.kit.note import Note
 from ustav.ui.kit.overwriting import restore_asking
 from ustav.ui.kit.panel import Panel
@@ -85,7 +85,7 @@ class RulesPanel(Panel):
                 margins=(12, 4, 12, 6),
             ),
         )
-        self.setLayout(column(above, self._area, below, spacing=0, grow=self._area))
+        self.setLayout(column(above, self._area, framed(below, "divided"), spacing=0, grow=self._area))
         self.setMinimumWidth(250)
 
         self._more_rows = QTimer(self, singleShot=True, interval=5)

@@ -130,7 +130,7 @@ class RuleRow(QWidget):
             layout.addWidget(TextBlock(word(rule.reason, workspace), "muted", SMALL))
         if rule.active and rule.checks:
             layout.addWidget(
-                TextBlock("\n".join([tr("Ustav enforces:"), *describe_checks(rule.checks)]), "accent", SMALL)
+                TextBlock("\n".join([tr("Ustav enforces:"), *describe_checks(rule.checks)]), "good", SMALL)
             )
         elif rule.active:
             layout.addWidget(
