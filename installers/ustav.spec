@@ -13,7 +13,7 @@ analysis = Analysis(
     [str(PROJECT / "desktop/ustav/__main__.py")],
     pathex=[str(PROJECT / "desktop")],
     binaries=trimming.microsoft_runtime() if sys.platform == "win32" else [],
-    hiddenimports=[*collect_submodules("ddgs.engines"), *collect_submodules("chardet")],
+    hiddenimports=["httpx", "httpx_sse", "psutil", "truststore", *collect_submodules("ddgs.engines"), *collect_submodules("chardet")],
     datas=[
         *trimming.package_files(PROJECT / "resources", "ustav_resources"),
         *trimming.package_files(PROJECT / "docs/guide", "ustav_guide"),

@@ -22,6 +22,8 @@ settings.load_profile("seeded")
 
 
 def pytest_addoption(parser):
+    parser.addoption("--actions", type=int, default=200, help="how many random actions the window gets")
+    parser.addoption("--actions-seed", type=int, default=1)
     parser.addoption(
         "--real-model", metavar="GGUF", help="also run the tests that need a model able to call tools"
     )

@@ -1,6 +1,7 @@
 """The `ustav` command: the window, or a subcommand that needs no Qt."""
 
 import argparse
+import gc
 import sys
 from pathlib import Path
 
@@ -35,6 +36,7 @@ def main() -> int:
     parser.add_argument("--version", action="version", version=f"Ustav {__version__}")
     folders = parser.parse_args(words).folders
 
+    gc.disable()  # Until the window is up: all that loading makes is there to stay.
     from ustav.ui.app import run_window
 
     return run_window(folders)

@@ -18,6 +18,7 @@ import qasync
 from chats import ANSWER, write_chat
 from files import make_project
 from PySide6.QtCore import Qt, QTimer
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QScrollArea
 
 from support.computer import Computer
@@ -41,8 +42,9 @@ window.show()
 app.exec()
 """
 USTAV = """
-import os
+import gc, os
 from ustav.__main__ import main
+gc.disable()  # As `main` does before it loads this.
 from ustav.ui.main_window import MainWindow
 MainWindow.paintEvent = lambda *_: os._exit(0)
 main()
@@ -101,12 +103,14 @@ async def interface(computer, model, chat):
     await (user := User()).launch(computer.folder)
     conversation = user.shell.state.conversation
     await conversation.open(chat)
+    box = await user.field("Message")
     await asyncio.sleep(2)
     gc.freeze()  # As the program does once its window is up.
 
     async def turn(*replies):
         model.will(*replies)
-        await user.say("Вопрос")
+        box.setPlainText("Вопрос")
+        QTest.keyClick(box, Qt.Key.Key_Return)
         while conversation.chat.busy:
             await asyncio.sleep(0.05)
         model.received.clear()
@@ -119,8 +123,8 @@ async def interface(computer, model, chat):
             await asyncio.sleep(0.016)
 
     async def typing():
-        for letter in "Проверка отклика " * 12:
-            await user.type("Message", letter, replace=False)
+        for letter in "How quick is it " * 12:
+            QTest.keyClick(box, letter)
             await asyncio.sleep(0.03)
 
     await stalls("Scrolling up a chat of 2,000 messages", scroll())
@@ -134,6 +138,7 @@ async def interface(computer, model, chat):
 
 def main():
     use_offscreen_display()
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     with tempfile.TemporaryDirectory() as base, FakeModel() as model:
         computer = Computer(Path(base))
         os.environ.update(computer.environment)

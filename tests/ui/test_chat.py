@@ -312,3 +312,17 @@ async def test_the_preview_is_the_request_that_is_then_sent(user, computer, mode
     await user.click("Send")
     await user.turn_ends()
     assert previewed == model.received[0].body and "NOTES" in model.received[0].last
+
+
+async def test_shortcuts_work_on_the_russian_layout(user, computer, model):
+    """The system reports such a key as its Latin one, with the Russian letter for its text."""
+    model.will(answer())
+    await user.launch(computer.folder)
+    await user.until(user.window.isActiveWindow)
+    await user.say("first")
+    await user.turn_ends()
+    box = await user.type("Message", "текст")
+    for key, letter in ((Qt.Key.Key_A, "ф"), (Qt.Key.Key_C, "с"), (Qt.Key.Key_N, "т")):
+        QTest.sendKeyEvent(QTest.KeyAction.Click, box, key, letter, Qt.KeyboardModifier.ControlModifier)
+    await user.sees("What shall we do?")
+    assert QApplication.clipboard().text() == box.toPlainText() == "текст"

@@ -16,11 +16,12 @@ from PySide6.QtCore import QEvent, QLibraryInfo, QLocale, QObject, QTimer, QTran
 from PySide6.QtWidgets import QApplication
 
 from ustav import __version__
+from ustav.core.notice import Notice
 from ustav.core.settings.error_log import logging_crashes, logging_errors
 from ustav.core.settings.window_state import load_state
 from ustav.ui.help.trouble import TroubleDialog, Troubles
 from ustav.ui.kit.icons import application_icon
-from ustav.ui.kit.theme import apply_theme, set_style_and_font
+from ustav.ui.kit.theme import apply_palette, apply_theme, set_style_and_font
 from ustav.ui.main_window import MainWindow
 from ustav.ui.state.application import AppState
 from ustav.wording.language import language, use_language
@@ -50,10 +51,17 @@ class Shell(QObject):
         session = self.state.session
         await session.fresh_settings()
         self._speak(self._wanted_language())
-        self._apply_theme()
-        self._open_window()
+        apply_palette(self._app, session.settings.theme)
         last_folders, last_chat = session.state.folders[:1], session.state.chat
+        complaints: list[Notice] = []
+        session.intents.complain.connect(note := lambda why: complaints.append(why))
         await session.open_folders(folders or [Path(folder) for folder in session.state.folders])
+        self._open_window()
+        # Under a style sheet, a widget is styled again each time that it or a parent gets a parent.
+        self._apply_theme()
+        session.intents.complain.disconnect(note)
+        for complaint in complaints:
+            session.intents.complain.emit(complaint)
         if last_chat and last_folders == [str(folder) for folder in session.workspace.folders[:1]]:
             await self.state.conversation.reopen(last_chat)
         session.refresh()
@@ -124,6 +132,7 @@ async def _live(app: QApplication, folders: Sequence[Path]) -> int:
         return 1
     # What start-up made lives until the end; a full collection that walked it would stall the window.
     gc.freeze()
+    gc.enable()
     try:
         await shell.closed.wait()
     finally:

@@ -1,28 +1,26 @@
-"""Places the panels and connects what they ask of each other."""
+"""Places the panels and connects what they ask of each other. A dialog's code is loaded when it is opened."""
+
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QApplication, QDockWidget, QMainWindow, QMenu, QStackedWidget
+from PySide6.QtWidgets import QApplication, QDialog, QDockWidget, QMainWindow, QMenu, QStackedWidget
 
 from ustav.ui.banners import Banners
 from ustav.ui.chat.panel import ChatPanel
-from ustav.ui.chat.subagent import SubagentDialog
 from ustav.ui.editor.tabs import Tabs
 from ustav.ui.explorer.panel import ExplorerPanel
-from ustav.ui.help.about import AboutDialog
-from ustav.ui.help.guide import GuideDialog
 from ustav.ui.help.trouble import open_logs
-from ustav.ui.history.dialog import HistoryDialog
-from ustav.ui.inspector.dialog import Fetch, Inspector
 from ustav.ui.kit.layout import column, framed
 from ustav.ui.kit.panel import Panel
 from ustav.ui.kit.tasks import Tasks
 from ustav.ui.plan.panel import PlanPanel
 from ustav.ui.rules.panel import RulesPanel
-from ustav.ui.settings.dialog import SettingsDialog
 from ustav.ui.state.application import AppState
 from ustav.ui.toolbar import Toolbar
-from ustav.ui.welcome.page import WelcomePage
+
+if TYPE_CHECKING:
+    from ustav.ui.inspector.dialog import Fetch
 
 PREFERRED_SIZE = QSize(1360, 840)
 
@@ -35,9 +33,7 @@ class MainWindow(QMainWindow):
         self._state = state
         self._tasks = Tasks(self)
         self._may_close = False
-        self._chat, self._welcome = ChatPanel(state), WelcomePage(state)
-        self._home = QStackedWidget()
-        self._home.addWidget(self._welcome)
+        self._chat, self._home = ChatPanel(state), QStackedWidget()
         self._home.addWidget(self._chat)
         self._tabs = Tabs(state, self._home)
         self.setCentralWidget(
@@ -91,8 +87,8 @@ class MainWindow(QMainWindow):
     def take_over_from(self, old: "MainWindow") -> None:
         self.show()
         self._tabs.setCurrentIndex(old._tabs.currentIndex())
-        for dialog in old.findChildren(SettingsDialog):
-            self._open_settings(dialog.page)
+        for dialog in old.findChildren(QDialog, "settings"):
+            self._open_settings(dialog.property("page"))
             dialog.close()
         old.hide()
         old.deleteLater()
@@ -125,27 +121,46 @@ class MainWindow(QMainWindow):
         names = ", ".join(folder.name or str(folder) for folder in folders)
         self.setWindowTitle(f"{names} — Ustav" if folders else "Ustav")
         ready = folders and (session.settings.model or self._state.conversation.chat.history)
-        if ready and self._home.currentWidget() is not self._chat:
+        if not ready:
+            self._show_welcome()
+        elif self._home.currentWidget() is not self._chat or not self.isVisible():
             self._home.setCurrentWidget(self._chat)
             self._chat.setFocus()
-        elif not ready:
-            self._home.setCurrentWidget(self._welcome)
-            self._welcome.setFocus()
+
+    def _show_welcome(self) -> None:
+        from ustav.ui.welcome.page import WelcomePage
+
+        if self._home.count() == 1:
+            self._home.addWidget(WelcomePage(self._state))
+        self._home.setCurrentIndex(1)
+        if page := self._home.currentWidget():
+            page.setFocus()
 
     def _open_settings(self, page: str) -> None:
+        from ustav.ui.settings.dialog import SettingsDialog
+
         SettingsDialog(self, self._state, page).open()
 
     def _open_help(self, what: str) -> None:
+        from ustav.ui.help.about import AboutDialog
+        from ustav.ui.help.guide import GuideDialog
+
         if what == "logs":
             open_logs()
         else:
             (GuideDialog if what == "guide" else AboutDialog)(self).open()
 
     def _open_history(self) -> None:
+        from ustav.ui.history.dialog import HistoryDialog
+
         HistoryDialog(self, self._state).open()
 
     def _show_task(self, task_id: str) -> None:
+        from ustav.ui.chat.subagent import SubagentDialog
+
         SubagentDialog(self, self._state, task_id).open()
 
-    def _inspect(self, title: str, steps: list[Fetch]) -> None:
+    def _inspect(self, title: str, steps: "list[Fetch]") -> None:
+        from ustav.ui.inspector.dialog import Inspector
+
         Inspector(QApplication.activeModalWidget() or self, title, steps).open()

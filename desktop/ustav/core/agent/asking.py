@@ -4,11 +4,21 @@ import json
 import secrets
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from ustav.core.agent.encoding import SentRequest
 from ustav.core.agent.events import AnswerDropped, Emit
 from ustav.core.agent.history import Answer, Asked, Entry
-from ustav.core.models.messages import Delta, ModelClient, Progress, ReasoningDelta, Reply, Request, TextDelta
+from ustav.core.models.messages import (
+    Delta,
+    ModelClient,
+    Progress,
+    ReasoningDelta,
+    Reply,
+    Request,
+    TextDelta,
+    ToolSpec,
+)
 from ustav.core.models.retrying import with_retries
 from ustav.core.rules.rule import estimate_tokens
 
@@ -16,8 +26,13 @@ PICTURE_TOKENS, MESSAGE_TOKENS = 1600, 12
 Save = Callable[[tuple[str, SentRequest] | None], Awaitable[None]]
 
 
+@lru_cache(maxsize=8)
+def _tokens_of(tools: tuple[ToolSpec, ...]) -> int:
+    return estimate_tokens(json.dumps([vars(tool) for tool in tools]))
+
+
 def estimate(request: Request) -> int:
-    tokens = estimate_tokens(json.dumps([vars(tool) for tool in request.tools]))
+    tokens = _tokens_of(request.tools)
     for message in request.messages:
         tokens += MESSAGE_TOKENS + estimate_tokens(message.text) + message.text.count("\n") // 4
         tokens += sum(2 * MESSAGE_TOKENS + estimate_tokens(call.arguments) for call in message.calls)

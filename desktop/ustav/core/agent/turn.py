@@ -36,6 +36,10 @@ MAX_REPEATS = 5
 MAX_CYCLE = 3
 
 
+def _built_and_measured(inputs: Inputs) -> tuple[BuiltRequest, int]:
+    return (built := build_request(inputs)), estimate(built.request)
+
+
 @dataclass(frozen=True)
 class Turn:
     history: list[Entry]
@@ -138,8 +142,7 @@ class Turn:
     async def _ask_within_the_context(self) -> tuple[Inputs, BuiltRequest, Reply]:
         overflows = 0
         while True:
-            inputs, built = await self._build()
-            tokens = await asyncio.to_thread(estimate, built.request)
+            built, tokens = await asyncio.to_thread(_built_and_measured, inputs := self._inputs())
             if summary := await self._compaction(inputs).when_needed(tokens, overflows):
                 self._add_summary(summary)
                 inputs, built = await self._build()

@@ -10,9 +10,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any, Literal, TextIO, cast
 
-import httpx
-
 from ustav import __version__
+from ustav.core.late import httpx
 from ustav.core.mcp.entries import Entry
 from ustav.core.mcp.keys import is_secret, with_secrets
 from ustav.core.models.http import is_loopback, trusting

@@ -1,13 +1,15 @@
 """One server over HTTP, with its failures turned into problems."""
 
+from __future__ import annotations
+
 import json
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping
 from contextlib import aclosing, asynccontextmanager, contextmanager
 from typing import Any
 
-import httpx
-from httpx_sse import EventSource, SSEError
+import msgspec
 
+from ustav.core.late import httpx, httpx_sse
 from ustav.core.models.failures import Passing, refusal
 from ustav.core.models.http import is_loopback, network_explained, open_client
 from ustav.core.models.presets import address_of, preset_of
@@ -60,8 +62,10 @@ class Connection:
         lines: bool = False,
     ) -> None:
         """Hands over each server-sent event or, with `lines`, each line of JSON."""
-        # A file name that is not valid Unicode must not make every later request fail.
-        content = json.dumps(body, ensure_ascii=False).encode(errors="replace")
+        try:
+            content = msgspec.json.encode(body)
+        except UnicodeError:  # A file name that is not valid Unicode must not make every later request fail.
+            content = json.dumps(body, ensure_ascii=False).encode(errors="replace")
         more = {
             "Content-Type": "application/json",
             **({} if lines else {"Accept": "text/event-stream"}),
@@ -86,7 +90,7 @@ class Connection:
                 if rest.endswith(b"}"):
                     hand_over(rest.decode(errors="replace"))
             else:
-                async with aclosing(EventSource(response).aiter_sse()) as events:
+                async with aclosing(httpx_sse.EventSource(response).aiter_sse()) as events:
                     async for event in events:
                         hand_over(event.data)
 
@@ -109,7 +113,7 @@ class Connection:
     def expecting_the_contract(self) -> Iterator[None]:
         try:
             yield
-        except (SSEError, ValueError, TypeError, AttributeError, LookupError) as error:
+        except (httpx_sse.SSEError, ValueError, TypeError, AttributeError, LookupError) as error:
             raise Problem(Code.SERVER_NOT_COMPATIBLE, str(error), address=self.address) from error
 
     def dropped(self) -> Problem:

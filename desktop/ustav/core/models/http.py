@@ -1,5 +1,7 @@
 """HTTP clients that use the system's certificates and proxy."""
 
+from __future__ import annotations
+
 import asyncio
 import ipaddress
 import re
@@ -9,9 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
-import httpx
-import truststore
-
+from ustav.core.late import httpx, truststore
 from ustav.core.models.failures import Passing
 from ustav.core.notice import Code, Problem
 from ustav.core.settings.places import data_directory

@@ -1,6 +1,6 @@
 """Known services. Their names and quirks are data, in services.toml."""
 
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any
 from urllib.parse import urlsplit
@@ -67,6 +67,7 @@ def preset_name(model: ModelSettings) -> str:
     )
 
 
+@lru_cache(maxsize=32)
 def preset_of(model: ModelSettings) -> Preset:
     return presets().get(preset_name(model), Preset())
 

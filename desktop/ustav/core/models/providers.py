@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import msgspec
 
+from ustav.core.late import load_network
 from ustav.core.models.anthropic import MESSAGES
 from ustav.core.models.builtin.client import BuiltinClient, builtin_body
 from ustav.core.models.builtin.runtime import Runtime
@@ -75,11 +76,13 @@ class Providers:
 
     async def client(self, model: ModelSettings) -> ModelClient:
         """Nothing is started or contacted until it is used."""
-        return (
-            BuiltinClient(self._runtime, model) if model.provider == "builtin" else await self.service(model)
-        )
+        if model.provider != "builtin":
+            return await self.service(model)
+        await asyncio.to_thread(load_network)
+        return BuiltinClient(self._runtime, model)
 
     async def service(self, model: ModelSettings, typed_key: str = "") -> ServiceClient:
+        await asyncio.to_thread(load_network)
         key = typed_key or await asyncio.to_thread(
             self.keychain.key_for, address_of(model), model.api_key_env
         )

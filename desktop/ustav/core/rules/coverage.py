@@ -6,6 +6,7 @@ import threading
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
 
@@ -80,6 +81,17 @@ class Inventory:
             end = self._lines.index("\n", place + 1)
             yield self._lines[self._lines.rindex("\n", 0, place + 1) + 1 : end]
             place = end
+
+    def named(self, name: str) -> list[str]:
+        """The files of that name."""
+        return self._by_name.get(name, [])
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        paths: dict[str, list[str]] = {}
+        for path in self._lines.split("\n"):
+            paths.setdefault(path.rpartition("/")[2], []).append(path)
+        return paths | {"": []}
 
     def has_match(self, pattern: str) -> bool:
         import bracex

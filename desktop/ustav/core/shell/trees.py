@@ -1,5 +1,7 @@
 """A process with all that it starts. The tree ends when told to, and when Ustav ends or is killed."""
 
+from __future__ import annotations
+
 import os
 import secrets
 import signal
@@ -8,11 +10,11 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-import psutil
+from ustav.core.late import psutil
 
 
 class _Tree:
-    shell: "subprocess.Popen[bytes]"
+    shell: subprocess.Popen[bytes]
 
 
 if sys.platform == "win32":

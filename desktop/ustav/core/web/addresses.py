@@ -1,12 +1,13 @@
 """Which web addresses may be fetched, and which deserve a warning. Nothing here connects."""
 
+from __future__ import annotations
+
 import ipaddress
 import re
 import socket
 from typing import Literal
 
-import httpx
-
+from ustav.core.late import httpx
 from ustav.core.notice import Code, Problem
 
 Reach = Literal["public", "private", "link-local"]

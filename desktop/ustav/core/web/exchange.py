@@ -1,12 +1,13 @@
 """One HTTP request to somebody else's server, bounded in size and time."""
 
+from __future__ import annotations
+
 import asyncio
 from dataclasses import dataclass
 from typing import Any
 
-import httpx
-
 from ustav import __version__
+from ustav.core.late import httpx
 from ustav.core.models.http import open_client
 from ustav.core.notice import Code, Problem
 from ustav.core.web.addresses import party_of

@@ -1,14 +1,16 @@
 """web_fetch."""
 
+from __future__ import annotations
+
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-import httpx
 from msgspec import Struct
 
+from ustav.core.late import httpx
 from ustav.core.notice import Code, Problem
 from ustav.core.tools.fitting import fitted
 from ustav.core.tools.results import Errand, Link, PageRead, ToolResult

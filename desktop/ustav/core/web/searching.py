@@ -6,9 +6,9 @@ from dataclasses import replace
 from functools import partial
 from typing import Annotated
 
-import httpx
 from msgspec import Meta, Struct
 
+from ustav.core.late import httpx
 from ustav.core.notice import Code, Problem
 from ustav.core.tools.fitting import fitted
 from ustav.core.tools.results import Errand, Link, ToolResult, WebFound

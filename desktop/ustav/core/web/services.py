@@ -8,8 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-import httpx
-
+from ustav.core.late import httpx
 from ustav.core.models.http import base_address
 from ustav.core.notice import Code, Problem
 from ustav.core.settings.keychain import Keychain

@@ -139,8 +139,13 @@ class IgnoreFilter:
         self._folders = frozenset(map(os.path.normcase, workspace.folders))
         self._markers = markers
         self._respect_git = respect_git
-        self._secrets = (_Layer(Path(), 0, _compile("\n".join(secrets), ignore_case=True)),)
+        self._secret_patterns = secrets
         self._levels: dict[str, Level] = {}
+
+    @cached_property
+    def _secrets(self) -> tuple[_Layer, ...]:
+        """Not at once: a filter is often made on the interface's thread, for a worker."""
+        return (_Layer(Path(), 0, _compile("\n".join(self._secret_patterns), ignore_case=True)),)
 
     def why_hidden(self, path: Path, is_directory: bool = False) -> Notice | None:
         """Why the agent may not see this path inside an opened folder; None if it may."""

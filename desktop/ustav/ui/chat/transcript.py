@@ -1,5 +1,7 @@
 """The scrolling chat. Only its end is built at first, so a chat of any length opens at once."""
 
+from collections.abc import Iterator
+
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
@@ -8,14 +10,16 @@ from ustav.core.agent.replay import page_start, replay
 from ustav.ui.chat.messages import Greeting
 from ustav.ui.chat.page import Page
 from ustav.ui.kit.controls import button
-from ustav.ui.kit.layout import STRETCH, clear, column, framed, row, scrolling
+from ustav.ui.kit.layout import STRETCH, Insulated, clear, column, framed, row, scrolling
 from ustav.ui.state.application import AppState
 from ustav.wording.language import tr
 
 COLUMN_WIDTH = 760
 # This close to the end still counts as being at the bottom.
 FOLLOW_PIXELS = 8
-PAGE_ENTRIES = 24
+PAGE_ENTRIES, SLICE_ENTRIES = 24, 6
+# Nested layouts reach their size over several turns of the event loop.
+LAYOUT_TICKS = 5
 
 
 class Transcript(QWidget):
@@ -38,6 +42,9 @@ class Transcript(QWidget):
         # How far from the end the view is held while the content grows; None leaves it where it is.
         self._from_end: int | None = 0
         self._start = 0
+        self._steps: Iterator[bool] = iter(())
+        self._building = QTimer(self, interval=10)
+        self._building.timeout.connect(self._build_on)
         self._bar = area.verticalScrollBar()
         self._bar.valueChanged.connect(self._note_position)
         self._bar.rangeChanged.connect(self._keep_position)
@@ -53,37 +60,57 @@ class Transcript(QWidget):
     def _note_position(self) -> None:
         distance = self._bar.maximum() - self._bar.value()
         if distance != self._from_end:
-            self._from_end = 0 if distance <= FOLLOW_PIXELS else None
+            held = distance if self._building.isActive() else None
+            self._from_end = 0 if distance <= FOLLOW_PIXELS else held
 
     def _keep_position(self) -> None:
         if self._from_end is not None:
             self._bar.setValue(self._bar.maximum() - self._from_end)
 
     def _on_scrolled(self) -> None:
-        if self._start and self._bar.sliderPosition() == 0 and not self._bar.isSliderDown():
+        if self._bar.sliderPosition() < self.height() and not self._bar.isSliderDown():
             QTimer.singleShot(0, self, self._show_earlier)
 
-    def _page(self, end: int) -> Page:
-        chat, page = self._conversation.chat, Page(self._state)
-        self._pages.insertWidget(0, page)
-        self._start = page_start(chat.history, end, PAGE_ENTRIES)
-        for event in replay(chat.history, self._start, end, chat.busy):
-            page.take(event)
-        self._earlier.setHidden(not self._start)
+    def _new_page(self, place: int) -> Page:
+        self._pages.insertWidget(place, Insulated(page := Page(self._state)))
         return page
+
+    def _events_before(self, end: int, size: int) -> Iterator[events.Event]:
+        chat = self._conversation.chat
+        self._start = page_start(chat.history, end, size)
+        self._earlier.setHidden(not self._start)
+        return replay(chat.history, self._start, end, chat.busy)
 
     def _replay(self) -> None:
         clear(self._pages)
-        self._from_end = 0
-        self._greeting.setHidden(bool(self._conversation.chat.history))
-        self._latest = self._page(len(self._conversation.chat.history))
-        for event in self._conversation.unrecorded:
+        self._building.stop()
+        self._from_end, history = 0, self._conversation.chat.history
+        self._greeting.setHidden(bool(history))
+        self._latest = self._new_page(0)
+        for event in (*self._events_before(len(history), PAGE_ENTRIES), *self._conversation.unrecorded):
             self._latest.take(event)
 
     def _show_earlier(self) -> None:
-        if self._start:
+        if self._start and not self._building.isActive():
+            self._steps = self._build_earlier(max(0, self._start - PAGE_ENTRIES))
+            self._building.start()
+
+    def _build_earlier(self, start: int) -> Iterator[bool]:
+        """A little at a time, so that scrolling goes on meanwhile."""
+        while self._start > start:
+            page = self._new_page(0)
+            for event in list(self._events_before(self._start, SLICE_ENTRIES)):
+                page.take(event)
+                if not isinstance(event, events.StepStarted | events.StepAnswered):
+                    yield True
+            page.close_off()
+        yield from [True] * LAYOUT_TICKS
+
+    def _build_on(self) -> None:
+        if self._from_end is None:
             self._from_end = self._bar.maximum() - self._bar.value()
-            self._page(self._start).close_off()
+        if not next(self._steps, False):
+            self._building.stop()
 
     def _on_event(self, event: events.Event) -> None:
         if self._from_end:
@@ -93,4 +120,6 @@ class Transcript(QWidget):
             return
         if isinstance(event, events.TurnStarted):
             self._greeting.hide()
+            self._latest.close_off()
+            self._latest = self._new_page(-1)
         self._latest.take(event)

@@ -2,7 +2,7 @@
 
 from typing import TypeVar
 
-from PySide6.QtCore import QRect, QSize, Qt, QTimer
+from PySide6.QtCore import QEvent, QRect, QSize, Qt, QTimer
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
 
 # Among a layout's items, takes up the spare room. A number among them is a fixed gap.
 STRETCH = None
+_RESHAPING = (QEvent.Type.LayoutRequest, QEvent.Type.Resize, QEvent.Type.Show)
 
 Item = QWidget | QLayout | int | None
 Margins = int | tuple[int, int, int, int]
@@ -91,12 +92,32 @@ def clear(layout: QLayout) -> None:
             clear(inner)
 
 
+class Insulated(QWidget):
+    """Gives its parent's layout a plain height. A change next to it then costs nothing in what it holds."""
+
+    def __init__(self, content: QWidget) -> None:
+        super().__init__()
+        self._content = content
+        content.setParent(self)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in _RESHAPING:
+            content, width = self._content, self.width()
+            height = (
+                content.heightForWidth(width) if content.hasHeightForWidth() else content.sizeHint().height()
+            )
+            content.resize(width, height := max(0, height))
+            self.setFixedHeight(height)
+        return super().event(event)
+
+
 class Flow(QLayout):
     """A row that wraps. Russian labels are long, and the window may be narrow."""
 
     def __init__(self, *widgets: QWidget, spacing: int = 8) -> None:
         super().__init__()
         self._items: list[QLayoutItem] = []
+        self._sizes: list[tuple[QLayoutItem, int, int]] | None = None
         self.setSpacing(spacing)
         self.setContentsMargins(0, 0, 0, 0)
         for widget in widgets:
@@ -104,6 +125,11 @@ class Flow(QLayout):
 
     def addItem(self, item: QLayoutItem) -> None:
         self._items.append(item)
+        self._sizes = None
+
+    def invalidate(self) -> None:
+        self._sizes = None
+        super().invalidate()
 
     def count(self) -> int:
         return len(self._items)
@@ -112,6 +138,7 @@ class Flow(QLayout):
         return self._items[index] if 0 <= index < len(self._items) else None
 
     def takeAt(self, index: int) -> QLayoutItem | None:
+        self._sizes = None
         return self._items.pop(index) if 0 <= index < len(self._items) else None
 
     def expandingDirections(self) -> Qt.Orientation:
@@ -136,13 +163,15 @@ class Flow(QLayout):
             item.setGeometry(place.translated(rect.topLeft()))
 
     def _places(self, width: int) -> list[tuple[QLayoutItem, QRect]]:
-        items = [item for item in self._items if not item.isEmpty()]
-        height = max((item.sizeHint().height() for item in items), default=0)
+        if self._sizes is None:
+            hints = ((item, item.sizeHint()) for item in self._items if not item.isEmpty())
+            self._sizes = [(item, hint.width(), hint.height()) for item, hint in hints]
+        height, spacing = max((size[2] for size in self._sizes), default=0), self.spacing()
         places, x, y = [], 0, 0
-        for item in items:
-            wanted = min(item.sizeHint().width(), width)
+        for item, own_width, _ in self._sizes:
+            wanted = min(own_width, width)
             if x and x + wanted > width:
-                x, y = 0, y + height + min(6, self.spacing())
+                x, y = 0, y + height + min(6, spacing)
             places.append((item, QRect(x, y, wanted, height)))
-            x += wanted + self.spacing()
+            x += wanted + spacing
         return places

@@ -59,7 +59,7 @@ def set_style_and_font(app: QApplication) -> None:
     app.setFont(base)
 
 
-def apply_theme(app: QApplication, wanted: str) -> None:
+def apply_palette(app: QApplication, wanted: str) -> None:
     """`wanted` is light, dark or system."""
     hints = app.styleHints()
     schemes = {"light": Qt.ColorScheme.Light, "dark": Qt.ColorScheme.Dark}
@@ -68,12 +68,17 @@ def apply_theme(app: QApplication, wanted: str) -> None:
     if wanted == "system":
         wanted = "dark" if hints.colorScheme() == Qt.ColorScheme.Dark else "light"
     tokens = _tokens(wanted)
-    tick = str(files("ustav_resources") / "themes" / "tick.svg").replace("\\", "/")
-    if (sheet := styled("style.qss", wanted, tick=tick)) != app.styleSheet():
-        palette = QPalette(QColor(tokens["surface"]), QColor(tokens["panel"]))
-        for role, name in _PALETTE.items():
-            palette.setColor(role, QColor(tokens[name]))
+    palette = QPalette(QColor(tokens["surface"]), QColor(tokens["panel"]))
+    for role, name in _PALETTE.items():
+        palette.setColor(role, QColor(tokens[name]))
+    if any(palette.color(role) != app.palette().color(role) for role in _PALETTE):
         app.setPalette(palette)
+
+
+def apply_theme(app: QApplication, wanted: str) -> None:
+    apply_palette(app, wanted)
+    tick = str(files("ustav_resources") / "themes" / "tick.svg").replace("\\", "/")
+    if (sheet := styled("style.qss", theme_name(), tick=tick)) != app.styleSheet():
         app.setStyleSheet(sheet)
 
 

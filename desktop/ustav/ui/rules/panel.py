@@ -18,10 +18,7 @@ from ustav.ui.kit.layout import STRETCH, column, discard, framed, row, scrolling
 from ustav.ui.kit.note import Note
 from ustav.ui.kit.overwriting import restore_asking
 from ustav.ui.kit.panel import Panel
-from ustav.ui.rules.doctor import DoctorDialog, FixDialog
-from ustav.ui.rules.form import RuleForm
 from ustav.ui.rules.group import NEXT_PAGE, Group
-from ustav.ui.rules.history import RuleHistory
 from ustav.ui.rules.memory import Memory
 from ustav.ui.rules.row import RuleRow
 from ustav.ui.state.application import AppState
@@ -72,7 +69,7 @@ class RulesPanel(Panel):
             column(*self._groups, self._memory, self._nothing, STRETCH, spacing=4, margins=(6, 0, 6, 4))
         )
         self._note, self._cost = Note(closable=True), hint()
-        history = button(tr("History of rules"), lambda: RuleHistory(self, state).open(), "quiet", "history")
+        history = button(tr("History of rules"), self._open_history, "quiet", "history")
         doctor = button(tr("Rule doctor"), self._open_doctor, "quiet", "stethoscope")
         self._problems = button("", self._open_doctor, "link")
         above, below = (
@@ -176,12 +173,23 @@ class RulesPanel(Panel):
             QTimer.singleShot(30, widget, lambda: self._area.ensureWidgetVisible(widget, 0, 10))
 
     def _open_form(self, text: str) -> None:
+        from ustav.ui.rules.form import RuleForm
+
         RuleForm(self, self._state, Draft(text=text)).open()
 
+    def _open_history(self) -> None:
+        from ustav.ui.rules.history import RuleHistory
+
+        RuleHistory(self, self._state).open()
+
     def _open_doctor(self) -> None:
+        from ustav.ui.rules.doctor import DoctorDialog
+
         DoctorDialog(self, self._state).open()
 
     def _open_fix(self, rule: Rule, finding: Notice) -> None:
+        from ustav.ui.rules.doctor import FixDialog
+
         FixDialog(QApplication.activeModalWidget() or self, self._state, rule, finding).open()
 
     def _write_kodarules(self) -> None:

@@ -9,9 +9,6 @@ from ustav.core.rules.sources import FAMILIES
 from ustav.ui.kit.controls import RowButton, Switch, button
 from ustav.ui.kit.labels import SMALL, Glyph, Line, TextBlock, label, set_style, tip
 from ustav.ui.kit.layout import STRETCH, Flow, clear, column, framed, row
-from ustav.ui.rules.doctor import finding_of
-from ustav.ui.rules.form import RuleForm
-from ustav.ui.rules.trial import TrialDialog
 from ustav.ui.state.application import AppState
 from ustav.wording.language import number, tr, trn
 from ustav.wording.notices import word
@@ -120,6 +117,8 @@ class RuleRow(QWidget):
         clear(self._body)
         if not self._head.isChecked():
             return
+        from ustav.ui.rules.doctor import finding_of
+
         rule, workspace = self._rule, self._state.session.workspace
         layout = column(spacing=6, margins=10)
         if text := rule.text.strip():
@@ -147,7 +146,7 @@ class RuleRow(QWidget):
         name = tr("Open the file") if rule.kind is Kind.FOREIGN_CONFIG else tr("Edit")
         actions: list[QWidget] = [button(name, self._edit, "link")]
         if rule.state is not State.INVALID and self._state.session.workspace.folders:
-            actions.append(button(tr("Try it"), lambda: TrialDialog(self, self._state, rule).open(), "link"))
+            actions.append(button(tr("Try it"), self._try, "link"))
         if rule.kind in (Kind.CONFIG, Kind.RULE_FILE) or (rule.family and rule.kind is not Kind.INSTRUCTIONS):
             actions.append(button(tr("Delete"), lambda: changes.attempt(changes.delete(rule)), "link"))
         if rule.kind is Kind.CONFIG:
@@ -158,7 +157,14 @@ class RuleRow(QWidget):
             actions.append(framed(row(up, down, spacing=0)))
         return actions
 
+    def _try(self) -> None:
+        from ustav.ui.rules.trial import TrialDialog
+
+        TrialDialog(self, self._state, self._rule).open()
+
     def _edit(self) -> None:
+        from ustav.ui.rules.form import RuleForm
+
         rule = self._rule
         codes = {problem.code for problem in rule.problems}
         named = rule.kind in (Kind.RULE_FILE, Kind.FOREIGN_FILE) and rule.digest and rule.path.suffix

@@ -44,6 +44,8 @@ class SettingsDialog(Dialog):
             stack.addWidget(scrolling(column(widget, STRETCH, margins=20)))
         self._list.setFixedWidth(self._list.sizeHintForColumn(0) + 30)
         self._list.currentRowChanged.connect(stack.setCurrentIndex)
+        self._list.currentRowChanged.connect(self._note_page)
+        self.setObjectName("settings")
         self._list.setCurrentRow(self._names.index(page) if page in pages else 0)
         body = row(framed(column(self._list, margins=10), "sidebar"), stack, spacing=0, grow=stack)
         # The banner that shows a failed save lies behind this dialog.
@@ -62,6 +64,5 @@ class SettingsDialog(Dialog):
     def _complain(self, problem: Notice) -> None:
         self._note.say(f"{tr('Not saved.')} {word(problem)}", "danger", detail=problem.detail)
 
-    @property
-    def page(self) -> str:
-        return self._names[self._list.currentRow()]
+    def _note_page(self, place: int) -> None:
+        self.setProperty("page", self._names[place])

@@ -1,5 +1,7 @@
 """Downloads a model from Hugging Face. A cancelled or broken download goes on where it stopped."""
 
+from __future__ import annotations
+
 import asyncio
 import hashlib
 import os
@@ -10,8 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-import httpx
-
+from ustav.core.late import httpx
 from ustav.core.models.builtin.catalogue import Offer
 from ustav.core.models.http import open_client
 from ustav.core.notice import Code, Problem

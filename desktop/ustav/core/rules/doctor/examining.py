@@ -6,6 +6,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from ustav.core.notice import Code, Notice, Problem, notice
@@ -18,6 +19,7 @@ from ustav.core.rules.reading import decoded, settings_row
 from ustav.core.rules.rule import Kind, Rule, RuleKey, State, Trigger
 from ustav.core.settings.schema import Settings
 from ustav.core.workspace.folders import find_root
+from ustav.core.workspace.ignore import IgnoreFilter
 
 MAX_OF_A_KIND, MAX_PERCENT = 5, 25
 _WITH_HEADERS = (Kind.RULE_FILE, Kind.FOREIGN_FILE)
@@ -110,32 +112,32 @@ class Doctor:
             )
             yield notice(Code.DEAD_PATTERN, "", pattern=pattern[:200], line=line, **better)
 
+    @cached_property
+    def _ignore(self) -> IgnoreFilter:
+        return self.settings.ignore_filter(self.rules.workspace)
+
     def _exists(self, name: str, rule: Rule, folder: Path) -> bool:
         """People also name a file from a directory that the text around it implies."""
         bases = {rule.path.parent, folder, find_root(folder, self.settings.project_root_markers)}
-        tail = unicodedata.normalize(
-            "NFC", "/".join(part for part in name.split("/") if part not in (".", ".."))
-        )
-        end = "" if name.endswith("/") else "\n"
-        if any(os.path.lexists(base / name) for base in bases) or any(
-            self.inventories[folder].holding(f"/{tail}{end}")
-        ):
+        if any(os.path.lexists(base / name) for base in bases):
+            return True
+        parts = [part for part in unicodedata.normalize("NFC", name).split("/") if part not in (".", "..")]
+        tail, inventory = "/".join(parts), self.inventories[folder]
+        namesakes = inventory.named(parts[-1]) if parts[-1] else list(inventory.holding(f"/{tail}"))[:1]
+        if any(not parts[-1] or f"/{path}".endswith(f"/{tail}") for path in namesakes):
             return True
         # `lodash/fp.js` and `sys/types.h` look the same as a path.
-        first, _, rest = tail.partition("/")
-        if "/" not in rest and not name.endswith(_DOCUMENTS) and not any((b / first).is_dir() for b in bases):
-            return not any(self.inventories[folder].holding(f"/{rest}\n"))
+        if (
+            len(parts) < 3
+            and not name.endswith(_DOCUMENTS)
+            and not any((b / parts[0]).is_dir() for b in bases)
+        ):
+            return not namesakes
         # What is ignored, such as a build's output, comes and goes.
-        ignore = self.settings.ignore_filter(self.rules.workspace)
-        return bool(ignore.why_hidden(folder / tail, name.endswith("/")))
+        return bool(self._ignore.why_hidden(folder / tail, name.endswith("/")))
 
     def _missing(self, name: str, line: int, rule: Rule, folder: Path, body: str) -> Notice:
-        last = name.rpartition("/")[2]
-        same = (
-            [p for start in "/\n" for p in self.inventories[folder].holding(f"{start}{last}\n")]
-            if last
-            else []
-        )
+        same = self.inventories[folder].named(name.rpartition("/")[2])
         if f"]({name}" in body:  # A link leads from its own file.
             same = [Path(os.path.relpath(folder / path, rule.path.parent)).as_posix() for path in same]
         return notice(

@@ -17,6 +17,7 @@ _KEY = re.compile(
     r"\b(?:sk-|sk_live_|gh[pousr]_|github_pat_|glpat-|xox[abp]-|hf_|AIza|AKIA|AQVN|y0_)([\w-]{16,})"
     r"|-----BEGIN [A-Z ]*PRIVATE KEY-----\s+(\S{40,})"
 )
+_LONG_WORD = re.compile(r"[A-Za-z0-9_+/-]{18}")
 _ASSIGNED = re.compile(
     r"(?:password|passwd|secret|token|api[_ -]?key|пароль|токен)(?:_\w+| (?:от|для|к|for|to) [^\n:=]{1,24})?"
     r"[\"'*]* ?[:=][ \t]*[\"'`]?([^\s\"'`,;]{8,})"
@@ -85,7 +86,8 @@ def invisible(text: str) -> Iterator[Notice]:
 
 def keys(text: str) -> Iterator[Notice]:
     """The notice does not repeat the key."""
-    for found in (*_KEY.finditer(text), *_ASSIGNED.finditer(text.lower())):
+    known = _KEY.finditer(text) if _LONG_WORD.search(text) else ()
+    for found in (*known, *_ASSIGNED.finditer(text.lower())):
         value = found[found.lastindex or 0]
         random = (
             re.search(r"\d", value)
@@ -99,7 +101,7 @@ def keys(text: str) -> Iterator[Notice]:
 
 def vague(text: str) -> Iterator[Notice]:
     """Only a line that says nothing else, and that has no details under it."""
-    lines = without_code(text).split("\n")
+    lines = (without_code(text) if "```" in text or "~~~" in text else text).split("\n")
     for number, line in enumerate(lines):
         said = line.lstrip(" \t-*+0123456789.)").rstrip(" \t.!*")
         if len(said) < 90 and _VAGUE.fullmatch(said.lower()):
