@@ -85,7 +85,9 @@ async def open_stored(agent, name):
 async def test_a_stored_chat_with_the_web_skills_and_subagents_opens_whole(agent):
     kinds = await open_stored(agent, "chats-1-extras.sql")
     assert kinds >= {"PageRead", "WebFound", "Remembered", "SkillLoaded", "ServerRun", "Delegated", "Report"}
-    assert agent.chat.tasks["task-1"].history[-1].text == "Found."
+    assert "Found." in [getattr(entry, "text", "") for entry in agent.chat.tasks["task-1"].history]
+    (protected,) = (one for entry in agent.chat.history for one in getattr(entry, "protected", ()))
+    assert (protected.change.path.name, agent.chat.history[-2].broken[0].check) == ("db", "runAfterEdit")
     assert "https://example.org/firs" in (await agent.turn())[0].everything
 
 

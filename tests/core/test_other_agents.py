@@ -10,7 +10,7 @@ from ustav.core.agent.modes import Mode
 from ustav.core.notice import Code
 from ustav.core.rules import editing
 from ustav.core.rules.checks import Checks
-from ustav.core.rules.editing import Draft
+from ustav.core.rules.drafts import Draft
 from ustav.core.rules.rule import Trigger
 from ustav.core.rules.sources import SOURCES
 from ustav.core.workspace.folders import Workspace

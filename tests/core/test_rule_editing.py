@@ -7,7 +7,7 @@ from support.agent import rules_of
 from support.computer import link
 from ustav.core.notice import Code, Problem
 from ustav.core.rules import editing
-from ustav.core.rules.editing import Draft
+from ustav.core.rules.drafts import Draft
 from ustav.core.rules.rule import Trigger
 from ustav.core.rules.switches import with_id
 from ustav.core.rules.templates import templates

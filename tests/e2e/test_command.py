@@ -143,8 +143,16 @@ def test_a_turn_that_does_not_use_the_web_or_mcp_does_not_load_their_libraries(c
     model.will(answer())
     code, _, err = run(computer, "ask", "go", PYTHONPROFILEIMPORTTIME="1")
     loaded = {line.rpartition("|")[2].strip() for line in err.splitlines()}
-    assert code == 0 and "httpx" in loaded
-    assert not loaded & {"mcp", "pydantic", "ddgs", "markdownify", "bs4", "lxml", "PySide6"}
+    assert code == 0 and "httpx._client" in loaded
+    assert not {name.partition(".")[0] for name in loaded} & {
+        "mcp",
+        "pydantic",
+        "ddgs",
+        "markdownify",
+        "bs4",
+        "lxml",
+        "PySide6",
+    }
 
 
 FAIL_TO_START = """

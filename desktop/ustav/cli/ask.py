@@ -98,7 +98,7 @@ class _Printer:
 
 
 @dataclass(frozen=True)
-class Errand:
+class Conversation:
     workspace: Workspace
     settings: Settings
     mode: Mode

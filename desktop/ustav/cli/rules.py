@@ -39,7 +39,6 @@ def _record(rule: Rule, workspace: Workspace) -> dict[str, object]:
         "state": rule.state,
         "reason": word(rule.reason, workspace) if rule.reason else "",
         "problems": [word_finding(problem, workspace) for problem in rule.problems],
-        "checks": rule.checks.as_field if rule.checks else {},
     }
 
 

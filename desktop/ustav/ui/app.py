@@ -12,8 +12,8 @@ from types import TracebackType
 from typing import Any
 
 import qasync
-from PySide6.QtCore import QEvent, QLibraryInfo, QLocale, QObject, QTimer, QTranslator
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import QEvent, QLibraryInfo, QLocale, QObject, Qt, QTimer, QTranslator
+from PySide6.QtWidgets import QApplication, QDialog
 
 from ustav import __version__
 from ustav.core.notice import Notice
@@ -71,6 +71,10 @@ class Shell(QObject):
 
     async def close(self) -> None:
         self.troubles.window = None
+        # What they are asking of a model has to end before its connection is closed.
+        for dialog in self.window.findChildren(QDialog, options=Qt.FindChildOption.FindDirectChildrenOnly):
+            dialog.deleteLater()
+            QApplication.sendPostedEvents(dialog, QEvent.Type.DeferredDelete)
         await self.state.close()
         self._app.removeTranslator(self._translator)
         self.window.deleteLater()

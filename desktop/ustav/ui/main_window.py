@@ -3,14 +3,15 @@
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QSize, Qt, Signal
-from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QApplication, QDialog, QDockWidget, QMainWindow, QMenu, QStackedWidget
+from PySide6.QtGui import QCloseEvent, QKeyEvent, QKeySequence, QShortcut
+from PySide6.QtWidgets import QApplication, QDialog, QDockWidget, QMainWindow, QMenu, QStackedWidget, QWidget
 
 from ustav.ui.banners import Banners
 from ustav.ui.chat.panel import ChatPanel
 from ustav.ui.editor.tabs import Tabs
 from ustav.ui.explorer.panel import ExplorerPanel
 from ustav.ui.help.trouble import open_logs
+from ustav.ui.kit.keyboard import has_focus_within, move_focus, tab_stops
 from ustav.ui.kit.layout import column, framed
 from ustav.ui.kit.panel import Panel
 from ustav.ui.kit.tasks import Tasks
@@ -36,14 +37,25 @@ class MainWindow(QMainWindow):
         self._chat, self._home = ChatPanel(state), QStackedWidget()
         self._home.addWidget(self._chat)
         self._tabs = Tabs(state, self._home)
-        self.setCentralWidget(
-            framed(column(Banners(state), self._tabs, spacing=0, grow=self._tabs), "surface")
-        )
-        self.addToolBar(Toolbar(state))
-        self._place_docks()
+        self._centre = framed(column(Banners(state), self._tabs, spacing=0, grow=self._tabs), "surface")
+        self.setCentralWidget(self._centre)
+        self.addToolBar(toolbar := Toolbar(state))
+        explorer, rules, plan = self._place_docks()
+        # In the order of Tab. F6 goes from one to the next.
+        self._regions: list[tuple[QWidget, ...]] = [
+            (toolbar,),
+            (explorer,),
+            (self._centre,),
+            (rules.header, rules),
+            (plan,),
+        ]
+        QShortcut(QKeySequence("F6"), self, lambda: self._next_region(1))
+        QShortcut(QKeySequence("Shift+F6"), self, lambda: self._next_region(-1))
+        QShortcut(QKeySequence("Ctrl+L"), self, self._focus_message)
 
         state.intents.open_settings.connect(self._open_settings)
         state.intents.open_help.connect(self._open_help)
+        state.intents.focus_message.connect(self._focus_message)
         state.intents.inspect.connect(self._inspect)
         state.intents.show_task.connect(self._show_task)
         state.intents.run_command.connect(self._tabs.show_home)
@@ -55,11 +67,10 @@ class MainWindow(QMainWindow):
         state.session.settings_changed.connect(self._follow_session)
         self._follow_session()
 
-    def _place_docks(self) -> None:
+    def _place_docks(self) -> tuple[Panel, ...]:
         left, right = Qt.DockWidgetArea.LeftDockWidgetArea, Qt.DockWidgetArea.RightDockWidgetArea
-        explorer = self._dock("explorer", ExplorerPanel(self._state), left)
-        rules = self._dock("rules", RulesPanel(self._state), right)
-        plan = self._dock("plan", PlanPanel(self._state), right)
+        panels = ExplorerPanel(self._state), RulesPanel(self._state), PlanPanel(self._state)
+        explorer, rules, plan = map(self._dock, ("explorer", "rules", "plan"), panels, (left, right, right))
         self.setDockOptions(QMainWindow.DockOption.AnimatedDocks)
         self.resize(self.screen().availableSize().boundedTo(PREFERRED_SIZE))
         narrow = self.width() < PREFERRED_SIZE.width()
@@ -69,6 +80,7 @@ class MainWindow(QMainWindow):
         self.resizeDocks([rules, plan], [self.height() - 190, 130], Qt.Orientation.Vertical)
         self.restoreGeometry(self._state.session.state.geometry)
         self.restoreState(self._state.session.state.docks)
+        return panels
 
     def _dock(self, name: str, panel: Panel, area: Qt.DockWidgetArea) -> QDockWidget:
         dock = QDockWidget(panel.accessibleName())
@@ -92,6 +104,29 @@ class MainWindow(QMainWindow):
             dialog.close()
         old.hide()
         old.deleteLater()
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        move_focus([stop for region in self._regions for part in region for stop in tab_stops(part)], forward)
+        return True
+
+    def _next_region(self, step: int) -> None:
+        regions = [r for r in self._regions if any(next(tab_stops(part), None) for part in r)]
+        place = next((n for n, region in enumerate(regions) if any(map(has_focus_within, region))), 0)
+        region = regions[(place + step) % len(regions)]
+        if self._centre in region and self._chat.isVisible():
+            self._chat.setFocus()
+        else:
+            next(stop for part in region for stop in tab_stops(part)).setFocus(Qt.FocusReason.TabFocusReason)
+
+    def _focus_message(self) -> None:
+        self._tabs.show_home()
+        self._chat.setFocus()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self._state.conversation.chat.stop()
+        else:
+            super().keyPressEvent(event)
 
     def createPopupMenu(self) -> QMenu:
         # Qt's own menu would offer to hide the toolbar, with no way back.

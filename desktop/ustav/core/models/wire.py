@@ -89,7 +89,7 @@ def _with_legal_calls(messages: Sequence[Message], legal_id: str) -> list[Messag
             calls.append(
                 ToolCall(call_id, re.sub(r"[^A-Za-z0-9_-]", "_", call.name)[:64] or "_", call.arguments)
             )
-        if calls or message.call_id:
+        if (tuple(calls), renamed.get(message.call_id, "")) != (message.calls, message.call_id):
             message = replace(message, calls=tuple(calls), call_id=renamed.get(message.call_id, ""))
         result.append(message)
     return result

@@ -2,23 +2,25 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from ustav.core.notice import Code, Problem
-from ustav.core.rules.checks import Checks, read_checks
-from ustav.core.rules.condition import parse_condition
-from ustav.core.rules.fields import PATTERN_FIELDS, STRICTNESS, entry_fields, entry_name, first_words
-from ustav.core.rules.header import RuleFile, split_header, with_fields
-from ustav.core.rules.patterns import read_patterns
-from ustav.core.rules.rule import DISABLED_MARK, Kind, Rule, State, Trigger
+from ustav.core.rules.drafts import (
+    Draft,
+    as_entry,
+    file_content,
+    foreign_content,
+    simplest,
+    with_header_fields,
+)
+from ustav.core.rules.fields import entry_fields, entry_name, first_words
+from ustav.core.rules.header import RuleFile, split_header
+from ustav.core.rules.rule import DISABLED_MARK, Kind, Rule
 from ustav.core.rules.sources import RULES_DIRECTORY, SWITCHES_FILE, style_of
-from ustav.core.rules.styles import Style
 from ustav.core.rules.switches import disabled_ids, with_id
 from ustav.core.settings.places import config_path
 from ustav.core.settings.saving import Data, config_change
-from ustav.core.settings.yaml_text import rewrite
 from ustav.core.workspace.change import Change, FileEdit
 from ustav.core.workspace.files import digest, read_if_present, read_text, require_writable
 from ustav.core.workspace.folders import Workspace, real
@@ -28,50 +30,12 @@ _RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IG
 MAX_NAME_LENGTH = 100
 
 
-@dataclass(frozen=True)
-class Draft:
-    """What the rule form holds. `folder` is the project to keep the rule in; None is the configuration."""
-
-    name: str = ""
-    text: str = ""
-    folder: Path | None = None
-    trigger: Trigger = Trigger.ALWAYS
-    patterns: tuple[str, ...] = ()
-    condition: str = ""
-    checks: Checks | None = None
-    description: str = ""
-
-    @classmethod
-    def of(cls, rule: Rule) -> "Draft":
-        name = entry_name(rule.entry) if rule.kind is Kind.CONFIG else rule.title
-        return cls(
-            name,
-            rule.text.strip(),
-            rule.folder,
-            rule.trigger,
-            rule.patterns,
-            rule.condition,
-            rule.checks,
-            rule.description,
-        )
-
-    def require_valid(self) -> None:
-        if not self.text.strip():
-            raise Problem(Code.RULE_EMPTY)
-        if self.trigger is Trigger.PATTERN:
-            read_patterns(list(self.patterns))
-        if self.checks:
-            read_checks(self.checks.as_field)
-        if self.condition:
-            parse_condition(self.condition)
-
-
 def create(draft: Draft) -> Change:
     draft.require_valid()
     if draft.folder is None:
-        return _entries_change(lambda entries: entries.append(_entry(draft, None, entries)))
+        return _entries_change(lambda entries: entries.append(as_entry(draft, None, entries)))
     path = _rule_file_path(draft.folder / RULES_DIRECTORY, draft)
-    content = _file_content(RuleFile(""), draft, None)
+    content = file_content(RuleFile(""), draft, None)
     return Change((FileEdit(path, None, content.encode()),))
 
 
@@ -87,7 +51,7 @@ def update(rule: Rule, draft: Draft, workspace: Workspace, overwrite: bool = Fal
             index = next((n for n, e in enumerate(entries) if name and entry_name(e) == name), len(entries))
         else:
             index = _place_of(rule, entries)
-        entries[index : index + 1] = [_entry(draft, rule, entries[:index] + entries[index + 1 :])]
+        entries[index : index + 1] = [as_entry(draft, rule, entries[:index] + entries[index + 1 :])]
 
     return _entries_change(alter)
 
@@ -121,7 +85,9 @@ def switch(rule: Rule, on: bool, workspace: Workspace) -> Change:
     elif rule.kind is Kind.INSTRUCTIONS or (on and rule.kind is Kind.PLAIN_FILE):
         edits.append(text_edit(rule.path, _unmarked if on else _marked))
     elif on and rule.reason and rule.reason.code is Code.OFF_BY_HEADER and (style := style_of(rule)):
-        edits.append(text_edit(rule.path, lambda text: _rewritten(split_header(text), {style.switch: None})))
+        edits.append(
+            text_edit(rule.path, lambda text: with_header_fields(split_header(text), {style.switch: None}))
+        )
     elif not on:
         edits.append(_ids_edit(rule.folder, lambda text: with_id(text, rule.id, disabled=True)))
     if on:
@@ -152,54 +118,13 @@ def _place_of(rule: Rule, entries: list[Any]) -> int:
     return places[-1] if re.search(r"#\d+$", rule.id) else places[0]
 
 
-def _simplest(fields: dict[Any, Any]) -> object:
-    return fields["rule"] if fields.keys() == {"rule"} else fields
-
-
 def _switch_entry(rule: Rule, on: bool, entries: list[Any]) -> None:
     index = _place_of(rule, entries)
     fields = entry_fields(entries[index])
     if not on:
         entries[index] = fields | {"enabled": False}
     elif fields.pop("enabled", None) is not None:
-        entries[index] = _simplest(fields)
-
-
-def _entry(draft: Draft, old: Rule | None, others: list[Any]) -> object:
-    was = Draft.of(old) if old else Draft()
-    if draft.name != was.name and draft.name and draft.name in map(entry_name, others):
-        raise Problem(Code.RULE_NAME_TAKEN, name=draft.name)
-    fields = entry_fields(old.entry) if old else {}
-    for name, before, value in (
-        ("name", was.name, draft.name),
-        ("rule", was.text, draft.text),
-        ("if", was.condition, draft.condition),
-    ):
-        if not value:
-            fields.pop(name, None)
-        elif value != before:
-            fields[name] = value
-    return _simplest(_with_checks(_with_trigger(fields, draft, old), draft, old))
-
-
-def _with_checks(fields: dict[Any, Any], draft: Draft, old: Rule | None) -> dict[Any, Any]:
-    if old and draft.checks == old.checks:
-        return fields
-    others = {name: value for name, value in fields.items() if str(name).lower() != "checks"}
-    return others | ({"checks": draft.checks.as_field} if draft.checks else {})
-
-
-def _with_trigger(fields: dict[Any, Any], draft: Draft, old: Rule | None) -> dict[Any, Any]:
-    patterns = draft.patterns if draft.trigger is Trigger.PATTERN else ()
-    if old and old.state is not State.INVALID and (old.trigger, old.patterns) == (draft.trigger, patterns):
-        return fields
-    wanted: dict[str, object] = {}
-    if patterns:
-        wanted["filePattern"] = patterns[0] if len(patterns) == 1 else list(patterns)
-    elif draft.trigger is not Trigger.ALWAYS:
-        wanted["strictness"] = next(name for name, known in STRICTNESS.items() if known is draft.trigger)
-    replaced = ("strictness", *PATTERN_FIELDS)
-    return {k: v for k, v in fields.items() if k in wanted or str(k).lower() not in replaced} | wanted
+        entries[index] = simplest(fields)
 
 
 def usable_name(words: str) -> str:
@@ -220,44 +145,6 @@ def _rule_file_path(directory: Path, draft: Draft, present: Path | None = None, 
     return path
 
 
-def _with_text(parts: RuleFile, draft: Draft) -> RuleFile:
-    kept = parts.body.strip()
-    return replace(parts, body=parts.body.replace(kept, draft.text, 1) if kept else draft.text + "\n")
-
-
-def _file_content(parts: RuleFile, draft: Draft, old: Rule | None) -> str:
-    try:
-        header = rewrite(
-            parts.header, _with_checks(_with_trigger(dict(parts.fields), draft, old), draft, old)
-        )
-    except ValueError as error:
-        raise Problem(Code.RULE_BAD_HEADER, str(error), line=1) from error
-    return _joined(_with_text(parts, draft), header)
-
-
-def _foreign_content(parts: RuleFile, draft: Draft, old: Rule, style: Style) -> str:
-    fields: dict[str, object] = {}
-    if (draft.trigger, draft.patterns) != (old.trigger, old.patterns) or old.state is State.INVALID:
-        fields |= style.written(draft.trigger, draft.patterns)
-    if draft.description != old.description:
-        fields["description"] = draft.description or None
-    if draft.checks != old.checks:
-        fields["checks"] = draft.checks and draft.checks.as_field
-    return _rewritten(_with_text(parts, draft), fields, style.patterns * style.unquoted)
-
-
-def _rewritten(parts: RuleFile, fields: dict[str, object], unquoted: str = "") -> str:
-    return _joined(parts, with_fields(parts.typed_header, fields, unquoted))
-
-
-def _joined(parts: RuleFile, header: str) -> str:
-    body = parts.body
-    # With no header, a text that starts with a horizontal line would be taken for one.
-    if not header.strip() and not body.lstrip().startswith("---"):
-        return body
-    return (parts.opening or "---\n") + header + (parts.closing.rstrip("\n") or "---") + "\n" + body
-
-
 def _update_file(rule: Rule, draft: Draft, workspace: Workspace, overwrite: bool) -> Change:
     before, text = read_text(rule.path)
     if digest(before) != rule.digest and not overwrite:
@@ -265,7 +152,7 @@ def _update_file(rule: Rule, draft: Draft, workspace: Workspace, overwrite: bool
     as_read = rule if digest(before) == rule.digest else None
     parts, style = split_header(text.content), style_of(rule)
     after = text.rewritten(
-        _foreign_content(parts, draft, rule, style) if style else _file_content(parts, draft, as_read)
+        foreign_content(parts, draft, rule, style) if style else file_content(parts, draft, as_read)
     )
     if draft.name == rule.title:
         return Change((FileEdit(rule.path, before, after),))

@@ -89,7 +89,7 @@ def _matcher(typed: str, with_contents: bool = False, any_case: bool = False) ->
         | (glob.IGNORECASE if any_case else glob.CASE)
     )
     try:
-        if len(pattern) > MAX_PATTERN_LENGTH:
+        if len(pattern) > MAX_PATTERN_LENGTH or "\0" in pattern:
             raise PatternLimitException
         # `app/[id]/` is far more often a folder of that name than a choice of two letters.
         literal = re.sub(r"(?<!\\)[\[\]]", r"\\\g<0>", pattern)

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from ustav.core.rules.checks import Checks, read_checks
-from ustav.core.rules.editing import Draft, usable_name
+from ustav.core.rules.drafts import Draft
+from ustav.core.rules.editing import usable_name
 from ustav.core.rules.fields import STRICTNESS
 from ustav.core.rules.patterns import pattern_for
 from ustav.core.rules.rule import Trigger

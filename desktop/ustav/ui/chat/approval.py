@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QObject, QTimer
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame, QWidget
 
 from ustav.core.agent.approvals import Verdict
@@ -15,6 +16,7 @@ from ustav.ui.chat.calls import change_counts
 from ustav.ui.chat.commands import command_text
 from ustav.ui.kit.controls import button, line_edit
 from ustav.ui.kit.diff_view import DiffView
+from ustav.ui.kit.keyboard import announce
 from ustav.ui.kit.labels import Glyph, Line, Pill, TextBlock, hint
 from ustav.ui.kit.layout import Flow, column, framed, row
 from ustav.ui.kit.note import Note
@@ -138,7 +140,13 @@ def _about_errand(question: ErrandQuestion, workspace: Workspace) -> _Wording:
             remark = tr(
                 "It will go with every request, in all projects. You can change or remove it in Rules."
             )
-            return _Wording("brain", tr("Remember this?"), padded(command_text(errand.what)), [remark])
+            return _Wording(
+                "brain",
+                tr("Remember this?"),
+                padded(command_text(errand.what)),
+                [remark],
+                tr("Allow remembering in this chat"),
+            )
         case "skill":
             place = hint(workspace.short(Path(errand.party)))
             remark = tr("The agent will follow its instructions until the end of this chat.")
@@ -210,18 +218,29 @@ class ApprovalCard(QFrame):
         self._deaf.start()
         for answer in answers:
             answer.installEventFilter(self)
+            answer.setAccessibleDescription(wording.title)
+        self._first = answers[0]
+        self._first.setToolTip("Ctrl+Enter")
+        for keys in ("Ctrl+Return", "Ctrl+Enter"):
+            QShortcut(QKeySequence(keys), self, self._allow_by_key).setAutoRepeat(False)
+        announce(self, " ".join([wording.title, *wording.remarks]))
+
+    def _allow_by_key(self) -> None:
+        if not self._deaf.isActive() and self._declining.isHidden():
+            self._answer(Verdict(True))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         return event.type() in (QEvent.Type.KeyPress, QEvent.Type.KeyRelease) and self._deaf.isActive()
 
     def _ask_why(self) -> None:
-        self._answers.hide()
         self._declining.show()
         self._comment.setFocus()
+        self._answers.hide()
 
     def _go_back(self) -> None:
-        self._declining.hide()
         self._answers.show()
+        self._first.setFocus()
+        self._declining.hide()
 
     def _decline(self) -> None:
         self._answer(Verdict(False, comment=self._comment.text().strip()))

@@ -29,6 +29,7 @@ from ustav.wording.language import tr
 
 class Composer(QWidget):
     sent = Signal()
+    paged = Signal(bool)  # whether up
 
     def __init__(self, state: AppState) -> None:
         super().__init__()
@@ -55,6 +56,7 @@ class Composer(QWidget):
         self._input.setPlainText(state.session.state.draft)
         self._input.moveCursor(QTextCursor.MoveOperation.End)
         self._input.submitted.connect(self._submit)
+        self._input.paged.connect(self.paged)
         self._input.escaped.connect(self._stop_turn)
         self._input.textChanged.connect(self._keep_draft)
         state.conversation.controls_changed.connect(self._keep_draft)

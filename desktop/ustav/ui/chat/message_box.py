@@ -15,6 +15,7 @@ MIN_LINES, MAX_LINES = 2, 8
 class MessageBox(QPlainTextEdit):
     submitted = Signal()
     escaped = Signal()
+    paged = Signal(bool)  # whether up
     attached = Signal(object)  # QMimeData
 
     def __init__(self) -> None:
@@ -34,6 +35,10 @@ class MessageBox(QPlainTextEdit):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape and not self.composing:
             self.escaped.emit()
+        elif (
+            event.key() in (Qt.Key.Key_PageUp, Qt.Key.Key_PageDown) and not self.verticalScrollBar().maximum()
+        ):
+            self.paged.emit(event.key() == Qt.Key.Key_PageUp)
         elif event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             super().keyPressEvent(event)
         elif event.modifiers() & Qt.KeyboardModifier.ShiftModifier:

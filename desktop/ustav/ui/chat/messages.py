@@ -32,6 +32,7 @@ class UserBubble(QWidget):
         text = message.text or ", ".join(path.name for path in message.files)
         body = TextBlock(text, scale=PROSE_SCALE)
         body.limit_height(BUBBLE_HEIGHT)
+        body.setAccessibleName(tr("Your message"))
         bubble = framed(column(body, margins=(14, 9, 14, 9)), "bubble")
         widest = max(body.fontMetrics().horizontalAdvance(line[:300]) for line in text.split("\n")[:200])
         bubble.setMaximumWidth(math.ceil(widest) + 34)

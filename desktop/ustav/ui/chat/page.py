@@ -16,6 +16,7 @@ from ustav.ui.chat.commands import RunningCard
 from ustav.ui.chat.failure import explain_failure
 from ustav.ui.chat.messages import Activity, Reasoning, UserBubble
 from ustav.ui.chat.receipt import ReceiptView, SummaryView
+from ustav.ui.kit.keyboard import announce, has_focus_within
 from ustav.ui.kit.labels import hint
 from ustav.ui.kit.layout import column, discard
 from ustav.ui.kit.markdown import MarkdownView
@@ -119,6 +120,8 @@ class Page(QWidget):
 
     def _pass_to(self, card: ApprovalCard | RunningCard | None) -> None:
         if self._passing:
+            if has_focus_within(self._passing):
+                self._state.intents.focus_message.emit()
             discard(self._passing)
         self._passing = card
         if card:
@@ -136,6 +139,8 @@ class Page(QWidget):
     def _end_answer(self) -> None:
         if self._answer:
             self._answer.flush()
+            if self._conversation.chat.busy and self.isVisible():
+                announce(self._answer, self._answer.source)
         self._answer = self._reasoning = None
 
     def _end_turn(self, event: events.TurnEnded) -> None:

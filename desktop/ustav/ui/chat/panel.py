@@ -16,6 +16,7 @@ class ChatPanel(QWidget):
         super().__init__()
         transcript, composer = Transcript(state), Composer(state)
         transcript.suggested.connect(composer.put_text)
+        composer.paged.connect(transcript.turn_page)
         composer.sent.connect(transcript.follow)
         composer.setMaximumWidth(COLUMN_WIDTH + 16)
         below = row(composer, margins=(12, 4, 12, 14), grow=composer)

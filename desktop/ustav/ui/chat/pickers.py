@@ -50,7 +50,7 @@ class Pickers(QWidget):
         self._model.show_value(model.name if model else tr("No model"))
         names = {Level.NONE: tr("Ask first"), Level.EDITS: tr("Edit freely"), Level.ALL: tr("Don't ask")}
         self._level.show_value(names[self._present_level])
-        self._level.setHidden(mode is not Mode.AGENT)
+        self._level.setHidden(mode is Mode.CHAT)
 
     def _fill_modes(self, menu: Menu) -> None:
         for mode, (*_, about) in _modes().items():

@@ -26,6 +26,7 @@ class SlashCommands(QObject):
         """False if it was not carried out, so that what was typed is to stay."""
         intents, conversation = self._state.intents, self._state.conversation
         if conversation.chat.busy and typed.command in NEEDS_IDLE_CHAT:
+            intents.announce.emit(tr("Wait until the agent has finished, or stop it."))
             return False
         match typed.command:
             case Slash.DESCRIBE:

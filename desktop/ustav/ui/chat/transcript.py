@@ -57,6 +57,10 @@ class Transcript(QWidget):
         self._from_end = 0
         self._keep_position()
 
+    def turn_page(self, up: bool) -> None:
+        actions = self._bar.SliderAction
+        self._bar.triggerAction(actions.SliderPageStepSub if up else actions.SliderPageStepAdd)
+
     def _note_position(self) -> None:
         distance = self._bar.maximum() - self._bar.value()
         if distance != self._from_end:

@@ -25,6 +25,8 @@ class _TextArea(QPlainTextEdit):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.InsertLineSeparator):
             self.insertPlainText("\n")  # Qt would put U+2028 into the file.
+        elif event.key() == Qt.Key.Key_Escape:  # Tab is a letter here.
+            self.window().focusNextPrevChild(False)
         else:
             super().keyPressEvent(event)
 

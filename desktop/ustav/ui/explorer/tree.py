@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QMimeData, Qt, QUrl
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
 
 from ustav.core.notice import Notice, Problem
@@ -94,6 +95,14 @@ class ProjectTree(QTreeWidget):
         elif node := self.node_of(item.parent()):
             node.limit += PAGE_ROWS
             self._reload(node)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        item = self.currentItem()
+        is_file = (node := self.node_of(item)) and not node.is_directory
+        if item and not is_file and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._on_clicked(item)
+        else:
+            super().keyPressEvent(event)
 
     def _on_expanded(self, item: QTreeWidgetItem) -> None:
         if node := self.node_of(item):

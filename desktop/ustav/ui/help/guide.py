@@ -46,6 +46,7 @@ class GuideDialog(Dialog):
         super().__init__(parent, tr("User guide"))
         texts, contents, page = chapters(language()), QListWidget(), _Page(openExternalLinks=True)
         page.setAccessibleName(tr("User guide"))
+        page.setStyleSheet("QTextBrowser { background: transparent; }")
         page.setFont(font(PROSE_SCALE))
         page.document().setDocumentMargin(18)
         contents.setProperty("look", "bare")

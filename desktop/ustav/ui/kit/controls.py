@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QPoint, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QAction, QPainter, QPaintEvent, QRegularExpressionValidator, QWheelEvent
+from PySide6.QtGui import QAction, QKeyEvent, QPainter, QPaintEvent, QRegularExpressionValidator, QWheelEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -35,9 +35,18 @@ def literal(text: str) -> str:
     return " ".join(text.split()).replace("&", "&&")
 
 
+class _Button(QPushButton):
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        # Qt would ignore Enter or, in a dialog, press Save in the place of the button that has the focus.
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and not event.isAutoRepeat():
+            self.click()
+        else:
+            super().keyPressEvent(event)
+
+
 def button(text: str, action: Action | None = None, look: str = "plain", icon_name: str = "") -> QPushButton:
     """`look` is plain, primary, flat or link; with icon, primary-icon or quiet the text is only a tooltip."""
-    widget = QPushButton()
+    widget = _Button()
     _dress(widget, look)
     widget.setAccessibleName(text)
     if look in ("icon", "primary-icon", "quiet"):
@@ -65,7 +74,7 @@ def _dress(widget: QPushButton, look: str) -> None:
     widget.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
 
 
-class RowButton(QPushButton):
+class RowButton(_Button):
     """A whole row of other widgets that can be clicked."""
 
     def __init__(self, name: str, content: QLayout) -> None:
@@ -109,7 +118,7 @@ class Menu(QMenu):
         self.popup(below)
 
 
-class Picker(QPushButton):
+class Picker(_Button):
     """A button with a menu, which `fill` makes anew each time."""
 
     def __init__(self, name: str, fill: Callable[[Menu], None], look: str = "flat") -> None:

@@ -96,6 +96,7 @@ class TextBlock(QTextBrowser):
     def limit_height(self, pixels: int) -> None:
         """Past this it scrolls."""
         self._height_limit = pixels
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
         self._fit()
 

@@ -16,6 +16,7 @@ from ustav.ui.kit.code import CodeBlock, ThemedBlock
 from ustav.ui.kit.labels import tip
 from ustav.ui.kit.layout import column, discard
 from ustav.ui.kit.theme import mono_families, styled, theme_name
+from ustav.wording.language import tr
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -97,6 +98,8 @@ class _Prose(ThemedBlock):
     def __init__(self) -> None:
         super().__init__(PROSE_SCALE)
         self._html = ""
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAccessibleName(tr("Text"))
         self.theme_changed.connect(self._draw)
         self.anchorClicked.connect(self._open)
         self.highlighted.connect(self._show_target)

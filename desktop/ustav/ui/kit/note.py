@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFrame
 from ustav.core.notice import Notice
 from ustav.core.workspace.folders import Workspace
 from ustav.ui.kit.controls import Action, button
+from ustav.ui.kit.keyboard import announce
 from ustav.ui.kit.labels import SMALL, Glyph, TextBlock, set_style
 from ustav.ui.kit.layout import Flow, clear, column, framed, row, scroll_into_view
 from ustav.wording.language import tr
@@ -50,6 +51,8 @@ class Note(QFrame):
             self._buttons.addWidget(button(name, action, "link"))
         self._button_row.setVisible(bool(actions))
         self.show()
+        if self.isVisible():
+            announce(self, text)
         if self._under_form:
             scroll_into_view(self)
 

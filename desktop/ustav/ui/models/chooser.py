@@ -70,7 +70,7 @@ class ModelChooser(QWidget):
         for index, (name, icon_name) in enumerate(names.items()):
             tabs.addButton(tab := button(name, None, "flat", icon_name), index)
             tab.setCheckable(True)
-        tabs.idClicked.connect(self._show_form)
+        tabs.idToggled.connect(lambda: self._show_form(tabs.checkedId()))
         self.setLayout(column(Flow(*tabs.buttons(), spacing=4), *self._forms, spacing=10))
         tabs.button(0).click()
 

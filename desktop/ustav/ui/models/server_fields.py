@@ -83,6 +83,8 @@ class ServerFields(QWidget):
         self._certificate_name = hint()
         self._name_certificate()
         buttons = Flow(button(tr("Add a certificate…"), self._choose_certificate, icon_name="file-badge"))
+        if self._base.certificate:
+            buttons.addWidget(button(tr("Remove"), self._drop_certificate, "link"))
         if page := self._preset.certificate_page:
             buttons.addWidget(button(tr("Where to download it"), partial(open_page, page), "link"))
         return framed(column(buttons, self._certificate_name, spacing=3))
@@ -90,6 +92,10 @@ class ServerFields(QWidget):
     def _name_certificate(self) -> None:
         about = tr("The service's root certificate. Ustav trusts it for this model only.")
         self._certificate_name.setText(f"{Path(self._base.certificate).name}\n{about}".strip())
+
+    def _drop_certificate(self) -> None:
+        self._base = replace(self._base, certificate="")
+        self._name_certificate()
 
     def _choose_certificate(self) -> None:
         kinds = tr("Certificates (*.crt *.cer *.pem *.der)")

@@ -6,7 +6,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QButtonGroup, QLayout, QRadioButton, QStackedWidget, QWidget
 
 from ustav.core.notice import Code, Problem
-from ustav.core.rules.editing import Draft
+from ustav.core.rules.drafts import Draft
 from ustav.core.rules.rule import Kind, Rule, Trigger, estimate_tokens
 from ustav.core.rules.sources import style_of
 from ustav.ui.kit.controls import Action, button, field, line_edit, literal, text_edit, typed_text
@@ -95,7 +95,7 @@ class RuleForm(Dialog):
             (tab := button(title, None, "flat", icon_name)).setCheckable(True)
             tabs.addButton(tab, stack.addWidget(page))
         tabs.button(0).setChecked(True)
-        tabs.idClicked.connect(stack.setCurrentIndex)
+        tabs.idToggled.connect(lambda: stack.setCurrentIndex(tabs.checkedId()))
 
         def show_count(count: int) -> None:
             tab.setText(f" {title}" + f" · {count}" * bool(count))

@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QApplication
 
 from ustav.core.agent.slash import Slash, Typed
 from ustav.core.notice import Notice
-from ustav.core.rules.editing import Draft
+from ustav.core.rules.doctor.examining import MAX_PERCENT
+from ustav.core.rules.drafts import Draft
 from ustav.core.rules.rule import Block, Rule, RuleKey, Trigger
 from ustav.core.rules.sources import KODARULES
 from ustav.core.rules.templates import templates
@@ -148,7 +149,7 @@ class RulesPanel(Panel):
         self._cost.setText(
             tr("{cost}, {percent}% of context", cost=text, percent=percent) if percent else text
         )
-        set_style(self._cost, "tone", "warning" if percent > 25 else "muted")
+        set_style(self._cost, "tone", "warning" if percent > MAX_PERCENT else "muted")
 
     def _show_more(self, index: int) -> None:
         self._groups[index].limit += NEXT_PAGE

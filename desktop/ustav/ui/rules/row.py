@@ -3,7 +3,8 @@
 from PySide6.QtWidgets import QWidget
 
 from ustav.core.notice import Code
-from ustav.core.rules.editing import Draft, can_switch
+from ustav.core.rules.drafts import Draft
+from ustav.core.rules.editing import can_switch
 from ustav.core.rules.rule import Kind, Rule, State, Trigger
 from ustav.core.rules.sources import FAMILIES
 from ustav.ui.kit.controls import RowButton, Switch, button
@@ -66,7 +67,8 @@ class RuleRow(QWidget):
         self._cost.setText(tr("{n} tok.", n=number(rule.tokens)) if rule.tokens else "")
         self._cost.setToolTip(tip(trn("Takes about {n} token", "Takes about {n} tokens", rule.tokens)))
         self._head.setAccessibleName(title)
-        self._head.setAccessibleDescription(about)
+        enforced = [tr("Enforced")] * bool(rule.checks and rule.active)
+        self._head.setAccessibleDescription(", ".join([about, *enforced, self._cost.text()]))
         self._switch.setAccessibleName(tr("Use “{name}”", name=title))
         self._show_switch()
         self._show_body()

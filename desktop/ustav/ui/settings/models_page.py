@@ -43,6 +43,8 @@ class ModelsPage(QWidget):
             use = button(tr("Use"), lambda: self._session.set_settings(defaultModel=model.name), "link")
         edit = button(tr("Edit"), lambda: ModelDialog(self, self._state, model).open(), "icon", "pencil")
         remove = button(tr("Remove"), lambda: self._tasks.start(self._remove(model)), "icon", "trash-2")
+        for action in (use, edit, remove):
+            action.setAccessibleDescription(model.name)
         glyph = Glyph("cpu" if builtin else "server")
         return framed(
             row(glyph, 4, names, use, edit, remove, spacing=6, margins=(12, 8, 8, 8), grow=names), "card"

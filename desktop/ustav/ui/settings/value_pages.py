@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QGridLayout, QLayout, QLineEdit, QWidget
 
+from ustav.core.rules.patterns import split_patterns
 from ustav.core.rules.sources import FAMILIES
 from ustav.core.settings.schema import Settings
 from ustav.ui.kit.controls import Combo, NumberEdit, Switch, field, labelled, line_edit
@@ -42,7 +43,7 @@ class Page(QWidget):
     def _list_field(self, name: str, title: str, values: Sequence[str], about: str) -> QLayout:
         edit = line_edit(title, ", ".join(values))
         edit.setCursorPosition(0)
-        self._typed(name, edit, lambda: [item.strip() for item in edit.text().split(",") if item.strip()])
+        self._typed(name, edit, lambda: list(filter(None, split_patterns(edit.text()))))
         return field(edit, about)
 
     def _switch(self, name: str, title: str, on: bool) -> QLayout:

@@ -12,6 +12,7 @@ class Intents(QObject):
     reveal_rule = Signal(object)  # Rule
     mark_covered = Signal(object, bool)  # Rule, and whether to mark or to stop
     fix_rule = Signal(object, object)  # Rule, and the Notice of a finding
+    focus_message = Signal()
     find_rule = Signal()
     run_command = Signal(object)  # Typed
     show_task = Signal(str)  # its ID

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 
 from ustav.core.notice import Code, Problem
 from ustav.core.rules import editing
-from ustav.core.rules.editing import Draft
+from ustav.core.rules.drafts import Draft
 from ustav.core.rules.journal import Done, load_done, reversal, save_done
 from ustav.core.rules.rule import Rule, RuleKey
 from ustav.core.rules.templates import hands_off

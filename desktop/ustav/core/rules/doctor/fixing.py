@@ -7,6 +7,7 @@ from functools import partial
 from ustav.core.notice import Code, Notice, Problem
 from ustav.core.rules import editing
 from ustav.core.rules.doctor.prose import INVISIBLE, as_whole, second_header, vague
+from ustav.core.rules.drafts import Draft
 from ustav.core.rules.header import split_header, with_fields
 from ustav.core.rules.rule import Kind, Rule
 from ustav.core.rules.sources import style_of
@@ -47,7 +48,7 @@ def fix(rule: Rule, finding: Notice, workspace: Workspace) -> Change:
     style = style_of(rule)
     alter = _alteration(finding, style.patterns if style and style.unquoted else "")
     if rule.kind is Kind.CONFIG:
-        return editing.update(rule, replace(editing.Draft.of(rule), text=alter(rule.text).strip()), workspace)
+        return editing.update(rule, replace(Draft.of(rule), text=alter(rule.text).strip()), workspace)
     before, text = read_text(rule.path)
     if rule.digest and digest(before) != rule.digest:
         raise Problem(Code.RULE_CHANGED)

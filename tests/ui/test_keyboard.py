@@ -1,0 +1,98 @@
+"""The first-time user's walk, in Russian, with no mouse."""
+
+import asyncio
+
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QApplication, QWidget
+
+from support.model import answer, plans, replaces, writes
+from ustav.ui.chat import approval
+
+Key, CONTROL, SHIFT = Qt.Key, Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModifier
+
+
+def focused():
+    widget = QApplication.focusWidget()
+    return widget and (widget.accessibleName() or (isinstance(widget, QAbstractButton) and widget.text()))
+
+
+async def press(user, key, modifier=Qt.KeyboardModifier.NoModifier):
+    if not (target := QApplication.activePopupWidget()):
+        user.front.activateWindow()
+        target = await user.until(
+            lambda: user.front.isActiveWindow() and (QApplication.focusWidget() or user.front)
+        )
+    QTest.keyClick(target, key, modifier)
+    await asyncio.sleep(0.01)
+
+
+async def tab_to(user, name, back=False):
+    """Returns how many presses it took."""
+    await user.until(lambda: user.named(name) or user.named(name, QWidget), name)
+    for count in range(80):
+        if focused() == name:
+            return count
+        await (press(user, Key.Key_Backtab, SHIFT) if back else press(user, Key.Key_Tab))
+    raise AssertionError(f"Tab never came to {name}")
+
+
+async def use(user, name, key=Key.Key_Return, back=False):
+    count = await tab_to(user, name, back)
+    await press(user, key)
+    return count
+
+
+async def test_from_the_first_run_to_an_undone_change(user, computer, model, monkeypatch):
+    monkeypatch.setattr(approval, "DEAF_MILLISECONDS", 0)
+    computer.configure(model, language="ru")
+    await user.launch()
+    await use(user, "Попробовать на примере")
+    await user.until(lambda: focused() == "Сообщение")
+    (folder,) = user.shell.state.session.workspace.folders
+    await press(user, Key.Key_F6)
+    await use(user, "Добавить")
+    await use(user, "Где и когда", Key.Key_Right)
+    await use(user, "Отвечать на этом языке", Key.Key_Space)
+    await use(user, "Сохранить")
+    await user.until(lambda: user.front is user.window)
+    assert computer.settings["rules"][0]["checks"] == {"answerLanguage": "ru"}
+
+    steps = plans(("Исправить цену", "in_progress")), replaces("меню.md", "120", "130"), writes("лишний.md")
+    model.will(*steps, answer("Цена исправлена"))
+    await press(user, Key.Key_L, CONTROL)
+    await user.say("Исправь цену", focused())
+    await user.find("Разрешить")
+    await press(user, Key.Key_Return, CONTROL)
+    await user.sees("Создать файл лишний.md?")
+    assert await use(user, "Отклонить…", back=True) == 1
+    await press(user, Key.Key_Return)
+    await user.turn_ends()
+    assert focused() == "Сообщение" and "130" in (folder / "меню.md").read_text(encoding="utf-8")
+
+    await user.sees("проверки пройдены")
+    (receipt,) = (b for b in user.visible(QAbstractButton) if "проверки пройдены" in b.accessibleName())
+    await use(user, receipt.accessibleName(), back=True)
+    await user.sees("Соблюдено.")
+    await use(user, "Отменить всё", back=True)
+    await user.until(lambda: "120" in (folder / "меню.md").read_text(encoding="utf-8"))
+    await user.quit()
+    await user.launch()
+    await user.sees("Цена исправлена")
+
+
+async def test_escape_stops_from_anywhere_and_leaves_the_editor(user, computer, model):
+    computer.save({"a.txt": "text"})
+    model.will(writes("b.txt"))
+    await user.launch(computer.folder)
+    await user.say("Write")
+    await user.find("Allow")
+    await press(user, Key.Key_F6, SHIFT)
+    assert focused() == "Project files"
+    await press(user, Key.Key_Escape)
+    await user.sees("Stopped.")
+    await press(user, Key.Key_End)
+    await press(user, Key.Key_Return)
+    await user.until(lambda: focused() == "a.txt")
+    await press(user, Key.Key_Escape)
+    assert focused() != "a.txt"
