@@ -19,7 +19,8 @@ from support.computer import Computer  # noqa: E402
 from support.model import FakeModel, answer, lists, plans, reads, replaces  # noqa: E402
 from support.screen import use_offscreen_display  # noqa: E402
 from support.user import User  # noqa: E402
-from ustav.core.rules.templates import templates  # noqa: E402
+from ustav.core.rules.editing import create  # noqa: E402
+from ustav.core.rules.templates import hands_off, templates  # noqa: E402
 from ustav.core.workspace.sample import unpack_sample  # noqa: E402
 from ustav.ui.app import prepare_application  # noqa: E402
 from ustav.wording.language import tr  # noqa: E402
@@ -27,7 +28,7 @@ from ustav.wording.language import tr  # noqa: E402
 SCENES = {
     "en": {
         "theme": "light",
-        "names": ("bakery", "menu.md", "prices.csv", "letters", "Price list"),
+        "names": ("bakery", "menu.md", "prices.csv", "letters"),
         "question": "Does the menu agree with the price list?",
         "answer": "Almost. The **croissant** costs 1.90 in the menu and 2.10 in the price list.",
         "task": "Fix it, and write to our customers",
@@ -36,7 +37,7 @@ SCENES = {
     },
     "ru": {
         "theme": "dark",
-        "names": ("пекарня", "меню.md", "цены.csv", "письма", "Цены"),
+        "names": ("пекарня", "меню.md", "цены.csv", "письма"),
         "question": "Меню совпадает с прайс-листом?",
         "answer": "Почти. **Круассан** в меню стоит 120 ₽, а в прайс-листе — 130 ₽.",
         "task": "Исправь и напиши покупателям",
@@ -47,14 +48,12 @@ SCENES = {
 
 
 async def shoot(language, scene, computer, model):
-    project, menu, prices, letters, price_rule = scene["names"]
+    project, menu, prices, letters = scene["names"]
     folder = computer.base / project
     unpack_sample(language, folder)
-    brief, careful = templates(language, None)[1:3]
-    rules = [
-        {"name": brief.name, "rule": brief.text},
-        {"name": careful.name, "rule": careful.text, "enabled": False},
-    ]
+    create(protecting := hands_off(language, folder, folder / prices)).apply()
+    brief = templates(language, None)[1]
+    rules = [{"name": brief.name, "rule": brief.text}]
     shown_model = {"name": "Demo", "contextLength": 16384}
     computer.configure(model, shown_model, language=language, theme=scene["theme"], rules=rules)
     plan = plans(*zip(scene["plan"], ("completed", "in_progress", "pending"), strict=True))
@@ -70,7 +69,7 @@ async def shoot(language, scene, computer, model):
     await user.launch(folder, size=(1360, 800))
     await user.click_file(folder / letters)
     await user.click_file(folder / prices)
-    await user.click(price_rule, inside=user.panel(tr("Rules")))
+    await user.click(protecting.name, inside=user.panel(tr("Rules")))
     await user.say(scene["question"], tr("Message"))
     await user.turn_ends()
     await user.say(scene["task"], tr("Message"))

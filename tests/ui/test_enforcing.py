@@ -105,7 +105,7 @@ async def test_a_rule_that_stays_broken_is_shown_also_after_a_restart(user, comp
     await user.quit()
     await user.launch()
     await user.sees("The rule “Answer in Russian” is broken. The answer is in another language.")
-    await user.find("1 rule sent · 1 check failed")
+    await user.find("1 check failed · 1 rule sent")
 
 
 async def test_a_finding_is_fixed_after_its_diff_is_shown(user, computer, model):

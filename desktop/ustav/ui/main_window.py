@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from ustav.ui.inspector.dialog import Fetch
 
 PREFERRED_SIZE = QSize(1360, 840)
+# In a narrow window the docks give way before the pickers under the message are cut.
+CHAT_WIDTH = 500
 
 
 class MainWindow(QMainWindow):
@@ -38,6 +40,7 @@ class MainWindow(QMainWindow):
         self._home.addWidget(self._chat)
         self._tabs = Tabs(state, self._home)
         self._centre = framed(column(Banners(state), self._tabs, spacing=0, grow=self._tabs), "surface")
+        self._centre.setMinimumWidth(CHAT_WIDTH)
         self.setCentralWidget(self._centre)
         self.addToolBar(toolbar := Toolbar(state))
         explorer, rules, plan = self._place_docks()

@@ -73,7 +73,7 @@ class ReceiptView(QWidget):
         judged = next((entry for entry in reversed(entries) if isinstance(entry, Judged)), Judged(()))
         self._checks, glyph = () if judged.text else judged.checks, Glyph("receipt-text")
         if broken := sum(bool(checked.broken) for checked in self._checks):
-            summary += " · " + trn("{n} check failed", "{n} checks failed", broken)
+            summary = trn("{n} check failed", "{n} checks failed", broken) + f" · {summary}"
             glyph.set("shield-alert", "danger")
         elif self._checks:
             summary += " · " + tr("checks held")

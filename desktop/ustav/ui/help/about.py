@@ -47,6 +47,7 @@ class AboutDialog(Dialog):
             links.addWidget(
                 button(title, lambda: show_text(self, title, licence_notices(), mono=True), "link")
             )
-        footer = row(links, STRETCH, button(tr("Close"), self.accept))
+        footer = row(links, STRETCH, close := button(tr("Close"), self.accept))
         self.setLayout(column(head, footer, spacing=18, margins=20))
+        close.setFocus()
         self.resize(520, 230)

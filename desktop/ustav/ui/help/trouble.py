@@ -41,7 +41,7 @@ class TroubleDialog(QDialog):
         )
         self.setLayout(layout)
         note.say(advice, detail=f"{type(error).__name__}: {error}"[:300])
-        close.setDefault(True)
+        close.setFocus()
         self.resize(480, 260)
 
 

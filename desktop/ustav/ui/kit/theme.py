@@ -93,6 +93,9 @@ def font(scale: float = 1.0, bold: bool = False, mono: bool = False) -> QFont:
     return chosen
 
 
+@cache
 def mono_families() -> list[str]:
-    preferred = {"win32": "Consolas", "darwin": "Menlo"}.get(sys.platform, "JetBrains Mono")
-    return [preferred, QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family()]
+    """Only those that are installed: for one that is not, Qt may fall back to a proportional face."""
+    liked = ("Consolas", "Menlo", "JetBrains Mono", "DejaVu Sans Mono", "Noto Sans Mono", "Liberation Mono")
+    installed = [family for family in liked if QFontDatabase.hasFamily(family)]
+    return installed[:1] or [QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family()]

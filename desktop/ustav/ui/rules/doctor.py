@@ -75,6 +75,7 @@ class FixDialog(Dialog):
         else:
             self._apply.clicked.connect(lambda: self._tasks.start(self._make(change)))
             self._apply.setEnabled(True)
+            self._apply.setFocus()
 
     async def _make(self, change: Change) -> None:
         self._apply.setEnabled(False)
@@ -98,9 +99,12 @@ class DoctorDialog(Dialog):
         area = scrolling(
             column(self._summary, self._note, self._contradictions, self._findings, STRETCH, margins=16)
         )
-        footer = framed(row(search, STRETCH, button(tr("Close"), self.accept), margins=12), "divided")
+        footer = framed(
+            row(search, STRETCH, close := button(tr("Close"), self.accept), margins=12), "divided"
+        )
         self.setLayout(column(area, footer, spacing=0, grow=area))
         self.resize(680, 520)
+        close.setFocus()
         state.session.rules_changed.connect(self._show_findings)
         state.documents.wanted.connect(self.accept)
         state.session.recheck_everything()
