@@ -171,3 +171,12 @@ async def test_a_newer_store_is_explained(user, computer, model):
     await chat(user, model, "hello", answer("Still works"))
     await user.sees("saved by a newer Ustav")
     await user.sees("Still works")
+
+
+async def test_without_a_known_context_length_the_meter_counts_in_thousands(user, computer, model):
+    computer.configure(model)
+    await user.launch(computer.folder)
+    await chat(user, model, "Question", answer("Long. " * 1000))
+    meter = await user.find("Context")
+    exact = int("".join(filter(str.isdigit, meter.accessibleDescription())))
+    assert exact > 1000 and user.screen_text(meter) == f"{round(exact / 1000)}K tok."

@@ -43,7 +43,9 @@ class Meter(RowButton):
         self._ring.percent = percent = share(used, length)
         self._ring.setHidden(not length)
         self._ring.update()
-        self._amount.setText(tr("{percent}%", percent=percent) if length else tr("{n} tok.", n=number(used)))
+        # In thousands, or a narrow window has no room for the pickers beside it.
+        count = f"{round(used / 1000)}K" if used >= 1000 else number(used)
+        self._amount.setText(tr("{percent}%", percent=percent) if length else tr("{n} tok.", n=count))
         of_context = tr(
             "This chat fills {used} of the model's {length} tokens", used=number(used), length=number(length)
         )
