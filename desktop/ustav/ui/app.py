@@ -59,6 +59,7 @@ class Shell(QObject):
         self._open_window()
         # Under a style sheet, a widget is styled again each time that it or a parent gets a parent.
         self._apply_theme()
+        self.window.restore_layout()
         session.intents.complain.disconnect(note)
         for complaint in complaints:
             session.intents.complain.emit(complaint)

@@ -81,8 +81,6 @@ class MainWindow(QMainWindow):
             self.setWindowState(Qt.WindowState.WindowMaximized)
         self.resizeDocks([explorer, rules], [230, 290] if narrow else [270, 340], Qt.Orientation.Horizontal)
         self.resizeDocks([rules, plan], [self.height() - 190, 130], Qt.Orientation.Vertical)
-        self.restoreGeometry(self._state.session.state.geometry)
-        self.restoreState(self._state.session.state.docks)
         return panels
 
     def _dock(self, name: str, panel: Panel, area: Qt.DockWidgetArea) -> QDockWidget:
@@ -94,12 +92,18 @@ class MainWindow(QMainWindow):
         self.addDockWidget(area, dock)
         return dock
 
+    def restore_layout(self) -> None:
+        """After the theme is on: a maximised window keeps the separators as wide as they are now."""
+        self.restoreGeometry(self._state.session.state.geometry)
+        self.restoreState(self._state.session.state.docks)
+
     def remember_layout(self) -> None:
         remembered = self._state.session.state
         remembered.geometry = bytes(self.saveGeometry().data())
         remembered.docks = bytes(self.saveState().data())
 
     def take_over_from(self, old: "MainWindow") -> None:
+        self.restore_layout()
         self.show()
         self._tabs.setCurrentIndex(old._tabs.currentIndex())
         for dialog in old.findChildren(QDialog, "settings"):
