@@ -28,6 +28,7 @@ def seconds_to_window(command, computer):
         return time.perf_counter() - started
 
 
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Or the source would be compiled at each launch.
 with tempfile.TemporaryDirectory() as base:
     computer, commands = Computer(Path(base)), ([PROGRAM], [sys.executable, "-m", "ustav"])
     rounds = [[seconds_to_window(command, computer) for command in commands] for _ in range(ROUNDS)]
