@@ -12,7 +12,7 @@ from ustav.core.settings.loading import parse_yaml
 from ustav.core.settings.places import config_path, data_directory
 from ustav.core.settings.saving import config_change
 from ustav.core.workspace.change import Change, FileEdit
-from ustav.core.workspace.files import read_bytes, read_if_present, write_bytes
+from ustav.core.workspace.files import PRIVATE, read_bytes, read_if_present, write_bytes
 from ustav.core.workspace.folders import Workspace
 from ustav.core.workspace.text import decode
 
@@ -58,7 +58,7 @@ def _directory() -> Path:
 def save_done(done: Done) -> None:
     """One file each, so that two windows never write the same one."""
     with suppress(Problem, OSError, UnicodeError):  # It can still be undone until Ustav closes.
-        write_bytes(_directory() / f"{done.id}.json", msgspec.json.encode(done))
+        write_bytes(_directory() / f"{done.id}.json", msgspec.json.encode(done), PRIVATE)
         for path in sorted(_directory().glob("*.json"))[:-MAX_ENTRIES]:
             path.unlink()
 

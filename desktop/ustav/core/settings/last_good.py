@@ -1,13 +1,14 @@
-"""A copy of the last config.yaml that could be read, for a window that starts while it is broken."""
+"""The last config.yaml that could be read, in UTF-8, for a window that starts while it is broken."""
 
 from contextlib import suppress
 from pathlib import Path
 
 from ustav.core.notice import Problem
-from ustav.core.settings.loading import load_settings
+from ustav.core.settings.loading import MAX_SETTINGS_BYTES, load_settings, parse_settings
 from ustav.core.settings.places import config_path, data_directory
 from ustav.core.settings.schema import Settings
-from ustav.core.workspace.files import read_if_present, write_bytes
+from ustav.core.workspace.files import PRIVATE, read_if_present, write_bytes
+from ustav.core.workspace.text import decode, with_lf
 
 
 def _path() -> Path:
@@ -15,12 +16,16 @@ def _path() -> Path:
 
 
 def load_and_keep() -> Settings:
-    data = read_if_present(config_path())
-    settings = load_settings(config_path())
+    path, kept = config_path(), b""
+    data = read_if_present(path, MAX_SETTINGS_BYTES) or b""
     with suppress(Problem):
-        # Only what was just parsed is kept, not what was saved a moment later.
-        if (data or b"") != (read_if_present(_path()) or b"") and data == read_if_present(config_path()):
-            write_bytes(_path(), data or b"")
+        kept = read_if_present(_path()) or b""
+    # Bytes that Ustav wrote itself need no decoder, whose loading would be a sixth of the launch.
+    text = data.decode(errors="replace") if data in (kept, b"") else decode(data, path).exact
+    settings = parse_settings(with_lf(text), path)
+    if text.encode() != kept:
+        with suppress(Problem):
+            write_bytes(_path(), text.encode(), PRIVATE)
     return settings
 
 

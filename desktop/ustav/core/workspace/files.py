@@ -19,6 +19,8 @@ from ustav.core.workspace.text import Text, decode
 
 MIB = 1 << 20
 MAX_FILE_BYTES = 10 * MIB
+# The mode for a copy of what its owner may have kept from other users.
+PRIVATE = 0o600
 SHARING_PAUSES = (0.005, 0.02, 0.05, 0.15, 0.4) if sys.platform == "win32" else ()
 
 Done = TypeVar("Done")
@@ -101,12 +103,12 @@ def require_writable(path: Path) -> None:
             raise Problem(Code.FILE_READ_ONLY, path=path)
 
 
-def write_bytes(path: Path, data: bytes) -> None:
-    """Leave the file whole, old or new. Its mode survives, and so does a link to it."""
+def write_bytes(path: Path, data: bytes, mode: int | None = None) -> None:
+    """Leave the file whole, old or new. A link to it survives and, with no `mode`, so does its own."""
     target = Path(os.path.realpath(path))
     require_writable(target)
     with explained(path):
-        write_whole(target, io.BytesIO(data))
+        write_whole(target, io.BytesIO(data), mode)
 
 
 def write_whole(target: Path, source: BinaryIO, mode: int | None = None, inode: int | None = None) -> None:
