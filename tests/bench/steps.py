@@ -8,6 +8,7 @@ import statistics
 import sys
 import tempfile
 import time
+from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import pairwise
 from pathlib import Path
@@ -62,7 +63,7 @@ async def own_time(computer, address, bodies):
         agent.chat.recorder.branch()
         assert (await agent.start()).problem is None
 
-    async def bare():
+    async def bare(client):
         for body in bodies:
             async with client.stream("POST", f"{address}/chat/completions", json=body) as response:
                 await response.aread()
@@ -73,12 +74,15 @@ async def own_time(computer, address, bodies):
         return 1000 * (time.perf_counter() - start) / len(bodies)
 
     agent = Agent(computer, None)
-    async with httpx.AsyncClient(trust_env=False) as client:
-        rounds = [(await timed(ours), await timed(bare)) for _ in range(ROUNDS)]
+    # Ustav connects to a server on this computer anew for each request.
+    anew = httpx.AsyncClient(trust_env=False, limits=httpx.Limits(max_keepalive_connections=0))
+    async with httpx.AsyncClient(trust_env=False) as kept, anew:
+        works = ours, partial(bare, kept), partial(bare, anew)
+        rounds = [[await timed(work) for work in works] for _ in range(ROUNDS)]
     await agent.close()
-    report(
-        "A step that reads 2 KB", *map(statistics.median, zip(*rounds, strict=True)), "a bare httpx request"
-    )
+    step, on_kept, on_new = map(statistics.median, zip(*rounds, strict=True))
+    report("A step that reads 2 KB", step, on_kept, "a bare httpx request on a kept connection")
+    report("The same step", step, on_new, "one on a new connection, as Ustav's is")
 
 
 def prefixes(requests):
