@@ -2,7 +2,8 @@
 
 import asyncio
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from ustav.cli.console import FAILED, RULE_BROKEN, harmless, remark, report
 from ustav.cli.rules import list_rules
@@ -97,8 +98,7 @@ class _Printer:
                     remark(tr("Undone: {what}", what=self._workspace.short(change.path)))
 
 
-@dataclass(frozen=True)
-class Conversation:
+class Conversation(Struct, frozen=True):
     workspace: Workspace
     settings: Settings
     mode: Mode

@@ -4,8 +4,9 @@ import json
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from ustav.core.agent.asking import Asking
 from ustav.core.agent.modes import prompt
@@ -48,8 +49,7 @@ async def propose_checks(services: Services, text: str, names: Sequence[str]) ->
         raise Problem(Code.ADVICE_UNCLEAR, json.dumps(proposed, ensure_ascii=False)[:1000]) from problem
 
 
-@dataclass(frozen=True)
-class Contradiction:
+class Contradiction(Struct, frozen=True):
     first: Rule
     second: Rule
     why: str

@@ -2,9 +2,10 @@
 
 import asyncio
 import itertools
-from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
+
+from msgspec import Struct
 
 from ustav.core.agent.events import (
     ApprovalAsked,
@@ -26,8 +27,7 @@ class Level(StrEnum):
     ALL = "all"
 
 
-@dataclass(frozen=True)
-class Verdict:
+class Verdict(Struct, frozen=True):
     allowed: bool
     for_this_chat: bool = False
     comment: str = ""

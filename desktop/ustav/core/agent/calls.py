@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from msgspec import Struct
 from msgspec.structs import replace as amended
 
 from ustav.core.agent.approvals import Approvals
@@ -59,8 +60,7 @@ class Means:
     emit: Emit
 
 
-@dataclass(frozen=True)
-class Pipeline:
+class Pipeline(Struct, frozen=True):
     """Handles the calls of one step. `inputs` and `receipt` are those of the request that produced them."""
 
     tools: tuple[Tool, ...]

@@ -3,7 +3,9 @@
 import asyncio
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+
+from msgspec import Struct
 
 from ustav.core.agent.asking import Asking, Save, calibration, estimate, new_asked
 from ustav.core.agent.encoding import SentRequest
@@ -37,8 +39,7 @@ MIN_SUMMARY_TOKENS, MAX_SUMMARY_TOKENS, MIN_PIECE_BYTES = 60, 2000, 1000
 CLIPPED_LETTERS = 4000
 
 
-@dataclass(frozen=True)
-class Compaction:
+class Compaction(Struct, frozen=True):
     inputs: Inputs
     client: ModelClient
     emit: Emit

@@ -3,7 +3,7 @@
 import json
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -40,8 +40,7 @@ class Piece(msgspec.Struct, frozen=True, omit_defaults=True):
     run: tuple[int, int] | None = None
 
 
-@dataclass(frozen=True)
-class SentRequest:
+class SentRequest(msgspec.Struct, frozen=True):
     target: Target
     parts: tuple[Part, ...]
     tools: tuple[ToolSpec, ...] = ()

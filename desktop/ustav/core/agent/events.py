@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
+from msgspec import Struct
+
 from ustav.core.agent.history import Asked, CallRecord, Judged, Report, Restored, Summary, UserMessage
 from ustav.core.agent.request import Receipt
 from ustav.core.models.messages import Delta
@@ -12,8 +14,7 @@ from ustav.core.notice import Notice
 from ustav.core.tools.results import Command, Errand, FileChange
 
 
-@dataclass(frozen=True)
-class TurnStarted:
+class TurnStarted(Struct, frozen=True):
     """`message` is None when a failed or paused turn is taken up again."""
 
     message: UserMessage | None
@@ -29,41 +30,34 @@ class StepStarted:
     receipt: Receipt = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
-class StepAnswered:
+class StepAnswered(Struct, frozen=True):
     pass
 
 
-@dataclass(frozen=True)
-class Compacting:
+class Compacting(Struct, frozen=True):
     pass
 
 
-@dataclass(frozen=True)
-class Compacted:
+class Compacted(Struct, frozen=True):
     summary: Summary
 
 
-@dataclass(frozen=True)
-class AnswerDropped:
+class AnswerDropped(Struct, frozen=True):
     """The text streamed in this step is not in the history."""
 
 
-@dataclass(frozen=True)
-class CommandQuestion:
+class CommandQuestion(Struct, frozen=True):
     command: Command
     undoable: bool
 
 
-@dataclass(frozen=True)
-class GuardedChanges:
+class GuardedChanges(Struct, frozen=True):
     """What a command did to files that always ask. It has been taken back until the user allows it."""
 
     changes: tuple[FileChange, ...]
 
 
-@dataclass(frozen=True)
-class ErrandQuestion:
+class ErrandQuestion(Struct, frozen=True):
     errand: Errand
     # For a server's tool: whether what it does to the folders can be undone.
     undoable: bool = True
@@ -72,8 +66,7 @@ class ErrandQuestion:
 Subject = FileChange | CommandQuestion | GuardedChanges | ErrandQuestion
 
 
-@dataclass(frozen=True)
-class ApprovalAsked:
+class ApprovalAsked(Struct, frozen=True):
     id: int
     subject: Subject
     always_asks: bool
@@ -81,60 +74,50 @@ class ApprovalAsked:
     rule: str = ""
 
 
-@dataclass(frozen=True)
-class ApprovalClosed:
+class ApprovalClosed(Struct, frozen=True):
     id: int
 
 
-@dataclass(frozen=True)
-class CommandProgress:
+class CommandProgress(Struct, frozen=True):
     """`output` is the latest of it, and None while copies for undo are being made."""
 
     command: Command
     output: str | None
 
 
-@dataclass(frozen=True)
-class Waiting:
+class Waiting(Struct, frozen=True):
     on: Errand | Literal["subagents", "servers"]
 
 
-@dataclass(frozen=True)
-class Warned:
+class Warned(Struct, frozen=True):
     """The turn goes on without something."""
 
     problem: Notice
 
 
-@dataclass(frozen=True)
-class TaskChanged:
+class TaskChanged(Struct, frozen=True):
     """A subagent has moved on. It may come between any two other events."""
 
     task_id: str
 
 
-@dataclass(frozen=True)
-class Reported:
+class Reported(Struct, frozen=True):
     report: Report
 
 
-@dataclass(frozen=True)
-class TurnJudged:
+class TurnJudged(Struct, frozen=True):
     entry: Judged
 
 
-@dataclass(frozen=True)
-class FilesRestored:
+class FilesRestored(Struct, frozen=True):
     entry: Restored
 
 
-@dataclass(frozen=True)
-class CallFinished:
+class CallFinished(Struct, frozen=True):
     record: CallRecord
 
 
-@dataclass(frozen=True)
-class TurnEnded:
+class TurnEnded(Struct, frozen=True):
     problem: Notice | None = None
     stopped: bool = False
     # It was `/compress` and not a turn.

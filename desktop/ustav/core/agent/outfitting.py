@@ -2,9 +2,10 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
+from msgspec import Struct
 from msgspec.structs import replace as amended
 
 from ustav.core.agent.approvals import Level
@@ -31,8 +32,7 @@ from ustav.core.workspace.folders import Workspace
 SaveFor = Callable[[str, tuple[str, SentRequest] | None], Awaitable[None]]
 
 
-@dataclass(frozen=True)
-class Services:
+class Services(Struct, frozen=True):
     """What all chats of the program share. `settings` is asked at the start of each turn."""
 
     settings: Callable[[], Awaitable[Settings]]

@@ -5,10 +5,13 @@ cannot disagree with what was sent.
 """
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
 from typing import Literal
+
+from msgspec import Struct
 
 from ustav.core.agent.history import (
     Answer,
@@ -29,7 +32,7 @@ from ustav.core.agent.history import (
 from ustav.core.agent.modes import Mode, Outfit, prompt
 from ustav.core.agent.offers import listed_guides, listed_rules
 from ustav.core.models.messages import Message, Native, Request, ToolCall, ToolSpec
-from ustav.core.notice import Code, Notice, notice
+from ustav.core.notice import Code, Notice, Problem, notice
 from ustav.core.rules.blocks import (
     ATTACHMENT_BLOCK,
     PLAN_BLOCK,
@@ -44,7 +47,7 @@ from ustav.core.rules.condition import Facts, holds, parse_condition
 from ustav.core.rules.rule import Rule, RuleKey, Trigger
 from ustav.core.settings.schema import ModelSettings, Settings
 from ustav.core.skills.library import usable
-from ustav.core.tools.arguments import safe_to_echo
+from ustav.core.tools.arguments import as_object
 from ustav.core.tools.refusals import refuse
 from ustav.core.tools.results import Refusal, SkillLoaded
 from ustav.core.workspace.pictures import Picture
@@ -117,8 +120,7 @@ class ReceiptLine:
 Receipt = Mapping[RuleKey, ReceiptLine]
 
 
-@dataclass(frozen=True)
-class BuiltRequest:
+class BuiltRequest(Struct, frozen=True):
     request: Request
     parts: tuple[Part, ...]
     receipt: Receipt
@@ -260,7 +262,7 @@ class _Builder:
 
     def _step(self, answer: Answer, index: int) -> None:
         self._go_on()
-        calls = tuple(replace(call, arguments=safe_to_echo(call.arguments)) for call in answer.calls)
+        calls = tuple(map(safe_to_echo, answer.calls))
         self._parts.append(Part("assistant", "history", answer.text, calls=calls, native=answer.native))
         records = {record.call.id: record for record in records_after(self._history, index)}
         for call in calls:
@@ -309,6 +311,14 @@ class _Builder:
         if steps:
             text = "\n".join(f"- [{step.status}] {step.step}" for step in steps)
             self._parts.append(Part("user", "plan", block(PLAN_BLOCK, text)))
+
+
+def safe_to_echo(call: ToolCall) -> ToolCall:
+    """A server refuses every later request whose history holds arguments that are not JSON."""
+    with suppress(Problem):
+        if as_object(call.arguments):
+            return call
+    return replace(call, arguments="{}")
 
 
 def messages_of(parts: Iterable[Part]) -> tuple[Message, ...]:

@@ -1,9 +1,10 @@
 """Commands typed into the chat. A message that starts with `/` and is none of them is sent as it is."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
+
+from msgspec import Struct
 
 from ustav.core.agent.modes import prompt
 from ustav.core.notice import Code, Problem
@@ -31,8 +32,7 @@ NEEDS_IDLE_CHAT = (Slash.COMPRESS, Slash.UNDO, Slash.NEW)
 SPELLINGS = {**{command.value: command for command in Slash}, "/init": Slash.DESCRIBE}
 
 
-@dataclass(frozen=True)
-class Typed:
+class Typed(Struct, frozen=True):
     command: Slash
     rest: str = ""
 

@@ -4,6 +4,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from msgspec import Struct
+
 from ustav.core.agent.history import CallRecord, Entry, Restored, UserMessage
 from ustav.core.notice import Code, Notice, Problem
 from ustav.core.store.copies import Changed, Copies
@@ -12,8 +14,7 @@ from ustav.core.tools.results import FileChange
 from ustav.core.workspace.text import diff_bytes
 
 
-@dataclass(frozen=True)
-class TurnChange:
+class TurnChange(Struct, frozen=True):
     """`made` is the turn's net change to a path, and `last` the latest move: that, an undo or a redo."""
 
     made: Changed

@@ -10,6 +10,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any, Literal, TextIO, cast
 
+from msgspec import Struct
+
 from ustav import __version__
 from ustav.core.late import httpx
 from ustav.core.mcp.entries import Entry
@@ -34,8 +36,7 @@ class Offer:
     schema: dict[str, Any] = field(hash=False)
 
 
-@dataclass(frozen=True)
-class Status:
+class Status(Struct, frozen=True):
     state: Literal["off", "starting", "ready", "failed"]
     offers: tuple[Offer, ...] = ()
     problem: Notice | None = None

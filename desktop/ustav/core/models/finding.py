@@ -2,8 +2,8 @@
 
 import asyncio
 from contextlib import suppress
-from dataclasses import dataclass
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from ustav.core.models.messages import Message, Request
@@ -18,8 +18,7 @@ _TRIAL = Request(
 )
 
 
-@dataclass(frozen=True)
-class Server:
+class Server(Struct, frozen=True):
     """`model` holds the address that worked."""
 
     model: ModelSettings

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
+from msgspec import Struct
+
 from ustav.core.workspace.pictures import Picture
 
 
@@ -14,8 +16,7 @@ class ToolCall:
     arguments: str
 
 
-@dataclass(frozen=True)
-class Native:
+class Native(Struct, frozen=True):
     """Reasoning data of an answer, as JSON. It goes back only to the `maker`: that model at that address."""
 
     maker: str
@@ -39,20 +40,17 @@ class ToolSpec:
     parameters: dict[str, Any] = field(hash=False)
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(Struct, frozen=True):
     messages: tuple[Message, ...]
     tools: tuple[ToolSpec, ...] = ()
 
 
-@dataclass(frozen=True)
-class Usage:
+class Usage(Struct, frozen=True):
     prompt_tokens: int
     completion_tokens: int
 
 
-@dataclass(frozen=True)
-class Reply:
+class Reply(Struct, frozen=True):
     text: str
     calls: tuple[ToolCall, ...] = ()
     usage: Usage | None = None
@@ -72,18 +70,15 @@ class Facts:
     thinks: bool = False
 
 
-@dataclass(frozen=True)
-class TextDelta:
+class TextDelta(Struct, frozen=True):
     text: str
 
 
-@dataclass(frozen=True)
-class ReasoningDelta:
+class ReasoningDelta(Struct, frozen=True):
     text: str
 
 
-@dataclass(frozen=True)
-class Progress:
+class Progress(Struct, frozen=True):
     """What the model is busy with while there is no text to show."""
 
     stage: Literal["loading", "reading", "calling"]

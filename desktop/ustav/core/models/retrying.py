@@ -3,7 +3,8 @@
 import asyncio
 import random
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from ustav.core.models.failures import Passing
 from ustav.core.models.messages import Reply
@@ -14,8 +15,7 @@ PAUSES = (0.5, 1.0, 2.0, 4.0, 8.0)
 MAX_WAIT = 120
 
 
-@dataclass(frozen=True)
-class Retrying:
+class Retrying(Struct, frozen=True):
     why: Notice
     attempt: int
     attempts: int

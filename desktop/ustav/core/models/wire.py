@@ -5,9 +5,11 @@ import json
 import re
 import secrets
 from collections.abc import Awaitable, Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import groupby
 from typing import Any
+
+from msgspec import Struct
 
 from ustav.core.models.connection import Connection, Json
 from ustav.core.models.messages import Facts, Listener, Message, Native, Reply, Request, ToolCall, ToolSpec
@@ -15,8 +17,7 @@ from ustav.core.models.presets import Preset, preset_of
 from ustav.core.settings.schema import ModelSettings
 
 
-@dataclass(frozen=True)
-class Target:
+class Target(Struct, frozen=True):
     """All that a body depends on besides the request."""
 
     model: ModelSettings
@@ -45,8 +46,7 @@ class Target:
         return f"{self.model.provider} {self.model.api_base or self.preset.address} {self.model.model}"
 
 
-@dataclass(frozen=True)
-class Wire:
+class Wire(Struct, frozen=True):
     """`body` is a pure function, so that a stored request can be shown as it was sent."""
 
     body: Callable[[Target, Request], Json]

@@ -3,8 +3,9 @@
 import threading
 from collections.abc import Iterable, Sequence
 from copy import copy
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from ustav.core.rules.checks import Checks
 from ustav.core.rules.coverage import Inventory
@@ -134,8 +135,7 @@ def covers(rule: Rule, path: Path, workspace: Workspace) -> bool:
     return not rule.patterns or matches(rule.patterns, path.relative_to(folder).as_posix())
 
 
-@dataclass(frozen=True)
-class _Kept:
+class _Kept(Struct, frozen=True):
     settings: Settings
     directories: frozenset[Path]
     loaded: _Loaded

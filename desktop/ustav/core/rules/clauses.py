@@ -1,7 +1,8 @@
 """A condition as the rule form's pickers show it: simple tests joined by one word."""
 
-from dataclasses import dataclass
 from enum import Enum
+
+from msgspec import Struct
 
 from ustav.core.notice import Code, Problem
 from ustav.core.rules.condition import MODEL, Term, parse_condition
@@ -16,8 +17,7 @@ class Test(Enum):
     MODEL_IS_NOT = f"{MODEL} != {{}}"
 
 
-@dataclass(frozen=True)
-class Clause:
+class Clause(Struct, frozen=True):
     test: Test
     value: str
 
@@ -28,8 +28,7 @@ class Clause:
         return self.test.value.format(f"{quote}{self.value}{quote}")
 
 
-@dataclass(frozen=True)
-class Clauses:
+class Clauses(Struct, frozen=True):
     items: tuple[Clause, ...] = ()
     any_of: bool = False
 

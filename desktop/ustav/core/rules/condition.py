@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from msgspec import Struct
+
 from ustav.core.notice import Code, Problem
 from ustav.core.rules.patterns import matches, read_patterns
 
@@ -14,8 +16,7 @@ MAX_NESTING = 32
 _TOKEN = re.compile(r"""\s*("[^"]*"|'[^']*'|==|!=|[(),]|[A-Za-z_][\w.]*|\S)""")
 
 
-@dataclass(frozen=True)
-class Term:
+class Term(Struct, frozen=True):
     """An operator or function with its arguments; or `text` with its value; or MODEL."""
 
     name: str

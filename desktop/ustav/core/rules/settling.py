@@ -2,15 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
+
+from msgspec import Struct
 
 from ustav.core.notice import Code, notice
 from ustav.core.rules.rule import Block, Kind, Rule, State, Trigger
 
 
-@dataclass(frozen=True)
-class Switches:
+class Switches(Struct, frozen=True):
     """The IDs that each settings file lists. The key is the file's folder, or None for the user's own."""
 
     files: Mapping[Path | None, tuple[Path, Sequence[str]]]

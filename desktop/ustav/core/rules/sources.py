@@ -1,7 +1,9 @@
 """Where rules come from, in the order of the system message."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
+
+from msgspec import Struct
 
 from ustav.core.rules.rule import Block, Kind, Rule
 from ustav.core.rules.styles import ALWAYS, ON_REQUEST, PATTERN, Style
@@ -30,8 +32,7 @@ FAMILIES = {
 NEW_INSTRUCTIONS_NAME = "AGENTS.md"
 
 
-@dataclass(frozen=True)
-class Source:
+class Source(Struct, frozen=True):
     """`directory` is below each opened folder for `project` rules, and below the home for the others.
 
     Of several `names`, the first that exists is used. With none, all files with those `endings` are.

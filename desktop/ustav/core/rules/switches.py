@@ -2,8 +2,9 @@
 
 import json
 import re
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from ustav.core.notice import Code, Problem
 
@@ -25,8 +26,7 @@ def disabled_ids(text: str, path: Path) -> list[str]:
     return value
 
 
-@dataclass(frozen=True)
-class _Value:
+class _Value(Struct, frozen=True):
     value: object
     start: int
     end: int

@@ -5,10 +5,10 @@ data is compared with the old, and only what differs is spliced in, at the parse
 """
 
 import re
-from dataclasses import dataclass
 from typing import Any
 
 import yaml
+from msgspec import Struct
 
 from ustav.core.settings.yaml_loaders import FastLoader
 
@@ -101,8 +101,7 @@ def _last_first(numbered: tuple[int, Splice]) -> tuple[int, int]:
     return -numbered[1][0], -numbered[0]
 
 
-@dataclass(frozen=True)
-class _Editor:
+class _Editor(Struct, frozen=True):
     text: str
 
     def end(self, node: yaml.Node) -> int:

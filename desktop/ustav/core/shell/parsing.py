@@ -4,9 +4,10 @@ import re
 import shlex
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass
 from enum import StrEnum
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -41,8 +42,7 @@ _MISREAD = {
 }
 
 
-@dataclass(frozen=True)
-class CommandLine:
+class CommandLine(Struct, frozen=True):
     parts: tuple[Words, ...]
     # Whether `parts` is surely all that it runs, and whether running them is surely all that it does.
     understood: bool

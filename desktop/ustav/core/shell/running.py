@@ -8,9 +8,10 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Literal
+
+from msgspec import Struct
 
 from ustav.core.notice import Code, Problem
 from ustav.core.settings.schema import Settings
@@ -36,16 +37,14 @@ _POWERSHELL_EXIT = "\nif (-not $?) { if ($LASTEXITCODE) { exit $LASTEXITCODE }; 
 Ending = Literal["exit", "timeout", "stop"]
 
 
-@dataclass(frozen=True)
-class Launch:
+class Launch(Struct, frozen=True):
     command: str
     directory: Path
     settings: Settings
     confinement: list[str]
 
 
-@dataclass(frozen=True)
-class Outcome:
+class Outcome(Struct, frozen=True):
     ending: Ending
     exit_code: int
     output: Output

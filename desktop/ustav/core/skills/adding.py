@@ -9,12 +9,12 @@ import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import IO
 
 import yaml
+from msgspec import Struct
 
 from ustav.core.notice import Code, Notice, Problem, notice
 from ustav.core.skills.library import (
@@ -63,8 +63,7 @@ def create_guide(role: bool, folder: Path | None, name: str, description: str, t
     return Change((FileEdit(path, None, data),))
 
 
-@dataclass(frozen=True)
-class _File:
+class _File(Struct, frozen=True):
     parts: tuple[str, ...]
     size: int
     mode: int
@@ -109,8 +108,7 @@ def _in_archive(archive: zipfile.ZipFile, source: Path) -> Iterator[_File]:
             yield _File(tuple(map(_portable, parts)), member.file_size, mode, partial(archive.open, member))
 
 
-@dataclass(frozen=True)
-class Imported:
+class Imported(Struct, frozen=True):
     names: list[str]
     # Why each other skill of the collection was not taken, with its file as the detail.
     left_out: list[Notice]

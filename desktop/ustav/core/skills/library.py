@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from msgspec import Struct
+
 from ustav.core.notice import Code, Notice, Problem, notice
 from ustav.core.rules.disk import Disk
 from ustav.core.rules.header import split_header
@@ -44,8 +46,7 @@ class Guide:
         return bool(self.reason and self.reason.code not in (Code.OFF_BY_SWITCH, Code.SKILL_SHADOWED))
 
 
-@dataclass(frozen=True)
-class Library:
+class Library(Struct, frozen=True):
     skills: tuple[Guide, ...] = ()
     roles: tuple[Guide, ...] = ()
 

@@ -3,9 +3,10 @@
 import os
 import re
 import unicodedata
-from dataclasses import dataclass
 from pathlib import Path
 from sqlite3 import Connection
+
+from msgspec import Struct
 
 from ustav.core.store.database import Database
 
@@ -13,8 +14,7 @@ MAX_TITLE = 200
 EXCERPT_LETTERS = 110
 
 
-@dataclass(frozen=True)
-class ChatInfo:
+class ChatInfo(Struct, frozen=True):
     id: str
     title: str
     updated: float

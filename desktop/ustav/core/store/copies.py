@@ -11,6 +11,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO, Literal
 
+from msgspec import Struct
+
 from ustav.core.notice import Code, Problem
 from ustav.core.settings.places import data_directory
 from ustav.core.workspace.files import MIB, read_bytes
@@ -34,8 +36,7 @@ class Version:
     inode: int = field(default=0, compare=False)
 
 
-@dataclass(frozen=True)
-class Changed:
+class Changed(Struct, frozen=True):
     """None stands for a path that does not exist."""
 
     path: Path

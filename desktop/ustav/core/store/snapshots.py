@@ -9,6 +9,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from msgspec import Struct
+
 from ustav.core.notice import Code, Problem
 from ustav.core.settings.places import data_directory
 from ustav.core.store.copies import SAFE_SECONDS, Care, Changed, Copies, Version
@@ -28,8 +30,7 @@ SETTLED_NANOSECONDS = 2 * 10**9
 Signature = tuple[int, int, int, int, int]
 
 
-@dataclass(frozen=True)
-class Scope:
+class Scope(Struct, frozen=True):
     """The filter remembers each ignore file as first read, so a command cannot change what is looked at."""
 
     folders: tuple[Path, ...]
@@ -58,8 +59,7 @@ class Survey:
         return self.files.get(path) or self.watched.get(path)
 
 
-@dataclass(frozen=True)
-class Snapshot:
+class Snapshot(Struct, frozen=True):
     survey: Survey
     versions: dict[str, Version | None]
     taken: int

@@ -1,6 +1,5 @@
 """A tool's arguments are declared once; this gives the model their schema and checks what it sends."""
 
-import json
 from functools import cache
 from typing import Any
 
@@ -53,11 +52,3 @@ def parse_arguments(raw: str, arguments: type) -> Any:
         return msgspec.convert(given, arguments, strict=False)
     except msgspec.ValidationError as error:
         raise Problem(Code.BAD_ARGUMENTS, str(error)) from error
-
-
-def safe_to_echo(raw: str) -> str:
-    """A server refuses every later request whose history holds arguments that are not JSON."""
-    try:
-        return raw if as_object(raw) else json.dumps({})
-    except Problem:
-        return json.dumps({})

@@ -40,8 +40,7 @@ class Found(Stored, frozen=True):
     more: bool
 
 
-@dataclass(frozen=True)
-class Command:
+class Command(Struct, frozen=True):
     line: str
     description: str
     directory: Path

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any
 
-from msgspec import Meta
+from msgspec import Meta, Struct
 
 from ustav.core.notice import Code, Problem
 from ustav.core.settings.keychain import Keychain
@@ -28,8 +28,7 @@ _NOTE = "\n" + " " * 200
 PathArgument = Annotated[str, Meta(description="May be relative to the open folder")]
 
 
-@dataclass(frozen=True)
-class Room:
+class Room(Struct, frozen=True):
     """How large a result may be."""
 
     lines: int = MAX_RESULT_LINES
@@ -62,8 +61,7 @@ class Room:
         return kept, False
 
 
-@dataclass(frozen=True)
-class Read:
+class Read(Struct, frozen=True):
     """`directories` are those that the model looks into: through a link there are two."""
 
     directories: tuple[Path, ...]
@@ -79,8 +77,7 @@ class Write:
     new: str = field(repr=False)
 
 
-@dataclass(frozen=True)
-class Run:
+class Run(Struct, frozen=True):
     line: str
     directory: Path
 
@@ -89,8 +86,7 @@ Effect = Read | Write | Run | Errand
 Preview = FileChange | Command | Errand
 
 
-@dataclass(frozen=True)
-class Prepared:
+class Prepared(Struct, frozen=True):
     effects: tuple[Effect, ...]
     action: Callable[[Room], ToolResult]
     preview: Preview | None = None
@@ -99,8 +95,7 @@ class Prepared:
 Approve = Callable[[Errand], Awaitable[None]]
 
 
-@dataclass(frozen=True)
-class Awaited:
+class Awaited(Struct, frozen=True):
     """A call that changes nothing here and mostly waits. It runs on the event loop, and Stop cancels it.
 
     Its action is given the way to ask for more than `preview`, as after a redirect.
@@ -111,16 +106,14 @@ class Awaited:
     preview: Errand | None = None
 
 
-@dataclass(frozen=True)
-class Target:
+class Target(Struct, frozen=True):
     """A path with its links resolved, and the directory entry that was named to reach it."""
 
     path: Path
     entry: Path
 
 
-@dataclass(frozen=True)
-class ToolContext:
+class ToolContext(Struct, frozen=True):
     """`workspace` is all that tools may reach, and `opened` the folders that the user opened."""
 
     workspace: Workspace

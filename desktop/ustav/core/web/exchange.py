@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import asyncio
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from ustav import __version__
 from ustav.core.late import httpx
@@ -17,8 +18,7 @@ MAX_SECONDS = 30
 _HEADERS = {"User-Agent": f"Mozilla/5.0 (compatible; Ustav/{__version__})", "Accept-Encoding": "gzip"}
 
 
-@dataclass(frozen=True)
-class Received:
+class Received(Struct, frozen=True):
     response: httpx.Response
     body: bytes
 

@@ -1,14 +1,14 @@
 """A change to the user's files that can be taken back."""
 
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from ustav.core.notice import Problem
 from ustav.core.workspace.files import swap
 
 
-@dataclass(frozen=True)
-class FileEdit:
+class FileEdit(Struct, frozen=True):
     """None stands for a file that does not exist."""
 
     path: Path
@@ -16,8 +16,7 @@ class FileEdit:
     after: bytes | None
 
 
-@dataclass(frozen=True)
-class Change:
+class Change(Struct, frozen=True):
     edits: tuple[FileEdit, ...]
 
     def inverse(self) -> "Change":

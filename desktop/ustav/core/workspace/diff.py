@@ -1,10 +1,11 @@
 """Line differences between two texts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from difflib import SequenceMatcher
 from os.path import commonprefix
 from typing import Literal
+
+from msgspec import Struct
 
 CONTEXT_LINES = 2
 # Past this many pairs of lines, difflib's worst case takes too long to wait for.
@@ -13,8 +14,7 @@ MAX_COMPARISONS = 25_000_000
 Span = tuple[str, int, int, int, int]
 
 
-@dataclass(frozen=True)
-class DiffLine:
+class DiffLine(Struct, frozen=True):
     kind: Literal["same", "removed", "added", "gap"]
     number: int = 0
     text: str = ""

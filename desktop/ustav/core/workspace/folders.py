@@ -3,8 +3,9 @@
 import os
 import sys
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from ustav.core.notice import Code, Problem
 
@@ -37,8 +38,7 @@ def way_down(top: Path, bottom: Path) -> list[Path]:
     return way
 
 
-@dataclass(frozen=True)
-class Workspace:
+class Workspace(Struct, frozen=True):
     folders: tuple[Path, ...] = ()
 
     @classmethod

@@ -10,6 +10,8 @@ from functools import cached_property, lru_cache
 from itertools import groupby
 from pathlib import Path
 
+from msgspec import Struct
+
 from ustav.core.notice import Code, Notice, Problem, notice
 from ustav.core.workspace.files import read_text
 from ustav.core.workspace.folders import Workspace, find_root
@@ -45,8 +47,7 @@ DEFAULT_EXCLUDES = frozenset(
 DISK_IGNORES_CASE = sys.platform in ("win32", "darwin")
 
 
-@dataclass(frozen=True)
-class _Line:
+class _Line(Struct, frozen=True):
     regex: re.Pattern[str]
     hides: bool
     number: int

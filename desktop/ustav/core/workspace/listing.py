@@ -5,16 +5,16 @@ import stat
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from ustav.core.notice import Code, Notice, Problem
 from ustav.core.workspace.files import explained
 from ustav.core.workspace.ignore import IgnoreFilter, Level
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(Struct, frozen=True):
     name: str
     is_directory: bool
     hidden: Notice | None

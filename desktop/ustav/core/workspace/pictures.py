@@ -2,8 +2,9 @@
 
 import base64
 import io
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from ustav.core.notice import Code, Problem
 from ustav.core.workspace.files import MIB, read_bytes
@@ -15,8 +16,7 @@ MAX_LOSSLESS_BYTES = MIB
 _FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF")
 
 
-@dataclass(frozen=True)
-class Picture:
+class Picture(Struct, frozen=True):
     media_type: str
     data: bytes
 

@@ -1,7 +1,8 @@
 """The models that Ustav offers to download."""
 
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from ustav.core.notice import Code, Problem
 from ustav.core.settings.places import models_directory
@@ -11,8 +12,7 @@ from ustav.core.workspace.files import explained
 DEFAULT_CONTEXT = 16384
 
 
-@dataclass(frozen=True)
-class Offer:
+class Offer(Struct, frozen=True):
     """`size` is for display. The hub is asked for the present size and hash, as a file can be replaced."""
 
     name: str

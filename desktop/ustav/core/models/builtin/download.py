@@ -8,9 +8,10 @@ import os
 import re
 import shutil
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
+
+from msgspec import Struct
 
 from ustav.core.late import httpx
 from ustav.core.models.builtin.catalogue import Offer
@@ -23,8 +24,7 @@ SILENCE_SECONDS = 60
 SPARE_BYTES = 200 * MIB
 
 
-@dataclass(frozen=True)
-class DownloadProgress:
+class DownloadProgress(Struct, frozen=True):
     stage: Literal["fetching", "checking"]
     done: int
     total: int

@@ -9,8 +9,9 @@ import subprocess
 import sys
 import tempfile
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from ustav.core.models.builtin.catalogue import require_gguf
 from ustav.core.models.builtin.server import READY, SERVE_FLAG
@@ -23,8 +24,7 @@ _KILLED_FOR_MEMORY = -9
 _NO_MEMORY = r"insufficient memory|failed to allocate|cannot allocate|bad_alloc|out of memory|MemoryError"
 
 
-@dataclass(frozen=True)
-class Loaded:
+class Loaded(Struct, frozen=True):
     server: Connection
     context_length: int
     supports_tools: bool
