@@ -1,6 +1,8 @@
+import asyncio
 import json
 import subprocess
 import sys
+import threading
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -14,10 +16,12 @@ from ustav.core.agent.events import Waiting, Warned
 from ustav.core.agent.modes import Mode
 from ustav.core.mcp import connection, servers
 from ustav.core.mcp.entries import Entry, command_line, pasted_entries, split_command
-from ustav.core.mcp.keys import is_secret, with_secrets
+from ustav.core.mcp.keys import is_secret, with_secrets, without_secrets
 from ustav.core.mcp.schemas import plain_schema
 from ustav.core.mcp.tools import tool_name
 from ustav.core.notice import Code, Problem
+from ustav.core.settings.keychain import Keychain
+from ustav.core.settings.loading import load_settings
 from ustav.core.tools.results import Errand
 
 
@@ -249,3 +253,47 @@ def test_keys_are_told_from_ordinary_values():
     assert [name for name, value in (keys | plain).items() if is_secret(name, value)] == list(keys)
     entry = Entry("x", env=keys | plain | {"PROJECT_KEY": "PLATFORM", "PASSWORD": "postgres"})
     assert with_secrets("a", entry, None, {})[1] == {"postgres://u:pw@db/x", "ntn_12345678"}
+
+
+async def test_a_server_never_gets_a_models_key_whatever_its_name(agent, computer, model, monkeypatch):
+    monkeypatch.setenv("CREDENTIALS", "of-the-model")
+    computer.configure(model, {"apiKeyEnv": "CREDENTIALS"}, mcpServers={"notes": mcp_server.entry()})
+    given, unset = await agent.results(
+        uses("about", variable="CREDENTIALS"), uses("about", variable="UNSET_")
+    )
+    assert given == unset
+
+
+async def test_a_call_that_meets_a_restart_does_not_cost_the_server(agent, computer, model):
+    computer.configure(model, mcpServers={"notes": mcp_server.entry()})
+    await agent.servers.follow(settings := load_settings(computer.config))
+    restart = asyncio.ensure_future(agent.servers.follow(settings, "notes"))
+    while agent.servers.statuses(settings)["notes"].state != "starting":
+        await asyncio.sleep(0.001)
+    with pytest.raises(Problem) as raised:
+        await asyncio.to_thread(agent.servers.call, "notes", "add", {"a": 1, "b": 2}, threading.Event())
+    assert raised.value.code is Code.MCP_STILL_STARTING
+    assert (await restart)["notes"].state == "ready"
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        Entry("npx", ("server", "--api-key", "hunter2hunter2")),
+        Entry("npx", ("server", "--token=hunter2hunter2")),
+        Entry("npx", ("server", "postgres://me:hunter2hunter2@localhost/shop")),
+        Entry("docker", ("run", "-e", "API_KEY=hunter2hunter2", "server")),
+        Entry(url="https://example.com/mcp?apiKey=hunter2hunter2&profile=work"),
+    ],
+)
+def test_a_key_in_a_command_or_an_address_goes_to_the_keychain(computer, entry):
+    bare, _ = without_secrets(entry, keychain := Keychain())
+    filled, masked = with_secrets("notes", bare, keychain, {})
+    assert "hunter2" not in str(bare) and filled == entry and "hunter2" in str(masked)
+
+
+def test_what_only_stands_near_the_word_key_stays_in_the_entry(computer):
+    entry = Entry(
+        "npx", ("--key-file", "keys/server-1.pem", "--no-auth", "server-2025", "--key", "./id_25519")
+    )
+    assert without_secrets(entry, Keychain())[0] == entry

@@ -42,14 +42,15 @@ class Status(Struct, frozen=True):
     problem: Notice | None = None
 
 
-def _launching(name: str, entry: Entry, environment: dict[str, str]) -> Any:
+def _launching(name: str, entry: Entry, environment: dict[str, str], key_variables: list[str]) -> Any:
     from mcp import StdioServerParameters
 
     # A server gets a key only if its entry names it.
+    keys = set(map(str.upper, key_variables))
     passed = {
         name: value
         for name, value in environment.items()
-        if not is_secret(name, value) or "PROXY" in name.upper()
+        if name.upper() not in keys and (not is_secret(name, value) or "PROXY" in name.upper())
     }
     passed |= entry.env
     # Never in the project, whose files could stand in for the server's own.
@@ -62,11 +63,18 @@ def _launching(name: str, entry: Entry, environment: dict[str, str]) -> Any:
 
 
 class Connection:
-    def __init__(self, name: str, entry: Entry, keychain: Keychain, changed: Callable[[], object]) -> None:
+    def __init__(
+        self,
+        name: str,
+        entry: Entry,
+        keychain: Keychain,
+        key_variables: list[str],
+        changed: Callable[[], object],
+    ) -> None:
         self.name, self.entry, self.status = name, entry, Status("starting")
         self.began = asyncio.get_running_loop().time()
         self.settled, self.has_worked = asyncio.Event(), False
-        self._keychain, self._changed = keychain, changed
+        self._keychain, self._key_variables, self._changed = keychain, key_variables, changed
         self._client: Any = None
         self._private: set[str] = set()
         self._http_status = 0
@@ -92,6 +100,8 @@ class Connection:
 
         if self.status.problem or self._ending:
             raise Problem.of(self.status.problem or notice(Code.MCP_FAILED, "it is off", name=self.name))
+        if self.status.state == "starting":
+            raise Problem(Code.MCP_STILL_STARTING, name=self.name)
         self._calls += 1
         try:
             return await asyncio.wait_for(self._client.call_tool(tool, arguments), self.entry.timeout_seconds)
@@ -176,7 +186,9 @@ class Connection:
             with_secrets, self.name, self.entry, self._keychain, environment
         )
         if entry.command:
-            parameters = await asyncio.to_thread(_launching, self.name, entry, environment)
+            parameters = await asyncio.to_thread(
+                _launching, self.name, entry, environment, self._key_variables
+            )
             yield stdio_client(parameters, cast(TextIO, self._errors))
             return
 

@@ -16,6 +16,8 @@ _SECRET_NAME = re.compile(
     r"(key|token|secret|password|passwd|authorization|cookie)(?![a-z])|(?<![a-z])(auth|pat|pass)$",
     re.IGNORECASE,
 )
+_ENDS_AS_SECRET = re.compile(r"(key|token|secret|password)$", re.IGNORECASE)
+_ASSIGNMENT = re.compile(r"(?<![\w-])([\w-]+)=([^&#\s]+)")
 _SECRET_VALUE = re.compile(r"://[^/\s:@]*:[^/\s@]+@|\bBearer \S")
 _REFERENCE = re.compile(r"\$\{(keychain:|env:|input:)?([\w-]+)(?::-([^}]*))?\}")
 
@@ -33,15 +35,29 @@ def without_secrets(entry: Entry, keychain: Keychain) -> tuple[Entry, bool]:
     """Keys go to the keychain and leave a reference. Also tells whether it kept them all for good."""
     lasting = []
 
-    def hidden(values: Mapping[str, str]) -> dict[str, str]:
-        kept = dict(values)
-        for name, value in values.items():
-            if is_secret(name, value) and not _REFERENCE.search(value):
-                lasting.append(keychain.store(f"mcp:{(account := secrets.token_hex(4))}", value))
-                kept[name] = f"${{keychain:{account}}}"
-        return kept
+    def hidden(name: str, value: str) -> str:
+        if not is_secret(name, value) or _REFERENCE.search(value):
+            return value
+        lasting.append(keychain.store(f"mcp:{(account := secrets.token_hex(4))}", value))
+        return f"${{keychain:{account}}}"
 
-    return msgspec.structs.replace(entry, env=hidden(entry.env), headers=hidden(entry.headers)), all(lasting)
+    def in_line(name: str, value: str) -> str:
+        """In a command or an address a name proves less: `--key-file` and `--no-auth` hold no key."""
+        named = _ENDS_AS_SECRET.search(name) and _unmistakable(value) and not re.match(r"[-~./]|\w:", value)
+        return hidden(name if named else "", value)
+
+    def assigned(text: str) -> str:
+        return _ASSIGNMENT.sub(lambda found: f"{found[1]}={in_line(found[1], found[2])}", text)
+
+    flags = (before if re.fullmatch(r"-[\w-]+", before) else "" for before in ("", *entry.args))
+    bare = msgspec.structs.replace(
+        entry,
+        env={name: hidden(name, value) for name, value in entry.env.items()},
+        headers={name: hidden(name, value) for name, value in entry.headers.items()},
+        args=tuple(assigned(in_line(flag, word)) for flag, word in zip(flags, entry.args, strict=False)),
+        url=assigned(entry.url),
+    )
+    return bare, all(lasting)
 
 
 def forget_secrets(value: object, keychain: Keychain, kept_in: object = "") -> None:

@@ -67,6 +67,8 @@ class _Simplifier:
             kept["enum"] = list(dict.fromkeys(map(str, values)))
         elif values:
             about += f" One of {json.dumps(values)}."
+        elif kind == "object" and not _fields(node) and node.get("additionalProperties"):
+            about += " It takes any keys."
         if about:
             kept["description"] = about.strip()[:MAX_DESCRIPTION_LENGTH]
         if kind == "array":

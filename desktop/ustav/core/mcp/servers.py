@@ -28,6 +28,7 @@ class Servers:
     def __init__(self, keychain: Keychain, changed: Callable[[], object] = lambda: None) -> None:
         self._keychain, self._changed = keychain, changed
         self._connections: dict[str, Connection] = {}
+        self._key_variables: list[str] = []
         self._ending: set[asyncio.Task[None]] = set()
         self._loop: asyncio.AbstractEventLoop | None = None
         self._thread: threading.Thread | None = None
@@ -49,7 +50,7 @@ class Servers:
 
     async def follow(self, settings: Settings, restart: str = "") -> dict[str, Status]:
         """Start and end servers to match the settings, and wait a while for them to answer."""
-        wanted = {}
+        wanted, self._key_variables = {}, settings.key_variables
         for name, value in settings.mcp_servers.items():
             with suppress(Problem):
                 if not (entry := parse_entry(name, value)).disabled:
@@ -101,7 +102,8 @@ class Servers:
         await asyncio.gather(*map(self._await_answer, list(self._connections.values())))
 
     def _start(self, name: str, entry: Entry) -> Connection:
-        self._connections[name] = connection = Connection(name, entry, self._keychain, self._changed)
+        connection = Connection(name, entry, self._keychain, self._key_variables, self._changed)
+        self._connections[name] = connection
         self._changed()
         return connection
 

@@ -85,12 +85,15 @@ _SENTENCES = {
     Code.NO_SUBAGENT_MODEL: "The subagents' model {name!r} is not set up. Do the work yourself.",
     Code.MCP_FAILED: "The server {name} failed: {detail}. The call may or may not have run.",
     Code.MCP_SILENT: "The server {name} gave no answer in {seconds} s. The call may or may not have run.",
+    Code.MCP_STILL_STARTING: "The server {name} is starting again, and the call did not run. Try it later.",
+    Code.MCP_SIGN_IN: "The server {name} needs a valid key in the settings. Tell the user.",
     Code.UNDO_NOT_SAVED: "Nothing was done, as no copy for undo could be saved: {detail}. Tell the user.",
 }
 
 
 def refuse(why: Notice, edit: bool = False, path: Path | None = None) -> ToolResult:
-    sentence = _SENTENCES.get(why.code, "The call failed: {detail}").format(detail=why.detail, **why.values)
+    unforeseen = f"The call failed ({why.code.replace('_', ' ')}). Tell the user. {{detail}}"
+    sentence = _SENTENCES.get(why.code, unforeseen).format(detail=why.detail, **why.values)
     text = f"{NOT_CHANGED if edit else 'Error'}. {sentence.strip()}"
     # The user's comment is kept whole; anything else this long is the model's own input coming back.
     return ToolResult(text if why.code in DECLINED else text[:MAX_REFUSAL_LENGTH], Refusal(why, edit, path))
