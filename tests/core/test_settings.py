@@ -1,9 +1,12 @@
+import os
+
 import pytest
 import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ustav.core.notice import Code, Problem
+from ustav.core.settings.last_good import last_good, load_and_keep
 from ustav.core.settings.loading import load_settings
 from ustav.core.settings.places import data_directory
 from ustav.core.settings.saving import remove_model, save_model, set_values
@@ -133,3 +136,35 @@ def test_a_newer_window_state_is_left_alone_and_a_damaged_one_replaced(stored, k
     path.write_text(stored)
     save_state(load_state())
     assert (path.read_text() == stored) == kept
+
+
+def _two_models(computer, **more):
+    models = [{"name": name, "provider": "ollama", "model": "m"} for name in ("Cloud", "Local")]
+    computer.configure(models=models, **more)
+
+
+def test_a_mistyped_default_never_chooses_another_model(computer):
+    _two_models(computer, defaultModel="local")
+    assert load_settings(computer.config).model.name == "Local"
+    _two_models(computer, defaultModel="Lokal")
+    with pytest.raises(Problem) as raised:
+        load_settings(computer.config)
+    assert (raised.value.code, raised.value.notice.values["name"]) == (Code.SETTINGS_VALUE, "defaultModel")
+
+
+def test_what_names_a_model_follows_its_renaming_and_removal(computer):
+    _two_models(computer, defaultModel="local", subagents={"model": "Local", "maxConcurrent": 2})
+    save_model(computer.config, ModelSettings("Home", "ollama", "m"), "Local").apply()
+    assert (computer.settings["defaultModel"], computer.settings["subagents"]["model"]) == ("Home", "Home")
+    remove_model(computer.config, "Home").apply()
+    assert "defaultModel" not in computer.settings and computer.settings["subagents"] == {"maxConcurrent": 2}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1251"])
+def test_the_kept_settings_equal_the_file_and_are_private(computer, encoding):
+    computer.save({"~/.ustav/config.yaml": "rules:\r\n  - Отвечай коротко и по делу.\r\n".encode(encoding)})
+    assert (
+        load_and_keep() == load_and_keep() == last_good() == Settings(rules=("Отвечай коротко и по делу.",))
+    )
+    (copy,) = computer.home.rglob("last-good-config.yaml")
+    assert os.name == "nt" or not copy.stat().st_mode & 0o077

@@ -51,7 +51,7 @@ def parse_settings(text: str, path: Path) -> Settings:
     if isinstance(data.get("version"), int) and data["version"] > FORMAT_VERSION:
         raise Problem(Code.SETTINGS_NEWER, path=path)
     try:
-        return msgspec.convert(data, Settings, strict=False)
+        settings = msgspec.convert(data, Settings, strict=False)
     except msgspec.ValidationError as error:
         reason, _, place = str(error).partition(" - at `$")
         steps = re.findall(r"\w+", place)
@@ -59,6 +59,12 @@ def parse_settings(text: str, path: Path) -> Settings:
         raise Problem(
             Code.SETTINGS_VALUE, reason, path=path, line=_line_of(text, steps), name=name
         ) from error
+    # Falling back on the first model could send to a service what was meant to stay on this computer.
+    if settings.models and not settings.model:
+        names = ", ".join(model.name for model in settings.models)
+        line = _line_of(text, ["defaultModel"])
+        raise Problem(Code.SETTINGS_VALUE, f"one of: {names}", path=path, line=line, name="defaultModel")
+    return settings
 
 
 def _as_meant(value: Any, depth: int) -> Any:

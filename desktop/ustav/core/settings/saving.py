@@ -76,13 +76,13 @@ def save_model(path: Path, model: ModelSettings, replacing: str = "") -> Change:
         fields["name"] = next(name for name in names if name not in taken)
         if old is None:
             models.append(fields)
+            data["defaultModel"] = fields["name"]
         else:
             for field in msgspec.structs.fields(ModelSettings):
                 if field.encode_name not in fields:
                     old.pop(field.encode_name, None)
             old.update(fields)
-        if old is None or str(data.get("defaultModel")) == replacing:
-            data["defaultModel"] = fields["name"]
+            _follow_name(data, replacing, fields["name"])
 
     return config_change(path, alter)
 
@@ -90,7 +90,17 @@ def save_model(path: Path, model: ModelSettings, replacing: str = "") -> Change:
 def remove_model(path: Path, name: str) -> Change:
     def alter(data: Data) -> None:
         data["models"] = [entry for entry in data.get("models") or [] if str(entry["name"]) != name]
-        if str(data.get("defaultModel")) == name:
-            del data["defaultModel"]
+        _follow_name(data, name, None)
 
     return config_change(path, alter)
+
+
+def _follow_name(data: Data, old: str, new: str | None) -> None:
+    """In the settings that name a model."""
+    for section, key in ((data, "defaultModel"), (data.get("subagents") or {}, "model")):
+        named = str(section.get(key))
+        if named.casefold() == old.casefold() and all(str(m["name"]) != named for m in data["models"]):
+            if new is None:
+                del section[key]
+            else:
+                section[key] = new

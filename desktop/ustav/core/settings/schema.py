@@ -100,8 +100,10 @@ class Settings(Struct, frozen=True):
 
     @property
     def model(self) -> ModelSettings | None:
-        named = (model for model in self.models if model.name == self.default_model)
-        return next(named, self.models[0] if self.models else None)
+        wanted = self.default_model
+        exact = (model for model in self.models if wanted in (model.name, ""))
+        alike = (model for model in self.models if model.name.casefold() == wanted.casefold())
+        return next(exact, None) or next(alike, None)
 
     def require_model(self) -> ModelSettings:
         if self.model is None:
