@@ -135,3 +135,9 @@ def test_risks_are_named():
 
 def test_a_bare_program_in_the_list_forbids_it_and_never_allows_it():
     assert forbidding("ls && rm x", ["rm"], BASH) == "rm" and not is_allowed("rm x", ["rm"], BASH)
+
+
+def test_the_options_of_find_are_whole_words():
+    banned = ["run_shell_command(find -delete)"]
+    assert forbidding("find . -name x -delete", banned, Dialect.BASH)
+    assert not forbidding("find . -type f -maxdepth 2 -ls", banned, Dialect.BASH)

@@ -92,6 +92,7 @@ async def test_loopback_does_not_go_through_the_proxy(agent, monkeypatch):
     [
         (" http://localhost:1234/v1/ ", "http://localhost:1234/v1"),
         ("localhost:1234/v1", "http://localhost:1234/v1"),
+        ("192.168.1.5:11434", "http://192.168.1.5:11434"),
         ("example.com/api/v1/chat/completions", "https://example.com/api/v1"),
     ],
 )

@@ -222,6 +222,7 @@ def word(notice: Notice, workspace: Workspace | None = None) -> str:
     values: dict[str, object] = {
         name: size(int(value)) if name.endswith("_bytes") else value for name, value in notice.values.items()
     }
-    if workspace and "path" in values and notice.code is not Code.FOLDER_GONE:
-        values["path"] = workspace.short(Path(str(values["path"])))
+    path = Path(str(values.get("path", "")))  # It may be a web address.
+    if workspace and path.is_absolute() and notice.code is not Code.FOLDER_GONE:
+        values["path"] = workspace.short(path)
     return tr(SENTENCES[notice.code], **values)

@@ -27,6 +27,13 @@ def is_loopback(host: str) -> bool:
         return host == "localhost"
 
 
+def _is_on_local_network(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_private
+    except ValueError:
+        return False
+
+
 def base_address(typed: str) -> str:
     """A server's address as people paste it, made into the base of its endpoints."""
     address = re.sub(r"/(chat/completions|models|responses|messages)$", "", typed.strip().rstrip("/"))
@@ -34,7 +41,8 @@ def base_address(typed: str) -> str:
         raise Problem(Code.ADDRESS_WITH_PASSWORD)
     try:
         if "://" not in address:
-            local = is_loopback(urlsplit(f"//{address}").hostname or "")
+            host = urlsplit(f"//{address}").hostname or ""
+            local = is_loopback(host) or _is_on_local_network(host)
             address = f"{'http' if local else 'https'}://{address}"
         parts = urlsplit(address)
         usable = parts.scheme in ("http", "https") and parts.port != 0 and httpx.URL(address).host

@@ -56,7 +56,9 @@ def runs(words: Words, prefix: str, dialect: Dialect) -> bool:
     given = list(words[1:])
     if dialect is Dialect.POWERSHELL:
         wanted, given = [word.lower() for word in wanted], [word.lower() for word in given]
-    if not _options(wanted, dialect) <= _options(given, dialect):
+    # Each option of `find` is a whole word after one dash.
+    joins = dialect is Dialect.BASH and words[0] != "find"
+    if not _options(wanted, joins) <= _options(given, joins):
         return False
     operands = [word for word in wanted if not word.startswith("-")]
     for before, word in zip(["", *given], given, strict=False):
@@ -67,10 +69,10 @@ def runs(words: Words, prefix: str, dialect: Dialect) -> bool:
     return not operands
 
 
-def _options(words: Iterable[str], dialect: Dialect) -> set[str]:
+def _options(words: Iterable[str], joins: bool) -> set[str]:
     options: set[str] = set()
     for word in words:
-        if dialect is Dialect.BASH and re.fullmatch(r"-[a-zA-Z]+", word):
+        if joins and re.fullmatch(r"-[a-zA-Z]+", word):
             options.update(word[1:])
         elif word.startswith("-"):
             options.add(word.partition("=")[0])

@@ -32,7 +32,9 @@ def service_address(service: WebSearch | DocsSearch) -> str:
     usual = _DOCS_ADDRESS if isinstance(service, DocsSearch) else _ADDRESSES.get(service.provider, "")
     typed = service.api_base.strip().partition("?")[0]
     # People paste the address of the endpoint as often as that of the server.
-    return re.sub(r"(/api(/v2)?|/res/v1(/web)?)?(/search)?$", "", base_address(typed)) if typed else usual
+    return (
+        re.sub(r"(?<!/)(/api(/v2)?|/res/v1(/web)?)?(/search)?$", "", base_address(typed)) if typed else usual
+    )
 
 
 class _Service:

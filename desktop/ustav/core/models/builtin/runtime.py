@@ -127,8 +127,7 @@ class Runtime:
 
     async def failure(self) -> Problem:
         """Why the process stopped answering."""
-        assert self._child
-        return await self._child.failure()
+        return await self._child.failure() if self._child else Problem(Code.MODEL_CRASHED)
 
     async def stop(self) -> None:
         child, self._child = self._child, None
