@@ -124,3 +124,9 @@ def test_the_largest_rule_is_named_when_rules_take_over_a_quarter_of_the_context
 def test_checks_in_a_file_that_has_no_header_are_not_passed_over_in_silence(computer):
     computer.save({"AGENTS.md": "---\nchecks:\n  protect: [docs]\n---\nText"})
     assert [finding.code for _, finding in findings(computer)] == [Code.STRAY_HEADER]
+
+
+@pytest.mark.parametrize(("text", "suspect"), [("Use \u202etabs.", True), ("Use tabs.", False)])
+def test_an_imported_file_is_examined_too(computer, text, suspect):
+    computer.save({"CLAUDE.md": "@style.md\n", "style.md": text})
+    assert ("style.md" in str(findings(computer)).partition("import_suspect")[2]) == suspect

@@ -130,3 +130,10 @@ def test_a_rule_that_is_off_in_its_header_can_be_switched_on(computer):
     computer.save({".gigacode/rules/a.md": "---\napply: OFF\n---\nText"})
     editing.switch(only_rule(computer), True, Workspace((computer.folder,))).apply()
     assert only_rule(computer).active
+
+
+async def test_a_cut_inside_an_import_names_no_line_that_the_file_lacks(agent, computer):
+    computer.save({"CLAUDE.md": "@big.md\n", "big.md": "A line of the imported file.\n" * 2000})
+    (request,) = await agent.turn()
+    assert "read the files that CLAUDE.md names with @" in request.system and "offset" not in request.system
+    assert [problem.code for problem in only_rule(computer).problems] == [Code.IMPORT_CUT]

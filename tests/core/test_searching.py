@@ -126,3 +126,14 @@ async def test_odd_input_ends_no_turn(agent, computer):
     computer.save({"a": "1234567890"})
     deep, counted = await agent.results(reads("a/" * 1200), searches(r"\d{20}|\d{12}|\d{10}|\d{13}|\d{9}"))
     assert deep.startswith("Error") and counted == "a:1: 1234567890\n"
+
+
+@pytest.mark.parametrize("place", ["~/.veai/rules/a.md", ".veai/rules/a.md"])
+@pytest.mark.parametrize(("pattern", "guards"), [("**/*.py", True), ("src/*.py", False)])
+async def test_only_a_pattern_for_any_depth_reaches_an_included_directory(
+    agent, computer, model, place, pattern, guards
+):
+    computer.save({"~/lib/src/a.py": "", place: f"---\nfilePattern: '{pattern}'\n---\nUse tabs."})
+    computer.configure(model, includeDirectories=["~/lib"])
+    (result,) = await agent.results(writes(computer / "~/lib/src/b.py"))
+    assert result.startswith("File was not changed") == guards

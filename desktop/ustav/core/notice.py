@@ -176,6 +176,8 @@ class Code(StrEnum):
     RULE_BAD_CONDITION = auto()
     RULE_UNFINISHED_CONDITION = auto()
     RULE_CUT = auto()
+    IMPORT_CUT = auto()
+    IMPORT_SUSPECT = auto()
     RULE_BAD_NAME = auto()
     RULE_NAME_TAKEN = auto()
     RULE_CHANGED = auto()

@@ -20,6 +20,12 @@ RULE_SENTENCES = {
     Code.RULE_BAD_PATTERN: marked("The file pattern “{pattern}” is too complex."),
     Code.RULE_BAD_CONDITION: marked("The condition cannot be understood near “{near}”."),
     Code.RULE_UNFINISHED_CONDITION: marked("A condition is not filled in. Fill it in or remove it."),
+    Code.IMPORT_CUT: marked(
+        "The files that it pulls in with @ are cut: a project's instructions may take {limit_bytes} in all."
+    ),
+    Code.IMPORT_SUSPECT: marked(
+        "{name}, which it pulls in with @, holds an invisible character or what looks like a key or password."
+    ),
     Code.RULE_CUT: marked(
         "It is cut before line {line}: a project's instructions may take {limit_bytes} in all."
     ),

@@ -59,8 +59,7 @@ def _prepare(
         except Problem as problem:  # As a result, so that what it changed before it failed can be undone.
             return refuse(problem.notice)
         text = servers.without_secrets("\n".join(_pieces(result))) or "[No output.]"
-        # The pipeline may add a line on what it put back.
-        text = fitted("Error. " * result.is_error + text, room.less(" " * 500))
+        text = fitted("Error. " * result.is_error + text, room.less_a_remark())
         return ToolResult(text, ServerRun(errand, result.is_error))
 
     return Prepared((errand,), action, errand)

@@ -3,6 +3,7 @@
 import html
 import re
 
+from ustav.core.rules.imports import imported_files
 from ustav.core.rules.rule import Block, Rule, Trigger
 from ustav.core.workspace.folders import Workspace
 
@@ -28,6 +29,8 @@ def rule_block(rule: Rule, workspace: Workspace, text: str | None = None) -> str
         text = rule.sent_text.strip("\n") or rule.description
         if rule.kept_lines is not None:
             how = f"For the rest, read_file {source} with offset={rule.kept_lines}."
+            if any(imported_files(rule.sent_text)):
+                how = f"For the rest, read the files that {source} names with @."
             text += f"\n[Project instruction truncated. {how}]"
     governs = ""
     if rule.directory and (rule.trigger is Trigger.FOLDER or len(workspace.folders) > 1):

@@ -8,9 +8,9 @@ from pathlib import Path
 from msgspec import Struct
 
 from ustav.core.rules.checks import Checks
-from ustav.core.rules.coverage import Inventory
 from ustav.core.rules.disk import Disk
-from ustav.core.rules.patterns import matches
+from ustav.core.rules.inventory import Inventory
+from ustav.core.rules.patterns import from_the_folder, matches
 from ustav.core.rules.reading import Reader, instruction_names
 from ustav.core.rules.rule import Kind, Rule, State, Trigger
 from ustav.core.rules.settling import Duplicates, Switches, spend_budget
@@ -129,6 +129,10 @@ class RuleSet:
 
 def covers(rule: Rule, path: Path, workspace: Workspace) -> bool:
     """Whether the rule is about this file, active or not."""
+    holder = workspace.folder_of(path) if rule.patterns and workspace.included else None
+    if holder and holder in workspace.included:
+        anywhere = [pattern for pattern in rule.patterns if from_the_folder(pattern).startswith("**/")]
+        return matches(anywhere, path.relative_to(holder).as_posix())
     folder = rule.folder or workspace.folder_of(path)
     if folder is None or rule.kind is Kind.BROKEN_SETTINGS or not rule.governs(path):
         return False

@@ -23,10 +23,9 @@ from ustav.core.settings.places import config_path
 from ustav.core.settings.saving import Data, config_change
 from ustav.core.workspace.change import Change, FileEdit
 from ustav.core.workspace.files import digest, read_if_present, read_text, require_writable
-from ustav.core.workspace.folders import Workspace, real
+from ustav.core.workspace.folders import RESERVED_ON_WINDOWS, Workspace, real
 
 _NOT_IN_FILE_NAMES = re.compile(r'[<>:"/\\|?*\x00-\x1f]')
-_RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 MAX_NAME_LENGTH = 100
 
 
@@ -133,7 +132,7 @@ def usable_name(words: str) -> str:
 
 def _rule_file_path(directory: Path, draft: Draft, present: Path | None = None, ending: str = ".md") -> Path:
     name = draft.name or usable_name(first_words(draft.text))
-    unusable = _NOT_IN_FILE_NAMES.search(name) or _RESERVED_ON_WINDOWS.fullmatch(name)
+    unusable = _NOT_IN_FILE_NAMES.search(name) or RESERVED_ON_WINDOWS.fullmatch(name)
     if unusable or len(name) > MAX_NAME_LENGTH or name.startswith("._"):
         raise Problem(Code.RULE_BAD_NAME, limit=MAX_NAME_LENGTH)
     path = directory / f"{name}{ending}"

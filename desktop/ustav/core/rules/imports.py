@@ -8,6 +8,7 @@ from pathlib import Path
 from ustav.core.rules.rule import Rule
 
 MAX_HOPS, MAX_FILES = 4, 50
+_HEADING = "\n\n[The file @"
 _CODE = re.compile(r"^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)|(`+)[^`\n]+\2", re.MULTILINE | re.DOTALL)
 _MENTION = re.compile(r"(?<![^\s(«*])@((?:\\ |[^\s\0])+)")
 
@@ -17,6 +18,13 @@ Fetch = Callable[[Path], tuple[Path, str] | None]
 
 def without_code(text: str) -> str:
     return _CODE.sub(lambda code: "\n" * code[0].count("\n") or " ", text)
+
+
+def imported_files(text: str) -> Iterator[tuple[str, str]]:
+    """The name and the text of each."""
+    for part in text.split(_HEADING)[1:]:
+        name, _, content = part.partition(":]\n")
+        yield name, content
 
 
 def with_imports(rule: Rule, fetch: Fetch, seen: set[Path]) -> Rule:
@@ -29,7 +37,7 @@ def with_imports(rule: Rule, fetch: Fetch, seen: set[Path]) -> Rule:
             path = Path.home() / name[2:] if name.startswith("~/") else holder.parent / name
             if len(seen) < limit and (found := fetch(path)) and found[0] not in seen:
                 seen.add(found[0])
-                yield f"\n\n[The file @{name}:]\n{found[1].strip()}"
+                yield f"{_HEADING}{name}:]\n{found[1].strip()}"
                 yield from pulled(found[1], found[0], hops + 1) if hops < MAX_HOPS else ()
 
     added = "".join(pulled(rule.text, rule.path, 1))

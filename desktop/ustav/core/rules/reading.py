@@ -87,7 +87,7 @@ class Reader:
                 return None
             target = real(path)
             if rule.folder:
-                self._require_harmless_link(target, root := self._roots[rule.folder])
+                self._ignore.require_harmless_link(target, root := self._roots[rule.folder])
                 if self._settings.ignore_filter(Workspace((root,))).why_hidden(target):
                     return None
             # The instructions of a directory on the way have come already.
@@ -164,7 +164,7 @@ class Reader:
         rule = replace(self._blank(source, folder, path), real_path=target)
         try:
             if folder and target != path:
-                self._require_harmless_link(target, self._roots[folder])
+                self._ignore.require_harmless_link(target, self._roots[folder])
             rule = replace(rule, text=self._text(data, path))
             rule = replace(rule, digest=digest(data) if isinstance(data, bytes) else "")
             if source.kind in (Kind.RULE_FILE, Kind.FOREIGN_FILE):
@@ -192,13 +192,6 @@ class Reader:
         if source.off_with_zero_budget and not self._settings.project_doc_max_bytes:
             return rule.put_aside(State.DISABLED, notice(Code.OFF_BY_BUDGET))
         return rule
-
-    def _require_harmless_link(self, target: Path, root: Path) -> None:
-        """A downloaded project must not be able to send the user's private files to a model."""
-        if not target.is_relative_to(root):
-            raise Problem(Code.RULE_LINK_OUTSIDE)
-        if self._ignore.is_private(target.relative_to(root).parts):
-            raise Problem(Code.RULE_LINK_PRIVATE)
 
     @staticmethod
     def _text(data: bytes | Notice, path: Path) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from ustav.core.notice import Code, notice
+from ustav.core.rules.imports import imported_files
 from ustav.core.rules.rule import Block, Kind, Rule, State, Trigger
 
 
@@ -84,7 +85,12 @@ def spend_budget(rules: Iterable[Rule], budget: int) -> list[Rule]:
     for index, rule in sorted(sharing, key=lambda pair: -len((pair[1].directory or Path()).parts)):
         kept = lines_that_fit(rule.text, left[rule.folder])
         if kept is not None:
-            problem = notice(Code.RULE_CUT, line=kept + 1, limit_bytes=budget)
-            settled[index] = replace(rule, kept_lines=kept, problems=(*rule.problems, problem))
+            cut, problem = (
+                replace(rule, kept_lines=kept),
+                notice(Code.RULE_CUT, line=kept + 1, limit_bytes=budget),
+            )
+            if any(imported_files(cut.sent_text)):
+                problem = notice(Code.IMPORT_CUT, limit_bytes=budget)
+            settled[index] = replace(cut, problems=(*rule.problems, problem))
         left[rule.folder] -= len(settled[index].sent_text.encode(errors="replace"))
     return settled

@@ -28,18 +28,17 @@ from ustav.core.skills.library import (
 )
 from ustav.core.workspace.change import Change, FileEdit
 from ustav.core.workspace.files import MIB, explained
-from ustav.core.workspace.folders import is_directory
+from ustav.core.workspace.folders import RESERVED_ON_WINDOWS, is_directory
 from ustav.core.workspace.text import codec_of
 
 MAX_SKILL_BYTES, MAX_SKILL_FILES = 100 * MIB, 5000
 _LEFT_OUT = (".git", "__MACOSX", ".DS_Store")
-_DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 _NAMES_IN_UTF8 = 0x800
 
 
 def _file_name(typed: str) -> str:
     name = "-".join(re.findall(r"[^\W_]+", typed.lower()))
-    if not 0 < len(name) <= MAX_NAME_LENGTH or _DEVICES.fullmatch(name):
+    if not 0 < len(name) <= MAX_NAME_LENGTH or RESERVED_ON_WINDOWS.fullmatch(name):
         raise Problem(Code.SKILL_BAD_NAME, limit=MAX_NAME_LENGTH)
     return name
 
@@ -88,7 +87,7 @@ def _open(path: Path) -> IO[bytes]:
 def _portable(name: str) -> str:
     """macOS stores «й» as two characters, and Windows forbids some names."""
     name = re.sub(r'[:*?"<>|]', "-", unicodedata.normalize("NFC", name))
-    return f"_{name}" if os.name == "nt" and _DEVICES.fullmatch(name) else name
+    return f"_{name}" if os.name == "nt" and RESERVED_ON_WINDOWS.fullmatch(name) else name
 
 
 def _in_archive(archive: zipfile.ZipFile, source: Path) -> Iterator[_File]:

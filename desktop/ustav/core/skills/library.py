@@ -150,12 +150,9 @@ class _Reader:
         target, data = self._disk.content(blank.path)
         try:
             if blank.folder and target != blank.path:
-                # A downloaded project must not be able to send the user's private files to a model.
                 root = find_root(blank.folder, self._settings.project_root_markers)
-                if not (target.is_relative_to(root) and real(blank.path.parent).is_relative_to(root)):
-                    raise Problem(Code.RULE_LINK_OUTSIDE)
-                if self._ignore.is_private(target.relative_to(root).parts):
-                    raise Problem(Code.RULE_LINK_PRIVATE)
+                for place in (real(blank.path.parent) / blank.path.name, target):
+                    self._ignore.require_harmless_link(place, root)
             if isinstance(data, Notice):
                 raise Problem.of(data)
             return parse_guide(blank, data)

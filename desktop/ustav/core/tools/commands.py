@@ -65,8 +65,7 @@ def _prepare_command(arguments: CommandArguments, context: ToolContext) -> Prepa
             "timeout": f"Ended after the limit of {settings.shell_timeout_seconds} s.",
             "stop": "The user stopped it.",
         }[outcome.ending] + " A process goes on in the background." * outcome.left_running
-        # The pipeline may add a line on what it put back.
-        output = _both_ends(outcome.output, room.less(status + "\n\n" + " " * 500))
+        output = _both_ends(outcome.output, room.less(status + "\n").less_a_remark())
         run = CommandRun(command, outcome.ending, outcome.exit_code, output)
         return ToolResult(f"{status}\n{output or '[No output.]'}", run)
 

@@ -42,6 +42,10 @@ class Room(Struct, frozen=True):
     def less(self, text: str) -> "Room":
         return Room(self.lines - text.count("\n") - 1, self.size - len(text.encode(errors="replace")) - 1)
 
+    def less_a_remark(self) -> "Room":
+        """For a call that may change files: the pipeline may add a line on what it put back."""
+        return self.less(" " * 500)
+
     def fit(self, lines: Iterable[str]) -> tuple[list[str], bool]:
         """The first lines that fit with a closing note, and whether there are more.
 

@@ -1,6 +1,7 @@
 """The opened folders, and which paths lie inside them."""
 
 import os
+import re
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -10,6 +11,7 @@ from msgspec import Struct
 from ustav.core.notice import Code, Problem
 
 MAX_DEPTH = 200
+RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 
 
 def real(path: Path) -> Path:
@@ -40,6 +42,8 @@ def way_down(top: Path, bottom: Path) -> list[Path]:
 
 class Workspace(Struct, frozen=True):
     folders: tuple[Path, ...] = ()
+    # Those of the folders that are in reach without having been opened.
+    included: tuple[Path, ...] = ()
 
     @classmethod
     def open(cls, paths: Iterable[Path]) -> "Workspace":
@@ -57,7 +61,7 @@ class Workspace(Struct, frozen=True):
         named = (os.path.expanduser(name) for name in typed if self.folders and "\0" not in name)  # noqa: PTH111
         paths = (real(self.folders[0] / name) for name in named if name.strip())
         more = [path for path in paths if is_directory(path) and not self.folder_of(path)]
-        return Workspace(tuple(dict.fromkeys((*self.folders, *more))))
+        return Workspace(tuple(dict.fromkeys((*self.folders, *more))), tuple(more))
 
     def folder_of(self, path: Path) -> Path | None:
         holders = [folder for folder in self.folders if path.is_relative_to(folder)]

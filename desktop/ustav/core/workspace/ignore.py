@@ -231,6 +231,13 @@ class IgnoreFilter:
         source = self._workspace.short(layer.source)
         return notice(Code.IGNORED, source=source, line=line.number, pattern=line.text), by_koda is not None
 
+    def require_harmless_link(self, target: Path, root: Path) -> None:
+        """A downloaded project must not be able to send the user's private files to a model."""
+        if not target.is_relative_to(root):
+            raise Problem(Code.RULE_LINK_OUTSIDE)
+        if self.is_private(target.relative_to(root).parts):
+            raise Problem(Code.RULE_LINK_PRIVATE)
+
     def is_private(self, parts: Sequence[str]) -> bool:
         """Whether a file, named from the root, is a secret or git's own."""
         return any(self.why_private(parts[: n + 1], "/" * (n + 1 < len(parts))) for n in range(len(parts)))

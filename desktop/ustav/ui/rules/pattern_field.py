@@ -10,7 +10,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListWidget, QWidget
 
 from ustav.core.notice import Problem
-from ustav.core.rules.coverage import files_under_check, matching_files
+from ustav.core.rules.coverage import files_under_check, files_under_rule
 from ustav.core.rules.patterns import pattern_for, read_patterns
 from ustav.ui.kit.controls import Menu, Picker, line_edit
 from ustav.ui.kit.dialogs import pick_path
@@ -41,7 +41,7 @@ class PatternField(QWidget):
     def __init__(self, session: Session, patterns: Sequence[str], check: str = "") -> None:
         """For a check, the field takes that name and finds files as a check does."""
         super().__init__()
-        self._find = files_under_check if check else matching_files
+        self._find = files_under_check if check else files_under_rule
         self._session, self._tasks = session, Tasks(self)
         self._folders = session.workspace.folders
         self._edit = line_edit(check or tr("File patterns"), ", ".join(patterns), "*.md, docs/**")

@@ -11,10 +11,12 @@ from pathlib import Path
 
 from ustav.core.notice import Code, Notice, Problem, notice
 from ustav.core.rules.catalogue import RuleSet
-from ustav.core.rules.coverage import Inventory, plain_start
+from ustav.core.rules.coverage import plain_start
 from ustav.core.rules.doctor import prose
 from ustav.core.rules.doctor.likeness import near_duplicates
 from ustav.core.rules.header import split_header
+from ustav.core.rules.imports import imported_files
+from ustav.core.rules.inventory import Inventory
 from ustav.core.rules.reading import decoded, settings_row
 from ustav.core.rules.rule import Kind, Rule, RuleKey, State, Trigger
 from ustav.core.settings.schema import Settings
@@ -67,6 +69,9 @@ class Doctor:
             return
         content = text.content
         yield from (*prose.invisible(content), *prose.keys(content))
+        for name, imported in imported_files(rule.text):
+            if any((*prose.invisible(imported), *prose.keys(imported))):
+                yield notice(Code.IMPORT_SUSPECT, name=name)
         if text.codec != "utf-8":
             yield notice(Code.NOT_UTF8, encoding=text.codec.upper().replace("CP125", "Windows-125"))
         body = split_header(content).body if rule.kind in _WITH_HEADERS else content
