@@ -98,7 +98,7 @@ class _Printer:
                     remark(tr("Undone: {what}", what=self._workspace.short(change.path)))
 
 
-class Conversation(Struct, frozen=True):
+class ScriptedChat(Struct, frozen=True):
     workspace: Workspace
     settings: Settings
     mode: Mode

@@ -78,11 +78,9 @@ def _run(arguments: argparse.Namespace) -> int:
         has_problems = list_rules(workspace, settings, arguments.json)
         return FAILED if has_problems and arguments.check else 0
 
-    from ustav.cli.ask import Conversation
+    from ustav.cli.ask import ScriptedChat
     from ustav.core.agent.approvals import Level
     from ustav.core.agent.modes import Mode
 
-    conversation = Conversation(
-        workspace, settings, Mode(arguments.mode), Level(arguments.approve), arguments.resume
-    )
-    return conversation.run(arguments.messages)
+    chat = ScriptedChat(workspace, settings, Mode(arguments.mode), Level(arguments.approve), arguments.resume)
+    return chat.run(arguments.messages)

@@ -160,8 +160,7 @@ class MainWindow(QMainWindow):
     def _follow_session(self) -> None:
         session = self._state.session
         folders = session.workspace.folders
-        names = ", ".join(folder.name or str(folder) for folder in folders)
-        self.setWindowTitle(f"{names} — Ustav" if folders else "Ustav")
+        self.setWindowTitle(f"{session.workspace.title} — Ustav" if folders else "Ustav")
         ready = folders and (session.settings.model or self._state.conversation.chat.history)
         if not ready:
             self._show_welcome()

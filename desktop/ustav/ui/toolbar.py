@@ -1,5 +1,6 @@
 """The bar at the top: which folders are open, the actions, the chats, the settings."""
 
+import sys
 from functools import partial
 from pathlib import Path
 
@@ -7,12 +8,16 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QSizePolicy, QToolBar, QWidget
 
 from ustav.core.agent.slash import NEEDS_IDLE_CHAT, Slash, Typed
+from ustav.core.workspace.folders import folder_name
 from ustav.ui.kit.controls import Menu, Picker, button
 from ustav.ui.kit.dialogs import pick_path
 from ustav.ui.kit.theme import font
 from ustav.ui.state.application import AppState
 from ustav.wording.calls import describe_slash
 from ustav.wording.language import tr
+
+# On macOS, where Ctrl stands for Command, Command+H hides the program.
+CHATS_KEYS = "Ctrl+Y" if sys.platform == "darwin" else "Ctrl+H"
 
 
 class Toolbar(QToolBar):
@@ -36,7 +41,7 @@ class Toolbar(QToolBar):
         for keys, action in (
             ("Ctrl+O", self._choose),
             ("Ctrl+N", new_chat.click),
-            ("Ctrl+H", self._chats.click),
+            (CHATS_KEYS, self._chats.click),
             ("Ctrl+,", settings.click),
             ("F1", partial(state.intents.open_help.emit, "guide")),
         ):
@@ -46,7 +51,7 @@ class Toolbar(QToolBar):
         self._show_folders()
 
     def _show_folders(self) -> None:
-        names = ", ".join(folder.name or str(folder) for folder in self._session.workspace.folders)
+        names = self._session.workspace.title
         self._folders.show_value(names or tr("No folder"), "folder-open")
         self._chats.setEnabled(bool(names))
         self._actions.setEnabled(bool(names))
@@ -74,11 +79,13 @@ class Toolbar(QToolBar):
             menu.add(tr("Add another folder…"), self._add, "folder-plus")
         for folder in folders:
             others = [other for other in folders if other != folder]
-            menu.add(tr("Close “{name}”", name=folder.name), partial(self._open, *others), "x", str(folder))
+            menu.add(
+                tr("Close “{name}”", name=folder_name(folder)), partial(self._open, *others), "x", str(folder)
+            )
         if recent := [Path(path) for path in self._session.state.recent if Path(path) not in folders]:
             menu.addSeparator()
             for folder in recent:
-                menu.add(folder.name or str(folder), partial(self._open, folder), "history", str(folder))
+                menu.add(folder_name(folder), partial(self._open, folder), "history", str(folder))
 
     def _choose(self) -> None:
         pick_path(self, tr("Open a folder"), self._open)

@@ -56,6 +56,10 @@ def number(value: float, decimals: int = 0) -> str:
     return written.replace(",", "\u00a0").replace(".", ",") if language() == "ru" else written
 
 
+def clipped(text: str, letters: int) -> str:
+    return text if len(text) <= letters else f"{text[:letters]}…"
+
+
 def share(part: int, whole: int) -> int:
     """In percent, rounded up so that something never shows as nothing. 0 if the whole is unknown."""
     return -(-100 * part // whole) if whole else 0

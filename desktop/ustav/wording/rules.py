@@ -2,7 +2,7 @@
 
 from ustav.core.agent.history import Checked
 from ustav.core.notice import Notice
-from ustav.core.rules.checks import Checks
+from ustav.core.rules.checks import Checks, Values
 from ustav.core.rules.rule import Kind, Rule, State, Trigger
 from ustav.core.workspace.folders import Workspace
 from ustav.wording.language import LANGUAGES, tr, trn
@@ -56,11 +56,13 @@ def check_title(name: str) -> str:
     }[name]
 
 
+def describe_check(name: str, values: Values) -> str:
+    shown = ", ".join(LANGUAGES[value] if name == "answerLanguage" else value for value in values)
+    return f"{check_title(name)}: {shown}" if shown else check_title(name)
+
+
 def describe_checks(checks: Checks | None) -> list[str]:
-    return [
-        f"{check_title(name)}: {LANGUAGES[values[0]] if name == 'answerLanguage' else ', '.join(values)}"
-        for name, values in (checks.named if checks else {}).items()
-    ]
+    return [describe_check(name, values) for name, values in (checks.named if checks else {}).items()]
 
 
 def describe_outcome(checked: Checked, workspace: Workspace) -> str:

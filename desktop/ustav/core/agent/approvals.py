@@ -48,6 +48,10 @@ class Approvals:
         self._commands_allowed: set[tuple[str, Path]] = set()
         self._errands_allowed: set[object] = set()
 
+    @property
+    def waiting(self) -> bool:
+        return bool(self._waiting)
+
     def must_ask(self, need: Need, preview: Preview) -> bool:
         if need is Need.EDITS:
             return self.level is Level.NONE and not self.edits_allowed_in_chat

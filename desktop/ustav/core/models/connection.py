@@ -14,6 +14,7 @@ from ustav.core.models.failures import Passing, refusal
 from ustav.core.models.http import is_loopback, network_explained, open_client
 from ustav.core.models.presets import address_of, preset_of
 from ustav.core.notice import Code, Problem
+from ustav.core.settings.keychain import require_sendable
 from ustav.core.settings.schema import ModelSettings
 
 LISTING_SECONDS = 20
@@ -27,8 +28,7 @@ DONE: Json = {"type": "[DONE]"}
 class Connection:
     def __init__(self, model: ModelSettings, key: str) -> None:
         self.model, self.preset, self.address, self._key = model, preset_of(model), address_of(model), key
-        if not all(text.isascii() and text.isprintable() for text in (key, model.folder_id)):
-            raise Problem(Code.KEY_NOT_ASCII)
+        require_sendable(key + model.folder_id)
         if self.preset.needs_folder and not model.folder_id:
             raise Problem(Code.NO_FOLDER_ID)
         self.local = self.preset.local or is_loopback(httpx.URL(self.address).host)

@@ -93,6 +93,10 @@ class Rule:
         return self.state is State.ACTIVE
 
     @property
+    def enforced(self) -> bool:
+        return self.active and bool(self.checks)
+
+    @property
     def sent_text(self) -> str:
         return self.text if self.kept_lines is None else "\n".join(self.text.split("\n")[: self.kept_lines])
 

@@ -3,12 +3,20 @@
 import os
 from contextlib import suppress
 
+from ustav.core.notice import Code, Problem
+
 SERVICE = "Ustav"
 
 
 def _account(address: str) -> str:
     # A key belongs to an address, so that changing a model's address cannot send it elsewhere.
     return address.strip().rstrip("/")
+
+
+def require_sendable(key: str) -> None:
+    """It goes into a header. Copying brings in quotes and letters of another layout."""
+    if not (key.isascii() and key.isprintable()):
+        raise Problem(Code.KEY_NOT_ASCII)
 
 
 class Keychain:

@@ -11,7 +11,7 @@ from typing import Any
 from ustav.core.late import httpx
 from ustav.core.models.http import base_address
 from ustav.core.notice import Code, Problem
-from ustav.core.settings.keychain import Keychain
+from ustav.core.settings.keychain import Keychain, require_sendable
 from ustav.core.settings.schema import DocsSearch, WebSearch
 from ustav.core.tools.results import Link
 from ustav.core.web import exchange
@@ -39,8 +39,7 @@ def service_address(service: WebSearch | DocsSearch) -> str:
 
 class _Service:
     def __init__(self, address: str, key: str) -> None:
-        if not (key.isascii() and key.isprintable()):
-            raise Problem(Code.KEY_NOT_ASCII)
+        require_sendable(key)
         self.key, self._address, self._exchanges = key, address, Exchanges()
         self.bearer = {"Authorization": f"Bearer {key}"} if key else {}
 

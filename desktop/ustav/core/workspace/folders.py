@@ -24,6 +24,11 @@ def is_directory(path: Path) -> bool:
     return os.path.isdir(path)  # noqa: PTH112
 
 
+def folder_name(folder: Path) -> str:
+    """The root of a disk has no name of its own."""
+    return folder.name or str(folder)
+
+
 def find_root(folder: Path, markers: Sequence[str]) -> Path:
     """The nearest ancestor that holds a marker; with none, the folder itself."""
     for directory in (folder, *folder.parents):
@@ -50,6 +55,10 @@ class Workspace(Struct, frozen=True):
         workspace = cls(tuple(dict.fromkeys(real(path.expanduser()) for path in paths)))
         workspace.require_present()
         return workspace
+
+    @property
+    def title(self) -> str:
+        return ", ".join(map(folder_name, self.folders))
 
     def require_present(self) -> None:
         for folder in self.folders:

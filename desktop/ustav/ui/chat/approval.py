@@ -220,7 +220,7 @@ class ApprovalCard(QFrame):
             answer.installEventFilter(self)
             answer.setAccessibleDescription(wording.title)
         self._first = answers[0]
-        self._first.setToolTip("Ctrl+Enter")
+        self._first.setToolTip(QKeySequence("Ctrl+Enter").toString(QKeySequence.SequenceFormat.NativeText))
         for keys in ("Ctrl+Return", "Ctrl+Enter"):
             QShortcut(QKeySequence(keys), self, self._allow_by_key).setAutoRepeat(False)
         announce(self, " ".join([wording.title, *wording.remarks]))

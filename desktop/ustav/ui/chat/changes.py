@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 from ustav.core.agent.events import Event, FilesRestored
 from ustav.core.agent.undo import Restoration, TurnChange, difference, turn_changes, worth_listing
 from ustav.core.notice import Code, Problem
-from ustav.ui.kit.controls import RowButton, button
+from ustav.ui.kit.controls import RowButton, button, more_link
 from ustav.ui.kit.diff_view import DiffView
 from ustav.ui.kit.folding import Folded
 from ustav.ui.kit.labels import SMALL, Glyph, Line, hint, label
@@ -18,7 +18,7 @@ from ustav.ui.kit.note import Note
 from ustav.ui.kit.overwriting import restore_asking
 from ustav.ui.kit.tasks import Tasks
 from ustav.ui.state.application import AppState
-from ustav.wording.language import number, tr, trn
+from ustav.wording.language import tr, trn
 from ustav.wording.notices import word
 
 FIRST_PAGE, NEXT_PAGE = 6, 25
@@ -93,8 +93,7 @@ class ChangesCard(QFrame):
         for change in changes[: self._limit]:
             self._add_row(change)
         if len(changes) > self._limit:
-            more = tr("{n} more", n=number(len(changes) - self._limit))
-            self._content.addWidget(button(more, self._show_more, "link"))
+            self._content.addWidget(more_link(len(changes) - self._limit, self._show_more))
         self._enable()
 
     def _add_row(self, change: TurnChange) -> None:

@@ -9,17 +9,17 @@ from ustav.core.agent.history import Answer, Asked, Judged, Report, Summary, Use
 from ustav.core.agent.request import ReceiptLine
 from ustav.core.notice import Problem
 from ustav.ui.chat.messages import message_tools
-from ustav.ui.kit.controls import RowButton, button
+from ustav.ui.kit.controls import RowButton, button, more_link
 from ustav.ui.kit.folding import Folded
-from ustav.ui.kit.labels import SMALL, Glyph, Line, TextBlock, hint, label
+from ustav.ui.kit.labels import SMALL, Glyph, Line, TextBlock, heading, hint
 from ustav.ui.kit.layout import STRETCH, Flow, column, discard, framed, row
 from ustav.ui.kit.tasks import Tasks
 from ustav.ui.state.application import AppState
-from ustav.wording.language import number, tr, trn
+from ustav.wording.language import clipped, number, tr, trn
 from ustav.wording.notices import word
-from ustav.wording.rules import check_title, describe_outcome, rule_title
+from ustav.wording.rules import describe_check, describe_outcome, rule_title
 
-PAGE_ROWS = 20
+PAGE_ROWS, CHECK_LETTERS = 20, 120
 
 
 def inspect_link(steps: Sequence[Asked], state: AppState) -> QWidget:
@@ -105,17 +105,19 @@ class ReceiptView(QWidget):
         except Problem as problem:
             layout.addWidget(hint(word(problem.notice)))
             return
+        values = {line.rule.title: line.rule.checks.named for line in receipt if line.rule.checks}
         if self._checks:
-            layout.addWidget(label(tr("Checks").upper(), "muted", 0.85, bold=True))
+            layout.addWidget(heading(tr("Checks")))
         for checked in sorted(self._checks, key=lambda checked: not checked.broken)[: 2 * PAGE_ROWS]:
             outcome = describe_outcome(checked, self._state.session.workspace)
-            text = hint(f"{checked.rule} · {check_title(checked.check)}. {outcome}")
+            what = describe_check(checked.check, values.get(checked.rule, {}).get(checked.check, ()))
+            text = hint(f"{checked.rule} · {clipped(what, CHECK_LETTERS)}. {outcome}")
             glyph = Glyph("shield-alert", "danger") if checked.broken else Glyph("shield-check", "good")
             layout.addLayout(row(glyph, text, spacing=6, grow=text))
         for title, sent in ((tr("Sent"), True), (tr("Not sent"), False)):
             lines = [line for line in receipt if line.sent == sent]
             if lines:
-                layout.addWidget(label(title.upper(), "muted", 0.85, bold=True))
+                layout.addWidget(heading(title))
                 layout.addLayout(rows := column(spacing=2))
                 self._add_page(rows, lines)
         usage = trn("{n} request to the model", "{n} requests to the model", self._requests)
@@ -135,7 +137,6 @@ class ReceiptView(QWidget):
             glyph = Glyph("check", "good") if line.sent else Glyph("minus", "faint")
             rows.addLayout(row(glyph, title, why, spacing=6, grow=why))
         if rest := lines[PAGE_ROWS:]:
-            more = button(tr("{n} more", n=number(len(rest))), None, "link")
+            more = more_link(len(rest), lambda: self._add_page(rows, rest))
             more.clicked.connect(lambda: discard(more))
-            more.clicked.connect(lambda: self._add_page(rows, rest))
             rows.addLayout(row(more, STRETCH))

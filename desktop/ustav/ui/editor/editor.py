@@ -15,7 +15,7 @@ from ustav.ui.kit.note import Note
 from ustav.ui.kit.theme import colour, font
 from ustav.ui.state.documents import Document
 from ustav.ui.state.session import Session
-from ustav.wording.language import tr
+from ustav.wording.language import clipped, tr
 
 # The preview is drawn in one go.
 MAX_PREVIEW_LETTERS = 100_000
@@ -94,7 +94,7 @@ class Editor(QWidget):
         if self._preview.isChecked():
             self._rendered.addWidget(view := MarkdownView())
             content = self.document.content
-            view.append(content[:MAX_PREVIEW_LETTERS] + "…" * (len(content) > MAX_PREVIEW_LETTERS))
+            view.append(clipped(content, MAX_PREVIEW_LETTERS))
         self._pages.setCurrentIndex(int(self._preview.isChecked()))
 
     def _show_state(self) -> None:

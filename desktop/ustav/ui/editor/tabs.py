@@ -3,7 +3,6 @@
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QTabBar, QTabWidget, QWidget
 
-from ustav.core.agent.events import ApprovalAsked, ApprovalClosed, Event
 from ustav.ui.editor.editor import Editor
 from ustav.ui.kit.controls import button, literal
 from ustav.ui.kit.dialogs import ask
@@ -20,11 +19,12 @@ class Tabs(QTabWidget):
         super().__init__(documentMode=True, tabBarAutoHide=True)
         self._state, self._tasks = state, Tasks(self)
         self.tabBar().setExpanding(False)
-        self.addTab(home, icon("message-circle", "muted"), tr("Chat"))
+        self.addTab(home, "")
         for document in state.documents.all.values():
             self._add(document)
         state.documents.wanted.connect(self._show)
-        state.conversation.happened.connect(self._on_event)
+        state.conversation.controls_changed.connect(self._show_waiting)
+        self._show_waiting()
         QShortcut(QKeySequence("Ctrl+W"), self, lambda: self._tasks.start(self._close(self.currentWidget())))
 
     def show_home(self) -> None:
@@ -60,12 +60,12 @@ class Tabs(QTabWidget):
             mark = " •" if editor.document.unsaved else ""
             self.setTabText(self.indexOf(editor), literal(editor.document.path.name) + mark)
 
-    def _on_event(self, event: Event) -> None:
-        # A question behind an editor tab would look like an agent that hangs.
-        if isinstance(event, ApprovalAsked | ApprovalClosed):
-            waiting = isinstance(event, ApprovalAsked)
+    def _show_waiting(self) -> None:
+        """A question behind an editor tab would look like an agent that hangs."""
+        waiting = self._state.conversation.chat.approvals.waiting
+        if (title := tr("Chat: waiting for you") if waiting else tr("Chat")) != self.tabText(0):
             self.setTabIcon(0, icon("hand", "warning") if waiting else icon("message-circle", "muted"))
-            self.setTabText(0, tr("Chat: waiting for you") if waiting else tr("Chat"))
+            self.setTabText(0, title)
 
     async def _settle(self, editor: Editor) -> bool:
         if not editor.document.unsaved:

@@ -8,12 +8,12 @@ from PySide6.QtWidgets import QFrame
 
 from ustav.core.rules.catalogue import covers
 from ustav.core.rules.rule import Rule, Trigger
-from ustav.ui.kit.controls import RowButton, button
+from ustav.ui.kit.controls import RowButton, more_link
 from ustav.ui.kit.labels import SMALL, Line
 from ustav.ui.kit.layout import STRETCH, clear, column, row, scrolling
 from ustav.ui.kit.tasks import Tasks
 from ustav.ui.state.application import AppState
-from ustav.wording.language import number, tr
+from ustav.wording.language import tr
 from ustav.wording.rules import rule_title, when_it_applies
 
 VISIBLE_ROWS, PAGE_ROWS = 6, 20
@@ -63,7 +63,7 @@ class ApplyingRules(QFrame):
             self._rows.addWidget(line)
         if len(rules) > limit:
             more = partial(self._show_rules, rules, limit + PAGE_ROWS)
-            self._rows.addWidget(button(tr("{n} more", n=number(len(rules) - limit)), more, "link"))
+            self._rows.addWidget(more_link(len(rules) - limit, more))
         if not rules:
             self._rows.addLayout(row(Line(tr("No rule applies here."), "muted", SMALL), margins=(6, 0, 0, 0)))
         self._area.setFixedHeight(height * max(1, min(VISIBLE_ROWS, len(rules))))

@@ -31,7 +31,7 @@ def context_menu(parent: QWidget, node: Node, state: AppState) -> Menu:
         menu.add(
             title, lambda: state.documents.open(present or directory / NEW_INSTRUCTIONS_NAME), "scroll-text"
         )
-    enforced = [rule for rule in rules if rule.checks and rule.active]
+    enforced = [rule for rule in rules if rule.enforced]
     guard = shield(path, enforced, state.session.workspace)
     rule = next((r for r in rules if r.path == path and r.real_path), None)
     if rule and can_switch(rule) and rule.state in (State.ACTIVE, State.DISABLED):

@@ -61,7 +61,7 @@ class ExplorerPanel(Panel):
         session = self._session
         found = await asyncio.to_thread(badges, session.rules, self._state.conversation, session.workspace)
         self._painter.badges = found
-        self._painter.enforced = [rule for rule in session.rules if rule.checks and rule.active]
+        self._painter.enforced = [rule for rule in session.rules if rule.enforced]
         self._tree.viewport().update()
 
     def _on_event(self, event: Event) -> None:

@@ -11,6 +11,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
 
 from ustav.core.notice import Notice, Problem
+from ustav.core.workspace.folders import folder_name
 from ustav.core.workspace.ignore import GIT_IGNORE, KODA_IGNORE
 from ustav.core.workspace.listing import Entry, list_entries
 from ustav.ui.kit.tasks import Tasks
@@ -66,7 +67,7 @@ class ProjectTree(QTreeWidget):
         return Qt.DropAction.CopyAction
 
     def _new_node(self, path: Path, is_directory: bool) -> Node:
-        node = Node(path, QTreeWidgetItem([path.name or str(path)]), is_directory)
+        node = Node(path, QTreeWidgetItem([folder_name(path)]), is_directory)
         self._nodes[id(node)] = node
         node.item.setData(0, Qt.ItemDataRole.UserRole, id(node))
         if is_directory:

@@ -12,7 +12,7 @@ from ustav.ui.kit.controls import button
 from ustav.ui.kit.dialogs import Dialog
 from ustav.ui.kit.layout import STRETCH, column, framed, row
 from ustav.ui.kit.markdown import PROSE_SCALE, parser
-from ustav.ui.kit.theme import font, mono_families, styled, theme_name
+from ustav.ui.kit.theme import font, markdown_sheet
 from ustav.wording.language import language, tr
 
 PICTURE_WIDTH = 600
@@ -31,8 +31,7 @@ class _Page(QTextBrowser):
             f'<p><img src="{piece}" width="{PICTURE_WIDTH}"></p>' if number % 2 else parser().render(piece)
             for number, piece in enumerate(_PICTURE.split(text))
         )
-        mono = ", ".join(f"'{family}'" for family in mono_families())
-        self.document().setDefaultStyleSheet(styled("markdown.css", theme_name(), mono=mono))
+        self.document().setDefaultStyleSheet(markdown_sheet())
         self.setHtml("".join(pieces))
 
     def loadResource(self, kind: int, name: QUrl | str) -> Any:

@@ -12,7 +12,7 @@ from ustav.core.agent.recording import Recorder
 from ustav.core.notice import Problem
 from ustav.core.store.chats import MAX_TITLE, ChatInfo, delete_chat, list_chats, rename_chat
 from ustav.core.workspace.files import write_bytes
-from ustav.ui.kit.controls import RowButton, button, line_edit
+from ustav.ui.kit.controls import RowButton, button, line_edit, more_link
 from ustav.ui.kit.dialogs import Dialog, ask, pick_new_file
 from ustav.ui.kit.labels import SMALL, Line, Pill, hint, label
 from ustav.ui.kit.layout import STRETCH, clear, column, discard, framed, row, scrolling
@@ -20,7 +20,7 @@ from ustav.ui.kit.note import Note
 from ustav.ui.kit.tasks import Tasks
 from ustav.ui.state.application import AppState
 from ustav.wording.export import as_markdown
-from ustav.wording.language import moment, number, tr
+from ustav.wording.language import moment, tr
 
 PAGE_ROWS = 25
 
@@ -79,9 +79,8 @@ class HistoryDialog(Dialog):
         for chat in self._chats[start : start + PAGE_ROWS]:
             self._rows.addWidget(self._row(chat))
         if (rest := len(self._chats) - start - PAGE_ROWS) > 0:
-            self._rows.addWidget(more := button(tr("{n} more", n=number(rest)), None, "link"))
+            self._rows.addWidget(more := more_link(rest, lambda: self._add_page(start + PAGE_ROWS)))
             more.clicked.connect(lambda: discard(more))
-            more.clicked.connect(lambda: self._add_page(start + PAGE_ROWS))
 
     def _row(self, chat: ChatInfo) -> QWidget:
         current = (

@@ -26,6 +26,7 @@ from ustav.ui.kit.icons import icon, paint_icon
 from ustav.ui.kit.labels import SMALL, hint, label, tip
 from ustav.ui.kit.layout import column, row
 from ustav.ui.kit.theme import colour, font
+from ustav.wording.language import number, tr
 
 Action = Callable[[], object]
 
@@ -63,6 +64,11 @@ def button(text: str, action: Action | None = None, look: str = "plain", icon_na
     if action:
         widget.clicked.connect(lambda: action())
     return widget
+
+
+def more_link(count: int, action: Action) -> QPushButton:
+    """Under a list that is shown a page at a time."""
+    return button(tr("{n} more", n=number(count)), action, "link")
 
 
 def _dress(widget: QPushButton, look: str) -> None:

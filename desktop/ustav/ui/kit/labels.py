@@ -41,6 +41,11 @@ def hint(text: str = "") -> QLabel:
     return label(text, "muted", SMALL, wrap=True)
 
 
+def heading(text: str) -> QLabel:
+    """Over a group of rows."""
+    return label(text.upper(), "muted", 0.85, bold=True)
+
+
 class Line(QLabel):
     """One line that gives way with an ellipsis, and then shows all of itself in a tooltip."""
 

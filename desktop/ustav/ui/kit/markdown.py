@@ -15,7 +15,7 @@ from ustav.core.workspace.text import with_lf
 from ustav.ui.kit.code import CodeBlock, ThemedBlock
 from ustav.ui.kit.labels import tip
 from ustav.ui.kit.layout import column, discard
-from ustav.ui.kit.theme import mono_families, styled, theme_name
+from ustav.ui.kit.theme import markdown_sheet
 from ustav.wording.language import tr
 
 if TYPE_CHECKING:
@@ -109,8 +109,7 @@ class _Prose(ThemedBlock):
             self._draw()
 
     def _draw(self) -> None:
-        mono = ", ".join(f"'{family}'" for family in mono_families())
-        self.document().setDefaultStyleSheet(styled("markdown.css", theme_name(), mono=mono))
+        self.document().setDefaultStyleSheet(markdown_sheet())
         self.document().setIndentWidth(22)
         # A table would break its words to fit; it scrolls sideways instead.
         table, modes = self._html.startswith("<table cellspacing"), QTextOption.WrapMode

@@ -82,6 +82,10 @@ def apply_theme(app: QApplication, wanted: str) -> None:
         app.setStyleSheet(sheet)
 
 
+def markdown_sheet() -> str:
+    return styled("markdown.css", theme_name(), mono=", ".join(f"'{family}'" for family in mono_families()))
+
+
 def font(scale: float = 1.0, bold: bool = False, mono: bool = False) -> QFont:
     chosen = QApplication.font()
     chosen.setPointSizeF(chosen.pointSizeF() * scale * (0.95 if mono else 1))

@@ -169,8 +169,5 @@ class ServerFields(QWidget):
         return replace(model, api_base=address_of(model))
 
     async def store_key(self) -> None:
-        key, address = self._key.text().strip(), self.settings().api_base
-        if not (key.isascii() and key.isprintable()):
-            raise Problem(Code.KEY_NOT_ASCII)
-        if key and not await asyncio.to_thread(self._state.session.keychain.store, address, key):
-            self._state.session.warn_of_lost_key()
+        if key := self._key.text().strip():
+            await self._state.session.store_key(self.settings().api_base, key)

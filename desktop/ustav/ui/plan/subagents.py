@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QWidget
 
 from ustav.core.agent.subagents import Task
 from ustav.ui.kit.controls import RowButton, button
-from ustav.ui.kit.labels import SMALL, Glyph, Line, Spinner, label, tip
+from ustav.ui.kit.labels import SMALL, Glyph, Line, Spinner, heading, tip
 from ustav.ui.kit.layout import column, discard, row
 from ustav.ui.state.application import AppState
 from ustav.wording.calls import describe_call, task_state
@@ -57,7 +57,7 @@ class SubagentList(QWidget):
         super().__init__()
         self._state = state
         self.rows: dict[str, _Row] = {}
-        self._layout = column(label(tr("Subagents").upper(), "muted", 0.85, bold=True), spacing=2)
+        self._layout = column(heading(tr("Subagents")), spacing=2)
         self.setLayout(self._layout)
         state.conversation.task_changed.connect(self.show_tasks)
         state.conversation.rewritten.connect(self._start_over)

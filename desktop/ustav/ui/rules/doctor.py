@@ -13,7 +13,7 @@ from ustav.core.rules.rule import Rule
 from ustav.core.workspace.change import Change
 from ustav.core.workspace.diff import DiffLine
 from ustav.core.workspace.text import diff_bytes
-from ustav.ui.kit.controls import Action, button
+from ustav.ui.kit.controls import Action, button, more_link
 from ustav.ui.kit.dialogs import Dialog
 from ustav.ui.kit.diff_view import DiffView
 from ustav.ui.kit.findings import finding_view
@@ -22,7 +22,7 @@ from ustav.ui.kit.layout import STRETCH, Flow, clear, column, framed, row, scrol
 from ustav.ui.kit.note import Note
 from ustav.ui.kit.tasks import Tasks
 from ustav.ui.state.application import AppState
-from ustav.wording.language import number, tr, trn
+from ustav.wording.language import tr, trn
 from ustav.wording.rules import rule_title, word_finding
 
 PAGE_RULES = 15
@@ -131,9 +131,7 @@ class DoctorDialog(Dialog):
             findings = (finding_of(rule, finding, self._state) for finding in rule.problems)
             self._findings.addWidget(framed(column(head, *findings, spacing=6, margins=10), "card"))
         if len(faulty) > self._limit:
-            self._findings.addWidget(
-                button(tr("{n} more", n=number(len(faulty) - self._limit)), self._show_more, "link")
-            )
+            self._findings.addWidget(more_link(len(faulty) - self._limit, self._show_more))
         if not faulty:
             about = tr(
                 "Ustav checks headers, patterns, paths, repeats, "

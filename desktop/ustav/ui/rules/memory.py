@@ -13,7 +13,7 @@ from ustav.ui.kit.note import Note
 from ustav.ui.kit.tasks import Tasks
 from ustav.ui.rules.group import NEXT_PAGE, Group
 from ustav.ui.state.application import AppState
-from ustav.wording.language import number, tr
+from ustav.wording.language import tr
 
 
 class _FactForm(Dialog):
@@ -58,8 +58,7 @@ class Memory(Group):
             self.rows.addLayout(
                 row(button(tr("Add a fact"), self._edit, "link"), STRETCH, margins=(8, 0, 0, 0))
             )
-        self.more.setText(tr("{n} more", n=number(len(facts) - self.limit)))
-        self.more.setHidden(len(facts) <= self.limit)
+        self.offer_rest(len(facts))
         self.empty.setHidden(bool(facts))
         self.setHidden(bool(wanted) and not facts)
 

@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
+from ustav.core.agent.events import Event, TurnStarted
 from ustav.core.agent.slash import Slash, Typed
 from ustav.core.notice import Notice
 from ustav.core.rules.doctor.examining import MAX_PERCENT
@@ -24,7 +25,7 @@ from ustav.ui.rules.memory import Memory
 from ustav.ui.rules.row import RuleRow
 from ustav.ui.state.application import AppState
 from ustav.wording.calls import describe_slash
-from ustav.wording.language import language, number, share, tr, trn
+from ustav.wording.language import language, share, tr, trn
 from ustav.wording.rules import describe_checks, rule_title
 
 NEW_ROWS_AT_ONCE = 4
@@ -91,6 +92,8 @@ class RulesPanel(Panel):
         self._search.textChanged.connect(self._show_rules)
         state.session.rules_changed.connect(self._show_rules)
         state.conversation.controls_changed.connect(self._show_rules)
+        state.conversation.happened.connect(self._on_event)
+        state.session.workspace_changed.connect(self._note.hide)
         state.rule_changes.changed.connect(self._offer_undo)
         state.rule_changes.failed.connect(self._complain)
         state.intents.new_rule.connect(self._open_form)
@@ -120,8 +123,7 @@ class RulesPanel(Panel):
                 if group.rows.indexOf(widget) != place:
                     group.rows.insertWidget(place, widget)
                 place += 1
-            group.more.setText(tr("{n} more", n=number(len(members) - group.limit)))
-            group.more.setHidden(len(members) <= group.limit)
+            group.offer_rest(len(members))
             if index == INSTRUCTIONS:
                 invites = self._session.lacks_instructions
             else:
@@ -150,6 +152,10 @@ class RulesPanel(Panel):
             tr("{cost}, {percent}% of context", cost=text, percent=percent) if percent else text
         )
         set_style(self._cost, "tone", "warning" if percent > MAX_PERCENT else "muted")
+
+    def _on_event(self, event: Event) -> None:
+        if isinstance(event, TurnStarted):  # The user has moved on, and the history keeps the way back.
+            self._note.hide()
 
     def _show_more(self, index: int) -> None:
         self._groups[index].limit += NEXT_PAGE

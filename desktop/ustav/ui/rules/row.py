@@ -11,7 +11,7 @@ from ustav.ui.kit.controls import RowButton, Switch, button
 from ustav.ui.kit.labels import SMALL, Glyph, Line, TextBlock, label, set_style, tip
 from ustav.ui.kit.layout import STRETCH, Flow, clear, column, framed, row
 from ustav.ui.state.application import AppState
-from ustav.wording.language import number, tr, trn
+from ustav.wording.language import clipped, number, tr, trn
 from ustav.wording.notices import word
 from ustav.wording.rules import describe_checks, rule_title, state_word, when_it_applies
 
@@ -62,12 +62,12 @@ class RuleRow(QWidget):
         set_style(self._about, "tone", tone)
         self._title.update()
         self._warning.setHidden(not rule.problems)
-        self._shield.setHidden(not (rule.checks and rule.active))
+        self._shield.setHidden(not rule.enforced)
         self._shield.setToolTip(tip("\n".join(describe_checks(rule.checks))))
         self._cost.setText(tr("{n} tok.", n=number(rule.tokens)) if rule.tokens else "")
         self._cost.setToolTip(tip(trn("Takes about {n} token", "Takes about {n} tokens", rule.tokens)))
         self._head.setAccessibleName(title)
-        enforced = [tr("Enforced")] * bool(rule.checks and rule.active)
+        enforced = [tr("Enforced")] * rule.enforced
         self._head.setAccessibleDescription(", ".join([about, *enforced, self._cost.text()]))
         self._switch.setAccessibleName(tr("Use “{name}”", name=title))
         self._show_switch()
@@ -124,12 +124,12 @@ class RuleRow(QWidget):
         rule, workspace = self._rule, self._state.session.workspace
         layout = column(spacing=6, margins=10)
         if text := rule.text.strip():
-            block = TextBlock(text[:SHOWN_LETTERS] + "…" * (len(text) > SHOWN_LETTERS))
+            block = TextBlock(clipped(text, SHOWN_LETTERS))
             block.limit_height(TEXT_HEIGHT)
             layout.addWidget(block)
         if rule.reason and rule.reason not in rule.problems:
             layout.addWidget(TextBlock(word(rule.reason, workspace), "muted", SMALL))
-        if rule.active and rule.checks:
+        if rule.enforced:
             layout.addWidget(
                 TextBlock("\n".join([tr("Ustav enforces:"), *describe_checks(rule.checks)]), "good", SMALL)
             )

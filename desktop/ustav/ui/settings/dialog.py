@@ -1,10 +1,14 @@
 """The settings, page by page."""
 
+from collections.abc import Callable
+from functools import partial
+
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStackedWidget, QWidget
 
 from ustav.core.notice import Notice
 from ustav.ui.kit.controls import button
 from ustav.ui.kit.dialogs import Dialog
+from ustav.ui.kit.folding import Folded
 from ustav.ui.kit.icons import icon
 from ustav.ui.kit.layout import STRETCH, column, framed, row, scrolling
 from ustav.ui.kit.note import Note
@@ -23,28 +27,30 @@ from ustav.wording.notices import word
 class SettingsDialog(Dialog):
     def __init__(self, parent: QWidget, state: AppState, page: str) -> None:
         super().__init__(parent, tr("Settings"))
-        pages = {
-            "models": (tr("Models"), "cpu", ModelsPage(state)),
-            "approvals": (tr("Approvals"), "shield-check", ApprovalsPage(state)),
-            "tools": (tr("Tools"), "wrench", ToolsPage(state.session)),
-            "skills": (tr("Skills"), "graduation-cap", SkillsPage(state)),
-            "subagents": (tr("Subagents"), "users", SubagentsPage(state)),
-            "mcp": (tr("MCP servers"), "plug", ServersPage(state.session)),
-            "web": (tr("Web search"), "globe", WebPage(state.session)),
-            "limits": (tr("Instruction files"), "scroll-text", LimitsPage(state.session)),
-            "sources": (tr("Other agents"), "bot", SourcesPage(state.session)),
-            "hidden": (tr("Hidden files"), "eye-off", HiddenFilesPage(state.session)),
-            "appearance": (tr("Language and theme"), "palette", AppearancePage(state.session)),
+        pages: dict[str, tuple[str, str, Callable[[], QWidget]]] = {
+            "models": (tr("Models"), "cpu", partial(ModelsPage, state)),
+            "approvals": (tr("Approvals"), "shield-check", partial(ApprovalsPage, state)),
+            "tools": (tr("Tools"), "wrench", partial(ToolsPage, state.session)),
+            "skills": (tr("Skills"), "graduation-cap", partial(SkillsPage, state)),
+            "subagents": (tr("Subagents"), "users", partial(SubagentsPage, state)),
+            "mcp": (tr("MCP servers"), "plug", partial(ServersPage, state.session)),
+            "web": (tr("Web search"), "globe", partial(WebPage, state.session)),
+            "limits": (tr("Instruction files"), "scroll-text", partial(LimitsPage, state.session)),
+            "sources": (tr("Other agents"), "bot", partial(SourcesPage, state.session)),
+            "hidden": (tr("Hidden files"), "eye-off", partial(HiddenFilesPage, state.session)),
+            "appearance": (tr("Language and theme"), "palette", partial(AppearancePage, state.session)),
         }
         self._names, self._list, stack = list(pages), QListWidget(), QStackedWidget()
+        self._pages: list[Folded] = []
         self._list.setProperty("look", "bare")
         self._list.setAccessibleName(tr("Pages"))
-        for title, icon_name, widget in pages.values():
+        for title, icon_name, build in pages.values():
             self._list.addItem(QListWidgetItem(icon(icon_name, "muted"), title))
-            stack.addWidget(scrolling(column(widget, STRETCH, margins=20)))
+            self._pages.append(Folded(build))  # Building them all would hold up the opening.
+            stack.addWidget(scrolling(column(self._pages[-1], STRETCH, margins=20)))
         self._list.setFixedWidth(self._list.sizeHintForColumn(0) + 30)
         self._list.currentRowChanged.connect(stack.setCurrentIndex)
-        self._list.currentRowChanged.connect(self._note_page)
+        self._list.currentRowChanged.connect(self._open_page)
         self.setObjectName("settings")
         self._list.setCurrentRow(self._names.index(page) if page in pages else 0)
         body = row(framed(column(self._list, margins=10), "sidebar"), stack, spacing=0, grow=stack)
@@ -64,5 +70,7 @@ class SettingsDialog(Dialog):
     def _complain(self, problem: Notice) -> None:
         self._note.say(f"{tr('Not saved.')} {word(problem)}", "danger", detail=problem.detail)
 
-    def _note_page(self, place: int) -> None:
+    def _open_page(self, place: int) -> None:
+        if not self._pages[place].is_open:
+            self._pages[place].toggle()
         self.setProperty("page", self._names[place])

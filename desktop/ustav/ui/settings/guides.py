@@ -20,6 +20,7 @@ from ustav.ui.kit.controls import (
     field,
     line_edit,
     literal,
+    more_link,
     text_edit,
     typed_text,
 )
@@ -31,7 +32,7 @@ from ustav.ui.kit.tasks import Tasks
 from ustav.ui.settings.lists import set_listed
 from ustav.ui.settings.value_pages import Page
 from ustav.ui.state.application import AppState
-from ustav.wording.language import number, tr
+from ustav.wording.language import clipped, tr
 from ustav.wording.notices import word
 
 PAGE_ROWS, SHOWN_LETTERS = 20, 240
@@ -110,17 +111,14 @@ class GuideList(QWidget):
         if not guides:
             self._rows.addWidget(hint(tr("No roles yet.") if self._roles else tr("No skills yet.")))
         if len(guides) > self._limit:
-            text = tr("{n} more", n=number(len(guides) - self._limit))
-            self._rows.addWidget(button(text, partial(self._show_rows, PAGE_ROWS), "link"))
+            self._rows.addWidget(more_link(len(guides) - self._limit, partial(self._show_rows, PAGE_ROWS)))
 
     def _row(self, guide: Guide) -> QWidget:
         off = bool(guide.reason and guide.reason.code is Code.OFF_BY_SWITCH)
         place = guide.folder.name if guide.folder else tr("All projects")
         body = column(row(Line(guide.name, bold=True), Line(place, "muted", SMALL), STRETCH), spacing=2)
         if about := guide.description:
-            body.addWidget(
-                TextBlock(about[:SHOWN_LETTERS] + "…" * (len(about) > SHOWN_LETTERS), "muted", SMALL)
-            )
+            body.addWidget(TextBlock(clipped(about, SHOWN_LETTERS), "muted", SMALL))
         if guide.reason and not off:
             why = word(guide.reason, self._session.workspace)
             body.addWidget(TextBlock(why, "warning" if guide.broken else "muted", SMALL))

@@ -26,7 +26,7 @@ from ustav.ui.kit.note import Note
 from ustav.ui.kit.tasks import Tasks
 from ustav.ui.kit.theme import font
 from ustav.ui.state.session import Session
-from ustav.wording.language import tr
+from ustav.wording.language import clipped, tr
 
 _EXAMPLE = '{\n  "mcpServers": {\n    "time": { "command": "uvx", "args": ["mcp-server-time"] }\n  }\n}'
 
@@ -87,7 +87,7 @@ class PasteForm(_Form):
         return pasted_entries(typed_text(self._text))
 
 
-class ServerForm(_Form):
+class EntryForm(_Form):
     def __init__(self, parent: QWidget, session: Session, name: str = "") -> None:
         super().__init__(parent, session, name)
         self._entry = entry = Entry()
@@ -155,6 +155,6 @@ def _pairs(text: str) -> dict[str, str]:
     pairs = {}
     for line in filter(str.strip, text.split("\n")):
         if not (found := re.fullmatch(r"""\s*(?:export\s+)?([\w.-]+)\s*[=:]\s*(["']?)(.*?)\2\s*""", line)):
-            raise Problem(Code.MCP_BAD_LINE, text=line[:12] + "…" * (len(line) > 12))
+            raise Problem(Code.MCP_BAD_LINE, text=clipped(line, 12))
         pairs[found[1]] = found[3]
     return pairs

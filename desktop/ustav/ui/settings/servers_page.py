@@ -21,7 +21,7 @@ from ustav.ui.kit.labels import SMALL, Glyph, Line, Pill, hint
 from ustav.ui.kit.layout import STRETCH, Flow, column, discard, framed, row
 from ustav.ui.kit.note import Note
 from ustav.ui.settings.lists import set_listed
-from ustav.ui.settings.server_forms import PasteForm, ServerForm
+from ustav.ui.settings.server_forms import EntryForm, PasteForm
 from ustav.ui.settings.value_pages import Page
 from ustav.ui.state.session import Session
 from ustav.wording.language import tr, trn
@@ -51,7 +51,7 @@ class _Card(QFrame):
         )
         again.setEnabled(status.state != "off")
         edit = button(
-            tr("Edit “{name}”", name=name), lambda: ServerForm(self, session, name).open(), "icon", "pencil"
+            tr("Edit “{name}”", name=name), lambda: EntryForm(self, session, name).open(), "icon", "pencil"
         )
         remove = button(tr("Delete “{name}”", name=name), self._ask_to_remove, "icon", "trash-2")
         self.setLayout(
@@ -119,7 +119,7 @@ class ServersPage(Page):
             )
         )
         tools = Flow(
-            button(tr("Add a server…"), lambda: ServerForm(self, session).open(), icon_name="plus"),
+            button(tr("Add a server…"), lambda: EntryForm(self, session).open(), icon_name="plus"),
             button(tr("Paste JSON…"), lambda: PasteForm(self, session).open(), icon_name="braces"),
         )
         self._lay_out(tr("MCP servers"), column(about, tools, self._empty, self._rows, spacing=12))

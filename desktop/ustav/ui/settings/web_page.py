@@ -104,12 +104,9 @@ class _ServiceForm(QWidget):
                     values = {f"{section}.{name}": value for name, value in new.items() if value != old[name]}
                     await session.apply(lambda: set_values(config_path(), values))
                     self._saved = typed
-                if not (key.isascii() and key.isprintable()):
-                    raise Problem(Code.KEY_NOT_ASCII)
                 if key and self._stored != (address, key):
+                    await session.store_key(address, key)
                     self._stored = address, key
-                    if not await asyncio.to_thread(session.keychain.store, address, key):
-                        session.warn_of_lost_key()
         except Problem as problem:
             session.intents.complain.emit(problem.notice)
             return False

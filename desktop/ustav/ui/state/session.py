@@ -17,7 +17,7 @@ from ustav.core.rules.catalogue import Catalogue, RuleSet
 from ustav.core.rules.doctor.examining import Doctor, depends_on_files
 from ustav.core.rules.reading import instruction_names
 from ustav.core.rules.rule import Block, Rule, Trigger
-from ustav.core.settings.keychain import Keychain
+from ustav.core.settings.keychain import Keychain, require_sendable
 from ustav.core.settings.last_good import last_good, load_and_keep
 from ustav.core.settings.places import config_path
 from ustav.core.settings.saving import set_values
@@ -161,6 +161,11 @@ class Session(QObject):
 
     def start_servers(self, restart: str = "") -> None:
         self.tasks.start(self.servers.follow(self.settings, restart))
+
+    async def store_key(self, address: str, key: str) -> None:
+        require_sendable(key)
+        if not await asyncio.to_thread(self.keychain.store, address, key):
+            self.warn_of_lost_key()
 
     def warn_of_lost_key(self) -> None:
         self.intents.announce.emit(

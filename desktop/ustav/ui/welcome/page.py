@@ -61,9 +61,7 @@ class WelcomePage(QWidget):
 
     def _show_progress(self) -> None:
         session = self._state.session
-        self._folder.show_result(
-            ", ".join(folder.name or str(folder) for folder in session.workspace.folders)
-        )
+        self._folder.show_result(session.workspace.title)
         self._model.show_result(session.settings.model.name if session.settings.model else "")
 
     async def _open_sample(self) -> None:
