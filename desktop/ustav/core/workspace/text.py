@@ -2,6 +2,7 @@
 
 import codecs
 import re
+import threading
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -15,6 +16,8 @@ BOM = "\ufeff"
 LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _ENDING = re.compile(r"\r\n|\r|\n")
 _NOT_8_BIT_TEXT = re.compile(rb"[\x00-\x06\x0e-\x19]")
+# Two threads that first call chardet together would each unpack its 22 MiB of tables.
+_DETECTING = threading.Lock()
 _SMALL_LETTERS = bytes.maketrans(bytes(range(0xC0, 0xE0)), bytes(range(0xE0, 0x100)))
 
 
@@ -90,7 +93,10 @@ def codec_of(data: bytes) -> str | None:
     import chardet
 
     part = _telling_part(data)
-    found = chardet.detect(part, max_bytes=len(part), include_encodings=ENCODINGS.split(), compat_names=False)
+    with _DETECTING:
+        found = chardet.detect(
+            part, max_bytes=len(part), include_encodings=ENCODINGS.split(), compat_names=False
+        )
     # Codecs that add a BOM by themselves would change the byte order on saving.
     utf_16 = "utf-16-be" if data.startswith(codecs.BOM_UTF16_BE) else "utf-16-le"
     name = found["encoding"]
