@@ -138,7 +138,6 @@ async def interface(computer, model, chat):
 
 def main():
     use_offscreen_display()
-    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     with tempfile.TemporaryDirectory() as base, FakeModel() as model:
         computer = Computer(Path(base))
         os.environ.update(computer.environment)
