@@ -1,4 +1,7 @@
 import pytest
+from PySide6.QtWidgets import QTabBar
+
+from support.model import writes
 
 
 @pytest.fixture
@@ -64,3 +67,14 @@ async def test_a_picture_is_not_opened_as_text(user, computer, model):
     await user.launch(computer.folder)
     await user.click_file(computer / "a.png", "twice")
     await user.sees("a.png is not a text file.")
+
+
+async def test_the_chat_tab_says_that_it_waits_only_while_it_does(user, model, opened):
+    await opened("text")
+    model.will(writes("b.txt"))
+    (bar,) = user.visible(QTabBar)
+    await user.click("New chat")
+    await user.say("Write")
+    await user.until(lambda: bar.tabText(0) == "Chat: waiting for you")
+    await user.click("New chat")
+    await user.until(lambda: bar.tabText(0) == "Chat")

@@ -73,9 +73,10 @@ async def test_from_the_first_run_to_an_undone_change(user, computer, model, mon
     await user.sees("проверки пройдены")
     (receipt,) = (b for b in user.visible(QAbstractButton) if "проверки пройдены" in b.accessibleName())
     await use(user, receipt.accessibleName(), back=True)
-    await user.sees("Соблюдено.")
+    await user.sees("Отвечать на этом языке: Русский. Соблюдено.")
     await use(user, "Отменить всё", back=True)
     await user.until(lambda: "120" in (folder / "меню.md").read_text(encoding="utf-8"))
+    await user.until(lambda: focused() == "Вернуть всё")
     await user.quit()
     await user.launch()
     await user.sees("Цена исправлена")
@@ -96,3 +97,28 @@ async def test_escape_stops_from_anywhere_and_leaves_the_editor(user, computer, 
     await user.until(lambda: focused() == "a.txt")
     await press(user, Key.Key_Escape)
     assert focused() != "a.txt"
+
+
+async def test_tab_follows_what_a_dialog_shows_and_stays_where_a_button_was(user, computer, model):
+    computer.configure(model, allowTools=[f"run_shell_command({name})" for name in ("ls", "make")])
+    await user.launch(computer.folder)
+    await press(user, Key.Key_Comma, CONTROL)
+    await use(user, "Pages", Key.Key_Down)
+    visited = []
+    while focused() != "Close":
+        await press(user, Key.Key_Tab)
+        visited.append(focused())
+    assert visited.index("Remove ls") + 1 == visited.index("Remove make")
+    await use(user, "Remove ls", back=True)
+    await user.until(lambda: not user.named("Remove ls") and focused() == "Remove make")
+    assert computer.settings["allowTools"] == ["run_shell_command(make)"]
+
+
+async def test_the_focus_stays_in_the_panel_whose_notice_is_closed(user, computer, model):
+    computer.configure(model, rules=["Be brief"])
+    await user.launch(computer.folder)
+    await use(user, "Use “Be brief”", Key.Key_Space)
+    await user.sees("“Be brief” is off.")
+    assert focused() == "Use “Be brief”"
+    await use(user, "Dismiss")
+    assert user.panel("Rules").isAncestorOf(QApplication.focusWidget())

@@ -48,6 +48,7 @@ async def test_a_rule_is_added_switched_off_and_on_again(user, computer, model):
     await user.click("Use “Стихи”")
     await user.sees("“Стихи” is off.")
     assert "стихами" not in (await ask(user, model))[0].everything
+    assert "“Стихи” is off." not in user.screen_text()
     await user.click("Use “Стихи”")
     await user.sees("“Стихи” is on.")
     assert computer.read(CONFIG) == saved

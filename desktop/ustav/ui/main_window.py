@@ -113,17 +113,17 @@ class MainWindow(QMainWindow):
         old.deleteLater()
 
     def focusNextPrevChild(self, forward: bool) -> bool:
-        move_focus([stop for region in self._regions for part in region for stop in tab_stops(part)], forward)
+        move_focus([part for region in self._regions for part in region], forward)
         return True
 
     def _next_region(self, step: int) -> None:
-        regions = [r for r in self._regions if any(next(tab_stops(part), None) for part in r)]
+        regions = [region for region in self._regions if next(tab_stops(*region), None)]
         place = next((n for n, region in enumerate(regions) if any(map(has_focus_within, region))), 0)
         region = regions[(place + step) % len(regions)]
         if self._centre in region and self._chat.isVisible():
             self._chat.setFocus()
         else:
-            next(stop for part in region for stop in tab_stops(part)).setFocus(Qt.FocusReason.TabFocusReason)
+            next(tab_stops(*region)).setFocus(Qt.FocusReason.TabFocusReason)
 
     def _focus_message(self) -> None:
         self._tabs.show_home()

@@ -7,8 +7,10 @@ from pathlib import Path
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
+from shiboken6 import isValid
 
 from ustav.ui.kit.controls import button, text_edit
+from ustav.ui.kit.keyboard import move_focus, parts_of
 from ustav.ui.kit.labels import label
 from ustav.ui.kit.layout import STRETCH, column, row
 from ustav.ui.kit.theme import font
@@ -20,6 +22,10 @@ class Dialog(QDialog):
         super().__init__(parent.window())
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        move_focus(parts_of(self), forward)
+        return True
 
 
 async def ask(parent: QWidget, question: str, answers: Sequence[str]) -> str | None:
@@ -42,7 +48,12 @@ async def ask(parent: QWidget, question: str, answers: Sequence[str]) -> str | N
     dialog.finished.connect(lambda: finish(None))
     dialog.open()
     buttons[-1].setFocus()
-    return await chosen
+    try:
+        return await chosen
+    except asyncio.CancelledError:
+        if isValid(dialog):  # Nobody waits for the answer any longer.
+            dialog.close()
+        raise
 
 
 def show_text(parent: QWidget, title: str, text: str, mono: bool = False) -> None:

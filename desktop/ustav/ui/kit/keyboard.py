@@ -1,10 +1,11 @@
 """For those who work by keyboard, or with a screen reader."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
-from PySide6.QtWidgets import QApplication, QLayout, QWidget
+from PySide6.QtWidgets import QAbstractButton, QApplication, QLayout, QScrollArea, QTabWidget, QWidget
 
 MAX_ANNOUNCED = 1000
 
@@ -25,19 +26,58 @@ def _laid_out(layout: QLayout | None) -> Iterator[QWidget]:
         yield from [widget] if (widget := item.widget()) else _laid_out(item.layout())
 
 
-def tab_stops(widget: QWidget) -> Iterator[QWidget]:
+def parts_of(widget: QWidget) -> Iterable[QWidget]:
     """In the order of the layouts. Qt's own is that of creation, which puts each new card last of all."""
-    if widget.isVisible() and widget.isEnabled() and not widget.isWindow():
-        if widget.focusPolicy() & Qt.FocusPolicy.TabFocus and not widget.focusProxy():
-            yield widget
-        children = widget.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly)
-        for child in dict.fromkeys((*_laid_out(widget.layout()), *children)):
-            yield from tab_stops(child)
+    first = [widget.tabBar()] if isinstance(widget, QTabWidget) else _laid_out(widget.layout())
+    children = widget.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly)
+    return dict.fromkeys((*first, *children))
 
 
-def move_focus(stops: Sequence[QWidget], forward: bool) -> None:
+def tab_stops(*parts: QWidget) -> Iterator[QWidget]:
+    """What has the focus keeps its place while it is being hidden or disabled, so the focus stays near."""
+    for part in parts:
+        if not part.isWindow() and ((part.isVisible() and part.isEnabled()) or has_focus_within(part)):
+            takes_tab = part.focusPolicy() & Qt.FocusPolicy.TabFocus and not part.focusProxy()
+            if takes_tab or part is part.window().focusWidget():
+                yield part
+            yield from tab_stops(*parts_of(part))
+
+
+def move_focus(parts: Iterable[QWidget], forward: bool) -> None:
     focused = QApplication.focusWidget()
-    if stops:
+    if stops := list(tab_stops(*parts)):
         place = stops.index(focused) if focused and focused in stops else -forward
-        reason = Qt.FocusReason.TabFocusReason if forward else Qt.FocusReason.BacktabFocusReason
-        stops[(place + (1 if forward else -1)) % len(stops)].setFocus(reason)
+        stop = stops[(place + (1 if forward else -1)) % len(stops)]
+        stop.setFocus(Qt.FocusReason.TabFocusReason if forward else Qt.FocusReason.BacktabFocusReason)
+        reveal(stop)
+
+
+def reveal(widget: QWidget) -> None:
+    area = widget.parentWidget()
+    while area and not isinstance(area, QScrollArea):
+        area = area.parentWidget()
+    if isinstance(area, QScrollArea):
+        area.ensureWidgetVisible(widget, 0, 12)
+
+
+@contextmanager
+def keeping_focus(layout: QLayout) -> Iterator[None]:
+    """If a button in `layout` has the focus, what is about to be built in its place gets it."""
+
+    def stops() -> list[QWidget]:
+        return list(tab_stops(*_laid_out(layout)))
+
+    owner = layout.parentWidget()
+    focused = owner.window().focusWidget() if owner else None
+    place = None
+    if isinstance(focused, QAbstractButton) and any(map(has_focus_within, _laid_out(layout))):
+        place = stops().index(focused)
+    yield
+    if owner and place is not None:
+        passed_to = owner.window().focusWidget()
+
+        def give_back() -> None:
+            if owner.window().focusWidget() is passed_to and (rebuilt := stops()):
+                rebuilt[min(place, len(rebuilt) - 1)].setFocus(Qt.FocusReason.TabFocusReason)
+
+        QTimer.singleShot(1, layout, give_back)  # With 0 it would come before the new widgets are shown.

@@ -1,5 +1,6 @@
 """Short ways to lay widgets out."""
 
+from functools import partial
 from typing import TypeVar
 
 from PySide6.QtCore import QEvent, QRect, QSize, Qt, QTimer
@@ -13,6 +14,8 @@ from PySide6.QtWidgets import (
     QVBoxLayout,
     QWidget,
 )
+
+from ustav.ui.kit.keyboard import keeping_focus, reveal
 
 # Among a layout's items, takes up the spare room. A number among them is a fixed gap.
 STRETCH = None
@@ -67,16 +70,8 @@ def scrolling(layout: QLayout) -> QScrollArea:
 
 def scroll_into_view(widget: QWidget) -> None:
     """It may lie below the edge of a small window, once it is laid out."""
-
-    def scroll() -> None:
-        area = widget.parentWidget()
-        while area and not isinstance(area, QScrollArea):
-            area = area.parentWidget()
-        if isinstance(area, QScrollArea):
-            area.ensureWidgetVisible(widget, 0, 12)
-
     for delay in (50, 250):  # Each enclosing layout grows one turn of the event loop after the one inside it.
-        QTimer.singleShot(delay, widget, scroll)
+        QTimer.singleShot(delay, widget, partial(reveal, widget))
 
 
 def discard(widget: QWidget) -> None:
@@ -85,11 +80,16 @@ def discard(widget: QWidget) -> None:
 
 
 def clear(layout: QLayout) -> None:
+    with keeping_focus(layout):
+        _empty(layout)
+
+
+def _empty(layout: QLayout) -> None:
     while item := layout.takeAt(0):
         if widget := item.widget():
             discard(widget)
         elif inner := item.layout():
-            clear(inner)
+            _empty(inner)
 
 
 class Insulated(QWidget):
