@@ -44,6 +44,18 @@ class _Button(QPushButton):
         else:
             super().keyPressEvent(event)
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """A text that does not fit, such as a rule's title, ends in an ellipsis."""
+        if not self.text() or (lacking := self.sizeHint().width() - self.width()) <= 0:
+            super().paintEvent(event)
+            return
+        self.initStyleOption(option := QStyleOptionButton())
+        room = self.fontMetrics().horizontalAdvance(self.text()) - lacking
+        option.text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, room)
+        with QPainter(self) as painter:
+            self.style().drawControl(QStyle.ControlElement.CE_PushButton, option, painter, self)
+        self.setToolTip(self.toolTip() or tip(self.accessibleName()))
+
 
 def button(text: str, action: Action | None = None, look: str = "plain", icon_name: str = "") -> QPushButton:
     """`look` is plain, primary, flat or link; with icon, primary-icon or quiet the text is only a tooltip."""
@@ -147,13 +159,8 @@ class Picker(_Button):
         return QSize(min(64, self.sizeHint().width()), self.sizeHint().height())
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        option = QStyleOptionButton()
-        self.initStyleOption(option)
-        if (lacking := self.sizeHint().width() - self.width()) > 0:
-            room = self.fontMetrics().horizontalAdvance(self.text()) - lacking
-            option.text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, room)
+        super().paintEvent(event)
         with QPainter(self) as painter:
-            self.style().drawControl(QStyle.ControlElement.CE_PushButton, option, painter, self)
             paint_icon(painter, QRect(self.width() - 20, 0, 13, self.height()), "chevron-down")
 
     def _open(self) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import groupby, pairwise
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QTextBlockFormat, QTextCharFormat, QTextCursor
+from PySide6.QtGui import QFontMetricsF, QTextBlockFormat, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QFrame
 
 from ustav.core.workspace.diff import DiffLine, align
@@ -72,6 +72,7 @@ class DiffView(QFrame):
     def _write(self, start: int, end: int) -> None:
         digits = len(str(max((line.number for line in self._lines), default=0)))
         page, marked = self._lines[start:end], _changed_words(self._lines[start:end])
+        gutter = QFontMetricsF(self._view.font()).horizontalAdvance(" " * (digits + 4))
         cursor = QTextCursor(self._view.document())
         cursor.movePosition(QTextCursor.MoveOperation.End)
         cursor.beginEditBlock()
@@ -79,6 +80,8 @@ class DiffView(QFrame):
             sign, tone = _LOOKS[line.kind]
             block, letters = QTextBlockFormat(), QTextCharFormat()
             block.setBackground(colour(f"{tone}_soft" if tone else "code"))
+            block.setLeftMargin(gutter)  # A wrapped line goes on under its text, not under the number.
+            block.setTextIndent(-gutter)
             (cursor.insertBlock if start + index else cursor.setBlockFormat)(block)
             letters.setForeground(colour("muted"))
             cursor.insertText(f" {line.number or '':>{digits}} {sign} ", letters)

@@ -32,7 +32,7 @@ class RuleHistory(Dialog):
         self._list.setAccessibleName(tr("Changes"))
         self._list.setFixedWidth(280)
         self._list.currentRowChanged.connect(self._select)
-        self._reverse = button(tr("Undo"), lambda: self._tasks.start(self._reverse_chosen()), "primary")
+        self._reverse = button("", lambda: self._tasks.start(self._reverse_chosen()), "primary")
         self._reverse.hide()
         details = scrolling(column(self._details, STRETCH))
         body = row(self._list, details, spacing=14, grow=details)
@@ -58,7 +58,7 @@ class RuleHistory(Dialog):
     def _select(self, index: int) -> None:
         if index >= 0:
             done = self._entries[index]
-            self._reverse.setText(tr("Redo") if done.undone else tr("Undo"))
+            self._reverse.setText(tr("Redo this change") if done.undone else tr("Undo this change"))
             self._reverse.setAccessibleName(self._reverse.text())
             self._reverse.show()
             self._tasks.replace("show", self._show(done))
