@@ -93,6 +93,7 @@ class User:
 
     async def click(self, name, inside=None):
         widget = await self.find(name, inside=inside)
+        await self.until(widget.height, f"the layout of {name}")
         QTest.mouseClick(widget, LEFT, pos=QPoint(min(10, widget.width() // 2), widget.height() // 2))
         await asyncio.sleep(0.01)
 

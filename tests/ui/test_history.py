@@ -45,13 +45,14 @@ async def test_a_chat_comes_back_after_a_restart_with_cards_receipt_plan_and_und
 
 async def test_chats_are_searched_renamed_exported_opened_and_deleted(user, computer, model):
     await user.launch(computer.folder)
-    await chat(user, model, "Про аренду", answer("Смотрите ДОГОВОР"))
+    await chat(user, model, "Про аренду", answer("Смотрите **ДОГОВОР**"))
     await user.click("New chat")
     await chat(user, model, "Other", answer("Nothing"))
     await user.click("Chats")
     await user.find("Other")
     await user.type("Search the chats", "договоры")
     await user.no_longer_sees("Other")
+    await user.sees("Смотрите ДОГОВОР")
     await user.click("Rename: Про аренду")
     await user.type("Title", "Офис <b>")
     await user.click("Save")
@@ -60,7 +61,7 @@ async def test_chats_are_searched_renamed_exported_opened_and_deleted(user, comp
     await user.sees("Saved as")
     assert (
         computer.read("~/chat.md")
-        == "# Офис \\<b\\>\n\n## You\n\nПро аренду\n\n## Ustav\n\nСмотрите ДОГОВОР\n"
+        == "# Офис \\<b\\>\n\n## You\n\nПро аренду\n\n## Ustav\n\nСмотрите **ДОГОВОР**\n"
     )
     await user.click("Офис <b>")
     await user.until(lambda: user.front is user.window)

@@ -125,8 +125,10 @@ async def test_plan_mode_hands_over_with_the_docks_button(user, computer, model)
     await user.click("Mode")
     await user.choose("Plan: reads and plans, changes nothing")
     await user.say("Plan it")
+    (await user.find("Start the work")).setFocus()
     await user.click("Start the work")
     await user.turn_ends()
+    assert user.window.focusWidget() is await user.field("Message")
     assert ["write_file" in str(sent.body["tools"]) for sent in model.received] == [False, False, True]
     assert "Write the letter" in model.received[-1].last and not user.named("Start the work")
 

@@ -12,6 +12,7 @@ from ustav.core.store.database import Database
 
 MAX_TITLE = 200
 EXCERPT_LETTERS = 110
+_MARKDOWN_MARKS = re.compile(r"(?<!\w)\*\*|\*\*(?!\w)|`|^#+ ", re.MULTILINE)
 
 
 class ChatInfo(Struct, frozen=True):
@@ -61,7 +62,7 @@ async def list_chats(database: Database, folder: Path, query: str = "") -> list[
             folded = _folded(text)
             if all(stem in folded for stem in stems):
                 start = max(0, folded.index(stems[0]) - EXCERPT_LETTERS // 4)
-                excerpt = re.sub(r"\s+", " ", text[start : start + EXCERPT_LETTERS]).strip()
+                excerpt = " ".join(_MARKDOWN_MARKS.sub("", text[start : start + EXCERPT_LETTERS]).split())
                 found.append(ChatInfo(chat.id, chat.title, chat.updated, "…" * bool(start) + excerpt))
         return found
 

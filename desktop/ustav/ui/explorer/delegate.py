@@ -125,6 +125,10 @@ class RowPainter(QStyledItemDelegate):
             painter.drawRoundedRect(rect.adjusted(0, 1, 0, -1), 6, 6)
             painter.setBrush(colour("accent"))
             painter.drawRoundedRect(QRect(rect.left() - 3, rect.top() + 4, 3, rect.height() - 8), 1.5, 1.5)
+        if option.state & QStyle.StateFlag.State_HasFocus:
+            painter.setPen(colour("accent"))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawRoundedRect(rect.toRectF().adjusted(0.5, 0.5, -0.5, -0.5), 6, 6)
 
     def _icon(self, node: Node) -> str:
         if node.is_directory:

@@ -36,7 +36,7 @@ class PlanPanel(Panel):
     def __init__(self, state: AppState) -> None:
         self._count = label(tone="muted", scale=SMALL)
         super().__init__(tr("Plan"), self._count)
-        self._conversation = state.conversation
+        self._conversation, self._intents = state.conversation, state.intents
         self._bar, self._steps = progress_bar(tr("Plan")), column(spacing=7)
         self._subagents = SubagentList(state)
         self._content = column(self._bar, self._steps, self._subagents, STRETCH, margins=(14, 2, 12, 8))
@@ -84,6 +84,7 @@ class PlanPanel(Panel):
         self._start.setEnabled(not self._conversation.chat.busy)
 
     def _start_work(self) -> None:
+        self._intents.focus_message.emit()
         self._conversation.set_mode(Mode.AGENT)
         self._conversation.send(UserMessage(tr("Carry out the plan.")))
 
