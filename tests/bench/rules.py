@@ -69,7 +69,7 @@ def turn_start(computer, folder):
 
 
 async def opening(folder, rule_count):
-    """Until the tree has rows, until every rule is listed, and the interface's longest pause meanwhile."""
+    """Until the tree has rows, until every rule is listed, and the longest pause until they are examined."""
     user, ticks = User(), []
     await user.launch()
     await asyncio.sleep(0.3)
@@ -83,6 +83,7 @@ async def opening(folder, rule_count):
     rows = time.perf_counter()
     await user.until(lambda: len(session.rules) == rule_count, seconds=120)
     listed = time.perf_counter()
+    await user.until(lambda: not session.tasks.busy("doctor"), seconds=120)
     await asyncio.sleep(0.5)
     timer.stop()
     await session.open_folders([])
@@ -119,7 +120,7 @@ def main():
     report("Rules add to the start of a turn", large - small, reading, "reading the rule files")
     report("From opening the folder to rows in the tree", many[0], few[0], "a folder of one file")
     report("Until every rule is listed", many[1], walking, "a bare os.walk")
-    report("Longest pause of the interface meanwhile", many[2], few[2], "a folder of one file")
+    report("Longest pause until the doctor is done", many[2], few[2], "a folder of one file")
 
 
 if __name__ == "__main__":

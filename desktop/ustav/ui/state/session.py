@@ -31,6 +31,7 @@ from ustav.core.workspace.ignore import GIT_IGNORE, KODA_IGNORE
 from ustav.core.workspace.watching import DirectoryWatcher
 from ustav.ui.kit.tasks import Tasks
 from ustav.ui.state.intents import Intents
+from ustav.ui.state.pacing import Pacer
 from ustav.wording.language import language, tr
 
 MAX_RECENT = 8
@@ -258,7 +259,8 @@ class Session(QObject):
 
     async def _examine(self) -> None:
         if snapshot := self._snapshot:
-            examined = await asyncio.to_thread(self.doctor(snapshot).examined)
+            pacer = Pacer(hurry=self._stop_search)
+            examined = await asyncio.to_thread(self.doctor(snapshot).examined, rest=pacer.rest)
             if snapshot is self._snapshot:
                 self._show_rules(examined)
 

@@ -4,7 +4,7 @@ import os
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -44,14 +44,15 @@ class Doctor:
     inventories: Mapping[Path, Inventory]
     context_length: int = 0
 
-    def examined(self, only: Path | None = None) -> list[Rule]:
-        """Every rule, or those of one file, with its findings."""
+    def examined(self, only: Path | None = None, rest: Callable[[], None] = lambda: None) -> list[Rule]:
+        """Every rule, or those of one file, with its findings. `rest` is called between rules."""
         rules = self.rules.all
         found: defaultdict[RuleKey, list[Notice]] = defaultdict(list)
-        for rule, finding in (*self._repeats(rules), *self._cost(rules)):
+        for rule, finding in (*self._repeats(rules, rest), *self._cost(rules)):
             found[rule.key].append(finding)
         examined = []
         for rule in (rule for rule in rules if only in (None, rule.path)):
+            rest()
             findings = (*(self._of_text(rule) if rule.active else ()), *found[rule.key])
             examined.append(replace(rule, problems=(*rule.problems, *findings)) if findings else rule)
         return examined + [row for row in self._unknown_ids(rules) if only in (None, row.path)]
@@ -149,8 +150,8 @@ class Doctor:
             Code.MISSING_PATH, "", name=name, line=line, **({"instead": same[0]} if len(same) == 1 else {})
         )
 
-    def _repeats(self, rules: Sequence[Rule]) -> Iterator[tuple[Rule, Notice]]:
-        for rule, earlier in near_duplicates([rule for rule in rules if rule.active]):
+    def _repeats(self, rules: Sequence[Rule], rest: Callable[[], None]) -> Iterator[tuple[Rule, Notice]]:
+        for rule, earlier in near_duplicates([rule for rule in rules if rule.active], rest):
             yield rule, notice(Code.NEAR_DUPLICATE, other=earlier.title)
         by_id = {rule.id: rule for rule in rules}
         winners: dict[object, Rule] = {}

@@ -2,7 +2,7 @@
 
 import heapq
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 
 from ustav.core.rules.rule import Rule
@@ -13,11 +13,12 @@ ALIKE = 0.7
 SKETCH, LEAST_SHARED = 24, 3
 
 
-def near_duplicates(rules: Sequence[Rule]) -> Iterator[tuple[Rule, Rule]]:
+def near_duplicates(rules: Sequence[Rule], rest: Callable[[], None]) -> Iterator[tuple[Rule, Rule]]:
     """A rule, and an earlier one that goes to the model whenever it does."""
     pairs: list[set[int]] = []
     holders: defaultdict[int, list[int]] = defaultdict(list)
     for index, rule in enumerate(rules):
+        rest()
         pairs.append(own := set(map(hash, pairwise(rule.text.casefold().split()))))
         sketch = heapq.nsmallest(SKETCH, own)
         shared = Counter(other for value in sketch for other in holders[value])
