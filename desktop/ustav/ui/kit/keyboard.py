@@ -80,4 +80,5 @@ def keeping_focus(layout: QLayout) -> Iterator[None]:
             if owner.window().focusWidget() is passed_to and (rebuilt := stops()):
                 rebuilt[min(place, len(rebuilt) - 1)].setFocus(Qt.FocusReason.TabFocusReason)
 
-        QTimer.singleShot(1, layout, give_back)  # With 0 it would come before the new widgets are shown.
+        # A layout shows new widgets by queued calls. Going twice round the queue gets behind them.
+        QTimer.singleShot(0, layout, lambda: QTimer.singleShot(0, layout, give_back))
