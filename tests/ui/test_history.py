@@ -5,6 +5,7 @@ from contextlib import closing
 from PySide6.QtWidgets import QScrollArea
 
 from support.model import Step, answer, plans, reads, refusal, writes
+from ustav.core.agent.events import TurnEnded
 from ustav.core.models import retrying
 from ustav.core.settings.places import data_directory
 from ustav.ui.chat.transcript import Transcript
@@ -181,3 +182,19 @@ async def test_without_a_known_context_length_the_meter_counts_in_thousands(user
     meter = await user.find("Context")
     exact = int("".join(filter(str.isdigit, meter.accessibleDescription())))
     assert exact > 1000 and user.screen_text(meter) == f"{round(exact / 1000)}K tok."
+
+
+async def test_what_the_window_was_doing_ends_before_the_chat_and_its_connections(user, computer, model):
+    model.will(Step("Half an ", pause=(never := threading.Event())))
+    await user.launch(computer.folder)
+    await user.say("First")
+    await user.sees("Half an")
+    await user.say("Waiting")
+    ended, conversation = [], user.shell.state.conversation
+    user.window.destroyed.connect(lambda: ended.append("window"))
+    conversation.happened.connect(lambda event: isinstance(event, TurnEnded) and ended.append("turn"))
+    await user.quit()
+    never.set()
+    assert ended == ["window", "turn"]
+    await user.launch()
+    assert (await user.field("Message")).toPlainText() == "Waiting"

@@ -12,8 +12,8 @@ from types import TracebackType
 from typing import Any
 
 import qasync
-from PySide6.QtCore import QEvent, QLibraryInfo, QLocale, QObject, Qt, QTimer, QTranslator
-from PySide6.QtWidgets import QApplication, QDialog
+from PySide6.QtCore import QEvent, QLibraryInfo, QLocale, QObject, QTimer, QTranslator
+from PySide6.QtWidgets import QApplication
 
 from ustav import __version__
 from ustav.core.notice import Notice
@@ -71,14 +71,13 @@ class Shell(QObject):
         self.window.show()
 
     async def close(self) -> None:
+        self.closed.set()
         self.troubles.window = None
-        # What they are asking of a model has to end before its connection is closed.
-        for dialog in self.window.findChildren(QDialog, options=Qt.FindChildOption.FindDirectChildrenOnly):
-            dialog.deleteLater()
-            QApplication.sendPostedEvents(dialog, QEvent.Type.DeferredDelete)
+        # The window goes first, with its tasks: they would use connections and servers that are being closed.
+        self.window.deleteLater()
+        QApplication.sendPostedEvents(self.window, QEvent.Type.DeferredDelete)
         await self.state.close()
         self._app.removeTranslator(self._translator)
-        self.window.deleteLater()
         self.deleteLater()
 
     def _open_window(self) -> None:
@@ -107,7 +106,7 @@ class Shell(QObject):
         QTimer.singleShot(0, self, self._follow_language)
 
     def _follow_language(self) -> None:
-        if (code := self._wanted_language()) != language():
+        if not self.closed.is_set() and (code := self._wanted_language()) != language():
             old = self.window
             old.remember_layout()
             self._speak(code)
