@@ -1,3 +1,4 @@
+import asyncio
 import threading
 
 import pytest
@@ -65,6 +66,23 @@ async def test_stop_before_the_turn_has_begun_ends_it_once(agent):
     assert [event for event in agent.events if isinstance(event, TurnEnded)] == [TurnEnded(stopped=True)]
     (request,) = await agent.turn(text="second")
     assert request.last == "first\n\nsecond"
+
+
+@pytest.mark.parametrize("connection", range(3))
+async def test_stop_while_a_connection_is_being_made_is_not_lost(agent, model, connection):
+    """The network library ends its own attempts by cancelling the turn's task, and then takes that back."""
+    ended = agent.start(reads("a"), Step("Half of", pause=(never := threading.Event())))
+    work = next(task for task in asyncio.all_tasks() if task.get_coro().__qualname__ == "Chat._run")
+    for _ in range(connection + 1):
+        while work.cancelling():
+            await asyncio.sleep(0)
+        while not work.cancelling():
+            await asyncio.sleep(0)
+    agent.chat.stop()
+    await asyncio.wait([ended], timeout=5)
+    never.set()
+    assert (await ended).stopped
+    await model.settled()
 
 
 async def test_stop_during_an_approval_answers_every_call_and_ignores_a_late_click(agent, computer):

@@ -24,6 +24,7 @@ from ustav.core.agent.modes import Mode
 from ustav.core.agent.outfitting import Services, new_turn
 from ustav.core.agent.recording import Recorder
 from ustav.core.agent.slash import Slash, describing_task, slash_command
+from ustav.core.agent.stopping import stop_once
 from ustav.core.agent.subagents import Subagents, Task, recorded_tasks
 from ustav.core.agent.turn import Turn
 from ustav.core.agent.undo import Restoration
@@ -115,8 +116,8 @@ class Chat:
         return branches
 
     def stop(self) -> None:
-        if self._work and not self._work.cancelling():
-            self._work.cancel()
+        if self._work:
+            stop_once(self._work)
 
     async def close(self) -> None:
         if task := self._task:

@@ -8,6 +8,7 @@ from functools import partial
 
 from ustav.core.agent.events import Emit, Reported, TaskChanged, Waiting
 from ustav.core.agent.history import Answer, CallRecord, Entry, Report, UserMessage, turn_start
+from ustav.core.agent.stopping import stop_once
 from ustav.core.notice import Code, Notice, Problem, notice
 from ustav.core.settings.schema import SubagentSettings
 from ustav.core.skills.library import Guide, named
@@ -84,8 +85,8 @@ class Subagents:
         return recorded_tasks(self._history) | {name: run.task for name, run in self._runs.items()}
 
     def stop(self, task_id: str) -> None:
-        if (run := self._runs.get(task_id)) and not run.work.cancelling():
-            run.work.cancel()
+        if run := self._runs.get(task_id):
+            stop_once(run.work)
 
     async def delegate(self, wanted: Delegation, room: Room) -> ToolResult:
         tasks, name = self.tasks, wanted.task_id.strip()

@@ -101,7 +101,8 @@ async def search_web(query: str, settings: WebSearch, keychain: Keychain) -> lis
     russian = bool(re.search("[а-яё]", query, re.IGNORECASE))
     if settings.provider == "ddgs":
         try:
-            return await asyncio.wait_for(asyncio.to_thread(_keyless, query, russian), exchange.MAX_SECONDS)
+            async with asyncio.timeout(exchange.MAX_SECONDS):
+                return await asyncio.to_thread(_keyless, query, russian)
         except TimeoutError as error:
             raise Problem(Code.WEB_TOO_SLOW, address="DDGS", seconds=exchange.MAX_SECONDS) from error
     service = await _Service.of(settings, keychain)
