@@ -98,7 +98,8 @@ class Connection:
     async def request(
         self, method: str, url: str, more_headers: Mapping[str, str] = {}, **options: Any
     ) -> AsyncIterator[httpx.Response]:
-        client = self._client = self._client or await self._open()
+        opened = self._client or await self._open()
+        client = self._client = self._client or opened  # Another request may have opened one meanwhile.
         headers = options.pop("headers", None) or await self.headers() | dict(more_headers)
         url = self.address + url if url.startswith("/") else url
         with network_explained(self.address):
