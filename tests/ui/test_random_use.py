@@ -39,7 +39,9 @@ def mib_in_use():
     gc.collect()
     if sys.platform == "linux":  # glibc keeps what was freed, such as 10 MiB after a picture of the guide.
         ctypes.CDLL(None).malloc_trim(0)
-    return psutil.Process().memory_info().rss >> 20
+    memory = psutil.Process().memory_info()
+    # Pages of libraries leave and come back with the pressure on the machine.
+    return (memory.rss - getattr(memory, "shared", 0)) >> 20
 
 
 class _Desktop(QObject):
