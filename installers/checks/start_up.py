@@ -1,4 +1,4 @@
-"""Time to a shown window, frozen against from source. It needs an X display and xdotool.
+"""Time to a shown window, frozen against from source. It needs xdotool, and X or `Xvfb -noreset`.
 
 cd installers && uv run python -m checks.start_up
 """
