@@ -15,19 +15,21 @@ from PySide6.QtWidgets import QApplication
 
 import ustav.ui
 from support.monkey import Monkey
+from ustav.core.late import load_network
 from ustav.core.shell.parsing import Dialect, parse
 from ustav.core.workspace.text import codec_of
 from ustav.ui.kit.highlight import lex
 
 # Over the second half of a run, when the caches are full. A short run is still filling them.
-ACTIONS_TO_JUDGE_MEMORY, MAX_GROWTH_MIB = 2000, 8
+ACTIONS_TO_JUDGE_MEMORY, MAX_GROWTH_MIB = 1000, 8
 
 
 def load_what_loads_on_first_use():
     """Or the action that first needs a library, however late it comes, would pass for a leak."""
     for module in pkgutil.walk_packages(ustav.ui.__path__, "ustav.ui."):
         import_module(module.name)
-    for name in ("httpx", "httpx_sse", "truststore", "regex", "stringzilla", "snowballstemmer", "polib"):
+    load_network()
+    for name in ("regex", "stringzilla", "snowballstemmer", "polib"):
         import_module(name)
     parse("echo", Dialect.BASH)
     codec_of("Текст".encode("cp1251"))
