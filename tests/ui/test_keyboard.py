@@ -2,7 +2,7 @@
 
 import asyncio
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QWidget
 
@@ -43,6 +43,13 @@ async def use(user, name, key=Key.Key_Return, back=False):
     return count
 
 
+async def card_listens(user):
+    """Even a pause of 0 ms lasts until Qt's next pass, and a test can press a key before that."""
+    (card,) = await user.until(lambda: user.visible(approval.ApprovalCard), "an approval card")
+    timer = card.findChild(QTimer, options=Qt.FindChildOption.FindDirectChildrenOnly)
+    await user.until(lambda: not timer.isActive(), "the end of the card's pause")
+
+
 async def test_from_the_first_run_to_an_undone_change(user, computer, model, monkeypatch):
     monkeypatch.setattr(approval, "DEAF_MILLISECONDS", 0)
     computer.configure(model, language="ru")
@@ -62,9 +69,10 @@ async def test_from_the_first_run_to_an_undone_change(user, computer, model, mon
     model.will(*steps, answer("Цена исправлена"))
     await press(user, Key.Key_L, CONTROL)
     await user.say("Исправь цену", focused())
-    await user.find("Разрешить")
+    await card_listens(user)
     await press(user, Key.Key_Return, CONTROL)
     await user.sees("Создать файл лишний.md?")
+    await card_listens(user)
     assert await use(user, "Отклонить…", back=True) == 1
     await press(user, Key.Key_Return)
     await user.turn_ends()
@@ -80,6 +88,17 @@ async def test_from_the_first_run_to_an_undone_change(user, computer, model, mon
     await user.quit()
     await user.launch()
     await user.sees("Цена исправлена")
+
+
+async def test_the_shortcut_does_not_answer_a_card_that_has_just_appeared(user, computer, model, monkeypatch):
+    monkeypatch.setattr(approval, "DEAF_MILLISECONDS", 60_000)
+    model.will(writes("a"))
+    await user.launch(computer.folder)
+    await user.say("Write")
+    await user.find("Allow")
+    await press(user, Key.Key_Return, CONTROL)
+    await asyncio.sleep(0.1)
+    assert user.named("Allow") and not (computer / "a").exists()
 
 
 async def test_escape_stops_from_anywhere_and_leaves_the_editor(user, computer, model):
