@@ -93,7 +93,8 @@ class _Child:
     async def failure(self) -> Problem:
         assert self._process
         with suppress(TimeoutError):  # Its connection drops a moment before its exit is known.
-            await asyncio.wait_for(self._process.wait(), 2)
+            async with asyncio.timeout(2):
+                await self._process.wait()
         self._log.seek(0)
         log = self._log.read().decode(errors="replace")
         return explain_exit(self._process.returncode, log, self.orders[0])
