@@ -57,16 +57,6 @@ async def test_allowing_edits_lasts_for_this_chat_only(user, computer, model):
     assert len(model.received[-1].messages) == 2
 
 
-async def test_an_approval_card_ignores_keys_at_first(user, computer, model, monkeypatch):
-    monkeypatch.setattr("ustav.ui.chat.approval.DEAF_MILLISECONDS", 60_000)
-    model.will(writes("a"))
-    await user.launch(computer.folder)
-    await user.say("write")
-    QTest.keyClick(await user.find("Allow"), Qt.Key.Key_Space)
-    await asyncio.sleep(0.1)
-    assert user.named("Allow") and not (computer / "a").exists()
-
-
 async def test_the_plan_moves(user, computer, model):
     pause = threading.Event()
     model.will(plans(("Read", "in_progress"), ("Fix <b>it</b>", "pending")))

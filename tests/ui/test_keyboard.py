@@ -90,12 +90,12 @@ async def test_from_the_first_run_to_an_undone_change(user, computer, model, mon
     await user.sees("Цена исправлена")
 
 
-async def test_the_shortcut_does_not_answer_a_card_that_has_just_appeared(user, computer, model, monkeypatch):
+async def test_an_approval_card_ignores_keys_at_first(user, computer, model, monkeypatch):
     monkeypatch.setattr(approval, "DEAF_MILLISECONDS", 60_000)
     model.will(writes("a"))
     await user.launch(computer.folder)
     await user.say("Write")
-    await user.find("Allow")
+    QTest.keyClick(await user.find("Allow"), Key.Key_Space)
     await press(user, Key.Key_Return, CONTROL)
     await asyncio.sleep(0.1)
     assert user.named("Allow") and not (computer / "a").exists()
