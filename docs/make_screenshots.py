@@ -19,8 +19,8 @@ from support.computer import Computer  # noqa: E402
 from support.model import FakeModel, answer, lists, plans, reads, replaces  # noqa: E402
 from support.screen import use_offscreen_display  # noqa: E402
 from support.user import User  # noqa: E402
-from ustav.core.rules.editing import create  # noqa: E402
-from ustav.core.rules.templates import hands_off, templates  # noqa: E402
+from ustav.core.rules.edit.operations import create  # noqa: E402
+from ustav.core.rules.edit.templates import hands_off, templates  # noqa: E402
 from ustav.core.workspace.sample import unpack_sample  # noqa: E402
 from ustav.ui.app import prepare_application  # noqa: E402
 from ustav.wording.language import tr  # noqa: E402

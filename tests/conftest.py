@@ -11,7 +11,7 @@ from support.model import FakeModel
 from support.screen import use_offscreen_display
 from support.team import Team
 from support.web import Site
-from ustav.core.models import retrying
+from ustav.core.models import retries
 from ustav.wording.language import use_language
 
 use_offscreen_display()
@@ -61,7 +61,7 @@ def computer(tmp_path, monkeypatch):
         monkeypatch.setenv(name, value)
     keyring.set_keyring(NoKeychain())
     use_language("en")
-    monkeypatch.setattr(retrying, "PAUSES", (0.001, 0.001))
+    monkeypatch.setattr(retries, "PAUSES", (0.001, 0.001))
     return made
 
 

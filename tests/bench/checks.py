@@ -19,7 +19,7 @@ from support.computer import Computer
 from support.model import FakeModel, writes
 from support.timing import milliseconds, report
 from ustav.core.rules.catalogue import Catalogue
-from ustav.core.rules.doctor.examining import Doctor
+from ustav.core.rules.doctor.doctor import Doctor
 from ustav.core.settings.schema import Settings
 from ustav.core.workspace.folders import Workspace
 

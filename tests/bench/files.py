@@ -20,7 +20,7 @@ from support.agent import Agent
 from support.computer import Computer
 from support.model import FakeModel, globs, reads, runs, searches
 from support.timing import milliseconds, report
-from ustav.core.agent.events import StepAnswered
+from ustav.core.history.events import StepAnswered
 
 SOURCE = "".join(f"def function_{n}(value):\n    return value + {n}  # Прибавить\n\n" for n in range(30))
 

@@ -18,8 +18,8 @@ from support.agent import Agent
 from support.computer import Computer
 from support.model import FakeModel, reads, searches
 from support.timing import milliseconds
-from ustav.core.rules.doctor.examining import Doctor
-from ustav.core.settings.loading import load_settings
+from ustav.core.rules.doctor.doctor import Doctor
+from ustav.core.settings.reader import load_settings
 
 
 def measure(scale):

@@ -24,11 +24,11 @@ from support.computer import Computer
 from support.screen import use_offscreen_display
 from support.timing import milliseconds, report
 from support.user import User
-from ustav.core.agent.history import UserMessage
-from ustav.core.agent.modes import Mode
-from ustav.core.agent.request import Inputs, build_request
+from ustav.core.history.entries import UserMessage
+from ustav.core.request.build import Inputs, build_request
+from ustav.core.request.modes import Mode
 from ustav.core.rules.catalogue import Catalogue
-from ustav.core.settings.loading import load_settings
+from ustav.core.settings.reader import load_settings
 from ustav.core.skills.library import Library
 from ustav.core.workspace.folders import Workspace
 from ustav.ui.app import prepare_application
@@ -60,9 +60,9 @@ def turn_start(computer, folder):
     paths = [rule.path for rule in catalogue.snapshot(settings).all]
 
     def start():
-        outfit = Mode.AGENT.outfit(settings, Library())
+        toolbox = Mode.AGENT.toolbox(settings, Library())
         build_request(
-            Inputs((UserMessage("hi"),), catalogue.snapshot(settings), Mode.AGENT, settings, outfit)
+            Inputs((UserMessage("hi"),), catalogue.snapshot(settings), Mode.AGENT, settings, toolbox)
         )
 
     return milliseconds(start), milliseconds(lambda: [path.read_bytes() for path in paths])

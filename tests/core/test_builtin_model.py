@@ -8,10 +8,10 @@ import pytest
 
 from support.agent import Agent
 from support.tiny_model import builtin, write_tiny_model
-from ustav.core.agent.modes import Mode
 from ustav.core.models.builtin.runtime import Runtime, explain_exit
 from ustav.core.models.messages import Progress
 from ustav.core.notice import Code
+from ustav.core.request.modes import Mode
 
 
 @pytest.fixture

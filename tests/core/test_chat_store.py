@@ -21,10 +21,10 @@ from support.model import (
     searches,
     writes,
 )
-from ustav.core.agent.history import Asked, UserMessage
-from ustav.core.agent.modes import Mode
-from ustav.core.agent.replay import page_start, replay
+from ustav.core.history.entries import Asked, UserMessage
+from ustav.core.history.replay import page_start, replay
 from ustav.core.notice import Code, Problem
+from ustav.core.request.modes import Mode
 from ustav.core.store import database
 from ustav.core.store.chats import delete_chat, list_chats, rename_chat
 from ustav.wording.export import as_markdown

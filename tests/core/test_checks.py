@@ -11,14 +11,14 @@ from hypothesis import strategies as st
 from support.agent import Agent, rules_of
 from support.computer import link, needs_bash
 from support.model import answer, delegates, reads, replaces, runs, writes
-from ustav.core.agent import enforcing
-from ustav.core.agent.approvals import Level
-from ustav.core.agent.events import ApprovalAsked
-from ustav.core.agent.history import Judged
-from ustav.core.agent.modes import Mode
+from ustav.core.calls import guarded_files
+from ustav.core.calls.approvals import Level
+from ustav.core.changes import snapshots
+from ustav.core.history.entries import Judged
+from ustav.core.history.events import ApprovalAsked
 from ustav.core.notice import Code
+from ustav.core.request.modes import Mode
 from ustav.core.rules.language import is_written_in
-from ustav.core.store import snapshots
 from ustav.core.tools.refusals import NOT_CHANGED
 
 RULE = ".veai/rules/Mine.md"
@@ -226,7 +226,7 @@ async def test_forbidden_text_may_stay_and_may_not_be_added(agent, computer, enf
 
 
 async def test_a_runaway_expression_is_stopped_and_refuses_the_edit(agent, computer, enforce, monkeypatch):
-    monkeypatch.setattr(enforcing, "REGEX_SECONDS", 0.05)
+    monkeypatch.setattr(guarded_files, "REGEX_SECONDS", 0.05)
     enforce(forbidRegex=["(a|aa)+$"])
     (result,) = await agent.results(writes("a", "a" * 80 + "!"))
     assert "took over" in result and not (computer / "a").exists()

@@ -1,7 +1,7 @@
 import pytest
 
-from ustav.core.shell.lists import entry_for, forbidding, hides_its_program, is_allowed
-from ustav.core.shell.parsing import Dialect
+from ustav.core.shell.command_lists import entry_for, forbidding, hides_its_program, is_allowed
+from ustav.core.shell.parser import Dialect
 from ustav.core.shell.risks import Risk, risks_of
 
 BASH, POWERSHELL = Dialect.BASH, Dialect.POWERSHELL

@@ -8,14 +8,14 @@ import pytest
 
 from support.computer import has_ended, needs_bash
 from support.model import answer, plans, reads, runs, writes
-from ustav.core.agent.approvals import Level, Verdict
-from ustav.core.agent.events import ApprovalAsked, CommandProgress, TurnEnded
-from ustav.core.agent.modes import Mode
+from ustav.core.calls.approvals import Decision, Level
+from ustav.core.history.events import ApprovalAsked, CommandProgress, TurnEnded
+from ustav.core.request.modes import Mode
 from ustav.core.settings.schema import Settings
 from ustav.core.shell.environment import command_environment, leave_bundle
 from ustav.core.shell.output import legible
-from ustav.core.shell.parsing import Dialect
-from ustav.core.shell.running import Runner
+from ustav.core.shell.parser import Dialect
+from ustav.core.shell.runner import Runner
 
 
 def bubblewrap_works():
@@ -141,10 +141,10 @@ async def test_with_no_sandbox_to_be_had_nothing_runs(agent, computer, model, mo
 async def test_allowing_a_command_for_the_chat_covers_only_that_command(agent, computer):
     agent.chat.approvals.set_level(Level.EDITS)
     ended = agent.start(runs("mkdir a"), runs("mkdir a"), runs("mkdir b"), answer())
-    agent.chat.approvals.answer((await agent.event(ApprovalAsked)).id, Verdict(True, for_this_chat=True))
+    agent.chat.approvals.answer((await agent.event(ApprovalAsked)).id, Decision(True, for_this_chat=True))
     second = await agent.event(ApprovalAsked, lambda event: event.id == 2)
     assert second.subject.command.line == "mkdir b"
-    agent.chat.approvals.answer(second.id, Verdict(False, comment="Enough"))
+    agent.chat.approvals.answer(second.id, Decision(False, comment="Enough"))
     await ended
     assert list(computer.contents()) == ["a"] and "Enough" in agent.model.received[-1].last
 

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from support.agent import Agent
 from support.documents import picture
 from support.model import Step, answer, plans, reads, refusal, writes
-from ustav.core.agent.history import Answer, Asked, Ended, Summary, UserMessage, tokens_in_use
-from ustav.core.agent.modes import Mode
+from ustav.core.history.entries import Answer, Asked, Ended, Summary, UserMessage, tokens_in_use
 from ustav.core.models.messages import Usage
 from ustav.core.notice import Code
+from ustav.core.request.modes import Mode
 
 OVERFLOW = refusal(400, "maximum context length")
 

@@ -7,7 +7,7 @@ from support.model import Raw, Step, answer, event, refusal
 from ustav.core.models import failures
 from ustav.core.models.http import base_address
 from ustav.core.models.messages import ReasoningDelta, TextDelta
-from ustav.core.models.retrying import Retrying
+from ustav.core.models.retries import Retrying
 from ustav.core.notice import Code, Problem
 
 END = event({"choices": [{"delta": {}, "finish_reason": "stop"}]})

@@ -4,9 +4,9 @@ import pytest
 
 from ustav.core.notice import Code
 from ustav.core.rules.catalogue import Catalogue
-from ustav.core.rules.doctor.examining import Doctor
-from ustav.core.rules.doctor.fixing import can_fix, fix
-from ustav.core.settings.loading import load_settings
+from ustav.core.rules.doctor.doctor import Doctor
+from ustav.core.rules.doctor.fixes import can_fix, fix
+from ustav.core.settings.reader import load_settings
 from ustav.core.workspace.folders import Workspace
 
 RULE = ".veai/rules/a.md"

@@ -8,7 +8,7 @@ import pytest
 
 from support.computer import link
 from support.model import answer, lists, reads, replaces, writes
-from ustav.core.store.copies import Copies
+from ustav.core.changes.copies import Copies
 
 NOT_CHANGED = "File was not changed"
 RUSSIAN = "Это строка на русском языке, и она должна уцелеть.\n"

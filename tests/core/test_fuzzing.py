@@ -15,14 +15,14 @@ from ustav.core.mcp.schemas import plain_schema
 from ustav.core.notice import Code, Problem
 from ustav.core.rules.catalogue import Catalogue
 from ustav.core.rules.condition import Facts, holds, parse_condition
-from ustav.core.rules.coverage import held_files
-from ustav.core.rules.doctor.examining import Doctor
-from ustav.core.rules.doctor.fixing import can_fix, fix
-from ustav.core.rules.inventory import Inventory
+from ustav.core.rules.doctor.doctor import Doctor
+from ustav.core.rules.doctor.fixes import can_fix, fix
+from ustav.core.rules.doctor.inventory import Inventory
 from ustav.core.rules.language import is_written_in
-from ustav.core.rules.patterns import matches, read_patterns
 from ustav.core.settings.schema import Settings
 from ustav.core.workspace.folders import Workspace
+from ustav.core.workspace.pattern_files import held_files
+from ustav.core.workspace.patterns import matches, read_patterns
 
 SIGNS = [*"[]{}()*?!,:#|>&\\/.@`'\"- \t\n", "\n  ", "**", "..", "a", "я", "1", "\u202e", "\0", "😀", "---\n"]
 FIELDS = [

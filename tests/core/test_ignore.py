@@ -6,10 +6,10 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from ustav.core.settings.hidden_files import set_hidden
 from ustav.core.settings.schema import FileFiltering, Settings
+from ustav.core.workspace.directories import walk
 from ustav.core.workspace.folders import Workspace
-from ustav.core.workspace.hiding import set_hidden
-from ustav.core.workspace.listing import walk
 
 FILES = ["a.x", "b.y", "a/a.x", "a/b.y", "a/b/a.x", "a/b/c", "b/a/b.y", "b/c"]
 PARTS = st.sampled_from(["a", "b", "c", "*", "**", "*.x", "b.?", "[ab]"])

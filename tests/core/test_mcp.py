@@ -11,18 +11,18 @@ import pytest
 from support import mcp_server
 from support.computer import has_ended
 from support.model import answer, tool
-from ustav.core.agent.approvals import Level, Verdict
-from ustav.core.agent.events import Waiting, Warned
-from ustav.core.agent.modes import Mode
+from ustav.core.calls.approvals import Decision, Level
+from ustav.core.history.events import Waiting, Warned
 from ustav.core.mcp import connection, servers
 from ustav.core.mcp.entries import Entry, command_line, pasted_entries, split_command
 from ustav.core.mcp.keys import is_secret, with_secrets, without_secrets
 from ustav.core.mcp.schemas import plain_schema
 from ustav.core.mcp.tools import tool_name
 from ustav.core.notice import Code, Problem
+from ustav.core.request.modes import Mode
 from ustav.core.settings.keychain import Keychain
-from ustav.core.settings.loading import load_settings
-from ustav.core.tools.results import Errand
+from ustav.core.settings.reader import load_settings
+from ustav.core.tools.results import ExternalCall
 
 
 @pytest.fixture(autouse=True)
@@ -56,7 +56,7 @@ async def test_a_stdio_server_gives_tools_that_ask_and_can_be_undone(agent, comp
     entry = mcp_server.entry(env={"PORT": 80, "TOKEN": "${MINE}"})
     computer.configure(model, mcpServers={"notes": entry}, excludeTools=["mcp__notes__die"])
     agent.chat.approvals.set_level(Level.EDITS)
-    asked = agent.answers(False, Verdict(True, for_this_chat=True), True)
+    asked = agent.answers(False, Decision(True, for_this_chat=True), True)
     steps = (
         uses("add", a=1, b=2),
         uses("add", a=2, b=3),
@@ -65,7 +65,7 @@ async def test_a_stdio_server_gives_tools_that_ask_and_can_be_undone(agent, comp
     )
     denied, five, wrong, _ = await agent.results(*steps)
     assert ("denied" in denied, five, wrong[:6]) == (True, "5", "Error.")
-    assert [question.errand.what for question in asked] == ["add", "add", "write"]
+    assert [question.external.what for question in asked] == ["add", "add", "write"]
     offered = model.received[0].tools
     assert offered["mcp__notes__add"]["description"] == "Adds two numbers."
     assert "mcp__notes__die" not in offered
@@ -102,7 +102,7 @@ async def test_a_server_that_hangs_or_dies_costs_only_its_own_call(agent, comput
 
     agent.events.clear()
     ended = agent.start(uses("hang"))
-    await agent.event(Waiting, lambda event: isinstance(event.on, Errand))
+    await agent.event(Waiting, lambda event: isinstance(event.on, ExternalCall))
     agent.chat.stop()
     assert (await ended).stopped
     await agent.servers.close()

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support.model import tool
-from ustav.core.agent.modes import Mode
 from ustav.core.notice import Problem
+from ustav.core.request.modes import Mode
 from ustav.core.settings.memory import HEADING, as_fact, facts_in, memory_change
 
 FILE = "~/.kodacli/KODA.md"

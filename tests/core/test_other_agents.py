@@ -6,13 +6,13 @@ import pytest
 
 from support.agent import rules_of
 from support.model import reads
-from ustav.core.agent.modes import Mode
 from ustav.core.notice import Code
-from ustav.core.rules import editing
+from ustav.core.request.modes import Mode
 from ustav.core.rules.checks import Checks
-from ustav.core.rules.drafts import Draft
+from ustav.core.rules.edit import operations
+from ustav.core.rules.edit.drafts import Draft
 from ustav.core.rules.rule import Trigger
-from ustav.core.rules.sources import SOURCES
+from ustav.core.rules.sources.table import SOURCES
 from ustav.core.workspace.folders import Workspace
 
 
@@ -119,16 +119,16 @@ def test_an_edit_writes_what_the_rules_own_agent_reads(computer, source):
         draft = replace(
             Draft.of(only_rule(computer)), trigger=trigger, patterns=patterns, checks=Checks(("x",))
         )
-        editing.update(only_rule(computer), draft, workspace).apply()
+        operations.update(only_rule(computer), draft, workspace).apply()
         assert Draft.of(only_rule(computer)) == draft and "# mine\nauthor: A: b\n" in computer.read(name)
         assert ("globs: **/*.ts,a\n" in computer.read(name)) == bool(patterns and source.style.unquoted)
-    editing.update(only_rule(computer), replace(draft, name="b"), workspace).apply()
+    operations.update(only_rule(computer), replace(draft, name="b"), workspace).apply()
     assert only_rule(computer).path.name == f"b{source.endings[0]}"
 
 
 def test_a_rule_that_is_off_in_its_header_can_be_switched_on(computer):
     computer.save({".gigacode/rules/a.md": "---\napply: OFF\n---\nText"})
-    editing.switch(only_rule(computer), True, Workspace((computer.folder,))).apply()
+    operations.switch(only_rule(computer), True, Workspace((computer.folder,))).apply()
     assert only_rule(computer).active
 
 

@@ -4,9 +4,9 @@ import pytest
 
 from support.computer import link
 from support.model import lists, reads, replaces, writes
-from ustav.core.agent.approvals import Level
-from ustav.core.agent.events import ApprovalAsked
-from ustav.core.agent.history import CallRecord
+from ustav.core.calls.approvals import Level
+from ustav.core.history.entries import CallRecord
+from ustav.core.history.events import ApprovalAsked
 from ustav.core.notice import Code
 
 NOT_CHANGED = "File was not changed"

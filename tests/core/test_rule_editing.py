@@ -6,11 +6,11 @@ import pytest
 from support.agent import rules_of
 from support.computer import link
 from ustav.core.notice import Code, Problem
-from ustav.core.rules import editing
-from ustav.core.rules.drafts import Draft
+from ustav.core.rules.edit import operations
+from ustav.core.rules.edit.drafts import Draft
+from ustav.core.rules.edit.templates import templates
 from ustav.core.rules.rule import Trigger
-from ustav.core.rules.switches import with_id
-from ustav.core.rules.templates import templates
+from ustav.core.rules.sources.switches import with_id
 from ustav.core.workspace.folders import Workspace
 
 CONFIG = "~/.ustav/config.yaml"
@@ -33,11 +33,13 @@ theme: dark
 
 
 def switch(computer, rule, on):
-    editing.switch(rule, on, Workspace((computer.folder,))).apply()
+    operations.switch(rule, on, Workspace((computer.folder,))).apply()
 
 
 def update(computer, rule, overwrite=False, **changes):
-    editing.update(rule, replace(Draft.of(rule), **changes), Workspace((computer.folder,)), overwrite).apply()
+    operations.update(
+        rule, replace(Draft.of(rule), **changes), Workspace((computer.folder,)), overwrite
+    ).apply()
 
 
 def nth(computer, index=0):
@@ -70,10 +72,10 @@ def test_switching_back_restores_the_bytes_in_any_order(computer, encoding):
 
 def test_adding_editing_moving_and_deleting_keep_the_rest(computer):
     computer.save({CONFIG: BY_HAND})
-    editing.create(Draft(text="Новое: да # нет")).apply()
+    operations.create(Draft(text="Новое: да # нет")).apply()
     update(computer, nth(computer, 1), text="Другое.")
-    editing.move(nth(computer, 2), -1).apply()
-    editing.delete(nth(computer, 3), Workspace((computer.folder,))).apply()
+    operations.move(nth(computer, 2), -1).apply()
+    operations.delete(nth(computer, 3), Workspace((computer.folder,))).apply()
     assert computer.read(CONFIG) == (
         "language: ru   # комментарий\n\nrules:\n"
         "    # Про язык\n    - Отвечай на русском.   # важно\n"
@@ -85,7 +87,7 @@ def test_adding_editing_moving_and_deleting_keep_the_rest(computer):
 
 def test_deleting_the_last_rule_keeps_the_comments(computer):
     computer.save({CONFIG: "rules:  # mine\n  # about it\n  - one\ntheme: dark\n"})
-    editing.delete(nth(computer), Workspace((computer.folder,))).apply()
+    operations.delete(nth(computer), Workspace((computer.folder,))).apply()
     assert computer.settings == {"rules": [], "theme": "dark"}
     assert "# mine" in computer.read(CONFIG) and "# about it" in computer.read(CONFIG)
 
@@ -102,7 +104,7 @@ def test_deleting_the_last_rule_keeps_the_comments(computer):
 )
 def test_what_the_form_saves_is_what_is_read(computer, draft, in_project):
     draft = replace(draft, folder=computer.folder if in_project else None)
-    editing.create(draft).apply()
+    operations.create(draft).apply()
     assert (Draft.of(nth(computer)), nth(computer).problems) == (draft, ())
 
 
@@ -110,7 +112,7 @@ def test_what_the_form_saves_is_what_is_read(computer, draft, in_project):
 def test_every_template_makes_a_working_rule(computer, language):
     drafts = templates(language, computer.folder)
     for draft in drafts:
-        editing.create(draft).apply()
+        operations.create(draft).apply()
     assert {rule.title for rule in rules_of(computer).values() if rule.active} == {
         draft.name for draft in drafts
     }
@@ -143,7 +145,7 @@ def test_a_renamed_rule_stays_switched_off(computer):
 )
 def test_a_name_must_suit_every_system(computer, name, code):
     computer.save({".veai/rules/taken.md": "text"})
-    assert refused(lambda: editing.create(Draft(name, "text", computer.folder))) is code
+    assert refused(lambda: operations.create(Draft(name, "text", computer.folder))) is code
 
 
 @pytest.mark.parametrize(
@@ -155,8 +157,8 @@ def test_an_outside_change_is_noticed_and_recoverable(computer, name, form):
     computer.save({name: form.format("theirs")})
     assert refused(lambda: update(computer, stale, text="mine")) is Code.RULE_CHANGED
     assert refused(lambda: update(computer, stale, overwrite=True, text=" ")) is Code.RULE_EMPTY
-    assert refused(lambda: editing.delete(stale, Workspace((computer.folder,)))) is Code.RULE_CHANGED
-    change = editing.update(stale, replace(Draft.of(stale), text="mine"), Workspace(), overwrite=True)
+    assert refused(lambda: operations.delete(stale, Workspace((computer.folder,)))) is Code.RULE_CHANGED
+    change = operations.update(stale, replace(Draft.of(stale), text="mine"), Workspace(), overwrite=True)
     change.apply()
     assert [rule.text for rule in rules_of(computer).values()] == ["mine"]
     change.inverse().apply()
@@ -217,7 +219,7 @@ def test_an_id_is_removed_wherever_it_stands(ids, left):
 def test_a_rule_of_several_lines_is_saved_beside_any_comment(computer, config):
     computer.save({CONFIG: config})
     update(computer, nth(computer), text="first\nsecond")
-    editing.create(Draft(text="third\nfourth")).apply()
+    operations.create(Draft(text="third\nfourth")).apply()
     assert (nth(computer).text, nth(computer, -1).text) == ("first\nsecond", "third\nfourth")
     assert computer.read(CONFIG).count("# kept") == 1
 
@@ -233,8 +235,8 @@ def test_saving_over_an_outside_change_saves_the_trigger_too(computer):
 def test_a_new_rule_does_not_inherit_the_switch_of_a_deleted_one(computer):
     computer.save({".veai/rules/a.md": "old"})
     switch(computer, nth(computer), on=False)
-    editing.delete(nth(computer), Workspace((computer.folder,))).apply()
-    editing.create(Draft("a", "new", computer.folder)).apply()
+    operations.delete(nth(computer), Workspace((computer.folder,))).apply()
+    operations.create(Draft("a", "new", computer.folder)).apply()
     assert nth(computer).active
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from support.agent import Agent
 from support.model import Step, lists, reads, writes
-from ustav.core.agent.events import StepStarted
+from ustav.core.history.events import StepStarted
 
 DIRECTORIES = ["", "a/", "a/b/", "a/b/c/", "d/"]
 FILES = [f"{directory}{name}" for directory in DIRECTORIES for name in ("f.py", "g.md")]

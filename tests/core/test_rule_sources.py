@@ -7,8 +7,8 @@ import pytest
 from support.agent import rules_of
 from support.computer import link
 from support.model import reads
-from ustav.core.agent.modes import Mode
 from ustav.core.notice import Code
+from ustav.core.request.modes import Mode
 from ustav.core.rules.rule import State
 
 needs_links = pytest.mark.skipif(sys.platform == "win32", reason="needs symbolic links")

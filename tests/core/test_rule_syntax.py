@@ -8,12 +8,12 @@ from hypothesis import strategies as st
 
 from support.agent import rules_of
 from ustav.core.notice import Code, Problem
-from ustav.core.rules.clauses import Clause, Clauses, clauses_of
-from ustav.core.rules.clauses import Test as Kind
 from ustav.core.rules.condition import Facts, holds, parse_condition
-from ustav.core.rules.header import split_header
-from ustav.core.rules.patterns import literal_pattern, matches, read_patterns
+from ustav.core.rules.edit.clauses import Clause, Clauses, clauses_of
+from ustav.core.rules.edit.clauses import Test as Kind
 from ustav.core.rules.rule import Trigger
+from ustav.core.rules.sources.header import split_header
+from ustav.core.workspace.patterns import literal_pattern, matches, read_patterns
 
 TEXT = "Отвечай на русском языке и не добавляй зависимости."
 

@@ -7,7 +7,7 @@ import regex
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ustav.core.tools.clues import Clues
+from ustav.core.tools.files.search_clues import Clues
 
 
 def passes(pattern, text):

@@ -5,7 +5,7 @@ import pytest
 
 from support.computer import link
 from support.model import globs, reads, reads_many, searches, writes
-from ustav.core.tools import searching
+from ustav.core.tools.files import search_file_content
 
 RUSSIAN = "Первая строка письма.\nЗдесь спрятана иголка.\n"
 
@@ -72,7 +72,7 @@ async def test_an_unusable_pattern_is_a_clear_result(agent, call):
 
 
 async def test_a_runaway_expression_keeps_what_it_had_found(agent, computer, monkeypatch):
-    monkeypatch.setattr(searching, "REGEX_SECONDS", 0.2)
+    monkeypatch.setattr(search_file_content, "REGEX_SECONDS", 0.2)
     computer.save({"a": "aa\n", "b": "a" * 5000 + "!"})
     (result,) = await agent.results(searches("^(a|aa)+$"))
     assert result.startswith("a:1: aa\n") and "was stopped" in result

@@ -15,15 +15,15 @@ from support.computer import needs_certificates
 from support.documents import picture
 from support.model import Step, answer, plans, reads
 from support.services import SERVICES, WANT_REASONING_BACK, ServiceServer
-from ustav.core.agent.history import Answer, Asked, Summary, tokens_in_use
-from ustav.core.agent.modes import Mode
-from ustav.core.models.finding import reach
+from ustav.core.history.entries import Answer, Asked, Summary, tokens_in_use
+from ustav.core.models.local_servers import reach
 from ustav.core.models.messages import ReasoningDelta
 from ustav.core.models.presets import preset_name
 from ustav.core.models.providers import wire_body
-from ustav.core.models.retrying import Retrying
+from ustav.core.models.retries import Retrying
 from ustav.core.notice import Code
-from ustav.core.settings.loading import load_settings
+from ustav.core.request.modes import Mode
+from ustav.core.settings.reader import load_settings
 from ustav.core.settings.schema import ModelSettings
 
 TEXT = "Привет,\u2028мир 😀"

@@ -7,12 +7,12 @@ from hypothesis import strategies as st
 
 from ustav.core.notice import Code, Problem
 from ustav.core.settings.last_good import last_good, load_and_keep
-from ustav.core.settings.loading import load_settings
-from ustav.core.settings.places import data_directory
-from ustav.core.settings.saving import remove_model, save_model, set_values
+from ustav.core.settings.reader import load_settings
 from ustav.core.settings.schema import ModelSettings, Settings
 from ustav.core.settings.window_state import WindowState, load_state, save_state
+from ustav.core.settings.writer import remove_model, save_model, set_values
 from ustav.core.settings.yaml_text import rewrite
+from ustav.core.workspace.places import data_directory
 
 CONFIG = "~/.ustav/config.yaml"
 BY_HAND = """\

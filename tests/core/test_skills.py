@@ -6,12 +6,12 @@ import pytest
 
 from support.computer import link
 from support.model import answer, lists, reads, tool, writes
-from ustav.core.agent.approvals import Level
-from ustav.core.agent.modes import Mode
+from ustav.core.calls.approvals import Level
 from ustav.core.notice import Code, Problem
-from ustav.core.settings.loading import load_settings
-from ustav.core.skills import adding
-from ustav.core.skills.adding import create_guide, import_skills
+from ustav.core.request.modes import Mode
+from ustav.core.settings.reader import load_settings
+from ustav.core.skills import installer
+from ustav.core.skills.installer import create_guide, import_skills
 from ustav.core.skills.library import read_library
 from ustav.core.workspace.folders import Workspace
 
@@ -192,7 +192,7 @@ def test_russian_names_in_an_archive_are_kept(computer, codec):
     ],
 )
 def test_a_bad_archive_changes_nothing(computer, monkeypatch, files, code):
-    monkeypatch.setattr(adding, "MAX_SKILL_BYTES", 1 << 20)
+    monkeypatch.setattr(installer, "MAX_SKILL_BYTES", 1 << 20)
     computer.save({".agents/skills/taken/SKILL.md": skill("taken")})
     path = archive(computer, {"a/SKILL.md": skill(), **files})
     before = set(computer.base.rglob("*"))

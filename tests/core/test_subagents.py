@@ -6,9 +6,9 @@ import pytest
 from support.agent import Agent
 from support.model import Step, answer, delegates, fetches, reads, refusal, runs, tool, writes
 from support.web import page
-from ustav.core.agent.approvals import Level
-from ustav.core.agent.events import TaskChanged, Waiting
-from ustav.core.agent.history import Asked
+from ustav.core.calls.approvals import Level
+from ustav.core.history.entries import Asked
+from ustav.core.history.events import TaskChanged, Waiting
 
 THREE = delegates("a") & delegates("b") & delegates("c")
 

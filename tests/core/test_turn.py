@@ -4,11 +4,11 @@ import threading
 import pytest
 
 from support.model import Step, answer, plans, reads, refusal, tool, writes
-from ustav.core.agent.approvals import Level, Verdict
-from ustav.core.agent.events import ApprovalAsked, ApprovalClosed, TurnEnded
-from ustav.core.agent.modes import Mode
+from ustav.core.calls.approvals import Decision, Level
+from ustav.core.history.events import ApprovalAsked, ApprovalClosed, TurnEnded
 from ustav.core.models.messages import TextDelta
 from ustav.core.notice import Code
+from ustav.core.request.modes import Mode
 
 
 async def test_each_request_starts_with_the_one_before(agent, computer):
@@ -91,7 +91,7 @@ async def test_stop_during_an_approval_answers_every_call_and_ignores_a_late_cli
     question = await agent.event(ApprovalAsked)
     agent.chat.stop()
     await ended
-    agent.chat.approvals.answer(question.id, Verdict(True, for_this_chat=True))
+    agent.chat.approvals.answer(question.id, Decision(True, for_this_chat=True))
     (request,) = await agent.turn()
     assert ["stopped" in result for result in request.results] == [True, True]
     assert ApprovalClosed(question.id) in agent.events
@@ -105,7 +105,7 @@ async def test_a_file_saved_while_its_edit_waits_is_not_overwritten(agent, compu
     ended = agent.start(writes("a"), answer())
     question = await agent.event(ApprovalAsked)
     computer.save({"a": "the user's work"})
-    agent.chat.approvals.answer(question.id, Verdict(True))
+    agent.chat.approvals.answer(question.id, Decision(True))
     await ended
     assert model.received[-1].results[0].startswith("File was not changed")
     assert computer.read("a") == "the user's work"

@@ -11,13 +11,13 @@ from hypothesis import strategies as st
 from support.agent import Agent
 from support.computer import needs_bash
 from support.model import answer, reads, replaces, runs, writes
-from ustav.core.agent.approvals import Level, Verdict
-from ustav.core.agent.events import ApprovalAsked, CallFinished
-from ustav.core.agent.undo import Restoration
+from ustav.core.calls.approvals import Decision, Level
+from ustav.core.changes import copies, snapshots
+from ustav.core.changes.copies import Copies
+from ustav.core.history.events import ApprovalAsked, CallFinished
+from ustav.core.history.undo import Restoration
 from ustav.core.notice import Code, Problem
-from ustav.core.settings.places import data_directory
-from ustav.core.store import copies, snapshots
-from ustav.core.store.copies import Copies
+from ustav.core.workspace.places import data_directory
 
 pytestmark = needs_bash
 NAMES = st.sampled_from(["a", "б", "d", "d/a", "d/e/f"])
@@ -124,7 +124,7 @@ async def test_a_commands_change_to_settings_is_taken_back_unless_approved(
     before, ended = guarded(), agent.start(runs(line), answer())
     question = await agent.event(ApprovalAsked)
     assert guarded() == before
-    agent.chat.approvals.answer(question.id, Verdict(allowed))
+    agent.chat.approvals.answer(question.id, Decision(allowed))
     await ended
     assert (guarded() != before) == allowed == ("taken back" not in agent.model.received[-1].last)
     if allowed:
@@ -144,7 +144,7 @@ async def test_past_the_limit_the_question_says_that_there_is_no_undo(agent, com
     agent.chat.approvals.set_level(Level.NONE)
     ended = agent.start(runs("rm a"), answer())
     question = await agent.event(ApprovalAsked)
-    agent.chat.approvals.answer(question.id, Verdict(True))
+    agent.chat.approvals.answer(question.id, Decision(True))
     await ended
     assert not question.subject.undoable and not (await agent.event(CallFinished)).record.result.shown.covered
 
@@ -251,7 +251,7 @@ async def test_neither_a_command_nor_its_undo_reveals_hidden_files(agent, comput
     )
     computer.save({".git/info/exclude": "b", "b": "SALARY"})
     ended = agent.start(runs("mv hr staff; echo '!*' > out/.kodaignore; rm .git/info/exclude"), answer())
-    agent.chat.approvals.answer((await agent.event(ApprovalAsked)).id, Verdict(False))
+    agent.chat.approvals.answer((await agent.event(ApprovalAsked)).id, Decision(False))
     await ended
     await agent.undo()
     assert not any(

@@ -11,10 +11,10 @@ import pytest
 from support.documents import pdf
 from support.model import Raw, fetches, reads, tool
 from support.web import Site, data, moved, page
-from ustav.core.agent.approvals import Level, Verdict
-from ustav.core.agent.events import Waiting
+from ustav.core.calls.approvals import Decision, Level
+from ustav.core.history.events import Waiting
 from ustav.core.notice import Code, Problem
-from ustav.core.web import exchange, fetching
+from ustav.core.web import exchange, web_fetch
 from ustav.core.web.addresses import as_raw_file, reach_of, web_address
 
 ARTICLE = """<html><head><meta charset="{charset}"><title>Заметка</title>
@@ -159,33 +159,33 @@ async def test_each_host_is_approved_by_itself_and_a_local_one_is_flagged(agent,
         site.pages["/"] = lambda visit: (
             moved(other.origin) if visit.headers["Cookie"] else moved("/", **{"Set-Cookie": "a=1"})
         )
-        asked = agent.answers(False, Verdict(True, for_this_chat=True), False, True)
+        asked = agent.answers(False, Decision(True, for_this_chat=True), False, True)
         await agent.results(fetches(site.origin))
         assert not site.visits
         await agent.results(fetches(site.origin))
         assert len(site.visits) == 2 and not other.visits
         assert "There" in (await agent.results(fetches(site.origin)))[0]
     here, there = (server.origin.removeprefix("http://") for server in (site, other))
-    assert [(q.errand.party, q.errand.redirected_from) for q in asked] == [(here, "")] * 2 + [
+    assert [(q.external.party, q.external.redirected_from) for q in asked] == [(here, "")] * 2 + [
         (there, here)
     ] * 2
-    assert all(question.errand.private for question in asked)
+    assert all(question.external.private for question in asked)
 
 
 async def test_a_public_name_that_leads_to_this_computer_asks_again(agent, site, monkeypatch):
     monkeypatch.setattr(
-        fetching, "reach_of", lambda host: "public" if host == "localhost" else reach_of(host)
+        web_fetch, "reach_of", lambda host: "public" if host == "localhost" else reach_of(host)
     )
     agent.chat.approvals.set_level(Level.NONE)
     asked = agent.answers(True, False, True)
     address = site.origin.replace("127.0.0.1", "localhost")
     await agent.results(fetches(address))
-    assert [question.errand.private for question in asked] == [False, True]
+    assert [question.external.private for question in asked] == [False, True]
 
     async def public_at_first(host):
         return {"public"}
 
-    monkeypatch.setattr(fetching, "_reaches", public_at_first)
+    monkeypatch.setattr(web_fetch, "_reaches", public_at_first)
     assert "local address" in (await agent.results(fetches(address)))[0]
     assert not site.visits
 

@@ -11,8 +11,8 @@ import pytest
 from support.computer import has_ended, needs_bash
 from support.model import Step, answer, refusal, runs, writes
 from support.tiny_model import builtin, write_tiny_model
-from ustav.core.settings.places import logs_directory
 from ustav.core.settings.window_state import load_state
+from ustav.core.workspace.places import logs_directory
 
 USTAV = [sys.executable, "-m", "ustav"]
 

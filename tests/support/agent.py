@@ -4,20 +4,20 @@ import asyncio
 import threading
 
 from support.model import answer
-from ustav.core.agent.approvals import Level, Verdict
-from ustav.core.agent.chat import Chat
-from ustav.core.agent.events import ApprovalAsked, StepStarted
-from ustav.core.agent.history import UserMessage
-from ustav.core.agent.modes import Mode
-from ustav.core.agent.outfitting import Services
-from ustav.core.agent.undo import Restoration, last_undoable_turn
+from ustav.core.calls.approvals import Decision, Level
+from ustav.core.changes.snapshots import Snapshots
+from ustav.core.chat.chat import Chat
+from ustav.core.chat.setup import Services
+from ustav.core.history.entries import UserMessage
+from ustav.core.history.events import ApprovalAsked, StepStarted
+from ustav.core.history.undo import Restoration, last_undoable_turn
 from ustav.core.mcp.servers import Servers
 from ustav.core.models.providers import Providers
+from ustav.core.request.modes import Mode
 from ustav.core.rules.catalogue import Catalogue
 from ustav.core.settings.keychain import Keychain
-from ustav.core.settings.loading import load_settings
+from ustav.core.settings.reader import load_settings
 from ustav.core.store.database import Database
-from ustav.core.store.snapshots import Snapshots
 from ustav.core.workspace.folders import Workspace
 from ustav.wording.language import language
 
@@ -77,12 +77,12 @@ class Agent:
 
     def answers(self, *verdicts):
         """To the next questions, in order. Returns the list that their subjects are put in."""
-        waiting, asked = [Verdict(v) if isinstance(v, bool) else v for v in verdicts], []
+        waiting, asked = [Decision(v) if isinstance(v, bool) else v for v in verdicts], []
 
         def reply():
             if isinstance(question := self.events[-1], ApprovalAsked):
                 asked.append(question.subject)
-                self.chat.approvals.answer(question.id, waiting.pop(0) if waiting else Verdict(False))
+                self.chat.approvals.answer(question.id, waiting.pop(0) if waiting else Decision(False))
 
         self.on_event = reply
         return asked

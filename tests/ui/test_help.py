@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QApplication
 
 from ustav import __version__
 from ustav.core.settings import error_log
-from ustav.core.settings.places import logs_directory
+from ustav.core.workspace.places import logs_directory
 from ustav.ui.help.guide import chapters
 
 

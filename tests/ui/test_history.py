@@ -5,9 +5,9 @@ from contextlib import closing
 from PySide6.QtWidgets import QScrollArea
 
 from support.model import Step, answer, plans, reads, refusal, writes
-from ustav.core.agent.events import TurnEnded
-from ustav.core.models import retrying
-from ustav.core.settings.places import data_directory
+from ustav.core.history.events import TurnEnded
+from ustav.core.models import retries
+from ustav.core.workspace.places import data_directory
 from ustav.ui.chat.transcript import Transcript
 
 
@@ -93,7 +93,7 @@ async def test_a_message_is_edited_and_an_answer_asked_for_again(user, computer,
 
 
 async def test_a_retry_is_visible_and_its_half_answer_goes(user, computer, model, monkeypatch):
-    monkeypatch.setattr(retrying, "PAUSES", (0.5,))
+    monkeypatch.setattr(retries, "PAUSES", (0.5,))
     model.will(Step("HALF", finish=None), answer("Whole"))
     await user.launch(computer.folder)
     await user.say("hello")

@@ -15,8 +15,8 @@ from PySide6.QtWidgets import QApplication
 
 import ustav.ui
 from support.monkey import Monkey
-from ustav.core.late import load_network
-from ustav.core.shell.parsing import Dialect, parse
+from ustav.core.lazy_imports import load_network
+from ustav.core.shell.parser import Dialect, parse
 from ustav.core.workspace.text import codec_of
 from ustav.ui.kit.highlight import lex
 

@@ -7,9 +7,13 @@ from msgspec import Struct
 
 from ustav.cli.console import FAILED, RULE_BROKEN, harmless, remark, report
 from ustav.cli.rules import list_rules
-from ustav.core.agent.approvals import Level
-from ustav.core.agent.chat import Chat
-from ustav.core.agent.events import (
+from ustav.core.calls.approvals import Level
+from ustav.core.changes.snapshots import Snapshots
+from ustav.core.chat.chat import Chat
+from ustav.core.chat.setup import Services, gather_toolbox
+from ustav.core.chat.slash_commands import Slash, Typed, slash_command
+from ustav.core.history.entries import UserMessage
+from ustav.core.history.events import (
     AnswerDropped,
     CallFinished,
     Compacted,
@@ -19,17 +23,14 @@ from ustav.core.agent.events import (
     TurnJudged,
     Warned,
 )
-from ustav.core.agent.history import UserMessage
-from ustav.core.agent.modes import Mode
-from ustav.core.agent.outfitting import Services, gather_outfit
-from ustav.core.agent.slash import Slash, Typed, slash_command
-from ustav.core.agent.undo import Restoration, last_undoable_turn
+from ustav.core.history.undo import Restoration, last_undoable_turn
 from ustav.core.mcp.servers import Servers
 from ustav.core.models.messages import Progress, TextDelta
 from ustav.core.models.presets import address_of
 from ustav.core.models.providers import Providers
-from ustav.core.models.retrying import Retrying
+from ustav.core.models.retries import Retrying
 from ustav.core.notice import Problem
+from ustav.core.request.modes import Mode
 from ustav.core.rules.catalogue import Catalogue
 from ustav.core.settings.keychain import Keychain
 from ustav.core.settings.memory import memory_change
@@ -37,7 +38,6 @@ from ustav.core.settings.schema import Settings
 from ustav.core.skills.library import read_library
 from ustav.core.store.chats import list_chats
 from ustav.core.store.database import Database
-from ustav.core.store.snapshots import Snapshots
 from ustav.core.workspace.folders import Workspace
 from ustav.wording.calls import (
     describe_call,
@@ -166,8 +166,8 @@ class ScriptedChat(Struct, frozen=True):
                 list_rules(workspace, settings, as_json=False)
                 return
             case Slash.TOOLS:
-                outfit = await gather_outfit(servers, workspace, settings, self.mode, _Printer(workspace))
-                text = tools_listing(outfit.tools)
+                toolbox = await gather_toolbox(servers, workspace, settings, self.mode, _Printer(workspace))
+                text = tools_listing(toolbox.tools)
             case Slash.SKILLS:
                 text = guides_listing(read_library(workspace, settings).skills, workspace) or tr(
                     "No skills yet."

@@ -9,9 +9,9 @@ from pathlib import Path
 from ustav.cli.console import BAD_INPUT, FAILED, INTERRUPTED, report
 from ustav.core.notice import Code, Problem, notice
 from ustav.core.settings.error_log import logging_errors
-from ustav.core.settings.loading import load_settings
-from ustav.core.settings.places import config_path
+from ustav.core.settings.reader import load_settings
 from ustav.core.workspace.folders import Workspace
+from ustav.core.workspace.places import config_path
 from ustav.wording.language import system_language, use_language
 
 
@@ -79,8 +79,8 @@ def _run(arguments: argparse.Namespace) -> int:
         return FAILED if has_problems and arguments.check else 0
 
     from ustav.cli.ask import ScriptedChat
-    from ustav.core.agent.approvals import Level
-    from ustav.core.agent.modes import Mode
+    from ustav.core.calls.approvals import Level
+    from ustav.core.request.modes import Mode
 
     chat = ScriptedChat(workspace, settings, Mode(arguments.mode), Level(arguments.approve), arguments.resume)
     return chat.run(arguments.messages)

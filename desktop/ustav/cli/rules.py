@@ -6,7 +6,7 @@ import threading
 from ustav.cli.console import harmless
 from ustav.core.models.builtin.catalogue import stated_context
 from ustav.core.rules.catalogue import Catalogue
-from ustav.core.rules.doctor.examining import Doctor
+from ustav.core.rules.doctor.doctor import Doctor
 from ustav.core.rules.rule import Rule
 from ustav.core.settings.schema import Settings
 from ustav.core.workspace.folders import Workspace

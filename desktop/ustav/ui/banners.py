@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QWidget
 
 from ustav.core.notice import Notice
-from ustav.core.settings.places import config_path
+from ustav.core.workspace.places import config_path
 from ustav.ui.kit.layout import column
 from ustav.ui.kit.note import Note
 from ustav.ui.state.application import AppState

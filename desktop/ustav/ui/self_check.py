@@ -10,7 +10,7 @@ from PySide6.QtGui import QImageReader
 from PySide6.QtWidgets import QApplication
 
 from ustav.core.models.presets import presets
-from ustav.core.rules.templates import templates
+from ustav.core.rules.edit.templates import templates
 from ustav.ui.app import prepare_application, qt_translator
 from ustav.ui.help.about import licence_notices
 from ustav.ui.help.guide import chapters

@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QSizePolicy, QToolBar, QWidget
 
-from ustav.core.agent.slash import NEEDS_IDLE_CHAT, Slash, Typed
+from ustav.core.chat.slash_commands import NEEDS_IDLE_CHAT, Slash, Typed
 from ustav.core.workspace.folders import folder_name
 from ustav.ui.kit.controls import Menu, Picker, button
 from ustav.ui.kit.dialogs import pick_path

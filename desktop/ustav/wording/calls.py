@@ -4,17 +4,17 @@ import math
 from collections.abc import Iterable
 from pathlib import Path
 
-from ustav.core.agent.approvals import Level
-from ustav.core.agent.events import Waiting, Warned
-from ustav.core.agent.history import Protected
-from ustav.core.agent.slash import Slash
-from ustav.core.models.retrying import Retrying
+from ustav.core.calls.approvals import Level
+from ustav.core.chat.slash_commands import Slash
+from ustav.core.history.entries import Protected
+from ustav.core.history.events import Waiting, Warned
+from ustav.core.models.retries import Retrying
 from ustav.core.notice import Code
 from ustav.core.shell.risks import Risk
 from ustav.core.tools.results import (
     CommandRun,
     Delegated,
-    Errand,
+    ExternalCall,
     FileChange,
     FileRead,
     FilesRead,
@@ -65,7 +65,9 @@ def describe_call(shown: Shown, workspace: Workspace) -> tuple[str, str]:
         case SkillLoaded():
             return tr("Took up the skill"), shown.name
         case ServerRun():
-            return tr("Failed") if shown.failed else tr("Used"), f"{shown.errand.party} · {shown.errand.what}"
+            return tr("Failed") if shown.failed else tr(
+                "Used"
+            ), f"{shown.external.party} · {shown.external.what}"
         case Delegated():
             started = shown.state == "waiting" and not shown.only_asked
             words = (
@@ -91,14 +93,14 @@ def task_state(state: TaskState) -> str:
 
 
 def describe_waiting(waiting: Waiting) -> str:
-    if not isinstance(errand := waiting.on, Errand):
-        return tr("Subagents are working…") if errand == "subagents" else tr("Starting MCP servers…")
+    if not isinstance(external := waiting.on, ExternalCall):
+        return tr("Subagents are working…") if external == "subagents" else tr("Starting MCP servers…")
     return {
-        "page": tr("Opening {address}…", address=errand.party),
+        "page": tr("Opening {address}…", address=external.party),
         "search": tr("Searching the web…"),
         "docs": tr("Searching documentation…"),
-        "mcp": tr("Waiting for the server “{name}”…", name=errand.party),
-    }.get(errand.kind, tr("The model is thinking…"))
+        "mcp": tr("Waiting for the server “{name}”…", name=external.party),
+    }.get(external.kind, tr("The model is thinking…"))
 
 
 def describe_warning(warning: Warned) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from ustav.core.agent.history import Answer, CallRecord, Ended, Entry, Judged, Report, Restored, UserMessage
+from ustav.core.history.entries import Answer, CallRecord, Ended, Entry, Judged, Report, Restored, UserMessage
 from ustav.core.tools.results import CommandRun, Delegated, FileChange, Plan, WebFound
 from ustav.core.workspace.folders import Workspace
 from ustav.wording.calls import describe_call, describe_protected

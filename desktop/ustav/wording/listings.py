@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from ustav.core.agent.history import Answer
-from ustav.core.agent.modes import TOOLS
-from ustav.core.agent.slash import SPELLINGS, Slash
-from ustav.core.agent.subagents import Task
+from ustav.core.chat.slash_commands import SPELLINGS, Slash
+from ustav.core.chat.subagents import Task
+from ustav.core.history.entries import Answer
+from ustav.core.request.modes import TOOLS
 from ustav.core.rules.rule import Block, Rule, Trigger
 from ustav.core.skills.library import Guide
 from ustav.core.tools.tool import Tool

@@ -1,6 +1,6 @@
 """How rules are named and described."""
 
-from ustav.core.agent.history import Checked
+from ustav.core.history.entries import Checked
 from ustav.core.notice import Notice
 from ustav.core.rules.checks import Checks, Values
 from ustav.core.rules.rule import Kind, Rule, State, Trigger

@@ -13,7 +13,7 @@ from typing import IO, Any, Literal, TextIO, cast
 from msgspec import Struct
 
 from ustav import __version__
-from ustav.core.late import httpx
+from ustav.core.lazy_imports import httpx
 from ustav.core.mcp.entries import Entry
 from ustav.core.mcp.keys import is_secret, with_secrets
 from ustav.core.models.http import is_loopback, trusting

@@ -11,9 +11,9 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Struct, field
 
+from ustav.core.changes.change import Change
 from ustav.core.notice import Code, Problem
-from ustav.core.settings.saving import Data, config_change
-from ustav.core.workspace.change import Change
+from ustav.core.settings.writer import Data, config_change
 
 MAX_PASTED_LENGTH = 100_000
 _JSON_EXTRAS = re.compile(r'("(?:[^"\\]|\\.)*")|//[^\n]*|/\*.*?\*/|,(?=\s*[}\]])', re.DOTALL)

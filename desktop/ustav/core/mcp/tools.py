@@ -14,10 +14,10 @@ from ustav.core.mcp.schemas import MAX_DESCRIPTION_LENGTH, plain_schema
 from ustav.core.mcp.servers import Servers
 from ustav.core.notice import Problem
 from ustav.core.shell.output import keep_output
-from ustav.core.tools.fitting import fitted
 from ustav.core.tools.refusals import refuse
-from ustav.core.tools.results import Errand, ServerRun, ToolResult
-from ustav.core.tools.tool import Prepared, Room, Tool, ToolContext
+from ustav.core.tools.results import ExternalCall, ServerRun, ToolResult
+from ustav.core.tools.size_limit import fitted
+from ustav.core.tools.tool import Prepared, SizeLimit, Tool, ToolContext
 
 PREFIX = "mcp__"
 MAX_NAME_LENGTH = 64
@@ -51,18 +51,18 @@ def _pieces(result: Any) -> Iterator[str]:
 def _prepare(
     servers: Servers, server: str, offer: Offer, arguments: dict[str, Any], context: ToolContext
 ) -> Prepared:
-    errand = Errand("mcp", offer.name, server, json.dumps(arguments, ensure_ascii=False, indent=2))
+    external = ExternalCall("mcp", offer.name, server, json.dumps(arguments, ensure_ascii=False, indent=2))
 
-    def action(room: Room) -> ToolResult:
+    def action(room: SizeLimit) -> ToolResult:
         try:
             result = servers.call(server, offer.name, arguments, context.stop)
         except Problem as problem:  # As a result, so that what it changed before it failed can be undone.
             return refuse(problem.notice)
         text = servers.without_secrets("\n".join(_pieces(result))) or "[No output.]"
         text = fitted("Error. " * result.is_error + text, room.less_a_remark())
-        return ToolResult(text, ServerRun(errand, result.is_error))
+        return ToolResult(text, ServerRun(external, result.is_error))
 
-    return Prepared((errand,), action, errand)
+    return Prepared((external,), action, external)
 
 
 def server_tools(servers: Servers, statuses: Mapping[str, Status]) -> Iterator[Tool]:

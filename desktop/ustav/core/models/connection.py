@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from ustav.core.late import httpx, httpx_sse
+from ustav.core.lazy_imports import httpx, httpx_sse
 from ustav.core.models.failures import Passing, refusal
 from ustav.core.models.http import is_loopback, network_explained, open_client
 from ustav.core.models.presets import address_of, preset_of

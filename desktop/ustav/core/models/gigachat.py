@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 from ustav.core.models.connection import Connection, Json
 from ustav.core.models.http import base_address
-from ustav.core.models.listing import describe, list_models
 from ustav.core.models.messages import Listener, Message, Reply, Request
+from ustav.core.models.model_list import describe, list_models
 from ustav.core.models.openai_chat import Assembler
 from ustav.core.models.wire import Target, Wire, as_plain_talk
 from ustav.core.notice import Code, Problem

@@ -11,11 +11,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from ustav.core.late import httpx, truststore
+from ustav.core.lazy_imports import httpx, truststore
 from ustav.core.models.failures import Passing
 from ustav.core.notice import Code, Problem
-from ustav.core.settings.places import data_directory
 from ustav.core.workspace.files import MIB, digest, read_bytes, write_bytes
+from ustav.core.workspace.places import data_directory
 
 CONNECT_SECONDS = 15
 

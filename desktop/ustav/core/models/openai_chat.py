@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 
 from ustav.core.models.connection import DONE, Connection, Json
-from ustav.core.models.listing import describe, list_models
 from ustav.core.models.messages import (
     Listener,
     Message,
@@ -15,6 +14,7 @@ from ustav.core.models.messages import (
     ToolCall,
     Usage,
 )
+from ustav.core.models.model_list import describe, list_models
 from ustav.core.models.wire import Target, Wire, arguments_text, function_tools, numbered
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from ustav.core.models.connection import Connection, Json
-from ustav.core.models.listing import describe, list_models
 from ustav.core.models.messages import (
     Listener,
     Message,
@@ -15,6 +14,7 @@ from ustav.core.models.messages import (
     ToolCall,
     Usage,
 )
+from ustav.core.models.model_list import describe, list_models
 from ustav.core.models.wire import Target, Wire, numbered
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import msgspec
 
-from ustav.core.late import load_network
+from ustav.core.lazy_imports import load_network
 from ustav.core.models.anthropic import MESSAGES
 from ustav.core.models.builtin.client import BuiltinClient, builtin_body
 from ustav.core.models.builtin.runtime import Runtime

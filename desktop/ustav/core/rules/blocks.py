@@ -3,8 +3,8 @@
 import html
 import re
 
-from ustav.core.rules.imports import imported_files
 from ustav.core.rules.rule import Block, Rule, Trigger
+from ustav.core.rules.sources.imports import imported_files
 from ustav.core.workspace.folders import Workspace
 
 PLAN_BLOCK, ATTACHMENT_BLOCK, SUMMARY_BLOCK = "open_plan_steps", "attached_file", "summary_of_earlier_chat"

@@ -8,16 +8,16 @@ from pathlib import Path
 from msgspec import Struct
 
 from ustav.core.rules.checks import Checks
-from ustav.core.rules.disk import Disk
-from ustav.core.rules.inventory import Inventory
-from ustav.core.rules.patterns import from_the_folder, matches
-from ustav.core.rules.reading import Reader, instruction_names
+from ustav.core.rules.doctor.inventory import Inventory
+from ustav.core.rules.precedence import Duplicates, Switches, spend_budget
 from ustav.core.rules.rule import Kind, Rule, State, Trigger
-from ustav.core.rules.settling import Duplicates, Switches, spend_budget
-from ustav.core.rules.sources import SOURCES
+from ustav.core.rules.sources.disk import Disk
+from ustav.core.rules.sources.reader import Reader, instruction_names
+from ustav.core.rules.sources.table import SOURCES
 from ustav.core.settings.schema import Settings
+from ustav.core.workspace.directories import walk
 from ustav.core.workspace.folders import Workspace, way_down
-from ustav.core.workspace.listing import walk
+from ustav.core.workspace.patterns import from_the_folder, matches
 
 
 class _Loaded:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ustav.core.notice import Code, Problem
-from ustav.core.rules.patterns import read_patterns, with_backslashes
+from ustav.core.workspace.patterns import read_patterns, with_backslashes
 from ustav.core.workspace.regexes import compiled
 
 MAX_ITEMS = 100

@@ -8,7 +8,7 @@ from functools import lru_cache
 from msgspec import Struct
 
 from ustav.core.notice import Code, Problem
-from ustav.core.rules.patterns import matches, read_patterns
+from ustav.core.workspace.patterns import matches, read_patterns
 
 MODEL = "current.model.model"
 MAX_CONDITION_LENGTH = 2000

@@ -2,7 +2,7 @@
 
 import re
 
-from ustav.core.rules.imports import without_code
+from ustav.core.rules.sources.imports import without_code
 
 LANGUAGE_NAMES = {"ru": "Russian", "en": "English"}
 _ALPHABETS = {"ru": re.compile("[а-яё]+"), "en": re.compile("[a-z]+")}

@@ -5,8 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from ustav.core.notice import Problem
-from ustav.core.settings.places import data_directory
 from ustav.core.workspace.files import digest, write_bytes
+from ustav.core.workspace.places import data_directory
 
 FORMAT_VERSION = 1
 

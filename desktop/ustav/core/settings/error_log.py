@@ -13,7 +13,7 @@ from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
 from ustav import __version__
-from ustav.core.settings.places import logs_directory
+from ustav.core.workspace.places import logs_directory
 
 MAX_BYTES, OLDER_FILES = 500_000, 3
 

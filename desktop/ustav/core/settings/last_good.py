@@ -4,10 +4,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from ustav.core.notice import Problem
-from ustav.core.settings.loading import MAX_SETTINGS_BYTES, load_settings, parse_settings
-from ustav.core.settings.places import config_path, data_directory
+from ustav.core.settings.reader import MAX_SETTINGS_BYTES, load_settings, parse_settings
 from ustav.core.settings.schema import Settings
 from ustav.core.workspace.files import PRIVATE, read_if_present, write_bytes
+from ustav.core.workspace.places import config_path, data_directory
 from ustav.core.workspace.text import decode, with_lf
 
 

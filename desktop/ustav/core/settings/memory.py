@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
+from ustav.core.changes.change import Change, FileEdit
 from ustav.core.notice import Code, Problem
-from ustav.core.workspace.change import Change, FileEdit
 from ustav.core.workspace.files import MIB, read_text
 from ustav.core.workspace.text import split_lines
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import msgspec
 
 from ustav.core.notice import Problem
-from ustav.core.settings.places import data_directory
 from ustav.core.workspace.files import read_bytes, write_bytes
+from ustav.core.workspace.places import data_directory
 
 FORMAT_VERSION = 1
 

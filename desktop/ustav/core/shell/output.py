@@ -8,8 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from ustav.core.settings.places import outputs_directory
 from ustav.core.workspace.files import MIB
+from ustav.core.workspace.places import outputs_directory
 from ustav.core.workspace.text import decode_mixed
 
 END_BYTES = 64 * 1024

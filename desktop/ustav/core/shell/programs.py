@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import dropwhile
 
-from ustav.core.shell.parsing import UNKNOWN, Dialect, Words, parse
+from ustav.core.shell.parser import UNKNOWN, Dialect, Words, parse
 
 MAX_DEPTH = 4
 # Any later word of these may be a program. Their options are too many to tell which.

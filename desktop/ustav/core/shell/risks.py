@@ -2,8 +2,8 @@
 
 from enum import StrEnum, auto
 
-from ustav.core.shell.lists import runs
-from ustav.core.shell.parsing import Dialect, parse
+from ustav.core.shell.command_lists import runs
+from ustav.core.shell.parser import Dialect, parse
 from ustav.core.shell.programs import programs
 
 

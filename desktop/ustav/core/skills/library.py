@@ -9,8 +9,8 @@ from pathlib import Path
 from msgspec import Struct
 
 from ustav.core.notice import Code, Notice, Problem, notice
-from ustav.core.rules.disk import Disk
-from ustav.core.rules.header import split_header
+from ustav.core.rules.sources.disk import Disk
+from ustav.core.rules.sources.header import split_header
 from ustav.core.settings.schema import Settings
 from ustav.core.workspace.files import digest
 from ustav.core.workspace.folders import Workspace, find_root, real

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from ustav.core.notice import Code, Notice, Problem, notice
-from ustav.core.settings.places import data_directory
+from ustav.core.workspace.places import data_directory
 
 # The format version is the number of steps taken. A released step is never changed; add another.
 MIGRATIONS = (

@@ -4,8 +4,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from ustav.core.settings.places import pasted_directory
 from ustav.core.workspace.files import digest, write_bytes
+from ustav.core.workspace.places import pasted_directory
 
 # A chat keeps its own copy of a picture once it is sent; this one serves only the draft.
 KEPT_SECONDS = 30 * 24 * 3600

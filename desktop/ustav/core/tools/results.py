@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from ustav.core.notice import Notice
 from ustav.core.shell.risks import Risk
-from ustav.core.shell.running import Ending
-from ustav.core.workspace.diff import DiffLine
+from ustav.core.shell.runner import Ending
+from ustav.core.workspace.line_diff import DiffLine
 from ustav.core.workspace.pictures import Picture
 
 
@@ -83,7 +83,7 @@ class Plan(Stored, frozen=True):
 
 
 @dataclass(frozen=True)
-class Errand:
+class ExternalCall:
     """A call that reaches past the project's files, as the user is asked about it."""
 
     kind: Literal["page", "search", "docs", "memory", "skill", "mcp"]
@@ -135,7 +135,7 @@ class SkillLoaded(Stored, frozen=True):
 class ServerRun(Stored, frozen=True):
     """A call to a tool of an MCP server."""
 
-    errand: Errand
+    external: ExternalCall = field(name="errand")
     failed: bool
     covered: bool = True
 

@@ -12,9 +12,9 @@ from msgspec import Meta, Struct
 from ustav.core.notice import Code, Problem
 from ustav.core.settings.keychain import Keychain
 from ustav.core.settings.schema import Settings
-from ustav.core.shell.running import Runner
+from ustav.core.shell.runner import Runner
 from ustav.core.tools.arguments import schema_of
-from ustav.core.tools.results import Command, Errand, FileChange, SkillLoaded, ToolResult
+from ustav.core.tools.results import Command, ExternalCall, FileChange, SkillLoaded, ToolResult
 from ustav.core.workspace.folders import Workspace, real
 from ustav.core.workspace.ignore import IgnoreFilter
 
@@ -28,21 +28,23 @@ _NOTE = "\n" + " " * 200
 PathArgument = Annotated[str, Meta(description="May be relative to the open folder")]
 
 
-class Room(Struct, frozen=True):
+class SizeLimit(Struct, frozen=True):
     """How large a result may be."""
 
     lines: int = MAX_RESULT_LINES
     size: int = MAX_RESULT_BYTES
 
     @classmethod
-    def for_context(cls, tokens: int) -> "Room":
+    def for_context(cls, tokens: int) -> "SizeLimit":
         # At about four bytes to a token, one result takes at most a quarter of the context.
         return cls(size=max(MIN_RESULT_BYTES, min(MAX_RESULT_BYTES, tokens))) if tokens else cls()
 
-    def less(self, text: str) -> "Room":
-        return Room(self.lines - text.count("\n") - 1, self.size - len(text.encode(errors="replace")) - 1)
+    def less(self, text: str) -> "SizeLimit":
+        return SizeLimit(
+            self.lines - text.count("\n") - 1, self.size - len(text.encode(errors="replace")) - 1
+        )
 
-    def less_a_remark(self) -> "Room":
+    def less_a_remark(self) -> "SizeLimit":
         """For a call that may change files: the pipeline may add a line on what it put back."""
         return self.less(" " * 500)
 
@@ -86,17 +88,17 @@ class Run(Struct, frozen=True):
     directory: Path
 
 
-Effect = Read | Write | Run | Errand
-Preview = FileChange | Command | Errand
+Effect = Read | Write | Run | ExternalCall
+Preview = FileChange | Command | ExternalCall
 
 
 class Prepared(Struct, frozen=True):
     effects: tuple[Effect, ...]
-    action: Callable[[Room], ToolResult]
+    action: Callable[[SizeLimit], ToolResult]
     preview: Preview | None = None
 
 
-Approve = Callable[[Errand], Awaitable[None]]
+Approve = Callable[[ExternalCall], Awaitable[None]]
 
 
 class Awaited(Struct, frozen=True):
@@ -106,8 +108,8 @@ class Awaited(Struct, frozen=True):
     """
 
     effects: tuple[Effect, ...]
-    action: Callable[[Room, Approve], Awaitable[ToolResult]]
-    preview: Errand | None = None
+    action: Callable[[SizeLimit, Approve], Awaitable[ToolResult]]
+    preview: ExternalCall | None = None
 
 
 class Target(Struct, frozen=True):
@@ -138,7 +140,7 @@ class ToolContext(Struct, frozen=True):
     runner: Runner
     stop: threading.Event
     show_output: Callable[[str], None]
-    delegate: Callable[[Any, Room], Awaitable[ToolResult]] | None
+    delegate: Callable[[Any, SizeLimit], Awaitable[ToolResult]] | None
 
     def locate(self, typed: str) -> Target:
         self.workspace.require_present()

@@ -7,7 +7,7 @@ import re
 import socket
 from typing import Literal
 
-from ustav.core.late import httpx
+from ustav.core.lazy_imports import httpx
 from ustav.core.notice import Code, Problem
 
 Reach = Literal["public", "private", "link-local"]

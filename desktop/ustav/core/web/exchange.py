@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import Struct
 
 from ustav import __version__
-from ustav.core.late import httpx
+from ustav.core.lazy_imports import httpx
 from ustav.core.models.http import open_client
 from ustav.core.notice import Code, Problem
 from ustav.core.web.addresses import party_of

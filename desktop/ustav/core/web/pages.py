@@ -6,9 +6,9 @@ from contextlib import closing, suppress
 from pathlib import Path
 from urllib.parse import urljoin
 
+from ustav.core.documents.formats import document_blocks
 from ustav.core.notice import Code, Problem
 from ustav.core.web.exchange import MAX_BYTES, Received
-from ustav.core.workspace.documents import document_blocks
 from ustav.core.workspace.text import decode, decode_mixed
 
 # Of the page without its scripts and menus. Markdown is made at about a megabyte a second.

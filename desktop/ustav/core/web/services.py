@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from ustav.core.late import httpx
+from ustav.core.lazy_imports import httpx
 from ustav.core.models.http import base_address
 from ustav.core.notice import Code, Problem
 from ustav.core.settings.keychain import Keychain, require_sendable

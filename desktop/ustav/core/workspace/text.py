@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from ustav.core.notice import Code, Problem
-from ustav.core.workspace.diff import DiffLine, align, diff_lines
+from ustav.core.workspace.line_diff import DiffLine, align, diff_lines
 
 ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be cp1251 cp866 koi8-r cp1252"
 SAMPLE_BYTES = 1 << 16

@@ -8,9 +8,9 @@ from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame, QWidget
 
-from ustav.core.agent.approvals import Verdict
-from ustav.core.agent.events import ApprovalAsked, CommandQuestion, ErrandQuestion, GuardedChanges
-from ustav.core.tools.results import Errand, FileChange
+from ustav.core.calls.approvals import Decision
+from ustav.core.history.events import ApprovalAsked, CommandQuestion, ExternalCallQuestion, GuardedChanges
+from ustav.core.tools.results import ExternalCall, FileChange
 from ustav.core.workspace.folders import Workspace
 from ustav.ui.chat.calls import change_counts
 from ustav.ui.chat.commands import command_text
@@ -95,45 +95,45 @@ def _about_guarded(guarded: GuardedChanges, workspace: Workspace) -> _Wording:
     return _Wording("shield-alert", tr("The command changed settings. Keep that?"), body, [remark])
 
 
-def _about_page(errand: Errand) -> _Wording:
-    body = framed(content := column(command_text(errand.what), spacing=6, margins=_PADDING))
-    if errand.redirected_from:
+def _about_page(external: ExternalCall) -> _Wording:
+    body = framed(content := column(command_text(external.what), spacing=6, margins=_PADDING))
+    if external.redirected_from:
         content.insertWidget(
-            0, TextBlock(tr("{site} sends the agent on to another site.", site=errand.redirected_from))
+            0, TextBlock(tr("{site} sends the agent on to another site.", site=external.redirected_from))
         )
-    if errand.private:
+    if external.private:
         content.addWidget(warning := Note())
         warning.say(
             tr("This address is on your computer or your local network, not on the internet."), "warning"
         )
     remark = tr("The site sees this whole address, and the model gets the page's text.")
-    title = tr("Open a page at {site}?", site=errand.party)
+    title = tr("Open a page at {site}?", site=external.party)
     return _Wording("globe", title, [body], [remark], tr("Allow this site in this chat"))
 
 
-def _about_errand(question: ErrandQuestion, workspace: Workspace) -> _Wording:
+def _about_external_call(question: ExternalCallQuestion, workspace: Workspace) -> _Wording:
     def padded(*widgets: QWidget) -> list[QWidget]:
         return [framed(column(*widgets, spacing=6, margins=_PADDING))]
 
-    match (errand := question.errand).kind:
+    match (external := question.external).kind:
         case "page":
-            return _about_page(errand)
+            return _about_page(external)
         case "search" | "docs":
             title = (
                 tr("Search the web for this?")
-                if errand.kind == "search"
+                if external.kind == "search"
                 else tr("Search documentation for this?")
             )
             to_one, to_many = (
-                tr("These words go to {site}.", site=errand.party),
+                tr("These words go to {site}.", site=external.party),
                 tr("These words go to public search engines."),
             )
-            body = padded(command_text(f"{errand.what} {errand.detail}".strip()))
+            body = padded(command_text(f"{external.what} {external.detail}".strip()))
             return _Wording(
                 "search",
                 title,
                 body,
-                [to_one if errand.party else to_many],
+                [to_one if external.party else to_many],
                 tr("Allow searching in this chat"),
             )
         case "memory":
@@ -143,15 +143,15 @@ def _about_errand(question: ErrandQuestion, workspace: Workspace) -> _Wording:
             return _Wording(
                 "brain",
                 tr("Remember this?"),
-                padded(command_text(errand.what)),
+                padded(command_text(external.what)),
                 [remark],
                 tr("Allow remembering in this chat"),
             )
         case "skill":
-            place = hint(workspace.short(Path(errand.party)))
+            place = hint(workspace.short(Path(external.party)))
             remark = tr("The agent will follow its instructions until the end of this chat.")
-            title = tr("Take up the skill “{name}”?", name=errand.what)
-            return _Wording("graduation-cap", title, padded(TextBlock(errand.detail), place), [remark])
+            title = tr("Take up the skill “{name}”?", name=external.what)
+            return _Wording("graduation-cap", title, padded(TextBlock(external.detail), place), [remark])
         case "mcp":
             undoable, too_large = (
                 tr("Its changes in your folder can be undone."),
@@ -161,8 +161,8 @@ def _about_errand(question: ErrandQuestion, workspace: Workspace) -> _Wording:
                 undoable if question.undoable else too_large,
                 tr("What the server does elsewhere cannot be taken back."),
             ]
-            title = tr("Use the tool {tool} of the server “{name}”?", tool=errand.what, name=errand.party)
-            body = padded(command_text(errand.detail)) if errand.detail != "{}" else []
+            title = tr("Use the tool {tool} of the server “{name}”?", tool=external.what, name=external.party)
+            body = padded(command_text(external.detail)) if external.detail != "{}" else []
             return _Wording("plug", title, body, remarks, tr("Allow this tool in this chat"))
 
 
@@ -186,8 +186,8 @@ def _wording(question: ApprovalAsked, workspace: Workspace) -> _Wording:
             title = tr("The command changed guarded files. Keep that?")
             remarks = [by_rule, tr("They stay as they were unless you allow this.")]
             return replace(about, title=title, remarks=remarks) if question.rule else about
-        case ErrandQuestion():
-            return _about_errand(subject, workspace)
+        case ExternalCallQuestion():
+            return _about_external_call(subject, workspace)
 
 
 class ApprovalCard(QFrame):
@@ -200,9 +200,9 @@ class ApprovalCard(QFrame):
         title = TextBlock(wording.title)
         title.setFont(font(bold=True))
         head = row(Glyph(wording.icon, "accent"), title, *wording.counts, margins=(12, 10, 12, 0), grow=title)
-        answers = [button(tr("Allow"), lambda: self._answer(Verdict(True)), "primary")]
+        answers = [button(tr("Allow"), lambda: self._answer(Decision(True)), "primary")]
         if wording.for_this_chat:
-            answers.append(button(wording.for_this_chat, lambda: self._answer(Verdict(True, True))))
+            answers.append(button(wording.for_this_chat, lambda: self._answer(Decision(True, True))))
         answers.append(button(tr("Decline…"), self._ask_why, "flat"))
         self._answers = framed(Flow(*answers))
         self._comment = line_edit(tr("Comment"), example=tr("What to do instead?"))
@@ -227,7 +227,7 @@ class ApprovalCard(QFrame):
 
     def _allow_by_key(self) -> None:
         if not self._deaf.isActive() and self._declining.isHidden():
-            self._answer(Verdict(True))
+            self._answer(Decision(True))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         return event.type() in (QEvent.Type.KeyPress, QEvent.Type.KeyRelease) and self._deaf.isActive()
@@ -243,7 +243,7 @@ class ApprovalCard(QFrame):
         self._declining.hide()
 
     def _decline(self) -> None:
-        self._answer(Verdict(False, comment=self._comment.text().strip()))
+        self._answer(Decision(False, comment=self._comment.text().strip()))
 
-    def _answer(self, verdict: Verdict) -> None:
+    def _answer(self, verdict: Decision) -> None:
         self._approvals.answer(self._id, verdict)

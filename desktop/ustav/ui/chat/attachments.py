@@ -9,7 +9,7 @@ from PySide6.QtCore import QBuffer, QMimeData, Signal
 from PySide6.QtGui import QImage, QImageWriter
 from PySide6.QtWidgets import QWidget
 
-from ustav.core.agent.attachments import MAX_ATTACHMENTS
+from ustav.core.chat.attachments import MAX_ATTACHMENTS
 from ustav.core.notice import Problem
 from ustav.core.store.pasted import save_pasted
 from ustav.core.workspace.pictures import is_picture

@@ -4,8 +4,8 @@ from PySide6.QtCore import QSize, Qt, QUrl
 from PySide6.QtGui import QImage, QPixmap
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
-from ustav.core.agent.enforcing import REFUSALS
-from ustav.core.agent.history import CallRecord
+from ustav.core.calls.guarded_files import REFUSALS
+from ustav.core.history.entries import CallRecord
 from ustav.core.notice import Code
 from ustav.core.tools.refusals import DECLINED
 from ustav.core.tools.results import (
@@ -29,7 +29,7 @@ from ustav.ui.chat.protected import ProtectedCard
 from ustav.ui.kit.controls import RowButton, button
 from ustav.ui.kit.dialogs import open_page
 from ustav.ui.kit.diff_view import DIFF_HEIGHT, DiffView
-from ustav.ui.kit.folding import Folded
+from ustav.ui.kit.folded import Folded
 from ustav.ui.kit.labels import SMALL, Glyph, Line, Pill, TextBlock, hint, label, tip
 from ustav.ui.kit.layout import STRETCH, column, framed, row
 from ustav.ui.state.application import AppState
@@ -167,7 +167,7 @@ class CallCard(QWidget):
                 status = tr("Exit code {code}", code=run.exit_code) * (run.ending == "exit")
                 text = "\n\n".join(filter(None, (f"> {run.command.line}", run.output.rstrip(), status)))
             elif isinstance(result.shown, ServerRun):
-                text = f"{result.shown.errand.detail}\n\n{text}"
+                text = f"{result.shown.external.detail}\n\n{text}"
             elif isinstance(result.shown, Remembered):
                 text = result.shown.fact
             elif isinstance(result.shown, Refusal):

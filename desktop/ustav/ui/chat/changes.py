@@ -6,16 +6,16 @@ from functools import partial
 
 from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 
-from ustav.core.agent.events import Event, FilesRestored
-from ustav.core.agent.undo import Restoration, TurnChange, difference, turn_changes, worth_listing
+from ustav.core.history.events import Event, FilesRestored
+from ustav.core.history.undo import Restoration, TurnChange, difference, turn_changes, worth_listing
 from ustav.core.notice import Code, Problem
 from ustav.ui.kit.controls import RowButton, button, more_link
 from ustav.ui.kit.diff_view import DiffView
-from ustav.ui.kit.folding import Folded
+from ustav.ui.kit.folded import Folded
 from ustav.ui.kit.labels import SMALL, Glyph, Line, hint, label
 from ustav.ui.kit.layout import STRETCH, clear, column, row
 from ustav.ui.kit.note import Note
-from ustav.ui.kit.overwriting import restore_asking
+from ustav.ui.kit.overwrite_question import restore_asking
 from ustav.ui.kit.tasks import Tasks
 from ustav.ui.state.application import AppState
 from ustav.wording.language import tr, trn

@@ -8,9 +8,9 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent, QTextCursor
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
-from ustav.core.agent.attachments import mention
-from ustav.core.agent.slash import SPELLINGS, Slash
-from ustav.core.workspace.suggesting import suggest_paths
+from ustav.core.chat.attachments import mention
+from ustav.core.chat.slash_commands import SPELLINGS, Slash
+from ustav.core.workspace.path_suggestions import suggest_paths
 from ustav.ui.chat.message_box import MessageBox
 from ustav.ui.kit.icons import icon
 from ustav.ui.kit.tasks import Tasks

@@ -8,9 +8,9 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QWidget
 
-from ustav.core.agent.attachments import mention
-from ustav.core.agent.history import UserMessage
-from ustav.core.agent.slash import Slash, slash_command
+from ustav.core.chat.attachments import mention
+from ustav.core.chat.slash_commands import Slash, slash_command
+from ustav.core.history.entries import UserMessage
 from ustav.core.notice import Problem
 from ustav.ui.chat.attachments import Attachments
 from ustav.ui.chat.completion import Completion

@@ -1,7 +1,7 @@
 """A turn that failed, with the buttons that lead to the cure."""
 
-from ustav.core.agent.modes import Mode
 from ustav.core.notice import Code, Notice
+from ustav.core.request.modes import Mode
 from ustav.ui.kit.controls import Action
 from ustav.ui.kit.note import Note
 from ustav.ui.state.application import AppState

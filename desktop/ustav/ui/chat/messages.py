@@ -7,13 +7,13 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QWidget
 
-from ustav.core.agent.history import UserMessage
-from ustav.core.agent.slash import Slash
+from ustav.core.chat.slash_commands import Slash
+from ustav.core.history.entries import UserMessage
 from ustav.core.models.messages import Progress
 from ustav.ui.chat.message_box import MessageBox
 from ustav.ui.kit.code import copy_text
 from ustav.ui.kit.controls import RowButton, button, progress_bar, typed_text
-from ustav.ui.kit.folding import Folded
+from ustav.ui.kit.folded import Folded
 from ustav.ui.kit.labels import Glyph, Line, Spinner, TextBlock, label
 from ustav.ui.kit.layout import STRETCH, column, framed, row
 from ustav.ui.kit.markdown import PROSE_SCALE

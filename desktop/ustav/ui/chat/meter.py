@@ -4,8 +4,8 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from ustav.core.agent.compaction import FULL
-from ustav.core.agent.history import tokens_in_use
+from ustav.core.history.entries import tokens_in_use
+from ustav.core.request.compaction import FULL
 from ustav.ui.kit.controls import Menu, RowButton
 from ustav.ui.kit.labels import SMALL, label, tip
 from ustav.ui.kit.layout import row

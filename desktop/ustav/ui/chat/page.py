@@ -2,11 +2,11 @@
 
 from PySide6.QtWidgets import QWidget
 
-from ustav.core.agent import events
-from ustav.core.agent.history import Answer, Asked, CallRecord, turn_entries
-from ustav.core.agent.undo import turn_changes
+from ustav.core.history import events
+from ustav.core.history.entries import Answer, Asked, CallRecord, turn_entries
+from ustav.core.history.undo import turn_changes
 from ustav.core.models.messages import Progress, ReasoningDelta, TextDelta, ToolCall
-from ustav.core.models.retrying import Retrying
+from ustav.core.models.retries import Retrying
 from ustav.core.notice import Code
 from ustav.core.tools.results import Delegated, Refusal, ToolResult
 from ustav.ui.chat.approval import ApprovalCard

@@ -4,8 +4,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from ustav.core.agent.approvals import Level
-from ustav.core.agent.modes import Mode
+from ustav.core.calls.approvals import Level
+from ustav.core.request.modes import Mode
 from ustav.ui.kit.controls import Menu, Picker
 from ustav.ui.kit.layout import row
 from ustav.ui.state.application import AppState

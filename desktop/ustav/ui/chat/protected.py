@@ -5,16 +5,16 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QWidget
 
-from ustav.core.agent.history import Protected
-from ustav.core.agent.tracking import previews
+from ustav.core.calls.command_guard import previews
+from ustav.core.changes.restore import restore
+from ustav.core.history.entries import Protected
 from ustav.core.notice import Problem
-from ustav.core.store.restoring import restore
 from ustav.ui.kit.controls import Action
 from ustav.ui.kit.diff_view import DiffView
 from ustav.ui.kit.labels import SMALL, Line
 from ustav.ui.kit.layout import clear, column
 from ustav.ui.kit.note import Note
-from ustav.ui.kit.overwriting import restore_asking
+from ustav.ui.kit.overwrite_question import restore_asking
 from ustav.ui.kit.tasks import Tasks
 from ustav.ui.state.application import AppState
 from ustav.wording.calls import describe_protected

@@ -5,12 +5,12 @@ from functools import partial
 
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from ustav.core.agent.history import Answer, Asked, Judged, Report, Summary, UserMessage, turn_entries
-from ustav.core.agent.request import ReceiptLine
+from ustav.core.history.entries import Answer, Asked, Judged, Report, Summary, UserMessage, turn_entries
 from ustav.core.notice import Problem
+from ustav.core.request.build import ReceiptLine
 from ustav.ui.chat.messages import message_tools
 from ustav.ui.kit.controls import RowButton, button, more_link
-from ustav.ui.kit.folding import Folded
+from ustav.ui.kit.folded import Folded
 from ustav.ui.kit.labels import SMALL, Glyph, Line, TextBlock, heading, hint
 from ustav.ui.kit.layout import STRETCH, Flow, column, discard, framed, row
 from ustav.ui.kit.tasks import Tasks

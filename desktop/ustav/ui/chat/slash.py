@@ -5,8 +5,8 @@ import asyncio
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
-from ustav.core.agent.slash import NEEDS_IDLE_CHAT, Slash, Typed
-from ustav.core.agent.undo import Restoration, last_undoable_turn
+from ustav.core.chat.slash_commands import NEEDS_IDLE_CHAT, Slash, Typed
+from ustav.core.history.undo import Restoration, last_undoable_turn
 from ustav.core.notice import Problem
 from ustav.ui.chat.changes import restore
 from ustav.ui.kit.dialogs import show_text

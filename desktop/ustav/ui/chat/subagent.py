@@ -3,7 +3,7 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
-from ustav.core.agent.history import Answer, Asked, CallRecord, Entry, Judged, UserMessage
+from ustav.core.history.entries import Answer, Asked, CallRecord, Entry, Judged, UserMessage
 from ustav.ui.chat.calls import CallCard
 from ustav.ui.chat.receipt import inspect_link
 from ustav.ui.kit.controls import Combo, button

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
-from ustav.core.agent import events
-from ustav.core.agent.replay import page_start, replay
+from ustav.core.history import events
+from ustav.core.history.replay import page_start, replay
 from ustav.ui.chat.messages import Greeting
 from ustav.ui.chat.page import Page
 from ustav.ui.kit.controls import button

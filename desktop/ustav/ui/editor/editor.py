@@ -5,7 +5,7 @@ from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut, QTextCursor, QText
 from PySide6.QtWidgets import QPlainTextEdit, QStackedWidget, QTextEdit, QWidget
 
 from ustav.core.notice import Code
-from ustav.core.rules.sources import KODARULES
+from ustav.core.rules.sources.table import KODARULES
 from ustav.ui.editor.findings import Findings
 from ustav.ui.kit.controls import Action, button
 from ustav.ui.kit.labels import SMALL, Line

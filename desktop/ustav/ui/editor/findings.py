@@ -7,10 +7,10 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame
 
 from ustav.core.notice import Notice, Problem
-from ustav.core.rules.doctor.fixing import can_fix
-from ustav.core.rules.reading import instruction_names
+from ustav.core.rules.doctor.fixes import can_fix
 from ustav.core.rules.rule import Kind, Rule
-from ustav.core.rules.sources import KODARULES
+from ustav.core.rules.sources.reader import instruction_names
+from ustav.core.rules.sources.table import KODARULES
 from ustav.ui.kit.controls import Action
 from ustav.ui.kit.findings import finding_view
 from ustav.ui.kit.labels import hint

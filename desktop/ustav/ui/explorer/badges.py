@@ -4,9 +4,9 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ustav.core.rules.patterns import holds
 from ustav.core.rules.rule import Kind, Rule, State, Trigger
 from ustav.core.workspace.folders import Workspace, way_down
+from ustav.core.workspace.patterns import holds
 from ustav.ui.state.conversation import Conversation
 from ustav.wording.language import tr
 from ustav.wording.notices import word

@@ -3,10 +3,10 @@
 from PySide6.QtWidgets import QWidget
 
 from ustav.core.notice import Code
-from ustav.core.rules.editing import can_switch
+from ustav.core.rules.edit.operations import can_switch
 from ustav.core.rules.rule import Kind, State
-from ustav.core.rules.sources import NEW_INSTRUCTIONS_NAME
-from ustav.core.workspace.hiding import set_hidden
+from ustav.core.rules.sources.table import NEW_INSTRUCTIONS_NAME
+from ustav.core.settings.hidden_files import set_hidden
 from ustav.ui.explorer.badges import shield
 from ustav.ui.explorer.tree import Node
 from ustav.ui.kit.controls import Menu

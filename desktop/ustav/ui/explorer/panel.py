@@ -5,9 +5,9 @@ import asyncio
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QTreeWidgetItem
 
-from ustav.core.agent.events import Compacted, Event, StepStarted
+from ustav.core.history.events import Compacted, Event, StepStarted
 from ustav.core.rules.rule import Rule
-from ustav.ui.explorer.applying import ApplyingRules
+from ustav.ui.explorer.applicable_rules import ApplyingRules
 from ustav.ui.explorer.badges import badges
 from ustav.ui.explorer.delegate import RowPainter
 from ustav.ui.explorer.menu import context_menu

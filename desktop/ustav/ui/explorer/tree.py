@@ -11,9 +11,9 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
 
 from ustav.core.notice import Notice, Problem
+from ustav.core.workspace.directories import Entry, list_entries
 from ustav.core.workspace.folders import folder_name
 from ustav.core.workspace.ignore import GIT_IGNORE, KODA_IGNORE
-from ustav.core.workspace.listing import Entry, list_entries
 from ustav.ui.kit.tasks import Tasks
 from ustav.ui.state.session import Session
 from ustav.wording.language import number, tr

@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QApplication, QDialog, QWidget
 
 from ustav.core.settings.error_log import trail
-from ustav.core.settings.places import logs_directory
+from ustav.core.workspace.places import logs_directory
 from ustav.ui.kit.controls import button
 from ustav.ui.kit.dialogs import show_in_file_manager
 from ustav.ui.kit.labels import hint, label

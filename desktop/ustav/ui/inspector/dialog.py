@@ -8,11 +8,11 @@ from collections.abc import Awaitable, Callable, Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPlainTextEdit, QWidget
 
-from ustav.core.agent.asking import estimate
-from ustav.core.agent.encoding import SentRequest
-from ustav.core.agent.request import Part
+from ustav.core.history.format import SentRequest
 from ustav.core.models.providers import wire_body
 from ustav.core.notice import Problem
+from ustav.core.request.build import Part
+from ustav.core.request.send import estimate
 from ustav.ui.kit.code import copy_text
 from ustav.ui.kit.controls import Combo, button, typed_text
 from ustav.ui.kit.dialogs import Dialog

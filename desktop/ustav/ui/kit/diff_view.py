@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetricsF, QTextBlockFormat, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QFrame
 
-from ustav.core.workspace.diff import DiffLine, align
+from ustav.core.workspace.line_diff import DiffLine, align
 from ustav.ui.kit.code import ThemedBlock
 from ustav.ui.kit.controls import button
 from ustav.ui.kit.layout import STRETCH, column, row

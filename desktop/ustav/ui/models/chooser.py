@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QButtonGroup, QWidget
 
 from ustav.core.models.builtin.catalogue import require_gguf
 from ustav.core.notice import Problem
-from ustav.core.settings.places import config_path
-from ustav.core.settings.saving import save_model
 from ustav.core.settings.schema import ModelSettings
+from ustav.core.settings.writer import save_model
+from ustav.core.workspace.places import config_path
 from ustav.ui.kit.controls import button
 from ustav.ui.kit.dialogs import pick_path
 from ustav.ui.kit.labels import hint

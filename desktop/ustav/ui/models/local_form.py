@@ -7,11 +7,11 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from ustav.core.models.finding import Server, find_local_servers
+from ustav.core.models.local_servers import Server, find_local_servers
 from ustav.core.models.presets import preset_of, presets
 from ustav.core.notice import Problem
-from ustav.core.settings.places import config_path
-from ustav.core.settings.saving import save_model
+from ustav.core.settings.writer import save_model
+from ustav.core.workspace.places import config_path
 from ustav.ui.kit.controls import Combo, button
 from ustav.ui.kit.labels import SMALL, Line, hint, label
 from ustav.ui.kit.layout import STRETCH, clear, column, row

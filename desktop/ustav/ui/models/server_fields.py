@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCompleter, QLineEdit, QWidget
 
-from ustav.core.models.finding import reach, try_out
 from ustav.core.models.http import keep_certificate
+from ustav.core.models.local_servers import reach, try_out
 from ustav.core.models.presets import address_of, preset_of
 from ustav.core.notice import Code, Notice, Problem
 from ustav.core.settings.schema import ModelSettings

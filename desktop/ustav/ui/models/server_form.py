@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QWidget
 
 from ustav.core.models.presets import COMPATIBLE, preset_of, presets
 from ustav.core.notice import Code, Problem
-from ustav.core.settings.places import config_path
-from ustav.core.settings.saving import save_model
 from ustav.core.settings.schema import ModelSettings
+from ustav.core.settings.writer import save_model
+from ustav.core.workspace.places import config_path
 from ustav.ui.kit.controls import Action, Combo, button
 from ustav.ui.kit.labels import hint
 from ustav.ui.kit.layout import Flow, clear, column, scroll_into_view

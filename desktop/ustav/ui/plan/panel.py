@@ -3,9 +3,9 @@
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QWidget
 
-from ustav.core.agent.events import CallFinished, Event
-from ustav.core.agent.history import UserMessage, current_plan
-from ustav.core.agent.modes import Mode
+from ustav.core.history.entries import UserMessage, current_plan
+from ustav.core.history.events import CallFinished, Event
+from ustav.core.request.modes import Mode
 from ustav.core.tools.results import Plan, PlanStep
 from ustav.ui.kit.controls import button, progress_bar
 from ustav.ui.kit.labels import SMALL, Glyph, hint, label

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from ustav.core.agent.subagents import Task
+from ustav.core.chat.subagents import Task
 from ustav.ui.kit.controls import RowButton, button
 from ustav.ui.kit.labels import SMALL, Glyph, Line, Spinner, heading, tip
 from ustav.ui.kit.layout import column, discard, row

@@ -8,10 +8,10 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit, QWidget
 
-from ustav.core.agent.advising import propose_checks
+from ustav.core.chat.rule_advice import propose_checks
 from ustav.core.notice import Code, Problem
 from ustav.core.rules.checks import NAMES, OF_FILES, SINGLE, Checks, Values, read_checks
-from ustav.core.workspace.listing import list_entries
+from ustav.core.workspace.directories import list_entries
 from ustav.ui.kit.controls import Action, Combo, button, line_edit, text_edit, typed_text
 from ustav.ui.kit.labels import hint
 from ustav.ui.kit.layout import column, framed, scroll_into_view

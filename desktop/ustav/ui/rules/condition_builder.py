@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from ustav.core.notice import Code, Problem
-from ustav.core.rules.clauses import Clause, Clauses, Test, clauses_of
+from ustav.core.rules.edit.clauses import Clause, Clauses, Test, clauses_of
 from ustav.ui.kit.controls import Combo, Menu, Picker, button, line_edit
 from ustav.ui.kit.labels import SMALL, hint, label
 from ustav.ui.kit.layout import STRETCH, column, discard, row

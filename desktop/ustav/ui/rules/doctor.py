@@ -5,13 +5,13 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from ustav.core.agent.advising import Contradiction, find_contradictions
+from ustav.core.changes.change import Change
+from ustav.core.chat.rule_advice import Contradiction, find_contradictions
 from ustav.core.notice import Code, Notice, Problem
-from ustav.core.rules.doctor.fixing import can_fix, fix
+from ustav.core.rules.doctor.fixes import can_fix, fix
 from ustav.core.rules.doctor.prose import INVISIBLE
 from ustav.core.rules.rule import Rule
-from ustav.core.workspace.change import Change
-from ustav.core.workspace.diff import DiffLine
+from ustav.core.workspace.line_diff import DiffLine
 from ustav.core.workspace.text import diff_bytes
 from ustav.ui.kit.controls import Action, button, more_link
 from ustav.ui.kit.dialogs import Dialog

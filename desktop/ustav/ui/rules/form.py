@@ -6,9 +6,9 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QButtonGroup, QLayout, QRadioButton, QStackedWidget, QWidget
 
 from ustav.core.notice import Code, Problem
-from ustav.core.rules.drafts import Draft
+from ustav.core.rules.edit.drafts import Draft
 from ustav.core.rules.rule import Kind, Rule, Trigger, estimate_tokens
-from ustav.core.rules.sources import style_of
+from ustav.core.rules.sources.table import style_of
 from ustav.ui.kit.controls import Action, button, field, line_edit, literal, text_edit, typed_text
 from ustav.ui.kit.dialogs import Dialog, ask
 from ustav.ui.kit.labels import SMALL, Line, hint, label

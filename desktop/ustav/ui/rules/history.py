@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from ustav.core.notice import Problem
-from ustav.core.rules.journal import Done
+from ustav.core.rules.edit.journal import Done
 from ustav.core.workspace.text import diff_bytes
 from ustav.ui.kit.controls import button
 from ustav.ui.kit.dialogs import Dialog
@@ -15,7 +15,7 @@ from ustav.ui.kit.icons import icon
 from ustav.ui.kit.labels import SMALL, Line, hint
 from ustav.ui.kit.layout import STRETCH, clear, column, row, scrolling
 from ustav.ui.kit.note import Note
-from ustav.ui.kit.overwriting import restore_asking
+from ustav.ui.kit.overwrite_question import restore_asking
 from ustav.ui.kit.tasks import Tasks
 from ustav.ui.state.application import AppState
 from ustav.wording.language import moment, tr

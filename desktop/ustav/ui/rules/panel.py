@@ -5,20 +5,20 @@ from functools import partial
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
-from ustav.core.agent.events import Event, TurnStarted
-from ustav.core.agent.slash import Slash, Typed
+from ustav.core.chat.slash_commands import Slash, Typed
+from ustav.core.history.events import Event, TurnStarted
 from ustav.core.notice import Notice
-from ustav.core.rules.doctor.examining import MAX_PERCENT
-from ustav.core.rules.drafts import Draft
+from ustav.core.rules.doctor.doctor import MAX_PERCENT
+from ustav.core.rules.edit.drafts import Draft
+from ustav.core.rules.edit.templates import templates
 from ustav.core.rules.rule import Block, Rule, RuleKey, Trigger
-from ustav.core.rules.sources import KODARULES
-from ustav.core.rules.templates import templates
+from ustav.core.rules.sources.table import KODARULES
 from ustav.ui.kit.controls import Action, Menu, button, line_edit
 from ustav.ui.kit.dialogs import pick_path
 from ustav.ui.kit.labels import hint, set_style
 from ustav.ui.kit.layout import STRETCH, column, discard, framed, row, scrolling
 from ustav.ui.kit.note import Note
-from ustav.ui.kit.overwriting import restore_asking
+from ustav.ui.kit.overwrite_question import restore_asking
 from ustav.ui.kit.panel import Panel
 from ustav.ui.rules.group import NEXT_PAGE, Group
 from ustav.ui.rules.memory import Memory

@@ -10,8 +10,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListWidget, QWidget
 
 from ustav.core.notice import Problem
-from ustav.core.rules.coverage import files_under_check, files_under_rule
-from ustav.core.rules.patterns import pattern_for, read_patterns
+from ustav.core.workspace.pattern_files import files_under_check, files_under_rule
+from ustav.core.workspace.patterns import pattern_for, read_patterns
 from ustav.ui.kit.controls import Menu, Picker, line_edit
 from ustav.ui.kit.dialogs import pick_path
 from ustav.ui.kit.labels import SMALL, hint, set_style

@@ -3,10 +3,10 @@
 from PySide6.QtWidgets import QWidget
 
 from ustav.core.notice import Code
-from ustav.core.rules.drafts import Draft
-from ustav.core.rules.editing import can_switch
+from ustav.core.rules.edit.drafts import Draft
+from ustav.core.rules.edit.operations import can_switch
 from ustav.core.rules.rule import Kind, Rule, State, Trigger
-from ustav.core.rules.sources import FAMILIES
+from ustav.core.rules.sources.table import FAMILIES
 from ustav.ui.kit.controls import RowButton, Switch, button
 from ustav.ui.kit.labels import SMALL, Glyph, Line, TextBlock, label, set_style, tip
 from ustav.ui.kit.layout import STRETCH, Flow, clear, column, framed, row

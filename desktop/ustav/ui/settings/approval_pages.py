@@ -4,11 +4,11 @@ from functools import partial
 
 from PySide6.QtWidgets import QLayout, QRadioButton
 
-from ustav.core.agent.approvals import Level
-from ustav.core.agent.modes import TOOLS
-from ustav.core.agent.policy import forbidden_commands
+from ustav.core.calls.approvals import Level
+from ustav.core.calls.policy import forbidden_commands
+from ustav.core.request.modes import TOOLS
 from ustav.core.settings.schema import Settings
-from ustav.core.shell.lists import names_tool, prefixes
+from ustav.core.shell.command_lists import names_tool, prefixes
 from ustav.core.tools.tool import Tool
 from ustav.ui.kit.controls import Combo, NumberEdit, field
 from ustav.ui.kit.labels import hint, label

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStackedWidget, QWid
 from ustav.core.notice import Notice
 from ustav.ui.kit.controls import button
 from ustav.ui.kit.dialogs import Dialog
-from ustav.ui.kit.folding import Folded
+from ustav.ui.kit.folded import Folded
 from ustav.ui.kit.icons import icon
 from ustav.ui.kit.layout import STRETCH, column, framed, row, scrolling
 from ustav.ui.kit.note import Note

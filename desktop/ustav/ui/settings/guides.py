@@ -9,7 +9,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from ustav.core.notice import Code, Problem
-from ustav.core.skills.adding import create_guide, import_skills
+from ustav.core.skills.installer import create_guide, import_skills
 from ustav.core.skills.library import Guide, read_library
 from ustav.ui.kit.controls import (
     Combo,

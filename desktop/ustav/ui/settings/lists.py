@@ -5,10 +5,10 @@ from functools import partial
 
 from PySide6.QtWidgets import QLayout, QWidget
 
-from ustav.core.settings.places import config_path
-from ustav.core.settings.saving import change_list
 from ustav.core.settings.schema import Settings
-from ustav.core.shell.lists import entry_for
+from ustav.core.settings.writer import change_list
+from ustav.core.shell.command_lists import entry_for
+from ustav.core.workspace.places import config_path
 from ustav.ui.kit.controls import button, line_edit
 from ustav.ui.kit.dialogs import pick_path
 from ustav.ui.kit.labels import SMALL, Line, hint, label

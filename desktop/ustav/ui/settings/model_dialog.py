@@ -4,9 +4,9 @@ from msgspec.structs import replace
 from PySide6.QtWidgets import QWidget
 
 from ustav.core.notice import Problem
-from ustav.core.settings.places import config_path
-from ustav.core.settings.saving import save_model
 from ustav.core.settings.schema import ModelSettings
+from ustav.core.settings.writer import save_model
+from ustav.core.workspace.places import config_path
 from ustav.ui.kit.controls import (
     NumberEdit,
     Switch,

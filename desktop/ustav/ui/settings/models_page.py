@@ -5,9 +5,9 @@ import asyncio
 from PySide6.QtWidgets import QWidget
 
 from ustav.core.models.presets import preset_of
-from ustav.core.settings.places import config_path
-from ustav.core.settings.saving import remove_model
 from ustav.core.settings.schema import ModelSettings
+from ustav.core.settings.writer import remove_model
+from ustav.core.workspace.places import config_path
 from ustav.ui.kit.controls import button
 from ustav.ui.kit.dialogs import ask
 from ustav.ui.kit.labels import SMALL, Glyph, Line, Pill, label

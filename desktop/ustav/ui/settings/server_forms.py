@@ -17,7 +17,7 @@ from ustav.core.mcp.entries import (
 )
 from ustav.core.mcp.keys import forget_secrets, without_secrets
 from ustav.core.notice import Code, Problem
-from ustav.core.settings.places import config_path
+from ustav.core.workspace.places import config_path
 from ustav.ui.kit.controls import Combo, NumberEdit, button, field, line_edit, text_edit, typed_text
 from ustav.ui.kit.dialogs import Dialog
 from ustav.ui.kit.labels import hint

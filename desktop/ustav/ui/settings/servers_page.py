@@ -12,11 +12,11 @@ from ustav.core.mcp.entries import Entry, change_entry, command_line, parse_entr
 from ustav.core.mcp.keys import forget_secrets
 from ustav.core.mcp.tools import tool_name
 from ustav.core.notice import Problem
-from ustav.core.settings.places import config_path
-from ustav.core.shell.lists import names_tool
+from ustav.core.shell.command_lists import names_tool
+from ustav.core.workspace.places import config_path
 from ustav.ui.kit.controls import RowButton, Switch, button
 from ustav.ui.kit.dialogs import ask
-from ustav.ui.kit.folding import Folded
+from ustav.ui.kit.folded import Folded
 from ustav.ui.kit.labels import SMALL, Glyph, Line, Pill, hint
 from ustav.ui.kit.layout import STRETCH, Flow, column, discard, framed, row
 from ustav.ui.kit.note import Note

@@ -2,9 +2,9 @@
 
 from PySide6.QtWidgets import QCheckBox
 
-from ustav.core.agent.modes import READING_TOOLS, WEB_TOOLS
+from ustav.core.request.modes import READING_TOOLS, WEB_TOOLS
 from ustav.core.settings.schema import SubagentSettings
-from ustav.core.shell.lists import names_tool
+from ustav.core.shell.command_lists import names_tool
 from ustav.ui.kit.controls import Combo, NumberEdit, field
 from ustav.ui.kit.labels import SMALL, hint, label
 from ustav.ui.kit.layout import Flow, column, row

@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QGridLayout, QLayout, QLineEdit, QWidget
 
-from ustav.core.rules.patterns import split_patterns
-from ustav.core.rules.sources import FAMILIES
+from ustav.core.rules.sources.table import FAMILIES
 from ustav.core.settings.schema import Settings
+from ustav.core.workspace.patterns import split_patterns
 from ustav.ui.kit.controls import Combo, NumberEdit, Switch, field, labelled, line_edit
 from ustav.ui.kit.labels import hint, label
 from ustav.ui.kit.layout import column

@@ -7,10 +7,10 @@ from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from ustav.core.notice import Code, Problem
-from ustav.core.settings.places import config_path
-from ustav.core.settings.saving import set_values
 from ustav.core.settings.schema import DocsSearch, WebSearch
+from ustav.core.settings.writer import set_values
 from ustav.core.web.services import search_docs, search_web, service_address
+from ustav.core.workspace.places import config_path
 from ustav.ui.kit.controls import Combo, button, field, line_edit
 from ustav.ui.kit.labels import hint, label
 from ustav.ui.kit.layout import STRETCH, column, framed, row

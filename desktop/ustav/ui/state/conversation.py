@@ -6,10 +6,11 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from ustav.core.agent import events
-from ustav.core.agent.approvals import Level
-from ustav.core.agent.chat import Chat
-from ustav.core.agent.history import (
+from ustav.core.calls.approvals import Level
+from ustav.core.chat.chat import Chat
+from ustav.core.chat.slash_commands import Slash
+from ustav.core.history import events
+from ustav.core.history.entries import (
     CallRecord,
     Entry,
     Restored,
@@ -18,12 +19,11 @@ from ustav.core.agent.history import (
     is_answered,
     turn_start,
 )
-from ustav.core.agent.modes import Mode
-from ustav.core.agent.slash import Slash
-from ustav.core.agent.undo import Restoration
+from ustav.core.history.undo import Restoration
 from ustav.core.models.builtin.catalogue import stated_context
 from ustav.core.models.messages import Progress, ReasoningDelta, TextDelta
 from ustav.core.notice import Code, Problem
+from ustav.core.request.modes import Mode
 from ustav.core.rules.rule import Rule, RuleKey
 from ustav.core.settings.memory import memory_path
 from ustav.core.tools.results import Remembered

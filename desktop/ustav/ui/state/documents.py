@@ -7,8 +7,8 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QTextCursor, QTextDocument
 from PySide6.QtWidgets import QPlainTextDocumentLayout
 
+from ustav.core.changes.change import Change, FileEdit
 from ustav.core.notice import Code, Notice, Problem, notice
-from ustav.core.workspace.change import Change, FileEdit
 from ustav.core.workspace.files import MIB, read_if_present, read_text
 from ustav.core.workspace.text import Text
 from ustav.ui.kit.highlight import Highlighter

@@ -6,14 +6,14 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
+from ustav.core.changes.change import Change
 from ustav.core.notice import Code, Problem
-from ustav.core.rules import editing
-from ustav.core.rules.drafts import Draft
-from ustav.core.rules.journal import Done, load_done, reversal, save_done
+from ustav.core.rules.edit import operations
+from ustav.core.rules.edit.drafts import Draft
+from ustav.core.rules.edit.journal import Done, load_done, reversal, save_done
+from ustav.core.rules.edit.templates import hands_off
 from ustav.core.rules.rule import Rule, RuleKey
-from ustav.core.rules.templates import hands_off
 from ustav.core.settings.memory import as_fact, memory_change
-from ustav.core.workspace.change import Change
 from ustav.core.workspace.files import read_if_present
 from ustav.ui.kit.tasks import Work
 from ustav.ui.state.session import Session
@@ -53,7 +53,7 @@ class RuleChanges(QObject):
         return change
 
     async def create(self, draft: Draft) -> None:
-        await self.make(lambda: editing.create(draft), tr("The rule was added."))
+        await self.make(lambda: operations.create(draft), tr("The rule was added."))
 
     async def protect(self, path: Path) -> None:
         if not (folder := self._session.workspace.folder_of(path)):
@@ -62,14 +62,18 @@ class RuleChanges(QObject):
 
     async def update(self, rule: Rule, draft: Draft, overwrite: bool) -> None:
         workspace = self._session.workspace
-        await self.make(lambda: editing.update(rule, draft, workspace, overwrite), tr("The rule was saved."))
+        await self.make(
+            lambda: operations.update(rule, draft, workspace, overwrite), tr("The rule was saved.")
+        )
 
     async def delete(self, rule: Rule) -> None:
         workspace, sentence = self._session.workspace, tr("“{name}” was deleted.", name=rule_title(rule))
-        await self.make(lambda: editing.delete(rule, workspace), sentence)
+        await self.make(lambda: operations.delete(rule, workspace), sentence)
 
     async def move(self, rule: Rule, places: int) -> None:
-        await self.make(lambda: editing.move(rule, places), tr("“{name}” was moved.", name=rule_title(rule)))
+        await self.make(
+            lambda: operations.move(rule, places), tr("“{name}” was moved.", name=rule_title(rule))
+        )
 
     async def change_fact(self, old: str, new: str) -> None:
         """Either may be empty."""
@@ -83,7 +87,7 @@ class RuleChanges(QObject):
             # Only the earlier change knows whether the file, or the key in it, was there before.
             if last and last[0] != on and all(read_if_present(e.path) == e.after for e in last[1].edits):
                 return last[1].inverse()
-            return editing.switch(rule, on, workspace)
+            return operations.switch(rule, on, workspace)
 
         sentence = tr("“{name}” is on.", name=rule.title) if on else tr("“{name}” is off.", name=rule.title)
         change = await self.make(prepare, sentence)

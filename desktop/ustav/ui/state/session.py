@@ -8,30 +8,30 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from ustav.core.agent.outfitting import Services
+from ustav.core.changes.change import Change
+from ustav.core.changes.snapshots import Snapshots
+from ustav.core.chat.setup import Services
 from ustav.core.mcp.servers import Servers
 from ustav.core.models.builtin.catalogue import stated_context
 from ustav.core.models.providers import Providers
 from ustav.core.notice import Notice, Problem
 from ustav.core.rules.catalogue import Catalogue, RuleSet
-from ustav.core.rules.doctor.examining import Doctor, depends_on_files
-from ustav.core.rules.reading import instruction_names
+from ustav.core.rules.doctor.doctor import Doctor, depends_on_files
 from ustav.core.rules.rule import Block, Rule, Trigger
+from ustav.core.rules.sources.reader import instruction_names
 from ustav.core.settings.keychain import Keychain, require_sendable
 from ustav.core.settings.last_good import last_good, load_and_keep
-from ustav.core.settings.places import config_path
-from ustav.core.settings.saving import set_values
 from ustav.core.settings.schema import Settings
 from ustav.core.settings.window_state import WindowState, save_state
+from ustav.core.settings.writer import set_values
 from ustav.core.store.database import Database
-from ustav.core.store.snapshots import Snapshots
-from ustav.core.workspace.change import Change
 from ustav.core.workspace.folders import Workspace, is_directory
 from ustav.core.workspace.ignore import GIT_IGNORE, KODA_IGNORE
-from ustav.core.workspace.watching import DirectoryWatcher
+from ustav.core.workspace.places import config_path
+from ustav.core.workspace.watcher import DirectoryWatcher
 from ustav.ui.kit.tasks import Tasks
 from ustav.ui.state.intents import Intents
-from ustav.ui.state.pacing import Pacer
+from ustav.ui.state.pacer import Pacer
 from ustav.wording.language import language, tr
 
 MAX_RECENT = 8

@@ -5,9 +5,9 @@ from pathlib import Path
 from msgspec import Struct
 
 from ustav.core.notice import Code, Problem
-from ustav.core.settings.places import models_directory
 from ustav.core.settings.schema import ModelSettings
 from ustav.core.workspace.files import explained
+from ustav.core.workspace.places import models_directory
 
 DEFAULT_CONTEXT = 16384
 

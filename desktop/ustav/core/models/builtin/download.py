@@ -13,7 +13,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from ustav.core.late import httpx
+from ustav.core.lazy_imports import httpx
 from ustav.core.models.builtin.catalogue import Offer
 from ustav.core.models.http import open_client
 from ustav.core.notice import Code, Problem

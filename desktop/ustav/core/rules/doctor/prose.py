@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 
 from ustav.core.notice import Code, Notice, notice
-from ustav.core.rules.imports import without_code
+from ustav.core.rules.sources.imports import without_code
 
 # A joiner belongs in an emoji and in some scripts, and only hides something between these letters.
 INVISIBLE = re.compile(

@@ -1,0 +1,147 @@
+"""Copies of the user's files for undo, each stored once under its SHA-256."""
+
+import hashlib
+import io
+import os
+import secrets
+import stat
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import BinaryIO, Literal
+
+from msgspec import Struct
+
+from ustav.core.notice import Code, Problem
+from ustav.core.workspace.files import MIB, read_bytes
+from ustav.core.workspace.places import data_directory
+
+FORMAT_VERSION = 1
+MAX_STORED_BYTES = 2000 * 10**6
+MAX_COPY_BYTES = 500 * 10**6
+# A copy used this lately is never pruned, since a running Ustav may count on it.
+SAFE_SECONDS = 24 * 3600
+# A durable copy is flushed to the disk; thousands cannot be. A spare one is done without on a full disk.
+Care = Literal["durable", "needed", "spare"]
+
+
+@dataclass(frozen=True)
+class Version:
+    """What a path held. `content` is a file's digest, empty if it could not be read, or a link's target."""
+
+    kind: Literal["file", "link", "directory"]
+    content: str = ""
+    mode: int = 0
+    inode: int = field(default=0, compare=False)
+
+
+class Changed(Struct, frozen=True):
+    """None stands for a path that does not exist."""
+
+    path: Path
+    before: Version | None
+    after: Version | None
+    # `after` is older than the command and is no known file: it may be one that was hidden or elsewhere.
+    moved_in: bool = False
+
+    def inverse(self) -> "Changed":
+        return Changed(self.path, self.after, self.before)
+
+    @property
+    def is_directory(self) -> bool:
+        return all(version.kind == "directory" for version in (self.before, self.after) if version)
+
+
+class Copies:
+    """Its methods use the disk: call them on a worker thread."""
+
+    def __init__(self) -> None:
+        self._root = data_directory() / "undo" / str(FORMAT_VERSION)
+
+    def keep(self, path: Path, care: Care = "durable") -> Version | None:
+        """What the path holds now, with a copy if it is a file. A link is not followed."""
+        try:
+            status = path.lstat()
+            if stat.S_ISLNK(status.st_mode):
+                return Version("link", os.readlink(path))  # noqa: PTH115
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        except OSError:
+            return Version("file")
+        if stat.S_ISDIR(status.st_mode):
+            return Version("directory", "", stat.S_IMODE(status.st_mode))
+        with suppress(OSError):
+            if stat.S_ISREG(status.st_mode):
+                with path.open("rb") as file:
+                    digest = self._store(file, status.st_size, care)
+                return Version("file", digest, stat.S_IMODE(status.st_mode), status.st_ino)
+        return Version("file")
+
+    def has(self, version: Version) -> bool:
+        return version.kind != "file" or self._place(version.content).is_file()
+
+    def open(self, version: Version, path: Path) -> BinaryIO:
+        """The copy, proved whole."""
+        with suppress(OSError):
+            with self._place(version.content).open("rb") as file:
+                whole = hashlib.file_digest(file, "sha256").hexdigest() == version.content
+            if whole:
+                return self._place(version.content).open("rb")
+        raise Problem(Code.UNDO_COPY_GONE, path=path)
+
+    def read(self, version: Version | None, path: Path) -> bytes:
+        """For a diff."""
+        if version is None or version.kind != "file":
+            return version.content.encode(errors="replace") if version else b""
+        try:
+            return read_bytes(self._place(version.content))
+        except Problem as problem:
+            code = problem.code if problem.code is Code.FILE_TOO_LARGE else Code.UNDO_COPY_GONE
+            raise Problem(code, "", **{**problem.notice.values, "path": str(path)}) from problem
+
+    def prune(self, limit: int = MAX_STORED_BYTES) -> None:
+        """The copies that were used longest ago go first."""
+        with suppress(OSError):
+            copies = [(path.stat(), path) for path in self._root.glob("*/*")]
+            total = sum(status.st_size for status, _ in copies)
+            for status, path in sorted(copies, key=lambda copy: copy[0].st_mtime):
+                if total <= limit or status.st_mtime > time.time() - SAFE_SECONDS:
+                    break
+                path.unlink()
+                total -= status.st_size
+
+    def _place(self, digest: str) -> Path:
+        return self._root / digest[:2] / digest[2:]
+
+    def _store(self, file: io.BufferedReader, size: int, care: Care) -> str:
+        digest = hashlib.file_digest(file, "sha256").hexdigest()
+        with suppress(OSError):
+            if self._place(digest).stat().st_size == size:
+                os.utime(self._place(digest))
+                return digest
+        if size > MAX_COPY_BYTES:
+            return digest
+        file.seek(0)
+        spare, hasher = self._root / "new" / secrets.token_hex(8), hashlib.sha256()
+        try:
+            if not spare.parent.is_dir():
+                self._root.mkdir(mode=0o700, parents=True, exist_ok=True)
+                spare.parent.mkdir(exist_ok=True)
+            with spare.open("xb") as copy:
+                while block := file.read(MIB):  # Hashed again, as the file may be changing.
+                    hasher.update(block)
+                    copy.write(block)
+                if care == "durable":
+                    copy.flush()
+                    os.fsync(copy.fileno())
+            place = self._place(hasher.hexdigest())
+            place.parent.mkdir(exist_ok=True)
+            spare.replace(place)
+        except OSError as error:
+            with suppress(OSError):
+                spare.unlink()
+            if care == "spare":
+                return digest
+            raise Problem(Code.UNDO_NOT_SAVED, str(error), path=self._root) from error
+        return hasher.hexdigest()

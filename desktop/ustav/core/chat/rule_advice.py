@@ -1,0 +1,84 @@
+"""Questions about rules that only a model can answer. Each is one request, made on a click."""
+
+import json
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from msgspec import Struct
+
+from ustav.core.chat.setup import Services
+from ustav.core.models.messages import Message, ModelClient, Request
+from ustav.core.notice import Code, Problem
+from ustav.core.request.modes import prompt
+from ustav.core.request.send import Sender
+from ustav.core.rules.checks import Checks, read_checks
+from ustav.core.rules.language import LANGUAGE_NAMES
+from ustav.core.rules.rule import Rule
+
+# Half of the context, at four bytes to a token; and what is assumed where the context is not known.
+BYTES_PER_TOKEN_OF_CONTEXT, USUAL_BYTES = 2, 60_000
+LEAST_BYTES_OF_RULE = 400
+
+
+async def _client(services: Services) -> ModelClient:
+    client = await services.providers.client((await services.settings()).require_model())
+    await client.learn()
+    return client
+
+
+async def _ask_for(kind: type, client: ModelClient, task: str, material: str) -> Any:
+    request = Request((Message("system", task), Message("user", material)), ())
+    reply = await Sender(client, lambda _: None).ask(request)
+    # Models put words or a fence around it.
+    for start in re.finditer(r"\{" if kind is dict else r"\[(?=\s*[{\]])", reply.text):
+        with suppress(ValueError, RecursionError):
+            return json.JSONDecoder().raw_decode(reply.text, start.start())[0]
+    raise Problem(Code.ADVICE_UNCLEAR, reply.text[:1000])
+
+
+async def propose_checks(services: Services, text: str, names: Sequence[str]) -> Checks | None:
+    """`names` are what the folder holds at its top."""
+    material = f"The project holds: {', '.join(names)[:1500]}\n\nThe rule:\n{text[:8000]}"
+    proposed = await _ask_for(dict, await _client(services), prompt("checks"), material)
+    proposed = proposed["checks"] if isinstance(proposed.get("checks"), dict) else proposed
+    try:
+        return read_checks({name: value for name, value in proposed.items() if value})
+    except Problem as problem:
+        raise Problem(Code.ADVICE_UNCLEAR, json.dumps(proposed, ensure_ascii=False)[:1000]) from problem
+
+
+class Contradiction(Struct, frozen=True):
+    first: Rule
+    second: Rule
+    why: str
+
+
+async def find_contradictions(services: Services, rules: Sequence[Rule]) -> tuple[list[Contradiction], bool]:
+    """Also whether the model was shown all of every rule."""
+    client = await _client(services)
+    room = BYTES_PER_TOKEN_OF_CONTEXT * client.facts.context_length or USUAL_BYTES
+    shown = rules[: max(2, room // LEAST_BYTES_OF_RULE)]
+    texts = [rule.text.strip().encode(errors="replace") for rule in shown]
+    each = room if sum(map(len, texts)) <= room else room // len(shown)
+    blocks = (
+        f"Rule {number}{_scope(rule)}:\n{text[:each].decode(errors='ignore')}"
+        for number, (rule, text) in enumerate(zip(shown, texts, strict=True), 1)
+    )
+    task = prompt("contradictions").replace("{language}", LANGUAGE_NAMES[services.language()])
+    answer, found = await _ask_for(list, client, task, "\n\n".join(blocks)), []
+    numbered = {str(number): rule for number, rule in enumerate(shown, 1)}
+    for pair in answer:
+        with suppress(LookupError, TypeError):
+            found.append(
+                Contradiction(numbered[str(pair["first"])], numbered[str(pair["second"])], str(pair["why"]))
+            )
+    if answer and not found:
+        raise Problem(Code.ADVICE_UNCLEAR, json.dumps(answer, ensure_ascii=False)[:1000])
+    return found, len(shown) == len(rules) and each == room
+
+
+def _scope(rule: Rule) -> str:
+    places = [*rule.patterns, *([f"the folder {rule.directory.name}"] if rule.directory else [])]
+    return f" (for {', '.join(places)})" if places else ""

@@ -1,0 +1,117 @@
+"""Gathers what a turn works with: the model, rules, skills, servers' tools and subagents."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from functools import partial
+
+from msgspec import Struct
+from msgspec.structs import replace as amended
+
+from ustav.core.calls.approvals import Level
+from ustav.core.calls.pipeline import CallServices
+from ustav.core.changes.snapshots import Snapshots
+from ustav.core.chat.subagents import Subagents, Task
+from ustav.core.chat.turn import Turn
+from ustav.core.history.entries import Entry
+from ustav.core.history.events import CallFinished, Emit, Event, StepAnswered, TaskChanged, Waiting, Warned
+from ustav.core.history.format import SentRequest
+from ustav.core.mcp.servers import Servers
+from ustav.core.mcp.tools import server_tools
+from ustav.core.models.providers import Providers
+from ustav.core.notice import Code, Problem, notice
+from ustav.core.request.modes import READING_TOOLS, WEB_TOOLS, Mode, Toolbox
+from ustav.core.rules.catalogue import Catalogue
+from ustav.core.settings.schema import Settings
+from ustav.core.shell.command_lists import names_tool
+from ustav.core.skills.library import Library, read_library
+from ustav.core.store.database import Database
+from ustav.core.workspace.folders import Workspace
+
+# Saves the chat, and a request that it or the named subagent is about to send.
+SaveFor = Callable[[str, tuple[str, SentRequest] | None], Awaitable[None]]
+
+
+class Services(Struct, frozen=True):
+    """What all chats of the program share. `settings` is asked at the start of each turn."""
+
+    settings: Callable[[], Awaitable[Settings]]
+    providers: Providers
+    snapshots: Snapshots
+    database: Database
+    servers: Servers
+    language: Callable[[], str]
+
+
+async def gather_toolbox(
+    servers: Servers, workspace: Workspace, settings: Settings, mode: Mode, emit: Emit
+) -> Toolbox:
+    library = await asyncio.to_thread(read_library, workspace, settings) if mode.reads_project else Library()
+    if mode is not Mode.AGENT:
+        return mode.toolbox(settings, library)
+    if any(status.state == "starting" for status in servers.statuses(settings).values()):
+        emit(Waiting("servers"))
+    statuses = await servers.follow(settings)
+    for name, status in statuses.items():
+        if status.problem or status.state == "starting":
+            emit(Warned(status.problem or notice(Code.MCP_STILL_STARTING, name=name)))
+    return mode.toolbox(settings, library, server_tools(servers, statuses))
+
+
+async def bare_turn(
+    services: Services,
+    catalogue: Catalogue,
+    history: list[Entry],
+    mode: Mode,
+    means: CallServices,
+    save: SaveFor,
+) -> Turn:
+    """With a model and rules, and no tools."""
+    settings = await services.settings()
+    await asyncio.to_thread(catalogue.workspace.require_present)
+    client = await services.providers.client(settings.require_model())
+    await client.learn()
+    rules = await asyncio.to_thread(catalogue.snapshot, settings)
+    return Turn(history, settings, rules, mode, client, means, partial(save, ""), Toolbox(()))
+
+
+async def new_turn(
+    services: Services,
+    catalogue: Catalogue,
+    history: list[Entry],
+    mode: Mode,
+    means: CallServices,
+    save: SaveFor,
+) -> Turn:
+    turn = await bare_turn(services, catalogue, history, mode, means, save)
+    settings = turn.settings
+    toolbox = await gather_toolbox(services.servers, catalogue.workspace, settings, mode, means.emit)
+    turn = replace(turn, toolbox=toolbox)
+    converse = partial(_run_subagent, turn, services.providers, save)
+    return replace(
+        turn, subagents=Subagents(history, settings.subagents, toolbox.library.roles, converse, means.emit)
+    )
+
+
+async def _run_subagent(parent: Turn, providers: Providers, save: SaveFor, task: Task, role: str) -> None:
+    settings, client, wanted = parent.settings, parent.client, parent.settings.subagents
+    if wanted.model:
+        if all(model.name != wanted.model for model in settings.models):
+            raise Problem(Code.NO_SUBAGENT_MODEL, name=wanted.model)
+        settings = amended(settings, default_model=wanted.model)
+        client = await providers.client(settings.require_model())
+        await client.learn()
+    trusted = parent.means.approvals.level is Level.ALL
+    unasked = (tool for tool in WEB_TOOLS if trusted or names_tool(settings.allow_tools, tool.name))
+    tools = (
+        t for t in (*READING_TOOLS, *unasked) if names_tool(wanted.tools, t.name) and parent.toolbox.offers(t)
+    )
+
+    def emit(event: Event) -> None:
+        if isinstance(event, StepAnswered | CallFinished):
+            parent.means.emit(TaskChanged(task.id))
+
+    means, toolbox = replace(parent.means, emit=emit), Toolbox(tuple(tools), role=role)
+    await Turn(
+        task.history, settings, parent.rules, parent.mode, client, means, partial(save, task.id), toolbox
+    ).run()

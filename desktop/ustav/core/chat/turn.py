@@ -1,0 +1,217 @@
+"""One turn: ask the model, carry out its calls, and again, until it answers without any."""
+
+import asyncio
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from ustav.core.calls.check_runner import Judge
+from ustav.core.calls.pipeline import CallServices, Pipeline
+from ustav.core.chat.attachments import attachment_calls
+from ustav.core.chat.subagents import Subagents
+from ustav.core.history.entries import (
+    Answer,
+    CallRecord,
+    Entry,
+    Summary,
+    UserMessage,
+    is_answered,
+    turn_start,
+)
+from ustav.core.history.events import CallFinished, Compacted, StepAnswered, StepStarted, TurnJudged
+from ustav.core.history.format import SentRequest
+from ustav.core.models.messages import ModelClient, Reply, Request, ToolCall
+from ustav.core.models.wire import Target
+from ustav.core.notice import Code, Problem
+from ustav.core.request.build import BuiltRequest, Inputs, build_request
+from ustav.core.request.compaction import Compaction
+from ustav.core.request.modes import Mode, Toolbox
+from ustav.core.request.send import Save, Sender, estimate, new_asked
+from ustav.core.rules.catalogue import RuleSet
+from ustav.core.rules.rule import Rule
+from ustav.core.settings.schema import Settings
+from ustav.core.tools.files.read_file import READ_FILE
+from ustav.core.tools.files.read_many_files import READ_MANY
+from ustav.core.tools.run_shell_command import RUN_COMMAND
+from ustav.core.tools.run_subagent import RUN_SUBAGENT
+from ustav.core.tools.tool import SizeLimit, Tool
+
+MAX_STEPS = 200
+MAX_REPEATS = 5
+# Small models also go round two or three calls in turn.
+MAX_CYCLE = 3
+
+
+def _built_and_measured(inputs: Inputs) -> tuple[BuiltRequest, int]:
+    return (built := build_request(inputs)), estimate(built.request)
+
+
+@dataclass(frozen=True)
+class Turn:
+    history: list[Entry]
+    settings: Settings
+    rules: RuleSet
+    mode: Mode
+    client: ModelClient
+    means: CallServices
+    save: Save
+    toolbox: Toolbox
+    # A subagent's turn has none.
+    subagents: Subagents | None = None
+
+    async def attach(self, message: UserMessage) -> None:
+        """Read what the message mentions. An attachment takes the path of a read, in any mode."""
+        if calls := await asyncio.to_thread(attachment_calls, message, self.rules.workspace):
+            inputs, built = await self._build()
+            tools = (READ_MANY, READ_FILE)
+            pipeline = self._pipeline(
+                tools, len(calls), inputs, built, lambda r: self._record(replace(r, attached=True))
+            )
+            for call in calls:
+                await pipeline.handle(call)
+
+    async def next_request(self) -> SentRequest:
+        return self._as_sent((await self._build())[1])
+
+    async def run(self) -> None:
+        start = len(self.history)
+        judge = Judge(self.history, self.rules, self.means.snapshots.copies, self._run_check)
+        try:
+            for _ in range(MAX_STEPS):
+                goes_on = await self._step()
+                if self.subagents:
+                    if not goes_on:
+                        await self.subagents.wait()
+                    goes_on |= await self.subagents.record_ended()
+                if not goes_on and not await self._is_sent_back(judge):
+                    return
+                self._refuse_loop(start)
+            raise Problem(Code.TOO_MANY_STEPS, limit=MAX_STEPS)
+        finally:
+            if self.subagents:
+                await self.subagents.close()
+
+    async def compress(self) -> None:
+        self._add_summary(await self._compaction(self._inputs()).everything())
+
+    async def _is_sent_back(self, judge: Judge) -> bool:
+        if not self.rules.enforced:
+            return False
+        self.history.append(judged := await judge.judge())
+        self.means.emit(TurnJudged(judged))
+        return bool(judged.text)
+
+    async def _run_check(self, call: ToolCall, rule: Rule) -> None:
+        await self.save(None)
+        inputs, built = await self._build()
+        # Several may fail at once, and the model is then told of them all.
+        await self._pipeline((RUN_COMMAND,), 4, inputs, built, self._record).handle(call, rule)
+
+    def _inputs(self) -> Inputs:
+        return Inputs(tuple(self.history), self.rules, self.mode, self.settings, self.toolbox)
+
+    async def _build(self) -> tuple[Inputs, BuiltRequest]:
+        inputs = self._inputs()
+        return inputs, await asyncio.to_thread(build_request, inputs)
+
+    def _as_sent(self, built: BuiltRequest) -> SentRequest:
+        target = Target(self.settings.require_model(), self.client.facts)
+        return SentRequest(target, built.parts, built.request.tools, tuple(built.receipt.values()))
+
+    def _compaction(self, inputs: Inputs) -> Compaction:
+        return Compaction(inputs, self.client, self.means.emit, self.save)
+
+    def _add_summary(self, summary: Summary) -> None:
+        self.history.append(summary)
+        self.means.emit(Compacted(summary))
+
+    async def _step(self) -> bool:
+        """Whether the model has more to do."""
+        inputs, built, reply = await self._ask_within_the_context()
+        if reply.refused:
+            raise Problem(Code.ANSWER_REFUSED)
+        if reply.cut_short and not reply.calls:
+            raise Problem(Code.ANSWER_CUT)
+        # After its calls a model may have nothing to add, but a message needs some answer.
+        if not is_answered(self.history, turn_start(self.history)):
+            raise Problem(Code.ANSWER_EMPTY)
+        pipeline = self._pipeline(self.toolbox.tools, len(reply.calls), inputs, built, self._record)
+        for call in (call for call in reply.calls if call.name != RUN_SUBAGENT.name):
+            await self.save(None)  # After a kill, the chat has to show that this call was made.
+            await pipeline.handle(call)
+        # They come last, so that no subagent reads a file that this step is still changing.
+        async with asyncio.TaskGroup() as side_by_side:
+            for call in (call for call in reply.calls if call.name == RUN_SUBAGENT.name):
+                side_by_side.create_task(pipeline.handle(call))
+        return bool(reply.calls)
+
+    async def _ask_within_the_context(self) -> tuple[Inputs, BuiltRequest, Reply]:
+        overflows = 0
+        while True:
+            built, tokens = await asyncio.to_thread(_built_and_measured, inputs := self._inputs())
+            if summary := await self._compaction(inputs).when_needed(tokens, overflows):
+                self._add_summary(summary)
+                inputs, built = await self._build()
+                tokens = estimate(built.request)
+            try:
+                return inputs, built, await self._ask(built, tokens)
+            except Problem as problem:
+                if problem.code is not Code.CONTEXT_FULL:
+                    raise
+                overflows += 1
+
+    async def _ask(self, built: BuiltRequest, tokens: int) -> Reply:
+        sent, asking = self._as_sent(built), Sender(self.client, self.means.emit)
+        self.history.append(asked := new_asked(sent, tokens))
+        self.means.emit(StepStarted(asked, built.receipt))
+        await self.save((asked.id, sent))
+        try:
+            reply = await asking.ask(built.request)
+        except asyncio.CancelledError:
+            # The user has read this much, and their next message may be about it.
+            if "".join(asking.text).strip():
+                self.history.append(Answer("".join(asking.text), reasoning="".join(asking.reasoning)))
+            raise
+        if reply.calls or reply.text.strip():
+            self.history.append(
+                Answer(reply.text, reply.calls, "".join(asking.reasoning), reply.native, reply.usage)
+            )
+        self.means.emit(StepAnswered())
+        return reply
+
+    def _pipeline(
+        self,
+        tools: tuple[Tool, ...],
+        calls: int,
+        inputs: Inputs,
+        built: BuiltRequest,
+        record: Callable[[CallRecord], None],
+    ) -> Pipeline:
+        # The results of one step have to fit together, or they would be summarised unseen.
+        context, fixed = (
+            self.client.facts.context_length,
+            Request(built.request.messages[:1], built.request.tools),
+        )
+        free = context and max(1, context - estimate(fixed))
+        room = SizeLimit.for_context(math.ceil(free * 3 / max(3, 2 * calls)))
+        delegate = self.subagents.delegate if self.subagents else None
+        return Pipeline(
+            tools, inputs, built.receipt, self.settings, self.means, room, self.history, record, delegate
+        )
+
+    def _record(self, record: CallRecord) -> None:
+        self.history.append(record)
+        self.means.emit(CallFinished(record))
+
+    def _refuse_loop(self, start: int) -> None:
+        records = [
+            entry for entry in self.history[start:] if isinstance(entry, CallRecord) and not entry.for_rule
+        ]
+        outcomes = [
+            (r.call.name, r.call.arguments, r.result.text) for r in records[-MAX_REPEATS * MAX_CYCLE :]
+        ]
+        for length in range(1, MAX_CYCLE + 1):
+            if outcomes[-length * MAX_REPEATS :] == outcomes[-length:] * MAX_REPEATS and outcomes:
+                raise Problem(Code.LOOPING, limit=MAX_REPEATS)

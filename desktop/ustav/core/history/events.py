@@ -1,0 +1,148 @@
+"""What a chat reports as it works. The window and the command line are both views of these."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Literal
+
+from msgspec import Struct
+
+from ustav.core.history.entries import Asked, CallRecord, Judged, Report, Restored, Summary, UserMessage
+from ustav.core.models.messages import Delta
+from ustav.core.models.retries import Retrying
+from ustav.core.notice import Notice
+from ustav.core.request.build import Receipt
+from ustav.core.tools.results import Command, ExternalCall, FileChange
+
+
+class TurnStarted(Struct, frozen=True):
+    """`message` is None when a failed or paused turn is taken up again."""
+
+    message: UserMessage | None
+    # The place of its message in the history.
+    turn: int
+
+
+@dataclass(frozen=True)
+class StepStarted:
+    """In a replay the receipt is empty: it is fetched from the store when it is wanted."""
+
+    asked: Asked
+    receipt: Receipt = field(default_factory=dict)
+
+
+class StepAnswered(Struct, frozen=True):
+    pass
+
+
+class Compacting(Struct, frozen=True):
+    pass
+
+
+class Compacted(Struct, frozen=True):
+    summary: Summary
+
+
+class AnswerDropped(Struct, frozen=True):
+    """The text streamed in this step is not in the history."""
+
+
+class CommandQuestion(Struct, frozen=True):
+    command: Command
+    undoable: bool
+
+
+class GuardedChanges(Struct, frozen=True):
+    """What a command did to files that always ask. It has been taken back until the user allows it."""
+
+    changes: tuple[FileChange, ...]
+
+
+class ExternalCallQuestion(Struct, frozen=True):
+    external: ExternalCall
+    # For a server's tool: whether what it does to the folders can be undone.
+    undoable: bool = True
+
+
+Subject = FileChange | CommandQuestion | GuardedChanges | ExternalCallQuestion
+
+
+class ApprovalAsked(Struct, frozen=True):
+    id: int
+    subject: Subject
+    always_asks: bool
+    # The title of the rule that makes it ask.
+    rule: str = ""
+
+
+class ApprovalClosed(Struct, frozen=True):
+    id: int
+
+
+class CommandProgress(Struct, frozen=True):
+    """`output` is the latest of it, and None while copies for undo are being made."""
+
+    command: Command
+    output: str | None
+
+
+class Waiting(Struct, frozen=True):
+    on: ExternalCall | Literal["subagents", "servers"]
+
+
+class Warned(Struct, frozen=True):
+    """The turn goes on without something."""
+
+    problem: Notice
+
+
+class TaskChanged(Struct, frozen=True):
+    """A subagent has moved on. It may come between any two other events."""
+
+    task_id: str
+
+
+class Reported(Struct, frozen=True):
+    report: Report
+
+
+class TurnJudged(Struct, frozen=True):
+    entry: Judged
+
+
+class FilesRestored(Struct, frozen=True):
+    entry: Restored
+
+
+class CallFinished(Struct, frozen=True):
+    record: CallRecord
+
+
+class TurnEnded(Struct, frozen=True):
+    problem: Notice | None = None
+    stopped: bool = False
+    # It was `/compress` and not a turn.
+    aside: bool = False
+
+
+Event = (
+    TurnStarted
+    | StepStarted
+    | Delta
+    | StepAnswered
+    | AnswerDropped
+    | Retrying
+    | Compacting
+    | Compacted
+    | ApprovalAsked
+    | ApprovalClosed
+    | CommandProgress
+    | Waiting
+    | Warned
+    | TaskChanged
+    | Reported
+    | CallFinished
+    | TurnJudged
+    | FilesRestored
+    | TurnEnded
+)
+Emit = Callable[[Event], None]

@@ -1,0 +1,85 @@
+"""One request to the model: recorded first, then sent, and sent again after a passing fault."""
+
+import json
+import secrets
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from ustav.core.history.entries import Answer, Asked, Entry
+from ustav.core.history.events import AnswerDropped, Emit
+from ustav.core.history.format import SentRequest
+from ustav.core.models.messages import (
+    Delta,
+    ModelClient,
+    Progress,
+    ReasoningDelta,
+    Reply,
+    Request,
+    TextDelta,
+    ToolSpec,
+)
+from ustav.core.models.retries import with_retries
+from ustav.core.rules.rule import estimate_tokens
+
+PICTURE_TOKENS, MESSAGE_TOKENS = 1600, 12
+Save = Callable[[tuple[str, SentRequest] | None], Awaitable[None]]
+
+
+@lru_cache(maxsize=8)
+def _tokens_of(tools: tuple[ToolSpec, ...]) -> int:
+    return estimate_tokens(json.dumps([vars(tool) for tool in tools]))
+
+
+def estimate(request: Request) -> int:
+    tokens = _tokens_of(request.tools)
+    for message in request.messages:
+        tokens += MESSAGE_TOKENS + estimate_tokens(message.text) + message.text.count("\n") // 4
+        tokens += sum(2 * MESSAGE_TOKENS + estimate_tokens(call.arguments) for call in message.calls)
+        tokens += PICTURE_TOKENS * len(message.pictures)
+    return tokens
+
+
+def calibration(history: Sequence[Entry]) -> float:
+    """How the server's last count compared with the estimate."""
+    counted = 0
+    for entry in reversed(history):
+        if isinstance(entry, Answer) and entry.usage:
+            counted = entry.usage.prompt_tokens
+        elif isinstance(entry, Asked) and counted:
+            # A server may leave out what it had cached.
+            return min(3.0, max(0.75, counted / entry.estimate))
+    return 1.0
+
+
+def new_asked(sent: SentRequest, tokens: int) -> Asked:
+    count = sum(line.sent for line in sent.receipt)
+    return Asked(secrets.token_hex(6), tokens, count, len(sent.receipt) - count)
+
+
+@dataclass
+class Sender:
+    """`text` and `reasoning` are what has streamed in the present try. Unless `shown`, only progress is."""
+
+    client: ModelClient
+    emit: Emit
+    shown: bool = True
+    text: list[str] = field(default_factory=list)
+    reasoning: list[str] = field(default_factory=list)
+
+    async def ask(self, request: Request) -> Reply:
+        async def attempt() -> Reply:
+            try:
+                return await self.client.complete(request, self._listen)
+            except Exception:
+                self.text, self.reasoning = [], []
+                self.emit(AnswerDropped())
+                raise
+
+        return await with_retries(attempt, self.emit)
+
+    def _listen(self, delta: Delta) -> None:
+        if isinstance(delta, TextDelta | ReasoningDelta):
+            (self.text if isinstance(delta, TextDelta) else self.reasoning).append(delta.text)
+        if self.shown or isinstance(delta, Progress):
+            self.emit(delta)

@@ -1,0 +1,96 @@
+"""Decides what rules do to each other: switches by ID, duplicates and the shared byte budget."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from msgspec import Struct
+
+from ustav.core.notice import Code, notice
+from ustav.core.rules.rule import Block, Kind, Rule, State, Trigger
+from ustav.core.rules.sources.imports import imported_files
+
+
+class Switches(Struct, frozen=True):
+    """The IDs that each settings file lists. The key is the file's folder, or None for the user's own."""
+
+    files: Mapping[Path | None, tuple[Path, Sequence[str]]]
+
+    def apply(self, rule: Rule) -> Rule:
+        if not rule.active or rule.kind is Kind.KODARULES:
+            return rule
+        listing = [owner for owner, (_, ids) in self.files.items() if rule.id in ids]
+        # One project cannot take the user's own rule away from another that is open beside it.
+        # And no project can do so with one that has checks.
+        deciding = (
+            [rule.folder] if rule.folder or rule.checks or None in listing else [f for f in self.files if f]
+        )
+        if deciding and all(owner in listing for owner in deciding):
+            return rule.put_aside(State.DISABLED, notice(Code.OFF_BY_ID, path=self.files[deciding[0]][0]))
+        return rule
+
+
+class Duplicates:
+    """Remembers the rules so far, to shadow a later one that says the same to the same files."""
+
+    def __init__(self) -> None:
+        self._earlier: defaultdict[object, list[Rule]] = defaultdict(list)
+
+    def shadow(self, rule: Rule) -> Rule:
+        if not rule.active:
+            return rule
+        for code, sameness in ((Code.SAME_FILE, rule.real_path), (Code.SAME_TEXT, _meaning(rule))):
+            for earlier in self._earlier.get(sameness, ()):
+                covers = earlier.directory is None or (rule.directory and earlier.governs(rule.directory))
+                if covers and rule.checks in (None, earlier.checks):
+                    why = notice(code, earlier.id, other=earlier.title)
+                    return rule.put_aside(State.SHADOWED, why)
+        return rule
+
+    def add(self, rule: Rule) -> Rule:
+        rule = self.shadow(rule)
+        # A link to a file that is switched off must not switch it on again.
+        if rule.real_path and rule.state in (State.ACTIVE, State.DISABLED):
+            self._earlier[rule.real_path].append(rule)
+        if rule.active:
+            self._earlier[_meaning(rule)].append(rule)
+        return rule
+
+
+def _meaning(rule: Rule) -> object:
+    return rule.text.strip(), rule.trigger, frozenset(rule.patterns), rule.condition, rule.checks
+
+
+def lines_that_fit(text: str, max_bytes: int, max_lines: int | None = None) -> int | None:
+    """How many whole lines fit; None if all do."""
+    lines = text.removesuffix("\n").split("\n")
+    spent = -1
+    for count, line in enumerate(lines):
+        spent += len(line.encode(errors="replace")) + 1
+        if spent > max_bytes or count == max_lines:
+            return count
+    return None
+
+
+def spend_budget(rules: Iterable[Rule], budget: int) -> list[Rule]:
+    """The project files of each folder share `budget` bytes, and the deepest is served first."""
+    settled = list(rules)
+    left: defaultdict[Path | None, int] = defaultdict(lambda: budget)
+    sharing = [
+        (index, rule)
+        for index, rule in enumerate(settled)
+        if rule.active and rule.block is Block.PROJECT and rule.trigger is Trigger.ALWAYS
+    ]
+    for index, rule in sorted(sharing, key=lambda pair: -len((pair[1].directory or Path()).parts)):
+        kept = lines_that_fit(rule.text, left[rule.folder])
+        if kept is not None:
+            cut, problem = (
+                replace(rule, kept_lines=kept),
+                notice(Code.RULE_CUT, line=kept + 1, limit_bytes=budget),
+            )
+            if any(imported_files(cut.sent_text)):
+                problem = notice(Code.IMPORT_CUT, limit_bytes=budget)
+            settled[index] = replace(cut, problems=(*rule.problems, problem))
+        left[rule.folder] -= len(settled[index].sent_text.encode(errors="replace"))
+    return settled

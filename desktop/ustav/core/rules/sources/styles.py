@@ -1,0 +1,70 @@
+"""How other agents say, in a header, when a rule applies."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from ustav.core.notice import Code, Problem, notice
+from ustav.core.rules.checks import checks_among
+from ustav.core.rules.rule import Rule, State, Trigger
+from ustav.core.workspace.patterns import read_patterns
+
+MAX_DESCRIPTION_LENGTH = 500
+ALWAYS, PATTERN, ON_REQUEST = Trigger.ALWAYS, Trigger.PATTERN, Trigger.ON_REQUEST
+
+
+@dataclass(frozen=True)
+class Style:
+    """`selector` is the field whose value picks among `choices`. With no value, `implied` holds.
+
+    A rule for files that names none is on request or, if nothing was picked, `otherwise`.
+    """
+
+    patterns: str = ""
+    selector: str = ""
+    choices: Mapping[str | bool, Trigger] = field(default_factory=dict, hash=False)
+    implied: Trigger = PATTERN
+    otherwise: Trigger = ALWAYS
+    # Its agent takes several patterns as a list, and not as one text with commas.
+    listed: bool = True
+    # Its agent writes patterns that are not valid YAML, and reads them so.
+    unquoted: bool = False
+    # The field that switches a rule off when it says OFF.
+    switch: str = ""
+
+    @property
+    def triggers(self) -> set[Trigger]:
+        picked = {self.otherwise, *self.choices.values(), *[PATTERN] * bool(self.patterns)}
+        return picked | ({ON_REQUEST} if PATTERN in self.choices.values() else set())
+
+    def read(self, rule: Rule, fields: Mapping[Any, Any]) -> Rule:
+        fields = {str(name).lower(): value for name, value in fields.items()}
+        about = " ".join(str(fields.get("description") or "").split())[:MAX_DESCRIPTION_LENGTH]
+        rule = replace(rule, description=about, checks=checks_among(fields))
+        picked = "" if (value := fields.get(self.selector.lower())) is None else str(value).strip().lower()
+        choices = {str(name).lower(): trigger for name, trigger in self.choices.items()} | {"": self.implied}
+        if picked not in choices:
+            raise Problem(Code.RULE_BAD_FIELD, name=self.selector)
+        rule = replace(rule, trigger=choices[picked])
+        if rule.trigger is PATTERN:
+            given = fields.get(self.patterns.lower())
+            items = [
+                item
+                for item in (given if isinstance(given, list) else [given])
+                if str(item or "").strip(" ,")
+            ]
+            fallback = ON_REQUEST if picked else self.otherwise
+            rule = replace(rule, patterns=read_patterns(items)) if items else replace(rule, trigger=fallback)
+        # YAML reads OFF as false.
+        if self.switch and str(fields.get(self.switch)).lower() in ("off", "false"):
+            return rule.put_aside(State.DISABLED, notice(Code.OFF_BY_HEADER))
+        return rule
+
+    def written(self, trigger: Trigger, patterns: tuple[str, ...]) -> dict[str, object]:
+        """None stands for a field that is to go."""
+        picks = (
+            value for kind in (trigger, PATTERN) for value, known in self.choices.items() if known is kind
+        )
+        several = list(patterns) if self.listed else ",".join(patterns)
+        fields: dict[str, object] = {self.patterns: several or None, self.selector: next(picks, None)}
+        return {name: value for name, value in fields.items() if name}

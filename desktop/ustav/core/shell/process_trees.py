@@ -1,0 +1,107 @@
+"""A process with all that it starts. The tree ends when told to, and when Ustav ends or is killed."""
+
+from __future__ import annotations
+
+import os
+import secrets
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from ustav.core.lazy_imports import psutil
+
+
+class _Tree:
+    shell: subprocess.Popen[bytes]
+
+
+if sys.platform == "win32":
+    from ustav.core.shell.windows_job import Job
+
+    _CREATE_SUSPENDED = 4
+
+    class ProcessTree(_Tree):
+        def __init__(self, words: list[str], directory: Path, environment: dict[str, str]) -> None:
+            self._job = Job()
+            self.shell = subprocess.Popen(
+                words,
+                bufsize=0,
+                cwd=directory,
+                env=environment,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                # Suspended, it cannot start a child before it is in the job.
+                creationflags=subprocess.CREATE_NO_WINDOW | _CREATE_SUSPENDED,
+            )
+            try:
+                self._job.add(self.shell.pid)
+            except OSError:
+                self.shell.kill()
+                raise
+            psutil.Process(self.shell.pid).resume()
+
+        def has_survivors(self) -> bool:
+            return self._job.running() > 0
+
+        def end(self) -> None:
+            self._job.close()
+            self.shell.wait()
+
+else:
+    _MARK = "USTAV_COMMAND_ID"
+    # A watcher in the command's process group waits on a pipe that only Ustav holds, and ends the group
+    # when the pipe closes. The command itself gets no input.
+    _WATCHED = 'exec 3<&0 </dev/null; ( (read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & ); exec "$@" 3<&-'
+
+    class ProcessTree(_Tree):
+        def __init__(self, words: list[str], directory: Path, environment: dict[str, str]) -> None:
+            self._mark = secrets.token_hex(8)
+            self.shell = subprocess.Popen(
+                ["/bin/sh", "-c", _WATCHED, "sh", *words],
+                bufsize=0,
+                cwd=directory,
+                env=environment | {_MARK: self._mark, "PWD": str(directory)},
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                start_new_session=True,
+            )
+            self._started = psutil.Process(self.shell.pid).create_time()
+
+        def has_survivors(self) -> bool:
+            return len(self._members()) > 1  # One is the watcher.
+
+        def end(self) -> None:
+            for _ in range(3):  # One may start another while they are being ended.
+                members = self._members()
+                for member in members:
+                    with suppress(psutil.Error):
+                        member.send_signal(signal.SIGKILL)
+                if not members:
+                    break
+            if self.shell.stdin:
+                self.shell.stdin.close()
+            with suppress(subprocess.TimeoutExpired):  # One that runs as the administrator cannot be ended.
+                self.shell.wait(2)
+
+        def _members(self) -> set[psutil.Process]:
+            """A daemon leaves the session and its parent, but keeps its environment."""
+            members: set[psutil.Process] = set()
+            with suppress(psutil.Error):
+                if self.shell.poll() is None:
+                    top = psutil.Process(self.shell.pid)
+                    members.update([top, *top.children(recursive=True)])
+            marked, in_session = set(), set()
+            for pid in psutil.pids():
+                with suppress(psutil.Error, OSError):
+                    process = psutil.Process(pid)
+                    if process.create_time() >= self._started and process.status() != psutil.STATUS_ZOMBIE:
+                        if os.getsid(pid) == self.shell.pid:
+                            in_session.add(process)
+                        if process.environ().get(_MARK) == self._mark:
+                            marked.add(process)
+            # Once the session has emptied, its number may be given to another program's.
+            return members | marked | (in_session if in_session & (marked | members) else set())

@@ -1,0 +1,107 @@
+"""The visible files that glob patterns name."""
+
+import fnmatch
+import os
+import re
+import unicodedata
+from collections.abc import Collection, Iterator, Sequence
+from pathlib import Path, PurePath
+
+from ustav.core.notice import Code, Problem
+from ustav.core.tools.tool import ToolContext
+from ustav.core.workspace.directories import walk
+from ustav.core.workspace.folders import is_directory
+from ustav.core.workspace.ignore import IgnoreFilter, Level
+
+MAX_PATTERN_LENGTH, MAX_ALTERNATIVES = 1000, 200
+MAGIC = re.compile(r"[*?\[{]")
+
+
+class Glob:
+    def __init__(self, patterns: Sequence[str], case_sensitive: bool = False) -> None:
+        import bracex
+        from wcmatch import glob
+
+        typed = [unicodedata.normalize("NFC", pattern).replace("\\", "/") for pattern in patterns]
+        try:
+            if any(len(pattern) > MAX_PATTERN_LENGTH for pattern in typed):
+                raise re.error("the pattern is too long")
+            expanded = (one for pattern in typed for one in bracex.expand(pattern, limit=MAX_ALTERNATIVES))
+            plain = [re.sub(r"^(\./)+", "", one) + "**" * one.endswith("/") for one in expanded]
+            # `app/[id]/` is far more often a folder of that name than a choice of two letters.
+            plain += [re.sub(r"[\[\]]", r"\\\g<0>", one) for one in plain if "[" in one]
+            flags = glob.GLOBSTAR | glob.DOTGLOB | glob.FORCEUNIX
+            case = re.NOFLAG if case_sensitive else re.IGNORECASE
+            self._whole = re.compile("|".join(glob.translate(plain, flags=flags, limit=0)[0]) or "(?!)", case)
+        except (bracex.ExpansionLimitException, re.error, RecursionError) as error:
+            raise Problem(Code.BAD_SEARCH, str(error), pattern=", ".join(patterns)[:80]) from error
+        # A name is far quicker to try than a path, and most files fail on theirs.
+        names = (re.sub(r"\\?\[.*\]|\\.", "*", one.rpartition("/")[2]) for one in plain)
+        self._name = re.compile("|".join(map(fnmatch.translate, names)), case)
+        self._depth = max((1 << 20 if "**" in one else one.count("/") for one in plain), default=0)
+
+    def matches(self, relative: str) -> bool:
+        return bool(self._whole.match(unicodedata.normalize("NFC", relative)))
+
+    def among(self, directory: str, names: Collection[str]) -> list[str]:
+        composed = unicodedata.is_normalized("NFC", "/".join(names))
+        likely = filter(self._name.match, names) if composed else names
+        return [name for name in likely if self.matches(directory + name)]
+
+    def reaches(self, depth: int) -> bool:
+        return depth <= self._depth
+
+
+def at_any_depth(pattern: str) -> str:
+    return pattern if "/" in pattern.replace("\\", "/").rstrip("/") else f"**/{pattern}"
+
+
+def anchored(pattern: str, place: str) -> tuple[str, str]:
+    """Models also put the directory into the pattern. Returns the pattern, and where it starts."""
+    parts = PurePath(pattern).parts
+    if not (PurePath(pattern).anchor or ".." in parts):
+        return pattern, place
+    fixed = next((n for n, part in enumerate(parts) if MAGIC.search(part)), len(parts) - 1)
+    return "/".join(parts[fixed:]), str(PurePath(place, *parts[:fixed]))
+
+
+def starting_points(place: str, context: ToolContext, even_ignored: bool = False) -> list[Path]:
+    """With no place named, every folder in reach."""
+    if not place.strip():
+        context.workspace.require_present()
+        folders = context.workspace.folders
+        return [one for one in folders if not any(other in one.parents for other in folders)]
+    target = context.locate(place)
+    try:
+        context.require_visible(target, is_directory(target.path))
+    except Problem as problem:
+        if not (even_ignored and problem.code is Code.IGNORED):
+            raise
+    if not os.path.lexists(target.path):
+        raise Problem(Code.FILE_MISSING, path=target.entry)
+    return [target.path]
+
+
+def matching_files(
+    top: Path, glob: Glob | None, context: ToolContext, ignore: IgnoreFilter, skipped: Collection[str] = ()
+) -> Iterator[str]:
+    """Full paths, as strings for speed. A link counts if it leads to a visible file."""
+    depth = len(ignore.level(top).parts)
+
+    def enters(parent: Level, name: str) -> bool:
+        return name not in skipped and (glob is None or glob.reaches(len(parent.parts) + 1 - depth))
+
+    for level, entries in walk(top, ignore, context.stop, enters):
+        directory = "/".join((*level.parts[depth:], ""))
+        names = glob.among(directory, entries) if glob else list(entries)
+        hidden = ignore.hidden_files(level, names) if names else ()
+        for name in sorted(names):
+            entry = entries[name]
+            if name not in hidden and (
+                entry.is_file(follow_symlinks=False) or _leads_to_file(entry, context)
+            ):
+                yield entry.path
+
+
+def _leads_to_file(link: os.DirEntry[str], context: ToolContext) -> bool:
+    return os.path.isfile(link.path) and context.is_visible(Path(link.path))  # noqa: PTH113

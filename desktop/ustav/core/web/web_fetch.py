@@ -1,0 +1,100 @@
+"""web_fetch."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from msgspec import Struct
+
+from ustav.core.lazy_imports import httpx
+from ustav.core.notice import Code, Problem
+from ustav.core.tools.results import ExternalCall, Link, PageRead, ToolResult
+from ustav.core.tools.size_limit import fitted
+from ustav.core.tools.tool import Approve, Awaited, SizeLimit, Tool, ToolContext
+from ustav.core.web.addresses import Reach, as_raw_file, party_of, reach_of, web_address
+from ustav.core.web.exchange import Exchanges, Received
+from ustav.core.web.pages import page_text
+
+MAX_REDIRECTS = 10
+LOOKUP_SECONDS = 5
+_ACCEPT = {"Accept": "text/markdown, text/html;q=0.9, */*;q=0.8"}
+
+
+class FetchArguments(Struct):
+    url: str
+
+
+def _page_call(url: httpx.URL, redirected_from: str = "") -> ExternalCall:
+    return ExternalCall("page", str(url), party_of(url), "", reach_of(url.host) == "private", redirected_from)
+
+
+async def _reaches(host: str) -> set[Reach]:
+    """A name that only the user's proxy can look up has none."""
+    with suppress(OSError, UnicodeError):
+        async with asyncio.timeout(LOOKUP_SECONDS):
+            found = await asyncio.get_running_loop().getaddrinfo(host, None)
+        return {reach_of(str(place[4][0])) for place in found}
+    return set()
+
+
+def _watching(url: httpx.URL, external: ExternalCall) -> Callable[[str, dict[str, Any]], Awaitable[None]]:
+    """A name may lead elsewhere when it is looked up again, so the connection itself is checked too."""
+    direct = False
+
+    async def watch(event: str, details: dict[str, Any]) -> None:
+        nonlocal direct
+        if event == "connection.connect_tcp.started":
+            direct = details["host"] == url.raw_host.decode()
+        elif event == "connection.connect_tcp.complete" and direct:
+            stream = details["return_value"]
+            reach = reach_of(stream.get_extra_info("server_addr")[0])
+            if reach == "link-local" or (reach == "private" and not external.private):
+                await stream.aclose()
+                raise Problem(Code.WEB_UNREACHABLE, "the name now leads to a local address", address=url.host)
+
+    return watch
+
+
+async def _download(url: httpx.URL, approve: Approve) -> Received:
+    exchanges, external = Exchanges(), _page_call(url)
+    for _ in range(MAX_REDIRECTS + 1):
+        # Not before the approval: even a name that is looked up can carry data out.
+        reaches = await _reaches(url.raw_host.decode())
+        if "link-local" in reaches:
+            raise Problem(Code.WEB_LINK_LOCAL, address=url.host)
+        if "private" in reaches and not external.private:
+            await approve(external := replace(external, private=True))
+        received = await exchanges.send(url, headers=_ACCEPT, extensions={"trace": _watching(url, external)})
+        if not (following := received.response.next_request):
+            received.require_success()
+            return received
+        url = web_address(str(following.url))
+        if party_of(url) != external.party:
+            await approve(external := _page_call(url, external.party))
+    raise Problem(Code.WEB_REDIRECT_LOOP, address=external.party)
+
+
+def _result(received: Received, room: SizeLimit) -> ToolResult:
+    title, text = page_text(received)
+    link = Link(title[:200], str(received.response.url))
+    head = f"{link.title}\n{link.address[:500]}".strip()
+    body = text.strip() or "[The page has no text. It may need JavaScript or a login.]"
+    return ToolResult(fitted(f"{head}\n\n{body}", room), PageRead(link))
+
+
+def _prepare_fetch(arguments: FetchArguments, context: ToolContext) -> Awaited:
+    url = as_raw_file(web_address(arguments.url))
+
+    async def action(room: SizeLimit, approve: Approve) -> ToolResult:
+        return await asyncio.to_thread(_result, await _download(url, approve), room)
+
+    return Awaited((_page_call(url),), action, _page_call(url))
+
+
+WEB_FETCH = Tool(
+    "web_fetch", "Read a web page or an online PDF.", FetchArguments, _prepare_fetch, online=True, asks=True
+)
