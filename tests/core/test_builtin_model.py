@@ -10,7 +10,15 @@ from support.agent import Agent
 from support.tiny_model import builtin, write_tiny_model
 from ustav.core.models.builtin.runtime import Runtime, explain_exit
 from ustav.core.models.messages import Progress
-from ustav.core.notice import Code
+from ustav.core.notices.chat import MessageFillsContext
+from ustav.core.notices.models import (
+    ModelCrashed,
+    ModelDamaged,
+    ModelFileMissing,
+    ModelNoMemory,
+    ModelOldProcessor,
+    NoToolSupport,
+)
 from ustav.core.request.modes import Mode
 
 
@@ -55,17 +63,17 @@ async def test_it_starts_again_after_it_was_killed(agent, tiny):
     (child,) = psutil.Process().children()
     child.terminate()
     first = (await agent.start(mode=Mode.CHAT)).problem
-    assert first is None or first.code is Code.MODEL_CRASHED
+    assert first is None or isinstance(first, ModelCrashed)
     assert (await agent.start(mode=Mode.CHAT)).problem is None
 
 
 async def test_a_template_without_tools_is_reported(agent, tiny):
-    assert (await agent.start()).problem.code is Code.NO_TOOL_SUPPORT
+    assert isinstance((await agent.start()).problem, NoToolSupport)
 
 
 async def test_a_request_too_long_for_the_model_is_reported(agent, tiny):
     ended = await agent.start(text="x" * 5000, mode=Mode.CHAT)
-    assert ended.problem.code is Code.MESSAGE_FILLS_CONTEXT
+    assert isinstance(ended.problem, MessageFillsContext)
 
 
 @pytest.mark.parametrize(
@@ -73,12 +81,12 @@ async def test_a_request_too_long_for_the_model_is_reported(agent, tiny):
 )
 async def test_a_damaged_file_is_reported(agent, tiny, damage):
     tiny.write_bytes(damage(tiny.read_bytes()))
-    assert (await agent.start()).problem.code is Code.MODEL_DAMAGED
+    assert isinstance((await agent.start()).problem, ModelDamaged)
 
 
 async def test_a_missing_file_is_reported(agent, tiny):
     tiny.unlink()
-    assert (await agent.start()).problem.code is Code.MODEL_FILE_MISSING
+    assert isinstance((await agent.start()).problem, ModelFileMissing)
 
 
 @pytest.mark.skipif(not hasattr(psutil, "RLIMIT_AS"), reason="needs a limit on a process's memory")
@@ -89,7 +97,7 @@ async def test_too_little_memory_is_reported(agent, computer):
     limits = me.rlimit(psutil.RLIMIT_AS)
     me.rlimit(psutil.RLIMIT_AS, (me.memory_info().vms + (8 << 30), limits[1]))  # The child inherits it.
     try:
-        assert (await agent.start()).problem.code is Code.MODEL_NO_MEMORY
+        assert isinstance((await agent.start()).problem, ModelNoMemory)
     finally:
         me.rlimit(psutil.RLIMIT_AS, limits)
 
@@ -97,13 +105,13 @@ async def test_too_little_memory_is_reported(agent, computer):
 @pytest.mark.parametrize(
     ("status", "code"),
     [
-        (-signal.SIGILL, Code.MODEL_OLD_PROCESSOR),
-        (0xC000001D, Code.MODEL_OLD_PROCESSOR),
-        (-9, Code.MODEL_NO_MEMORY),
+        (-signal.SIGILL, ModelOldProcessor),
+        (0xC000001D, ModelOldProcessor),
+        (-9, ModelNoMemory),
     ],
 )
 def test_how_the_process_died_tells_why(computer, status, code):
-    assert explain_exit(status, "", computer.home).code is code
+    assert type(explain_exit(status, "", computer.home).notice) is code
 
 
 async def test_the_compatible_provider_works_with_a_real_llama_cpp(agent, computer, tiny, monkeypatch):

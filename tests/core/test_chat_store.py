@@ -23,7 +23,8 @@ from support.model import (
 )
 from ustav.core.history.entries import Asked, UserMessage
 from ustav.core.history.replay import page_start, replay
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.chat import StoreDamaged, StoreFailed, StoreNewer
+from ustav.core.notices.notice import Problem
 from ustav.core.request.modes import Mode
 from ustav.core.store import database
 from ustav.core.store.chats import delete_chat, list_chats, rename_chat
@@ -181,7 +182,7 @@ async def test_a_file_that_is_no_store_is_set_aside(agent):
     agent.database.path.write_bytes(b"rubbish" * 1000)
     await agent.turn(text="New")
     (told,) = agent.told
-    assert told.code is Code.STORE_DAMAGED and Path(told.values["path"]).read_bytes() == b"rubbish" * 1000
+    assert isinstance(told, StoreDamaged) and Path(told.values["path"]).read_bytes() == b"rubbish" * 1000
     assert await titles(agent) == ["New"]
 
 
@@ -196,7 +197,7 @@ async def test_whole_chats_are_rescued_from_a_damaged_store(computer, model, win
     writer.database.path.write_bytes(data)
     reader = await window(latest=False)
     assert await titles(reader, "whole") == ["Whole"]
-    assert [(told.code, told.values["count"]) for told in reader.told] == [(Code.STORE_DAMAGED, 1)]
+    assert [(type(told), told.values["count"]) for told in reader.told] == [(StoreDamaged, 1)]
 
 
 async def test_a_newer_store_is_not_written_to(agent):
@@ -205,7 +206,7 @@ async def test_a_newer_store_is_not_written_to(agent):
         connection.execute("PRAGMA user_version = 99")
     before = agent.database.path.read_bytes()
     await agent.turn(text="For now")
-    assert [told.code for told in agent.told] == [Code.STORE_NEWER] and await titles(agent) == ["For now"]
+    assert [type(told) for told in agent.told] == [StoreNewer] and await titles(agent) == ["For now"]
     assert agent.database.path.read_bytes() == before
 
 
@@ -224,7 +225,7 @@ async def test_a_full_disk_is_told_once_and_the_chat_is_saved_when_there_is_room
     await agent.turn()
     await agent.database.run(lambda connection: connection.execute("PRAGMA max_page_count = 1").fetchall())
     await agent.turn(text="word " * 9000)
-    assert [told.code for told in agent.told] == [Code.STORE_FAILED]
+    assert [type(told) for told in agent.told] == [StoreFailed]
     await agent.database.run(
         lambda connection: connection.execute("PRAGMA max_page_count = 99999").fetchall()
     )

@@ -16,7 +16,21 @@ from ustav.core.calls.approvals import Level
 from ustav.core.changes import snapshots
 from ustav.core.history.entries import Judged
 from ustav.core.history.events import ApprovalAsked
-from ustav.core.notice import Code
+from ustav.core.notices.checks import (
+    BrokeLanguage,
+    BrokeNotRun,
+    BrokeProtection,
+    BrokeText,
+    BrokeTogether,
+    CheckBadLanguage,
+    CheckBadRegex,
+    CheckBadValue,
+    CheckMisplaced,
+    CheckNotRelative,
+    CheckTooMany,
+    CheckUnknown,
+)
+from ustav.core.notices.rules import RuleBadField
 from ustav.core.request.modes import Mode
 from ustav.core.rules.language import is_written_in
 from ustav.core.tools.refusals import NOT_CHANGED
@@ -42,7 +56,7 @@ def in_project(computer, checks):
 def verdicts(agent):
     judged = [entry for entry in agent.chat.history if isinstance(entry, Judged)][-1]
     return {
-        one.check: one.broken.code if one.broken else "idle" if one.idle else one.stopped
+        one.check: type(one.broken) if one.broken else "idle" if one.idle else one.stopped
         for one in judged.checks
     }
 
@@ -243,9 +257,7 @@ async def test_the_model_is_sent_back_until_it_changes_the_tests_too(agent, comp
 async def test_a_turn_ends_broken_after_two_returns_in_any_mode(agent, enforce):
     enforce(answerLanguage="ru")
     requests = await agent.turn(answer("In English"), answer("Still English"), mode=Mode.CHAT)
-    assert "must be in Russian" in requests[2].last and verdicts(agent) == {
-        "answerLanguage": Code.BROKE_LANGUAGE
-    }
+    assert "must be in Russian" in requests[2].last and verdicts(agent) == {"answerLanguage": BrokeLanguage}
 
 
 async def test_a_subagent_is_held_to_the_checks(agent, enforce, team):
@@ -260,7 +272,7 @@ async def test_a_projects_command_asks_once_and_its_output_goes_back(agent, comp
     in_project(computer, "runAfterEdit: cat fixed")
     asked = agent.answers(False, True)
     await agent.turn(writes("a"))
-    assert verdicts(agent) == {"runAfterEdit": Code.BROKE_NOT_RUN}
+    assert verdicts(agent) == {"runAfterEdit": BrokeNotRun}
     requests = await agent.turn(writes("b"), answer(), writes("fixed"))
     assert "No such file" in requests[2].last and verdicts(agent) == {"runAfterEdit": 0} and len(asked) == 2
 
@@ -306,21 +318,21 @@ def test_only_prose_decides_the_language(code, text, holds):
         ('forbidRegex: "a\\.b #c"', {"forbidRegex": (r"a\.b #c",)}),
         ('forbidRegex: ["\\w+,\\s*$", x{1,2}] # why', {"forbidRegex": (r"\w+,\s*$", "x{1,2}")}),
         ("forbidCommand: git push:*, git commit", {"forbidCommand": ("git push", "git commit")}),
-        ("protect: C:\\work\\db", Code.CHECK_NOT_RELATIVE),
-        ("protekt: [a]", Code.CHECK_UNKNOWN),
-        ("\nprotect: [a]", Code.CHECK_MISPLACED),
-        ("protect:", Code.CHECK_BAD_VALUE),
-        ("forbidText: [1.10]", Code.CHECK_BAD_VALUE),
-        ("runAfterEdit: [a, b]", Code.CHECK_TOO_MANY),
-        ("answerLanguage: de", Code.CHECK_BAD_LANGUAGE),
-        ("forbidRegex: ['(']", Code.CHECK_BAD_REGEX),
-        ("yes", Code.RULE_BAD_FIELD),
+        ("protect: C:\\work\\db", CheckNotRelative),
+        ("protekt: [a]", CheckUnknown),
+        ("\nprotect: [a]", CheckMisplaced),
+        ("protect:", CheckBadValue),
+        ("forbidText: [1.10]", CheckBadValue),
+        ("runAfterEdit: [a, b]", CheckTooMany),
+        ("answerLanguage: de", CheckBadLanguage),
+        ("forbidRegex: ['(']", CheckBadRegex),
+        ("yes", RuleBadField),
     ],
 )
 def test_checks_are_read_as_typed_or_make_the_rule_invalid(computer, typed, wanted):
     in_project(computer, typed)
     rule = rules_of(computer)[f"project:{RULE}"]
-    assert (rule.checks.named if rule.active else rule.reason.code) == wanted
+    assert (rule.checks.named if rule.active else type(rule.reason)) == wanted
 
 
 @needs_bash
@@ -333,7 +345,7 @@ async def test_a_file_that_is_moved_in_is_never_lost(agent, computer, enforce, c
     await agent.turn(runs("mv src .env db"))
     assert (computer.read("src/notes"), computer.read("db/.env")) == ("notes", "key")
     assert not (computer / "db/src/notes").exists()
-    assert check != "protect" or verdicts(agent) == {"protect": Code.BROKE_PROTECTION}
+    assert check != "protect" or verdicts(agent) == {"protect": BrokeProtection}
 
 
 @needs_bash
@@ -352,6 +364,6 @@ async def test_what_a_command_adds_or_deletes_is_judged_at_the_end(agent, comput
     computer.save({"tests/t": "", "old.js": "log(1)"})
     steps = runs("echo 'log(2)' > a.js; rm tests/t"), answer(), answer()
     assert "added 'log(' to a.js" in (await agent.turn(*steps))[-1].last
-    assert verdicts(agent) == {"forbidText": Code.BROKE_TEXT, "changeTogether": Code.BROKE_TOGETHER}
+    assert verdicts(agent) == {"forbidText": BrokeText, "changeTogether": BrokeTogether}
     await agent.turn(runs("mv old.js new.js; touch tests/u"))
     assert verdicts(agent) == {"forbidText": 0, "changeTogether": 0}

@@ -9,7 +9,13 @@ from support.documents import picture
 from support.model import Step, answer, plans, reads, refusal, writes
 from ustav.core.history.entries import Answer, Asked, Ended, Summary, UserMessage, tokens_in_use
 from ustav.core.models.messages import Usage
-from ustav.core.notice import Code
+from ustav.core.notices.chat import (
+    AnswerCut,
+    AnswerEmpty,
+    MessageFillsContext,
+    NothingToCompress,
+    RulesFillContext,
+)
 from ustav.core.request.modes import Mode
 
 OVERFLOW = refusal(400, "maximum context length")
@@ -65,7 +71,7 @@ async def test_compress_keeps_system_rules_and_the_plan_and_the_rest_returns_at_
     asked = model.received[-1]
     assert "tools" not in asked.body and "CONTENT" in asked.last and "NESTED" not in asked.last
     assert tokens_in_use(agent.chat.history) < before and agent.chat.history[0] == UserMessage("FIRST")
-    assert (await agent.chat.compress(Mode.AGENT)).problem.code is Code.NOTHING_TO_COMPRESS
+    assert isinstance((await agent.chat.compress(Mode.AGENT)).problem, NothingToCompress)
     first, refused, read = await agent.turn(writes("sub/b"), reads("sub/a"))
     words = ("ALWAYS", "OPEN STEP", "SUMMARY", "</summary_of", "FIRST", "CONTENT", "NESTED")
     assert [first.everything.count(word) for word in words] == [1, 1, 1, 1, 0, 0, 0]
@@ -75,8 +81,8 @@ async def test_compress_keeps_system_rules_and_the_plan_and_the_rest_returns_at_
 @pytest.mark.parametrize(
     ("rule", "text", "code"),
     [
-        ("word " * 5000, "hello", Code.RULES_FILL_CONTEXT),
-        ("short", "word " * 5000, Code.MESSAGE_FILLS_CONTEXT),
+        ("word " * 5000, "hello", RulesFillContext),
+        ("short", "word " * 5000, MessageFillsContext),
     ],
     ids=["rules", "message"],
 )
@@ -85,7 +91,7 @@ async def test_what_compaction_cannot_help_is_named_once_with_no_request(
 ):
     await agent.turn()
     computer.configure(model, {"contextLength": 4000}, rules=[rule])
-    assert (await agent.start(text=text)).problem.code is code and len(model.received) == 1
+    assert type((await agent.start(text=text)).problem) is code and len(model.received) == 1
 
 
 async def test_a_message_that_was_too_large_does_not_block_the_next(agent, computer, model):
@@ -104,13 +110,13 @@ async def test_a_summary_that_overflows_is_made_in_pieces(agent, model):
 async def test_a_server_that_refuses_every_size_ends_the_turn(agent, model):
     await agent.turn()
     ended = await agent.start(OVERFLOW, answer("SUMMARY"), OVERFLOW)
-    assert ended.problem.code is Code.RULES_FILL_CONTEXT and not model.script
+    assert isinstance(ended.problem, RulesFillContext) and not model.script
 
 
 async def test_a_failed_summary_loses_nothing(agent, model):
     await agent.turn(text="FIRST")
     model.will(answer(" "))
-    assert (await agent.chat.compress(Mode.AGENT)).problem.code is Code.ANSWER_EMPTY
+    assert isinstance((await agent.chat.compress(Mode.AGENT)).problem, AnswerEmpty)
     assert not any(isinstance(entry, Summary) for entry in agent.chat.history)
     assert "FIRST" in (await agent.turn())[0].everything
 
@@ -145,7 +151,7 @@ async def test_a_message_that_is_tried_again_after_compress_has_its_attachments(
 async def test_a_summary_that_broke_off_is_not_used(agent, model):
     await agent.turn()
     model.will(Step("The user wan", finish="length"))
-    assert (await agent.chat.compress(Mode.AGENT)).problem.code is Code.ANSWER_CUT
+    assert isinstance((await agent.chat.compress(Mode.AGENT)).problem, AnswerCut)
 
 
 async def test_another_models_count_does_not_block_the_chat(agent, computer, model):

@@ -8,7 +8,20 @@ from ustav.core.models import failures
 from ustav.core.models.http import base_address
 from ustav.core.models.messages import ReasoningDelta, TextDelta
 from ustav.core.models.retries import Retrying
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.models import (
+    AddressWithPassword,
+    BadAddress,
+    BadKey,
+    NoFunds,
+    NoToolSupport,
+    RegionRefused,
+    ServerBusy,
+    ServerDown,
+    ServerNotCompatible,
+    ServerSilent,
+    UnknownModel,
+)
+from ustav.core.notices.notice import Problem
 
 END = event({"choices": [{"delta": {}, "finish_reason": "stop"}]})
 
@@ -44,20 +57,20 @@ async def test_calls_with_no_index_no_id_or_object_arguments_each_get_a_result(a
 @pytest.mark.parametrize(
     ("reply", "code"),
     [
-        (refusal(401, "bad key"), Code.BAD_KEY),
-        (refusal(402, "pay"), Code.NO_FUNDS),
-        (refusal(429, "insufficient_quota"), Code.NO_FUNDS),
-        (refusal(403, "Country, region, or territory not supported"), Code.REGION_REFUSED),
-        (refusal(404, "model 'x' not found"), Code.UNKNOWN_MODEL),
-        (refusal(400, "x does not support tools"), Code.NO_TOOL_SUPPORT),
-        (Raw([b"<html>Sign in</html>"], kind="text/html"), Code.SERVER_NOT_COMPATIBLE),
-        (Raw([b"data: [1]\n\n"]), Code.SERVER_NOT_COMPATIBLE),
-        (Raw([b"data: {oops\n\n"]), Code.SERVER_NOT_COMPATIBLE),
+        (refusal(401, "bad key"), BadKey),
+        (refusal(402, "pay"), NoFunds),
+        (refusal(429, "insufficient_quota"), NoFunds),
+        (refusal(403, "Country, region, or territory not supported"), RegionRefused),
+        (refusal(404, "model 'x' not found"), UnknownModel),
+        (refusal(400, "x does not support tools"), NoToolSupport),
+        (Raw([b"<html>Sign in</html>"], kind="text/html"), ServerNotCompatible),
+        (Raw([b"data: [1]\n\n"]), ServerNotCompatible),
+        (Raw([b"data: {oops\n\n"]), ServerNotCompatible),
     ],
 )
 async def test_each_failure_is_told_apart(agent, model, reply, code):
     problem = (await agent.start(reply)).problem
-    assert (problem.code, problem.values["address"]) == (code, model.address)
+    assert (type(problem), problem.values["address"]) == (code, model.address)
 
 
 async def test_a_server_that_is_down_is_named(agent, computer, model):
@@ -66,7 +79,7 @@ async def test_a_server_that_is_down_is_named(agent, computer, model):
         address = f"http://127.0.0.1:{unused.getsockname()[1]}/v1"
         computer.configure(model, {"apiBase": address})
         problem = (await agent.start()).problem
-    assert (problem.code, problem.values["address"]) == (Code.SERVER_DOWN, address)
+    assert (type(problem), problem.values["address"]) == (ServerDown, address)
 
 
 async def test_the_key_is_sent_and_never_shown(agent, computer, model, monkeypatch):
@@ -75,7 +88,9 @@ async def test_the_key_is_sent_and_never_shown(agent, computer, model, monkeypat
     monkeypatch.setenv("THE_KEY", "wrong-key")
     problem = (await agent.start()).problem
     assert (
-        problem.code is Code.BAD_KEY and "Incorrect" in problem.detail and "wrong-key" not in problem.detail
+        isinstance(problem.notice, BadKey)
+        and "Incorrect" in problem.detail
+        and "wrong-key" not in problem.detail
     )
     monkeypatch.setenv("THE_KEY", " right-key\n")
     assert (await agent.start(answer())).problem is None
@@ -106,7 +121,7 @@ def test_an_address_as_people_paste_it(typed, meant):
 def test_what_is_no_address_is_refused(typed):
     with pytest.raises(Problem) as raised:
         base_address(typed)
-    assert raised.value.code is Code.BAD_ADDRESS
+    assert isinstance(raised.value.notice, BadAddress)
 
 
 @pytest.mark.parametrize("index", [None, 0])
@@ -130,7 +145,7 @@ async def test_a_silent_stream_is_given_up_and_tried_again(agent, computer, mode
     computer.configure(model, {"silenceSeconds": 1})
     await agent.turn(Step("HALF", pause=(never := threading.Event())))
     never.set()
-    assert (await agent.event(Retrying)).why.code is Code.SERVER_SILENT
+    assert isinstance((await agent.event(Retrying)).why, ServerSilent)
 
 
 @pytest.mark.parametrize(
@@ -148,10 +163,10 @@ async def test_stop_ends_a_wait_and_a_very_long_one_is_not_begun(agent):
     assert (await agent.event(Retrying)).seconds == 100
     agent.chat.stop()
     assert (await ended).stopped
-    assert (await agent.start(busy(3600))).problem.code is Code.SERVER_BUSY
+    assert isinstance((await agent.start(busy(3600))).problem, ServerBusy)
 
 
 def test_a_password_in_an_address_is_refused_and_not_repeated():
     with pytest.raises(Problem) as raised:
         base_address("http://me:hunter2@127.0.0.1/v1")
-    assert raised.value.code is Code.ADDRESS_WITH_PASSWORD and "hunter2" not in str(raised.value)
+    assert isinstance(raised.value.notice, AddressWithPassword) and "hunter2" not in str(raised.value)

@@ -2,7 +2,21 @@ import threading
 
 import pytest
 
-from ustav.core.notice import Code
+from ustav.core.notices.doctor import (
+    DeadPattern,
+    DoubledHeader,
+    DuplicateRule,
+    InvisibleCharacter,
+    LooksLikeKey,
+    MissingPath,
+    NearDuplicateRule,
+    NotUtf8,
+    ShadowedFile,
+    StrayHeader,
+    UnknownId,
+    VagueLine,
+)
+from ustav.core.notices.rules import RuleMendedHeader
 from ustav.core.rules.catalogue import Catalogue
 from ustav.core.rules.doctor.doctor import Doctor
 from ustav.core.rules.doctor.fixes import can_fix, fix
@@ -28,36 +42,36 @@ def project(computer):
 @pytest.mark.parametrize(
     ("content", "code", "line", "fixed"),
     [
-        ("---\nfilePattern: *.py\n---\nA", Code.RULE_MENDED_HEADER, 2, '---\nfilePattern: "*.py"\n---\nA'),
-        ("---\na: 1\n---\n\n---\na: 2\nb: 3\n---\nA", Code.DOUBLED_HEADER, 5, "---\na: 1\nb: 3\n---\nA"),
+        ("---\nfilePattern: *.py\n---\nA", RuleMendedHeader, 2, '---\nfilePattern: "*.py"\n---\nA'),
+        ("---\na: 1\n---\n\n---\na: 2\nb: 3\n---\nA", DoubledHeader, 5, "---\na: 1\nb: 3\n---\nA"),
         (
             "---\nfilePattern: src/*.py\n---\nA",
-            Code.DEAD_PATTERN,
+            DeadPattern,
             2,
             '---\nfilePattern: "**/src/*.py"\n---\nA',
         ),
-        ("---\nfilePattern: '*.kt'\n---\nA", Code.DEAD_PATTERN, 2, None),
-        ("---\nfilePattern: ['*.py', gone/**]\n---\nA", Code.DEAD_PATTERN, 2, None),
-        ("---\nchecks:\n  protect: [migratoins/**]\n---\nA", Code.DEAD_PATTERN, 3, None),
-        ("A\r\nСм. `old/руководство.md`\r\n", Code.MISSING_PATH, 2, "A\r\nСм. `docs/руководство.md`\r\n"),
-        ("`app/main.py`, `app/src/main.py`", Code.MISSING_PATH, 1, "`app/src/main.py`, `app/src/main.py`"),
-        ("[A](old/руководство.md)", Code.MISSING_PATH, 1, "[A](../../docs/руководство.md)"),
-        ("---\na:\n---\n---\na: 2\n---\nA", Code.DOUBLED_HEADER, 4, "---\na: 2\n---\nA"),
-        ("Be careful\n```\nBe careful\n```", Code.VAGUE, 1, "```\nBe careful\n```"),
-        ("---\nchecks:\n  protect: [a]\n---\nBe careful", Code.VAGUE, 5, None),
-        ("See [this](gone.md).", Code.MISSING_PATH, 1, None),
-        ("A\nB\u202eC\U000e0041\U000e0042", Code.INVISIBLE, 2, "A\nBC"),
-        ("Use ghp_" + "Zq9" * 12, Code.LOOKS_LIKE_KEY, 1, None),
-        ("A\nПароль от базы: Zq9rT7wLp", Code.LOOKS_LIKE_KEY, 2, None),
-        ("Цены указывай в рублях".encode("cp1251"), Code.NOT_UTF8, None, "Цены указывай в рублях"),
-        ("- A\n- Follow best practices.\n- B", Code.VAGUE, 2, "- A\n- B"),
-        ("---\na: 1\n---\nA\nПиши чистый и понятный код!", Code.VAGUE, 5, "---\na: 1\n---\nA\n"),
+        ("---\nfilePattern: '*.kt'\n---\nA", DeadPattern, 2, None),
+        ("---\nfilePattern: ['*.py', gone/**]\n---\nA", DeadPattern, 2, None),
+        ("---\nchecks:\n  protect: [migratoins/**]\n---\nA", DeadPattern, 3, None),
+        ("A\r\nСм. `old/руководство.md`\r\n", MissingPath, 2, "A\r\nСм. `docs/руководство.md`\r\n"),
+        ("`app/main.py`, `app/src/main.py`", MissingPath, 1, "`app/src/main.py`, `app/src/main.py`"),
+        ("[A](old/руководство.md)", MissingPath, 1, "[A](../../docs/руководство.md)"),
+        ("---\na:\n---\n---\na: 2\n---\nA", DoubledHeader, 4, "---\na: 2\n---\nA"),
+        ("Be careful\n```\nBe careful\n```", VagueLine, 1, "```\nBe careful\n```"),
+        ("---\nchecks:\n  protect: [a]\n---\nBe careful", VagueLine, 5, None),
+        ("See [this](gone.md).", MissingPath, 1, None),
+        ("A\nB\u202eC\U000e0041\U000e0042", InvisibleCharacter, 2, "A\nBC"),
+        ("Use ghp_" + "Zq9" * 12, LooksLikeKey, 1, None),
+        ("A\nПароль от базы: Zq9rT7wLp", LooksLikeKey, 2, None),
+        ("Цены указывай в рублях".encode("cp1251"), NotUtf8, None, "Цены указывай в рублях"),
+        ("- A\n- Follow best practices.\n- B", VagueLine, 2, "- A\n- B"),
+        ("---\na: 1\n---\nA\nПиши чистый и понятный код!", VagueLine, 5, "---\na: 1\n---\nA\n"),
     ],
 )
 def test_a_fault_is_found_at_its_line_and_its_fix_mends_it(computer, content, code, line, fixed):
     computer.save({RULE: content})
     ((rule, finding),) = findings(computer)
-    assert (finding.code, finding.values.get("line"), can_fix(rule, finding)) == (
+    assert (type(finding), finding.values.get("line"), can_fix(rule, finding)) == (
         code,
         line,
         fixed is not None,
@@ -89,18 +103,18 @@ def test_a_sound_rule_raises_no_alarm(computer, content):
 @pytest.mark.parametrize(
     ("files", "code"),
     [
-        ({RULE: LONG, ".veai/rules/b.md": LONG}, Code.DUPLICATE),
-        ({RULE: LONG, ".cursorrules": f"{LONG} too"}, Code.NEAR_DUPLICATE),
-        ({".veai/settings.json": '{"rules": {"disabledRules": ["project:gone.md"]}}'}, Code.UNKNOWN_ID),
-        ({RULE: "Пиши хороший код."}, Code.VAGUE),
-        ({"~/.ustav/config.yaml": "rules:\n  - Do your best"}, Code.VAGUE),
+        ({RULE: LONG, ".veai/rules/b.md": LONG}, DuplicateRule),
+        ({RULE: LONG, ".cursorrules": f"{LONG} too"}, NearDuplicateRule),
+        ({".veai/settings.json": '{"rules": {"disabledRules": ["project:gone.md"]}}'}, UnknownId),
+        ({RULE: "Пиши хороший код."}, VagueLine),
+        ({"~/.ustav/config.yaml": "rules:\n  - Do your best"}, VagueLine),
     ],
 )
 def test_a_fault_of_a_whole_rule_has_a_fix(computer, files, code):
     computer.save(files)
     ((rule, finding),) = findings(computer)
     fix(rule, finding, Workspace((computer.folder,))).apply()
-    assert finding.code is code and not findings(computer)
+    assert type(finding) is code and not findings(computer)
 
 
 def test_only_an_instruction_file_that_is_lost_by_mistake_is_a_finding(computer):
@@ -108,8 +122,8 @@ def test_only_an_instruction_file_that_is_lost_by_mistake_is_a_finding(computer)
     computer.save(
         {"a/AGENTS.override.md": "3", "a/AGENTS.md": "4", "b/AGENTS.md": "5", "b/CLAUDE.md": "@AGENTS.md"}
     )
-    assert [(rule.id, finding.code) for rule, finding in findings(computer)] == [
-        ("project:AGENTS.md", Code.SHADOWED)
+    assert [(rule.id, type(finding)) for rule, finding in findings(computer)] == [
+        ("project:AGENTS.md", ShadowedFile)
     ]
 
 
@@ -123,7 +137,7 @@ def test_the_largest_rule_is_named_when_rules_take_over_a_quarter_of_the_context
 
 def test_checks_in_a_file_that_has_no_header_are_not_passed_over_in_silence(computer):
     computer.save({"AGENTS.md": "---\nchecks:\n  protect: [docs]\n---\nText"})
-    assert [finding.code for _, finding in findings(computer)] == [Code.STRAY_HEADER]
+    assert [type(finding) for _, finding in findings(computer)] == [StrayHeader]
 
 
 @pytest.mark.parametrize(("text", "suspect"), [("Use \u202etabs.", True), ("Use tabs.", False)])

@@ -2,7 +2,8 @@ import pytest
 
 from support.hub import OFFER, FakeHub
 from ustav.core.models.builtin.download import bytes_on_disk, download
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.models import DownloadDamaged, DownloadFailed, DownloadNoSpace
+from ustav.core.notices.notice import Problem
 
 CONTENT = bytes(range(256)) * 1000
 
@@ -18,13 +19,13 @@ async def fails():
     with pytest.raises(Problem) as raised:
         await download(OFFER, lambda _: None)
     assert not OFFER.path.exists()
-    return raised.value.code
+    return type(raised.value.notice)
 
 
 @pytest.mark.parametrize(("takes_ranges", "resumed_at"), [(True, len(CONTENT) // 2), (False, 0)])
 async def test_a_broken_download_goes_on(hub, takes_ranges, resumed_at):
     hub.drops, hub.takes_ranges = True, takes_ranges
-    assert await fails() is Code.DOWNLOAD_FAILED
+    assert await fails() is DownloadFailed
     hub.drops, stages = False, []
     await download(OFFER, lambda progress: stages.append(progress.stage))
     assert hub.starts == [0, resumed_at]
@@ -42,13 +43,13 @@ async def test_a_file_replaced_on_the_hub_starts_over(hub):
 
 async def test_a_wrong_hash_deletes_the_download(hub):
     hub.served = CONTENT[::-1]
-    assert (await fails(), bytes_on_disk(OFFER)) == (Code.DOWNLOAD_DAMAGED, 0)
+    assert (await fails(), bytes_on_disk(OFFER)) == (DownloadDamaged, 0)
 
 
 async def test_too_little_space_is_found_before_anything_is_fetched(hub):
     hub.size = 10**18
-    assert (await fails(), hub.starts) == (Code.DOWNLOAD_NO_SPACE, [])
+    assert (await fails(), hub.starts) == (DownloadNoSpace, [])
 
 
 async def test_no_connection_is_reported():
-    assert await fails() is Code.DOWNLOAD_FAILED
+    assert await fails() is DownloadFailed

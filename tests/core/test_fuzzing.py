@@ -12,7 +12,8 @@ from support.model import Raw
 from support.web import Site
 from ustav.core.mcp.entries import pasted_entries
 from ustav.core.mcp.schemas import plain_schema
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.chat import InternalError
+from ustav.core.notices.notice import Problem
 from ustav.core.rules.catalogue import Catalogue
 from ustav.core.rules.condition import Facts, holds, parse_condition
 from ustav.core.rules.doctor.doctor import Doctor
@@ -168,7 +169,9 @@ def test_any_stream_ends_the_turn_with_a_known_cause(computer, model, runner, pr
             agent = Agent(computer, None)
             ended = await agent.start()
             await agent.close()
-        assert site.visits and (not ended.problem or ended.problem.code is not Code.INTERNAL), ended.problem
+        assert site.visits and (not ended.problem or not isinstance(ended.problem, InternalError)), (
+            ended.problem
+        )
 
     @settings(max_examples=25)
     @given(st.lists(chunks, max_size=3))

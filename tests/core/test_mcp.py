@@ -18,7 +18,16 @@ from ustav.core.mcp.entries import Entry, command_line, pasted_entries, split_co
 from ustav.core.mcp.keys import is_secret, with_secrets, without_secrets
 from ustav.core.mcp.schemas import plain_schema
 from ustav.core.mcp.tools import tool_name
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.mcp import (
+    McpBadEntry,
+    McpFailed,
+    McpNoProgram,
+    McpNoSecret,
+    McpSignIn,
+    McpSilent,
+    McpStillStarting,
+)
+from ustav.core.notices.notice import Problem
 from ustav.core.request.modes import Mode
 from ustav.core.settings.keychain import Keychain
 from ustav.core.settings.reader import load_settings
@@ -124,12 +133,12 @@ async def test_servers_that_do_not_start_are_named_once_and_the_turn_goes_on(
     }
     computer.configure(model, mcpServers=entries)
     assert len((await agent.turn())[0].tools) == 15
-    assert {name: problem.code for name, problem in warnings(agent).items()} == {
-        "missing": Code.MCP_NO_PROGRAM,
-        "empty": Code.MCP_BAD_ENTRY,
-        "keyless": Code.MCP_NO_SECRET,
-        "crashing": Code.MCP_FAILED,
-        "silent": Code.MCP_SILENT,
+    assert {name: type(problem) for name, problem in warnings(agent).items()} == {
+        "missing": McpNoProgram,
+        "empty": McpBadEntry,
+        "keyless": McpNoSecret,
+        "crashing": McpFailed,
+        "silent": McpSilent,
     }
     assert "no licence" in warnings(agent)["crashing"].detail
     assert has_ended(computer.read("pid"))
@@ -147,7 +156,7 @@ async def test_a_server_over_http_gets_its_headers(agent, computer, model, trans
         }
         computer.configure(model, mcpServers=entries)
         assert await agent.results(uses("add", a=20, b=22)) == ["42"]
-        assert warnings(agent)["locked"].code is Code.MCP_SIGN_IN
+        assert isinstance(warnings(agent)["locked"], McpSignIn)
 
         def kill_it(_):
             process.kill()
@@ -156,7 +165,7 @@ async def test_a_server_over_http_gets_its_headers(agent, computer, model, trans
 
         assert "failed" in (await agent.results(kill_it))[0]
     assert (await agent.start(answer())).problem is None
-    assert warnings(agent)["notes"].code is Code.MCP_FAILED
+    assert isinstance(warnings(agent)["notes"], McpFailed)
 
 
 SERVER = '"time": {"command": "uvx", "args": ["a // b", 1], "autoApprove": []}'
@@ -272,7 +281,7 @@ async def test_a_call_that_meets_a_restart_does_not_cost_the_server(agent, compu
         await asyncio.sleep(0.001)
     with pytest.raises(Problem) as raised:
         await asyncio.to_thread(agent.servers.call, "notes", "add", {"a": 1, "b": 2}, threading.Event())
-    assert raised.value.code is Code.MCP_STILL_STARTING
+    assert isinstance(raised.value.notice, McpStillStarting)
     assert (await restart)["notes"].state == "ready"
 
 

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support.model import tool
-from ustav.core.notice import Problem
+from ustav.core.notices.notice import Problem
 from ustav.core.request.modes import Mode
 from ustav.core.settings.memory import HEADING, as_fact, facts_in, memory_change
 

@@ -6,7 +6,7 @@ import pytest
 
 from support.agent import rules_of
 from support.model import reads
-from ustav.core.notice import Code
+from ustav.core.notices.rules import ImportCut, OffByFamily, OnlyListed
 from ustav.core.request.modes import Mode
 from ustav.core.rules.checks import Checks
 from ustav.core.rules.edit import operations
@@ -75,7 +75,7 @@ async def test_one_text_for_several_agents_is_sent_once_and_a_family_can_be_off(
     computer.configure(model, ruleSources={"cursor": False, "gemini": False})
     last = (await agent.turn(reads("a/CLAUDE.md")))[-1]
     assert last.everything.count("SHARED") == 1 and agent.receipt["project:a/CLAUDE.md"].sent
-    assert agent.receipt["project:.cursorrules"].why.code is Code.OFF_BY_FAMILY
+    assert isinstance(agent.receipt["project:.cursorrules"].why, OffByFamily)
 
 
 async def test_a_rule_on_request_is_listed_and_counts_as_sent_once_read(agent, computer):
@@ -83,7 +83,7 @@ async def test_a_rule_on_request_is_listed_and_counts_as_sent_once_read(agent, c
     computer.save({name: "---\ndescription: For reports\n---\nBODY", ".gitignore": ".cursor"})
     (first,) = await agent.turn()
     assert f"- {name}: For reports" in first.system and "BODY" not in first.everything
-    assert agent.receipt[f"project:{name}"].why.code is Code.ONLY_LISTED
+    assert isinstance(agent.receipt[f"project:{name}"].why, OnlyListed)
     assert (
         "BODY" in (await agent.turn(text=f"@{name}", mode=Mode.CHAT))[0].last
         and agent.receipt[f"project:{name}"].sent
@@ -136,4 +136,4 @@ async def test_a_cut_inside_an_import_names_no_line_that_the_file_lacks(agent, c
     computer.save({"CLAUDE.md": "@big.md\n", "big.md": "A line of the imported file.\n" * 2000})
     (request,) = await agent.turn()
     assert "read the files that CLAUDE.md names with @" in request.system and "offset" not in request.system
-    assert [problem.code for problem in only_rule(computer).problems] == [Code.IMPORT_CUT]
+    assert [type(problem) for problem in only_rule(computer).problems] == [ImportCut]

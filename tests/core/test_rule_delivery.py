@@ -7,7 +7,7 @@ from support.model import lists, reads, replaces, writes
 from ustav.core.calls.approvals import Level
 from ustav.core.history.entries import CallRecord
 from ustav.core.history.events import ApprovalAsked
-from ustav.core.notice import Code
+from ustav.core.notices.rules import ConditionFalse
 
 NOT_CHANGED = "File was not changed"
 
@@ -53,7 +53,7 @@ async def test_the_guard_comes_before_the_approval_and_a_read_in_the_same_step_i
 async def test_a_rule_whose_condition_is_false_guards_nothing(agent, computer, model):
     computer.configure(model, rules=[{"name": "r", "rule": "RULE", "globs": "*", "if": "glob('never')"}])
     assert counts(await agent.turn(writes("a"))) == [0, 0]
-    assert (computer / "a").exists() and agent.receipt["config:r"].why.code is Code.CONDITION_FALSE
+    assert (computer / "a").exists() and isinstance(agent.receipt["config:r"].why, ConditionFalse)
 
 
 async def test_a_condition_is_judged_at_the_start_of_the_turn(agent, computer, model):

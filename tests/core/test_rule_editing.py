@@ -5,7 +5,15 @@ import pytest
 
 from support.agent import rules_of
 from support.computer import link
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.notice import Problem
+from ustav.core.notices.rules import (
+    OffByMark,
+    RuleBadName,
+    RuleChanged,
+    RuleEmpty,
+    RuleLinkRenamed,
+    RuleNameTaken,
+)
 from ustav.core.rules.edit import operations
 from ustav.core.rules.edit.drafts import Draft
 from ustav.core.rules.edit.templates import templates
@@ -49,7 +57,7 @@ def nth(computer, index=0):
 def refused(action):
     with pytest.raises(Problem) as raised:
         action()
-    return raised.value.code
+    return type(raised.value.notice)
 
 
 def test_a_switch_adds_one_line_to_a_configuration_with_comments(computer):
@@ -137,10 +145,10 @@ def test_a_renamed_rule_stays_switched_off(computer):
 @pytest.mark.parametrize(
     ("name", "code"),
     [
-        ("../up", Code.RULE_BAD_NAME),
-        ("a:b", Code.RULE_BAD_NAME),
-        ("CON", Code.RULE_BAD_NAME),
-        ("TAKEN", Code.RULE_NAME_TAKEN),
+        ("../up", RuleBadName),
+        ("a:b", RuleBadName),
+        ("CON", RuleBadName),
+        ("TAKEN", RuleNameTaken),
     ],
 )
 def test_a_name_must_suit_every_system(computer, name, code):
@@ -155,9 +163,9 @@ def test_an_outside_change_is_noticed_and_recoverable(computer, name, form):
     computer.save({name: form.format("first")})
     stale = nth(computer)
     computer.save({name: form.format("theirs")})
-    assert refused(lambda: update(computer, stale, text="mine")) is Code.RULE_CHANGED
-    assert refused(lambda: update(computer, stale, overwrite=True, text=" ")) is Code.RULE_EMPTY
-    assert refused(lambda: operations.delete(stale, Workspace((computer.folder,)))) is Code.RULE_CHANGED
+    assert refused(lambda: update(computer, stale, text="mine")) is RuleChanged
+    assert refused(lambda: update(computer, stale, overwrite=True, text=" ")) is RuleEmpty
+    assert refused(lambda: operations.delete(stale, Workspace((computer.folder,)))) is RuleChanged
     change = operations.update(stale, replace(Draft.of(stale), text="mine"), Workspace(), overwrite=True)
     change.apply()
     assert [rule.text for rule in rules_of(computer).values()] == ["mine"]
@@ -169,7 +177,7 @@ def test_an_outside_change_is_noticed_and_recoverable(computer, name, form):
 def test_an_instruction_file_is_switched_by_its_first_line(computer, content):
     computer.save({"sub/AGENTS.md": content})
     switch(computer, nth(computer), on=False)
-    assert nth(computer).reason.code is Code.OFF_BY_MARK
+    assert isinstance(nth(computer).reason, OffByMark)
     switch(computer, nth(computer), on=True)
     assert (computer / "sub/AGENTS.md").read_bytes() == content
 
@@ -243,7 +251,7 @@ def test_a_new_rule_does_not_inherit_the_switch_of_a_deleted_one(computer):
 def test_a_linked_rule_is_not_turned_into_a_copy_by_renaming(computer):
     computer.save({"shared.md": "shared", ".veai/rules/z.md": "other"})
     link(computer / ".veai/rules/a.md", computer / "shared.md")
-    assert refused(lambda: update(computer, nth(computer), name="b")) is Code.RULE_LINK_RENAMED
+    assert refused(lambda: update(computer, nth(computer), name="b")) is RuleLinkRenamed
 
 
 @pytest.mark.parametrize(

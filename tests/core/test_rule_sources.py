@@ -7,7 +7,19 @@ import pytest
 from support.agent import rules_of
 from support.computer import link
 from support.model import reads
-from ustav.core.notice import Code
+from ustav.core.notices.checks import CheckUnknown
+from ustav.core.notices.files import FileNotText, FileTooLarge
+from ustav.core.notices.rules import (
+    LostItsPlace,
+    OffByMark,
+    OffBySwitch,
+    RuleBadField,
+    RuleEmpty,
+    SameFile,
+    SameText,
+    UnusedInMode,
+)
+from ustav.core.notices.settings import SettingsSyntax
 from ustav.core.request.modes import Mode
 from ustav.core.rules.rule import State
 
@@ -15,7 +27,7 @@ needs_links = pytest.mark.skipif(sys.platform == "win32", reason="needs symbolic
 
 
 def verdict(rule):
-    return rule.state, rule.reason and rule.reason.code
+    return rule.state, rule.reason and type(rule.reason)
 
 
 async def test_sources_come_in_order_each_in_its_own_block(agent, computer, model):
@@ -31,7 +43,7 @@ async def test_sources_come_in_order_each_in_its_own_block(agent, computer, mode
     assert all(f"<{n}>\n</{block}>" in request.system for n, block in enumerate(blocks, 1))
     (in_chat,) = await agent.turn(mode=Mode.CHAT)
     assert "<8>" in in_chat.system and "<9>" not in in_chat.system
-    assert agent.receipt["project:KODA.md"].why.code is Code.UNUSED_IN_MODE
+    assert isinstance(agent.receipt["project:KODA.md"].why, UnusedInMode)
 
 
 async def test_rule_text_cannot_leave_its_block(agent, computer):
@@ -47,8 +59,8 @@ def test_a_directory_has_one_instruction_file_and_a_disabled_one_keeps_its_place
         {"KODA.md": "\n# [DISABLED] old", "AGENTS.md": "b", "sub/Agents.MD": "c", "sub/KODA.md/x": ""}
     )
     assert {name: verdict(rule) for name, rule in rules_of(computer).items()} == {
-        "project:KODA.md": (State.DISABLED, Code.OFF_BY_MARK),
-        "project:AGENTS.md": (State.SHADOWED, Code.LOST_ITS_PLACE),
+        "project:KODA.md": (State.DISABLED, OffByMark),
+        "project:AGENTS.md": (State.SHADOWED, LostItsPlace),
     }
 
 
@@ -108,7 +120,7 @@ def test_a_repeat_is_shadowed_only_when_it_adds_nothing(computer):
     )
     assert [verdict(rule) for rule in rules_of(computer).values()] == [
         (State.ACTIVE, None),
-        (State.SHADOWED, Code.SAME_TEXT),
+        (State.SHADOWED, SameText),
         (State.ACTIVE, None),
     ]
 
@@ -119,7 +131,7 @@ def test_a_link_to_a_rule_is_not_a_second_rule(computer, ids):
     computer.save({"AGENTS.md": "text", ".veai/settings.json": json.dumps({"rules": {"disabledRules": ids}})})
     link(computer / "CLAUDE.md", "AGENTS.md")
     rule = rules_of(computer)["project:CLAUDE.md"]
-    assert (verdict(rule), rule.problems) == ((State.SHADOWED, Code.SAME_FILE), ())
+    assert (verdict(rule), rule.problems) == ((State.SHADOWED, SameFile), ())
 
 
 @needs_links
@@ -147,14 +159,14 @@ def test_each_bad_file_is_listed_with_its_reason_and_spoils_nothing(computer):
     )
     computer.save({".veai/settings.json": '{\n"rules": {,}', "~/.koda/config.yaml": "rules: ["})
     assert {
-        rule.title: [problem.code for problem in rule.problems] for rule in rules_of(computer).values()
+        rule.title: [type(problem) for problem in rule.problems] for rule in rules_of(computer).values()
     } == {
-        "~/.koda/config.yaml": [Code.SETTINGS_SYNTAX],
-        "big": [Code.FILE_TOO_LARGE],
-        "empty": [Code.RULE_EMPTY],
-        "picture": [Code.FILE_NOT_TEXT],
+        "~/.koda/config.yaml": [SettingsSyntax],
+        "big": [FileTooLarge],
+        "empty": [RuleEmpty],
+        "picture": [FileNotText],
         "z": [],
-        ".veai/settings.json": [Code.SETTINGS_SYNTAX],
+        ".veai/settings.json": [SettingsSyntax],
     }
 
 
@@ -171,12 +183,12 @@ def test_configuration_rules_as_people_type_them(computer):
     rules = list(rules_of(computer).values())
     assert [rule.text for rule in rules if rule.active] == ["Важно: отвечай кратко", "42", "x", "y"]
     assert [rule.id for rule in rules[1:4]] == ["config:2026", "config:a", "config:a#2"]
-    assert [rule.reason.code for rule in rules[4:]] == [
-        Code.RULE_EMPTY,
-        Code.RULE_BAD_FIELD,
-        Code.CHECK_UNKNOWN,
-        Code.RULE_BAD_FIELD,
-        Code.OFF_BY_SWITCH,
+    assert [type(rule.reason) for rule in rules[4:]] == [
+        RuleEmpty,
+        RuleBadField,
+        CheckUnknown,
+        RuleBadField,
+        OffBySwitch,
     ]
 
 

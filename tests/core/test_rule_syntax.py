@@ -7,7 +7,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from support.agent import rules_of
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.notice import Problem
+from ustav.core.notices.rules import (
+    RuleBadCondition,
+    RuleBadField,
+    RuleBadHeader,
+    RuleBadPattern,
+    RuleBadStrictness,
+    RuleEmpty,
+    RuleEmptyPattern,
+    RuleMendedHeader,
+)
 from ustav.core.rules.condition import Facts, holds, parse_condition
 from ustav.core.rules.edit.clauses import Clause, Clauses, clauses_of
 from ustav.core.rules.edit.clauses import Test as Kind
@@ -33,7 +43,7 @@ def test_a_file_saved_on_windows_is_the_same_rule(computer, encoding, above):
 @pytest.mark.parametrize("end", ["", "\n"])
 def test_a_file_that_ends_at_the_closing_fence_sends_no_header(computer, end):
     rule = read(computer, f"---\nfilePattern: a\n---{end}")
-    assert (rule.text, rule.patterns, rule.reason.code) == ("", ("a",), Code.RULE_EMPTY)
+    assert (rule.text, rule.patterns, type(rule.reason)) == ("", ("a",), RuleEmpty)
 
 
 @pytest.mark.parametrize(
@@ -56,24 +66,24 @@ def test_a_file_that_ends_at_the_closing_fence_sends_no_header(computer, end):
 def test_a_header_that_is_not_yaml_is_read_as_meant_and_noted(computer, header, patterns):
     rule = read(computer, f"---\n{header}\n---\ntext")
     assert (rule.active, list(rule.patterns), rule.text) == (True, patterns, "text")
-    assert [problem.code for problem in rule.problems] == [Code.RULE_MENDED_HEADER]
+    assert [type(problem) for problem in rule.problems] == [RuleMendedHeader]
 
 
 @pytest.mark.parametrize(
     ("content", "code"),
     [
-        ("---\n- a list\n---\nx", Code.RULE_BAD_HEADER),
-        ("---\nfilePattern: a\nno closing line", Code.RULE_BAD_HEADER),
-        ("---\nstrictness: loud\n---\nx", Code.RULE_BAD_STRICTNESS),
-        ("---\nfilePattern:\n---\nx", Code.RULE_EMPTY_PATTERN),
-        ("---\nfilePattern: [a, '']\n---\nx", Code.RULE_EMPTY_PATTERN),
-        ("---\nfilePattern: {a: b}\n---\nx", Code.RULE_BAD_FIELD),
-        ("---\nfilePattern: '{1..99999}'\n---\nx", Code.RULE_BAD_PATTERN),
+        ("---\n- a list\n---\nx", RuleBadHeader),
+        ("---\nfilePattern: a\nno closing line", RuleBadHeader),
+        ("---\nstrictness: loud\n---\nx", RuleBadStrictness),
+        ("---\nfilePattern:\n---\nx", RuleEmptyPattern),
+        ("---\nfilePattern: [a, '']\n---\nx", RuleEmptyPattern),
+        ("---\nfilePattern: {a: b}\n---\nx", RuleBadField),
+        ("---\nfilePattern: '{1..99999}'\n---\nx", RuleBadPattern),
     ],
 )
 def test_an_invalid_header_gives_its_reason(computer, content, code):
     rule = read(computer, content)
-    assert (rule.active, rule.reason.code) == (False, code)
+    assert (rule.active, type(rule.reason)) == (False, code)
 
 
 def test_a_horizontal_line_at_the_top_is_text(computer):
@@ -118,7 +128,7 @@ def test_conditions(condition, expected):
 def test_what_is_no_condition_is_refused(condition):
     with pytest.raises(Problem) as raised:
         parse_condition(condition)
-    assert raised.value.code is Code.RULE_BAD_CONDITION
+    assert isinstance(raised.value.notice, RuleBadCondition)
 
 
 @given(

@@ -21,7 +21,16 @@ from ustav.core.models.messages import ReasoningDelta
 from ustav.core.models.presets import preset_name
 from ustav.core.models.providers import wire_body
 from ustav.core.models.retries import Retrying
-from ustav.core.notice import Code
+from ustav.core.notices.chat import AnswerCut
+from ustav.core.notices.models import (
+    BadCertificate,
+    BadKey,
+    NoFunds,
+    NoToolSupport,
+    RegionRefused,
+    ServerCertificate,
+    UnknownModel,
+)
 from ustav.core.request.modes import Mode
 from ustav.core.settings.reader import load_settings
 from ustav.core.settings.schema import ModelSettings
@@ -29,11 +38,11 @@ from ustav.core.settings.schema import ModelSettings
 TEXT = "Привет,\u2028мир 😀"
 RULES = [{"rule": f"{kind} rule", "strictness": kind} for kind in ("system", "user-message", "tool-call")]
 LASTING = {
-    "key": Code.BAD_KEY,
-    "funds": Code.NO_FUNDS,
-    "region": Code.REGION_REFUSED,
-    "model": Code.UNKNOWN_MODEL,
-    "tools": Code.NO_TOOL_SUPPORT,
+    "key": BadKey,
+    "funds": NoFunds,
+    "region": RegionRefused,
+    "model": UnknownModel,
+    "tools": NoToolSupport,
 }
 
 
@@ -111,9 +120,9 @@ async def test_a_bad_call_and_a_change_of_mode_leave_a_legal_request(agent):
 
 
 async def test_an_answer_that_was_cut_can_be_gone_on_with(agent):
-    assert (
-        await agent.start(Step("Half", reasoning="Думаю", finish="length"))
-    ).problem.code is Code.ANSWER_CUT
+    assert isinstance(
+        (await agent.start(Step("Half", reasoning="Думаю", finish="length"))).problem, AnswerCut
+    )
     service = agent.model.service
     first, _ = await agent.turn(thinking(reads("a")), text=None)
     assert values(first, "assistant") == ["Half"]
@@ -124,7 +133,7 @@ async def test_an_answer_that_was_cut_can_be_gone_on_with(agent):
 async def test_lasting_faults_are_named_and_not_retried(agent):
     for kind, code in LASTING.items():
         for fault in agent.model.service.errors.get(kind, ()):
-            assert (await agent.start(fault)).problem.code is code, fault
+            assert type((await agent.start(fault)).problem) is code, fault
     assert not any(isinstance(event, Retrying) for event in agent.events)
 
 
@@ -181,7 +190,7 @@ async def test_gigachats_token_is_kept_renewed_early_and_replaced_when_revoked(c
     await agent.turn()
     assert len(service.tokens) > before
     monkeypatch.setenv("THE_KEY", "wrong")
-    assert (await agent.start()).problem.code is Code.BAD_KEY
+    assert isinstance((await agent.start()).problem, BadKey)
 
 
 @pytest.mark.parametrize("as_der", [False, True])
@@ -198,10 +207,10 @@ async def test_an_added_certificate_is_trusted_for_that_model_alone(connect, com
         }
     )
     assert len(await connect(services.GigaChat, tls, certificate="~/root.cer").turn()) == 1
-    assert (await connect(services.GigaChat).start()).problem.code is Code.SERVER_CERTIFICATE
-    assert (
-        await connect(services.GigaChat, certificate=str(computer / "a")).start()
-    ).problem.code is Code.BAD_CERTIFICATE
+    assert isinstance((await connect(services.GigaChat).start()).problem, ServerCertificate)
+    assert isinstance(
+        (await connect(services.GigaChat, certificate=str(computer / "a")).start()).problem, BadCertificate
+    )
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,14 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.notice import Problem
+from ustav.core.notices.settings import (
+    SettingsDoubledKey,
+    SettingsNewer,
+    SettingsNotEditable,
+    SettingsSyntax,
+    SettingsValue,
+)
 from ustav.core.settings.last_good import last_good, load_and_keep
 from ustav.core.settings.reader import load_settings
 from ustav.core.settings.schema import ModelSettings, Settings
@@ -41,16 +48,16 @@ def test_what_is_left_blank_has_its_default(computer, text):
 @pytest.mark.parametrize(
     ("text", "code", "line"),
     [
-        ("rules:\n  - one\n - two\n", Code.SETTINGS_SYNTAX, 3),
-        ("language: ru\nrules:\n\t- tab\n", Code.SETTINGS_SYNTAX, 3),
-        ('# Правила\nrules:\n  - "не закрыто\n  - два\nlanguage: ru\n', Code.SETTINGS_SYNTAX, 3),
-        ("language: ru\ntheme dark\nrules: []\n", Code.SETTINGS_SYNTAX, 2),
-        ("just words\n", Code.SETTINGS_SYNTAX, 1),
-        ("rules: [a]\ntheme: dark\nrules: [b]\n", Code.SETTINGS_DOUBLED_KEY, 3),
-        ("theme: dark\nlanguage: fr\n", Code.SETTINGS_VALUE, 2),
-        ("theme: dark\nrules: one rule\n", Code.SETTINGS_VALUE, 2),
-        ("models:\n  - name: a\n    model: b\n    provider: pigeon\n", Code.SETTINGS_VALUE, 4),
-        ("version: 2\n", Code.SETTINGS_NEWER, None),
+        ("rules:\n  - one\n - two\n", SettingsSyntax, 3),
+        ("language: ru\nrules:\n\t- tab\n", SettingsSyntax, 3),
+        ('# Правила\nrules:\n  - "не закрыто\n  - два\nlanguage: ru\n', SettingsSyntax, 3),
+        ("language: ru\ntheme dark\nrules: []\n", SettingsSyntax, 2),
+        ("just words\n", SettingsSyntax, 1),
+        ("rules: [a]\ntheme: dark\nrules: [b]\n", SettingsDoubledKey, 3),
+        ("theme: dark\nlanguage: fr\n", SettingsValue, 2),
+        ("theme: dark\nrules: one rule\n", SettingsValue, 2),
+        ("models:\n  - name: a\n    model: b\n    provider: pigeon\n", SettingsValue, 4),
+        ("version: 2\n", SettingsNewer, None),
     ],
 )
 def test_a_broken_file_is_named_with_its_line_and_never_written(computer, text, code, line):
@@ -61,7 +68,7 @@ def test_a_broken_file_is_named_with_its_line_and_never_written(computer, text, 
     ):
         with pytest.raises(Problem) as raised:
             attempt()
-        assert (raised.value.code, raised.value.notice.values.get("line")) == (code, line)
+        assert (type(raised.value.notice), raised.value.notice.values.get("line")) == (code, line)
     assert computer.read(CONFIG) == text
 
 
@@ -96,7 +103,7 @@ def test_a_change_that_an_anchor_would_spread_is_refused(computer):
     computer.save({CONFIG: text})
     with pytest.raises(Problem) as raised:
         set_values(computer.config, {"language": "en"})
-    assert raised.value.code is Code.SETTINGS_NOT_EDITABLE
+    assert isinstance(raised.value.notice, SettingsNotEditable)
 
 
 TEXTS = st.text("aя :#-'\"\n{[*&!|%😀\t", max_size=8) | st.sampled_from(["no", "1", "null", "---", "a\n\nb"])
@@ -149,7 +156,7 @@ def test_a_mistyped_default_never_chooses_another_model(computer):
     _two_models(computer, defaultModel="Lokal")
     with pytest.raises(Problem) as raised:
         load_settings(computer.config)
-    assert (raised.value.code, raised.value.notice.values["name"]) == (Code.SETTINGS_VALUE, "defaultModel")
+    assert (type(raised.value.notice), raised.value.notice.values["name"]) == (SettingsValue, "defaultModel")
 
 
 def test_what_names_a_model_follows_its_renaming_and_removal(computer):

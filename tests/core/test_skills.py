@@ -7,7 +7,18 @@ import pytest
 from support.computer import link
 from support.model import answer, lists, reads, tool, writes
 from ustav.core.calls.approvals import Level
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.files import DocumentDamaged
+from ustav.core.notices.notice import Problem
+from ustav.core.notices.rules import OffBySwitch, RuleBadHeader, RuleLinkOutside
+from ustav.core.notices.skills import (
+    SkillNameTaken,
+    SkillNoDescription,
+    SkillNoFile,
+    SkillNoText,
+    SkillShadowed,
+    SkillTooLarge,
+    SkillUnsafeArchive,
+)
 from ustav.core.request.modes import Mode
 from ustav.core.settings.reader import load_settings
 from ustav.core.skills import installer
@@ -67,15 +78,15 @@ def test_each_skill_that_the_agent_lacks_has_a_reason(computer):
     )
     link(computer / ".claude/skills/leak", computer / "~/private")
     link(computer / ".claude/skills/same", computer / ".agents/skills/report")
-    assert [(found.name, found.reason and found.reason.code) for found in skills_of(computer)] == [
+    assert [(found.name, found.reason and type(found.reason)) for found in skills_of(computer)] == [
         ("report", None),
-        ("bare", Code.SKILL_NO_DESCRIPTION),
-        ("fileless", Code.SKILL_NO_FILE),
-        ("hollow", Code.SKILL_NO_TEXT),
-        ("leak", Code.RULE_LINK_OUTSIDE),
-        ("off", Code.OFF_BY_SWITCH),
-        ("torn", Code.RULE_BAD_HEADER),
-        ("report", Code.SKILL_SHADOWED),
+        ("bare", SkillNoDescription),
+        ("fileless", SkillNoFile),
+        ("hollow", SkillNoText),
+        ("leak", RuleLinkOutside),
+        ("off", OffBySwitch),
+        ("torn", RuleBadHeader),
+        ("report", SkillShadowed),
     ]
 
 
@@ -183,12 +194,12 @@ def test_russian_names_in_an_archive_are_kept(computer, codec):
     ("files", "code"),
     [
         *(
-            ({name: ""}, Code.SKILL_UNSAFE_ARCHIVE)
+            ({name: ""}, SkillUnsafeArchive)
             for name in ("../x", "a/../../x", "/x", "..\\x", "C:/x", "a/.. /x")
         ),
-        ({"big": bytes(2 << 20)}, Code.SKILL_TOO_LARGE),
-        ({"a/SKILL.md": "No header"}, Code.SKILL_NO_DESCRIPTION),
-        ({"a/SKILL.md": skill("taken")}, Code.SKILL_NAME_TAKEN),
+        ({"big": bytes(2 << 20)}, SkillTooLarge),
+        ({"a/SKILL.md": "No header"}, SkillNoDescription),
+        ({"a/SKILL.md": skill("taken")}, SkillNameTaken),
     ],
 )
 def test_a_bad_archive_changes_nothing(computer, monkeypatch, files, code):
@@ -198,15 +209,15 @@ def test_a_bad_archive_changes_nothing(computer, monkeypatch, files, code):
     before = set(computer.base.rglob("*"))
     with pytest.raises(Problem) as refused:
         import_skills(path, computer.folder)
-    assert (refused.value.code, set(computer.base.rglob("*"))) == (code, before)
+    assert (type(refused.value.notice), set(computer.base.rglob("*"))) == (code, before)
 
 
 def test_what_is_no_skill_is_named_so(computer):
     computer.save({"a.zip": json.dumps([])})
-    for source, code in ((computer / "a.zip", Code.DOCUMENT_DAMAGED), (computer.folder, Code.SKILL_NO_FILE)):
+    for source, code in ((computer / "a.zip", DocumentDamaged), (computer.folder, SkillNoFile)):
         with pytest.raises(Problem) as refused:
             import_skills(source, None)
-        assert refused.value.code is code
+        assert type(refused.value.notice) is code
 
 
 def test_odd_names_and_one_bad_skill_do_not_stop_an_import(computer):

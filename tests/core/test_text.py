@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ustav.core.notice import Problem
+from ustav.core.notices.notice import Problem
 from ustav.core.workspace.text import decode, with_lf
 
 ENGLISH = "Always write tests for the code that you change, and keep the functions short.\n" * 7
@@ -33,7 +33,7 @@ def test_other_texts_are_read_as_saved(text, encoding):
 
 
 def test_a_program_is_not_text():
-    with pytest.raises(Problem, match="FILE_NOT_TEXT"):
+    with pytest.raises(Problem, match="file_not_text"):
         decode(b"\x7fELF\2\1\1" + bytes(range(256)) * 4, Path("a"))
 
 

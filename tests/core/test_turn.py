@@ -7,7 +7,9 @@ from support.model import Step, answer, plans, reads, refusal, tool, writes
 from ustav.core.calls.approvals import Decision, Level
 from ustav.core.history.events import ApprovalAsked, ApprovalClosed, TurnEnded
 from ustav.core.models.messages import TextDelta
-from ustav.core.notice import Code
+from ustav.core.notices.chat import AgentLooping, AnswerCut, AnswerEmpty
+from ustav.core.notices.files import FolderGone
+from ustav.core.notices.models import ServerDropped, ServerError
 from ustav.core.request.modes import Mode
 
 
@@ -126,14 +128,14 @@ async def test_the_configuration_asks_when_the_home_is_open(agent, computer):
 
 async def test_a_failed_turn_keeps_the_message_and_drops_the_half_answer(agent):
     ended = await agent.start(*[Step("HALF", finish=None)] * 3, text="question")
-    assert ended.problem.code is Code.SERVER_DROPPED
+    assert isinstance(ended.problem, ServerDropped)
     (request,) = await agent.turn(text=None)
     assert [message["content"] for message in request.messages[1:]] == ["question"]
 
 
 async def test_a_turn_goes_on_from_where_it_failed(agent, computer):
     ended = await agent.start(writes("a"), refusal(400, "oops"))
-    assert ended.problem.code is Code.SERVER_ERROR
+    assert isinstance(ended.problem, ServerError)
     (request,) = await agent.turn(text=None)
     assert request.results == ["Created a."]
 
@@ -141,14 +143,14 @@ async def test_a_turn_goes_on_from_where_it_failed(agent, computer):
 async def test_the_fifth_identical_call_pauses_the_turn(agent, computer, model):
     computer.save({"a": "a"})
     ended = await agent.start(*[reads("a")] * 5)
-    assert (ended.problem.code, len(model.received)) == (Code.LOOPING, 5)
+    assert (type(ended.problem), len(model.received)) == (AgentLooping, 5)
 
 
 @pytest.mark.parametrize(
-    ("reply", "code"), [(Step("cut", finish="length"), Code.ANSWER_CUT), (Step(" "), Code.ANSWER_EMPTY)]
+    ("reply", "code"), [(Step("cut", finish="length"), AnswerCut), (Step(" "), AnswerEmpty)]
 )
 async def test_an_unusable_answer_is_reported(agent, reply, code):
-    assert (await agent.start(reply)).problem.code is code
+    assert type((await agent.start(reply)).problem) is code
 
 
 async def test_a_folder_that_vanished_is_named_and_not_made_again(agent, computer):
@@ -158,7 +160,7 @@ async def test_a_folder_that_vanished_is_named_and_not_made_again(agent, compute
 
     (result,) = await agent.results(remove_the_folder)
     assert "no longer exists" in result
-    assert (await agent.start()).problem.code is Code.FOLDER_GONE
+    assert isinstance((await agent.start()).problem, FolderGone)
     assert not computer.folder.exists()
 
 
@@ -180,7 +182,7 @@ async def test_attachments_bring_the_file_and_its_rules(agent, computer):
 
 async def test_going_round_two_calls_pauses_the_turn_too(agent, model):
     ended = await agent.start(*[reads("a"), reads("b")] * 5)
-    assert (ended.problem.code, len(model.received)) == (Code.LOOPING, 10)
+    assert (type(ended.problem), len(model.received)) == (AgentLooping, 10)
 
 
 async def test_another_tools_name_for_the_path_is_understood(agent, computer):

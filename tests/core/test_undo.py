@@ -16,7 +16,8 @@ from ustav.core.changes import copies, snapshots
 from ustav.core.changes.copies import Copies
 from ustav.core.history.events import ApprovalAsked, CallFinished
 from ustav.core.history.undo import Restoration
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.notice import Problem
+from ustav.core.notices.undo import UndoCopyGone
 from ustav.core.workspace.places import data_directory
 
 pytestmark = needs_bash
@@ -178,7 +179,7 @@ async def test_a_damaged_or_pruned_copy_restores_nothing(agent, computer):
     for _ in range(2):
         with pytest.raises(Problem) as raised:
             await agent.undo()
-        assert raised.value.code is Code.UNDO_COPY_GONE and computer.read("b") == "written\n"
+        assert isinstance(raised.value.notice, UndoCopyGone) and computer.read("b") == "written\n"
         if copy.exists():
             os.utime(copy, (0, time.time() - 2 * 24 * 3600))
             Copies().prune(limit=0)

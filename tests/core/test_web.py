@@ -13,7 +13,8 @@ from support.model import Raw, fetches, reads, tool
 from support.web import Site, data, moved, page
 from ustav.core.calls.approvals import Decision, Level
 from ustav.core.history.events import Waiting
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.notice import Problem
+from ustav.core.notices.web import WebBadAddress, WebLinkLocal
 from ustav.core.web import exchange, web_fetch
 from ustav.core.web.addresses import as_raw_file, reach_of, web_address
 
@@ -58,17 +59,17 @@ def test_the_reach_of_an_address_is_told_by_its_spelling(reach, hosts):
     ("typed", "code"),
     [
         *(
-            (typed, Code.WEB_BAD_ADDRESS)
+            (typed, WebBadAddress)
             for typed in ("file:///a", "a.org", "http://", "http://a.org@b.org", "http://a:99999", "http://[")
         ),
-        ("http://169.254.1.1/", Code.WEB_LINK_LOCAL),
-        ("https://[fe80::1]/", Code.WEB_LINK_LOCAL),
+        ("http://169.254.1.1/", WebLinkLocal),
+        ("https://[fe80::1]/", WebLinkLocal),
     ],
 )
 def test_some_addresses_are_refused_unseen(typed, code):
     with pytest.raises(Problem) as refused:
         web_address(typed)
-    assert refused.value.code is code
+    assert type(refused.value.notice) is code
 
 
 def test_a_github_file_is_fetched_raw():

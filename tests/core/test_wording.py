@@ -4,9 +4,10 @@ from string import Formatter
 import polib
 
 from support.texts import PROJECT, marked_texts
-from ustav.core.notice import Code, notice
+from ustav.core.notices.models import DownloadNoSpace
+from ustav.core.notices.notice import _KINDS
 from ustav.wording.language import trn, use_language
-from ustav.wording.notices import SENTENCES, word
+from ustav.wording.notices import word
 
 RUSSIAN = polib.pofile(str(PROJECT / "resources/translations/ru.po"))
 
@@ -29,8 +30,9 @@ def test_each_translation_is_russian_and_has_the_same_placeholders():
             assert placeholders(form) == placeholders(entry.msgid), entry.msgid
 
 
-def test_every_notice_has_a_sentence():
-    assert SENTENCES.keys() == set(Code)
+def test_every_notice_has_the_values_that_its_sentences_need():
+    for kind in _KINDS.values():
+        assert placeholders(kind.says) | placeholders(kind.advice) <= {*kind.fields, "detail"}, kind
 
 
 def test_russian_plurals_and_sizes():
@@ -41,7 +43,5 @@ def test_russian_plurals_and_sizes():
         "Передано 11 правил",
         "Передано 21 правило",
     ]
-    sentence = word(
-        notice(Code.DOWNLOAD_NO_SPACE, path="{x}", needed_bytes=2_740_000_000, free_bytes=5_000_000)
-    )
+    sentence = word(DownloadNoSpace(path="{x}", needed_bytes=2_740_000_000, free_bytes=5_000_000))
     assert sentence == "Для модели нужно 2,7 ГБ на диске, а в {x} свободно 5 МБ."

@@ -29,7 +29,7 @@ from ustav.core.models.messages import Progress, TextDelta
 from ustav.core.models.presets import address_of
 from ustav.core.models.providers import Providers
 from ustav.core.models.retries import Retrying
-from ustav.core.notice import Problem
+from ustav.core.notices.notice import Problem
 from ustav.core.request.modes import Mode
 from ustav.core.rules.catalogue import Catalogue
 from ustav.core.settings.keychain import Keychain
@@ -157,7 +157,7 @@ class ScriptedChat(Struct, frozen=True):
                 chat.compress(self.mode) if compresses else chat.send(UserMessage(text), self.mode)
             )
             if ended.problem:
-                raise Problem.of(ended.problem)
+                raise Problem(ended.problem)
 
     async def _list(self, typed: Typed, chat: Chat, servers: Servers) -> None:
         workspace, settings = self.workspace, self.settings

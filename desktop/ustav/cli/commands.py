@@ -7,7 +7,8 @@ import sys
 from pathlib import Path
 
 from ustav.cli.console import BAD_INPUT, FAILED, INTERRUPTED, report
-from ustav.core.notice import Code, Problem, notice
+from ustav.core.notices.chat import InternalError
+from ustav.core.notices.notice import Problem
 from ustav.core.settings.error_log import logging_errors
 from ustav.core.settings.reader import load_settings
 from ustav.core.workspace.folders import Workspace
@@ -63,7 +64,7 @@ def _exit_code(arguments: argparse.Namespace) -> int:
         return INTERRUPTED
     except Exception as error:
         logging.getLogger(__name__).exception("A command failed")
-        report(notice(Code.INTERNAL, f"{type(error).__name__}: {error}"))
+        report(InternalError(detail=f"{type(error).__name__}: {error}"))
         return FAILED
 
 

@@ -3,7 +3,7 @@
 import re
 import sys
 
-from ustav.core.notice import Notice
+from ustav.core.notices.notice import Notice
 from ustav.wording.notices import word
 
 FAILED, BAD_INPUT, RULE_BROKEN, INTERRUPTED = 1, 2, 3, 130

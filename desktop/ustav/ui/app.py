@@ -16,7 +16,7 @@ from PySide6.QtCore import QEvent, QLibraryInfo, QLocale, QObject, QTimer, QTran
 from PySide6.QtWidgets import QApplication
 
 from ustav import __version__
-from ustav.core.notice import Notice
+from ustav.core.notices.notice import Notice
 from ustav.core.settings.error_log import logging_crashes, logging_errors
 from ustav.core.settings.window_state import load_state
 from ustav.ui.help.trouble import TroubleDialog, Troubles

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from ustav.core.notice import Notice
+from ustav.core.notices.notice import Notice
 from ustav.core.workspace.places import config_path
 from ustav.ui.kit.layout import column
 from ustav.ui.kit.note import Note

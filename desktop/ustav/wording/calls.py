@@ -9,7 +9,7 @@ from ustav.core.chat.slash_commands import Slash
 from ustav.core.history.entries import Protected
 from ustav.core.history.events import Waiting, Warned
 from ustav.core.models.retries import Retrying
-from ustav.core.notice import Code
+from ustav.core.notices.models import ServerBusy, ServerDropped, ServerSilent
 from ustav.core.shell.risks import Risk
 from ustav.core.tools.results import (
     CommandRun,
@@ -180,9 +180,9 @@ def describe_level(level: Level) -> str:
 
 def describe_retry(retry: Retrying) -> str:
     why = {
-        Code.SERVER_BUSY: tr("The server is busy."),
-        Code.SERVER_DROPPED: tr("The connection broke."),
-        Code.SERVER_SILENT: tr("The server fell silent."),
-    }.get(retry.why.code, tr("The server reported an error."))
+        ServerBusy: tr("The server is busy."),
+        ServerDropped: tr("The connection broke."),
+        ServerSilent: tr("The server fell silent."),
+    }.get(type(retry.why), tr("The server reported an error."))
     counts = {"attempt": retry.attempt, "attempts": retry.attempts, "seconds": math.ceil(retry.seconds)}
     return f"{why} " + tr("Try {attempt} of {attempts} in {seconds} s…", **counts)

@@ -46,11 +46,6 @@ def trn(one: str, many: str, n: int, /, **values: object) -> str:
     return _Current.catalogue.ngettext(one, many, n).format(n=number(n), **values)
 
 
-def marked(text: str) -> str:
-    """Marks a text in a table, to be translated where it is used."""
-    return text
-
-
 def number(value: float, decimals: int = 0) -> str:
     written = f"{value:,.{decimals}f}"
     return written.replace(",", "\u00a0").replace(".", ",") if language() == "ru" else written

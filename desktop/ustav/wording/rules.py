@@ -1,12 +1,12 @@
 """How rules are named and described."""
 
 from ustav.core.history.entries import Checked
-from ustav.core.notice import Notice
+from ustav.core.notices.notice import Notice
 from ustav.core.rules.checks import Checks, Values
 from ustav.core.rules.rule import Kind, Rule, State, Trigger
 from ustav.core.workspace.folders import Workspace
 from ustav.wording.language import LANGUAGES, tr, trn
-from ustav.wording.notices import SENTENCES, word
+from ustav.wording.notices import word
 
 
 def rule_title(rule: Rule) -> str:
@@ -39,7 +39,7 @@ def when_it_applies(rule: Rule) -> str:
 def word_finding(finding: Notice, workspace: Workspace) -> str:
     """With its line, unless the sentence has it."""
     line, sentence = finding.values.get("line"), word(finding, workspace)
-    named = not line or "{line}" in SENTENCES[finding.code]
+    named = not line or "{line}" in finding.says
     return sentence if named else tr("Line {line}: {sentence}", line=line, sentence=sentence)
 
 

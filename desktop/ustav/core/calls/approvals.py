@@ -16,7 +16,15 @@ from ustav.core.history.events import (
     ExternalCallQuestion,
     Subject,
 )
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.calls import (
+    CallDenied,
+    CallNobodyToAsk,
+    CommandDenied,
+    CommandNobodyToAsk,
+    EditDenied,
+    EditNobodyToAsk,
+)
+from ustav.core.notices.notice import Problem
 from ustav.core.tools.results import Command, ExternalCall, FileChange
 from ustav.core.tools.tool import Preview
 
@@ -64,11 +72,11 @@ class Approvals:
     async def require(self, subject: Subject, always: bool, rule: str = "") -> None:
         edit = {"path": subject.path} if isinstance(subject, FileChange) else {}
         nobody, denied = {
-            FileChange: (Code.NOBODY_TO_ASK, Code.DENIED),
-            ExternalCallQuestion: (Code.CALL_NOBODY_TO_ASK, Code.CALL_DENIED),
-        }.get(type(subject), (Code.COMMAND_NOBODY_TO_ASK, Code.COMMAND_DENIED))
+            FileChange: (EditNobodyToAsk, EditDenied),
+            ExternalCallQuestion: (CallNobodyToAsk, CallDenied),
+        }.get(type(subject), (CommandNobodyToAsk, CommandDenied))
         if not self._attended:
-            raise Problem(nobody, "", **edit)
+            raise Problem(nobody(**edit))
         question = next(self._ids)
         self._waiting[question] = subject, asyncio.get_running_loop().create_future()
         try:
@@ -78,7 +86,7 @@ class Approvals:
             del self._waiting[question]
             self._emit(ApprovalClosed(question))
         if not verdict.allowed:
-            raise Problem(denied, verdict.comment, **edit)
+            raise Problem(denied(**edit, detail=verdict.comment))
 
     def answer(self, question: int, verdict: Decision) -> None:
         """A late or second answer does nothing."""

@@ -12,7 +12,16 @@ from ustav.core.changes.copies import Changed, Copies
 from ustav.core.history.entries import Answer, CallRecord, Checked, Entry, Judged, turn_entries, turn_start
 from ustav.core.history.undo import turn_changes
 from ustav.core.models.messages import ToolCall
-from ustav.core.notice import Code, Notice, Problem, notice
+from ustav.core.notices.checks import (
+    BrokeCommand,
+    BrokeLanguage,
+    BrokeNotRun,
+    BrokeProtection,
+    BrokeText,
+    BrokeTogether,
+    CheckRanAway,
+)
+from ustav.core.notices.notice import Notice, Problem
 from ustav.core.rules.catalogue import RuleSet, covers
 from ustav.core.rules.checks import NAMES, Checks, Values
 from ustav.core.rules.language import LANGUAGE_NAMES, is_written_in
@@ -26,10 +35,10 @@ MAX_RETURNS = 2
 MAX_FILES_READ = 500
 _OF_TEXT = ("forbidText", "forbidRegex")
 _ADVICE = {
-    Code.BROKE_LANGUAGE: "Your answer must be in {language}. Write all of it again in that language.",
-    Code.BROKE_TOGETHER: "You changed {path}, so a file matching {patterns} must change too. Do that now.",
-    Code.BROKE_COMMAND: "`{command}` must succeed after your changes. Mend the cause:",
-    Code.BROKE_TEXT: "Your command added {text!r} to {path}. Remove it.",
+    BrokeLanguage: "Your answer must be in {language}. Write all of it again in that language.",
+    BrokeTogether: "You changed {path}, so a file matching {patterns} must change too. Do that now.",
+    BrokeCommand: "`{command}` must succeed after your changes. Mend the cause:",
+    BrokeText: "Your command added {text!r} to {path}. Remove it.",
 }
 
 
@@ -60,7 +69,7 @@ class Judge:
                     broken = await asyncio.to_thread(self._check, rule, name, values, scope, changes)
                     idle = name in ("changeTogether", *_OF_TEXT) and not scope
                 checked.append((rule.title, name, broken, idle))
-                if broken and broken.code in _ADVICE:
+                if broken and type(broken) in _ADVICE:
                     advice.append(self._advice(rule, broken))
         stopped = times_stopped(self._records())
         verdicts = tuple(Checked(*one, stopped[one[:2]]) for one in checked)
@@ -89,16 +98,16 @@ class Judge:
         if name == "answerLanguage":
             texts = (e.text for e in reversed(self._entries()) if isinstance(e, Answer) and e.text.strip())
             if not is_written_in(values[0], next(texts, "")):
-                return notice(Code.BROKE_LANGUAGE, language=values[0])
+                return BrokeLanguage(language=values[0])
         elif name == "changeTogether" and scope:
             # Deleting a test goes with deleting its code, and with nothing else.
             deletes, enforcer = any(not change.after for change in scope), Enforcer(self._rules)
             if not any((c.after or deletes) and enforcer.names(rule, values, c.path) for c in changes):
-                return notice(Code.BROKE_TOGETHER, path=scope[0].path, patterns=", ".join(values))
+                return BrokeTogether(path=scope[0].path, patterns=", ".join(values))
         elif name == "protect":
             for one in (one for record in self._records() for one in record.protected):
                 if one.rule == rule.title and not one.put_back:
-                    return notice(Code.BROKE_PROTECTION, path=one.change.path)
+                    return BrokeProtection(path=one.change.path)
         elif name in _OF_TEXT:
             return self._added_by_commands(rule, Checks(**{NAMES[name]: values}), scope)
         return None
@@ -115,8 +124,12 @@ class Judge:
                 try:
                     require_nothing_added(rule, checks, Write(change.path, change.path, old, now))
                 except Problem as found:
-                    ran_away = found.code is Code.CHECK_RAN_AWAY
-                    return found.notice if ran_away else notice(Code.BROKE_TEXT, "", **found.notice.values)
+                    ran_away = isinstance(found.notice, CheckRanAway)
+                    return (
+                        found.notice
+                        if ran_away
+                        else BrokeText(path=change.path, text=str(found.notice.values["text"]))
+                    )
         return None
 
     def _folders(self, rule: Rule, scope: Sequence[Changed]) -> list[Path]:
@@ -133,15 +146,15 @@ class Judge:
             await self._run(ToolCall(secrets.token_hex(6), SHELL_TOOL, arguments), rule)
             result = self._records()[-1].result
             if isinstance(shown := result.shown, Refusal):
-                self._not_run[rule.key] = notice(Code.BROKE_NOT_RUN, command=line)
+                self._not_run[rule.key] = BrokeNotRun(command=line)
                 return self._not_run[rule.key]
             if isinstance(shown, CommandRun) and (shown.exit_code or shown.ending != "exit"):
-                return notice(Code.BROKE_COMMAND, result.text, command=line)
+                return BrokeCommand(command=line, detail=result.text)
         return None
 
     def _advice(self, rule: Rule, broken: Notice) -> str:
         values = dict(broken.values)
         values["language"] = LANGUAGE_NAMES.get(str(values.get("language")), "")
         values["path"] = self._rules.workspace.for_model(Path(str(values.get("path"))))
-        sentence = _ADVICE[broken.code].format(**values)
+        sentence = _ADVICE[type(broken)].format(**values)
         return f'[Ustav: the user\'s rule "{rule.title}" is not met. {sentence}]\n{broken.detail}'.strip()

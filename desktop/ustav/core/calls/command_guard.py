@@ -17,7 +17,8 @@ from ustav.core.changes.restore import restore
 from ustav.core.changes.snapshots import Snapshot, Snapshots
 from ustav.core.history.entries import CallRecord, Protected
 from ustav.core.history.undo import difference
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.notice import Problem
+from ustav.core.notices.undo import UndoCopyGone
 from ustav.core.tools.results import CommandRun, FileChange, ServerRun
 from ustav.core.tools.tool import ToolContext
 from ustav.core.workspace.folders import Workspace, is_directory
@@ -138,7 +139,7 @@ def previews(changes: Sequence[Changed], copies: Copies) -> tuple[FileChange, ..
         try:
             return difference(change, copies)
         except Problem as problem:
-            if problem.code is Code.UNDO_COPY_GONE:
+            if isinstance(problem.notice, UndoCopyGone):
                 raise
             return FileChange(change.path, "", change.before is None, (), change.after is None)
 

@@ -7,9 +7,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import product
 from pathlib import Path
+from typing import Any
 
 from ustav.core.history.entries import CallRecord
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.checks import CheckCommand, CheckProtected, CheckRanAway, CheckRegex, CheckText
+from ustav.core.notices.notice import Notice, Problem
 from ustav.core.rules.catalogue import RuleSet, covers
 from ustav.core.rules.checks import Checks
 from ustav.core.rules.rule import Rule
@@ -24,16 +26,16 @@ from ustav.core.workspace.regexes import compiled
 
 REGEX_SECONDS = 1
 REFUSALS = {
-    Code.CHECK_PROTECTED: "protect",
-    Code.CHECK_COMMAND: "forbidCommand",
-    Code.CHECK_TEXT: "forbidText",
-    Code.CHECK_REGEX: "forbidRegex",
-    Code.CHECK_RAN_AWAY: "forbidRegex",
+    CheckProtected: "protect",
+    CheckCommand: "forbidCommand",
+    CheckText: "forbidText",
+    CheckRegex: "forbidRegex",
+    CheckRanAway: "forbidRegex",
 }
 
 
-def _refusal(code: Code, rule: Rule, **values: object) -> Problem:
-    return Problem(code, " ".join(rule.text.split())[:300], rule=rule.title, **values)
+def _refusal(code: type[Notice], rule: Rule, **values: Any) -> Problem:
+    return Problem(code(rule=rule.title, **values, detail=" ".join(rule.text.split())[:300]))
 
 
 class Enforcer:
@@ -50,7 +52,7 @@ class Enforcer:
     def require_allowed(self, effect: Effect, dialect: Dialect) -> None:
         if isinstance(effect, Write):
             if rule := next(filter(None, map(self.protecting, self.names_of(effect))), None):
-                raise _refusal(Code.CHECK_PROTECTED, rule, path=effect.entry)
+                raise _refusal(CheckProtected, rule, path=effect.entry)
             for rule, checks in self._enforced:
                 if (checks.forbid_text or checks.forbid_regex) and any(
                     covers(rule, path, self._rules.reach) for path in {effect.path, effect.entry}
@@ -61,7 +63,7 @@ class Enforcer:
                 # A command that starts in another folder may still go into this one.
                 there = not rule.folder or rule.governs(effect.directory) or rule.folder.name in effect.line
                 if there and (prefix := forbidding(effect.line, checks.forbid_command, dialect)):
-                    raise _refusal(Code.CHECK_COMMAND, rule, prefix=prefix)
+                    raise _refusal(CheckCommand, rule, prefix=prefix)
 
     def names_of(self, edit: Write) -> Iterator[Path]:
         """An edit reaches the file under each of its hard links."""
@@ -138,14 +140,14 @@ def require_nothing_added(rule: Rule, checks: Checks, edit: Write) -> None:
     old, new = (unicodedata.normalize("NFC", text) for text in (edit.old, edit.new))
     for text in (unicodedata.normalize("NFC", text) for text in checks.forbid_text):
         if new.count(text) > old.count(text):
-            raise _refusal(Code.CHECK_TEXT, rule, path=edit.path, text=text[:100])
+            raise _refusal(CheckText, rule, path=edit.path, text=text[:100])
     for pattern in checks.forbid_regex:
         try:
             added = (found := _found(pattern, new)) and found - _found(pattern, old)
         except (TimeoutError, MemoryError) as error:
-            raise _refusal(Code.CHECK_RAN_AWAY, rule, pattern=pattern[:80], seconds=REGEX_SECONDS) from error
+            raise _refusal(CheckRanAway, rule, pattern=pattern[:80], seconds=REGEX_SECONDS) from error
         if added:
-            raise _refusal(Code.CHECK_REGEX, rule, path=edit.path, text=next(iter(added))[:100])
+            raise _refusal(CheckRegex, rule, path=edit.path, text=next(iter(added))[:100])
 
 
 def _found(pattern: str, text: str) -> Counter[str]:
@@ -157,6 +159,6 @@ def times_stopped(records: Iterable[CallRecord]) -> Counter[tuple[str, str]]:
     counts: Counter[tuple[str, str]] = Counter()
     for record in records:
         counts.update({(protected.rule, "protect") for protected in record.protected})
-        if isinstance(shown := record.result.shown, Refusal) and shown.why.code in REFUSALS:
-            counts[str(shown.why.values["rule"]), REFUSALS[shown.why.code]] += 1
+        if isinstance(shown := record.result.shown, Refusal) and type(shown.why) in REFUSALS:
+            counts[str(shown.why.values["rule"]), REFUSALS[type(shown.why)]] += 1
     return counts

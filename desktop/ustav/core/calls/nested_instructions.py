@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.calls import RulesNotSeen
+from ustav.core.notices.notice import Problem
 from ustav.core.request.build import Receipt
 from ustav.core.rules.blocks import rule_block
 from ustav.core.rules.catalogue import RuleSet
@@ -53,4 +54,4 @@ def guard_edit(rules: RuleSet, receipt: Receipt, path: Path) -> None:
     advice = [f"First read {', '.join(files)}."] if files else []
     if len(files) < len(missing):
         advice.append("Follow the rules that come after this result.")
-    raise Problem(Code.RULES_NOT_SEEN, " ".join(advice), path=path, rules=", ".join(r.title for r in missing))
+    raise Problem(RulesNotSeen(path=path, rules=", ".join(r.title for r in missing), detail=" ".join(advice)))

@@ -32,7 +32,10 @@ from ustav.core.history.events import (
 )
 from ustav.core.mcp.tools import PREFIX
 from ustav.core.models.messages import ToolCall
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.calls import CallNobodyToAsk, CallStopped, NotWhilePlanning, UnknownTool
+from ustav.core.notices.chat import InternalError
+from ustav.core.notices.notice import Problem
+from ustav.core.notices.skills import NotForSubagent
 from ustav.core.request.build import Inputs, Receipt
 from ustav.core.request.modes import TOOLS, Mode
 from ustav.core.rules.rule import Rule
@@ -81,13 +84,13 @@ class Pipeline(Struct, frozen=True):
         except Problem as problem:
             handling.refuse(problem)
         except asyncio.CancelledError:
-            handling.refuse(Problem(Code.STOPPED))
+            handling.refuse(Problem(CallStopped()))
             raise
         except (
             Exception
         ) as error:  # The model's input can be anything, and the turn can go on without this call.
             logging.getLogger(__name__).error("A tool call failed", exc_info=error)
-            handling.refuse(Problem(Code.INTERNAL, f"{type(error).__name__}: {error}"))
+            handling.refuse(Problem(InternalError(detail=f"{type(error).__name__}: {error}")))
         finally:
             handling.stop.set()
             if handling.outcome:
@@ -129,7 +132,7 @@ class _Handling:
     async def _approve(self, need: Need, context: ToolContext, preview: Preview) -> None:
         if self._means.approvals.must_ask(need, preview):
             if self._pipeline.inputs.toolbox.role is not None:
-                raise Problem(Code.CALL_NOBODY_TO_ASK)
+                raise Problem(CallNobodyToAsk())
             subject = await asyncio.to_thread(self._subject, preview, context)
             rule = self._asking.title if self._asking else ""
             await self._means.approvals.require(subject, need is Need.ALWAYS_ASKS, rule)
@@ -145,17 +148,17 @@ class _Handling:
         if self._known and self._known in tools:
             return self._known
         if self._known and self._pipeline.inputs.toolbox.role is not None:
-            raise Problem(Code.NOT_FOR_SUBAGENT, name=self._call.name)
+            raise Problem(NotForSubagent(name=self._call.name))
         if (
             self._known
             and mode is not Mode.CHAT
             and (why := mode.why_not(self._known, self._pipeline.settings))
         ):
-            raise Problem(why, name=self._call.name)
+            raise Problem(why)
         if mode is Mode.PLAN and self._call.name.startswith(PREFIX):
-            raise Problem(Code.NOT_WHILE_PLANNING, name=self._call.name[:100])
+            raise Problem(NotWhilePlanning(name=self._call.name[:100]))
         available = ", ".join(tool.name for tool in tools) or "none"
-        raise Problem(Code.UNKNOWN_TOOL, name=self._call.name[:100], available=available)
+        raise Problem(UnknownTool(name=self._call.name[:100], available=available))
 
     def _prepare(self) -> tuple[ToolContext, Prepared | Awaited, Need]:
         """The guard comes before the approval, so nobody approves an edit that is then refused."""

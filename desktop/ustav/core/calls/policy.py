@@ -6,7 +6,8 @@ from pathlib import Path
 from ustav.core.calls.guarded_files import Enforcer
 from ustav.core.changes.snapshots import Scope
 from ustav.core.mcp.tools import PREFIX
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.calls import CommandForbidden
+from ustav.core.notices.notice import Problem
 from ustav.core.request.modes import TOOLS
 from ustav.core.rules.rule import Rule
 from ustav.core.rules.sources.table import SWITCHES_FILE
@@ -58,7 +59,7 @@ def judge(tool: str, effects: tuple[Effect, ...], context: ToolContext, enforcer
     for effect in effects:
         if isinstance(effect, Run):
             if prefix := forbidding(effect.line, settings.exclude_tools, dialect):
-                raise Problem(Code.COMMAND_FORBIDDEN, effect.line, prefix=prefix)
+                raise Problem(CommandForbidden(prefix=prefix, detail=effect.line))
             if (forbidden_commands(settings) or enforcer.forbids_commands) and hides_its_program(
                 effect.line, dialect
             ):

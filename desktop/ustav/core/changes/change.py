@@ -4,7 +4,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from ustav.core.notice import Problem
+from ustav.core.notices.notice import Problem
 from ustav.core.workspace.files import swap
 
 

@@ -13,7 +13,9 @@ from typing import BinaryIO, Literal
 
 from msgspec import Struct
 
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.files import FileTooLarge
+from ustav.core.notices.notice import Problem
+from ustav.core.notices.undo import UndoCopyGone, UndoNotSaved
 from ustav.core.workspace.files import MIB, read_bytes
 from ustav.core.workspace.places import data_directory
 
@@ -88,7 +90,7 @@ class Copies:
                 whole = hashlib.file_digest(file, "sha256").hexdigest() == version.content
             if whole:
                 return self._place(version.content).open("rb")
-        raise Problem(Code.UNDO_COPY_GONE, path=path)
+        raise Problem(UndoCopyGone(path=path))
 
     def read(self, version: Version | None, path: Path) -> bytes:
         """For a diff."""
@@ -97,8 +99,10 @@ class Copies:
         try:
             return read_bytes(self._place(version.content))
         except Problem as problem:
-            code = problem.code if problem.code is Code.FILE_TOO_LARGE else Code.UNDO_COPY_GONE
-            raise Problem(code, "", **{**problem.notice.values, "path": str(path)}) from problem
+            too_large = isinstance(problem.notice, FileTooLarge)
+            raise Problem(
+                problem.notice.but(path=path) if too_large else UndoCopyGone(path=path)
+            ) from problem
 
     def prune(self, limit: int = MAX_STORED_BYTES) -> None:
         """The copies that were used longest ago go first."""
@@ -143,5 +147,5 @@ class Copies:
                 spare.unlink()
             if care == "spare":
                 return digest
-            raise Problem(Code.UNDO_NOT_SAVED, str(error), path=self._root) from error
+            raise Problem(UndoNotSaved(path=self._root, detail=str(error))) from error
         return hasher.hexdigest()

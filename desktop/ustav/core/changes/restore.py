@@ -10,7 +10,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from ustav.core.changes.copies import Changed, Copies, Version
-from ustav.core.notice import Code, Notice, Problem, notice
+from ustav.core.notices.files import FileChanged, FileNoAccess
+from ustav.core.notices.notice import Notice, Problem
+from ustav.core.notices.undo import UndoConflict, UndoWouldLose
 from ustav.core.workspace.files import explained, write_whole
 from ustav.core.workspace.folders import real
 from ustav.core.workspace.ignore import GIT_IGNORE, KODA_IGNORE
@@ -35,18 +37,18 @@ def restore(
             continue
         if present != change.after:
             if present == Version("file"):  # It cannot be read, so it could never be brought back.
-                raise Problem(Code.FILE_NO_ACCESS, path=path)
+                raise Problem(FileNoAccess(path=path))
             harmless = change.is_directory and (present is None or present.kind == "directory")
             if (present != change.before or path in doubtful) and not harmless:
                 conflicts.append(path)
                 if present and not copies.has(present):
-                    failed[path] = notice(Code.UNDO_WOULD_LOSE, path=path)
+                    failed[path] = UndoWouldLose(path=path)
             if change.after and change.after.kind == "file":
                 copies.open(change.after, path).close()
         steps.append(Changed(path, present, change.after))
     if conflicts and not overwrite:
         raise Problem(
-            Code.UNDO_CONFLICT, "\n".join(map(str, conflicts)), path=conflicts[0], count=len(conflicts)
+            UndoConflict(path=conflicts[0], count=len(conflicts), detail="\n".join(map(str, conflicts)))
         )
     # What is in the way goes first, from the deepest up; then the rest is made from the top down.
     for act, order in ((_clear, steps[::-1]), (_make, steps), (_set_mode, steps[::-1])):
@@ -112,7 +114,7 @@ def _make(step: Changed, copies: Copies) -> None:
     if step.after is None:
         return
     if real(step.path.parent) != step.path.parent:
-        raise Problem(Code.FILE_CHANGED, path=step.path.parent)
+        raise Problem(FileChanged(path=step.path.parent))
     if step.after.kind == "file":
         with copies.open(step.after, step.path) as copy:
             write_whole(step.path, copy, step.after.mode, step.after.inode)

@@ -13,7 +13,9 @@ from msgspec import Struct
 
 from ustav.core.changes.change import Change
 from ustav.core.changes.copies import SAFE_SECONDS, Care, Changed, Copies, Version
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.calls import CallStopped
+from ustav.core.notices.checks import CheckTooMuch
+from ustav.core.notices.notice import Problem
 from ustav.core.workspace.directories import walk
 from ustav.core.workspace.files import digest
 from ustav.core.workspace.folders import real
@@ -85,7 +87,7 @@ def require_room_for_watched(found: Survey) -> None:
         len(found.watched) >= MAX_FILES
         or sum(signature[2] for signature in found.watched.values()) >= MAX_BYTES
     ):
-        raise Problem(Code.CHECK_TOO_MUCH, limit=MAX_FILES, limit_bytes=MAX_BYTES)
+        raise Problem(CheckTooMuch(limit=MAX_FILES, limit_bytes=MAX_BYTES))
 
 
 def survey(scope: Scope, stop: threading.Event, scale: int = 1) -> Survey:
@@ -112,7 +114,7 @@ def survey(scope: Scope, stop: threading.Event, scale: int = 1) -> Survey:
                 found.covered = False
                 return found
     if stop.is_set():
-        raise Problem(Code.STOPPED)
+        raise Problem(CallStopped())
     return found
 
 
@@ -143,7 +145,7 @@ class Snapshots:
         versions: dict[str, Version | None] = {}
         for path in (*found.guarded, *found.watched, *(found.files if found.covered else ())):
             if stop.is_set():
-                raise Problem(Code.STOPPED)
+                raise Problem(CallStopped())
             versions[path] = self._version(path, found.signature(path), "needed")
         return Snapshot(found, versions, time.time_ns())
 

@@ -28,7 +28,8 @@ from ustav.core.history.format import SentRequest
 from ustav.core.history.recorder import Recorder
 from ustav.core.history.undo import Restoration
 from ustav.core.models.messages import ModelClient
-from ustav.core.notice import Code, Problem, notice
+from ustav.core.notices.chat import InternalError, NeedsAgentMode
+from ustav.core.notices.notice import Notice, Problem
 from ustav.core.request.modes import Mode
 from ustav.core.rules.catalogue import Catalogue
 from ustav.core.shell.runner import Runner
@@ -61,7 +62,7 @@ class Chat:
         # The history before a rewind, until the turn in its place has an answer.
         self._replaced: list[Entry] = []
         self._subagents: Subagents | None = None
-        self._warnings: set[object] = set()
+        self._warnings: set[Notice] = set()
 
     @property
     def busy(self) -> bool:
@@ -166,7 +167,7 @@ class Chat:
         problem = error.notice if isinstance(error, Problem) else None
         if error and not problem:
             logging.getLogger(__name__).error("A turn failed", exc_info=error)
-            problem = notice(Code.INTERNAL, f"{type(error).__name__}: {error}")
+            problem = InternalError(detail=f"{type(error).__name__}: {error}")
         if not aside:
             self.history.append(Ended(problem, work.cancelled()))
         try:
@@ -193,7 +194,7 @@ class Chat:
         if entry.changes:
             self._emit(FilesRestored(entry))
         if failure:
-            raise Problem.of(failure)
+            raise Problem(failure)
 
     async def _save(self, task: str = "", request: tuple[str, SentRequest] | None = None) -> None:
         if self.history:
@@ -214,7 +215,7 @@ class Chat:
             return
         if (typed := slash_command(message.text)) and typed.command is Slash.DESCRIBE:
             if turn.mode is not Mode.AGENT:
-                raise Problem(Code.NEEDS_AGENT_MODE)
+                raise Problem(NeedsAgentMode())
             folder, language = turn.rules.workspace.folders[0], self._services.language()
             task = describing_task(typed, turn.rules.all, folder, language)
             turn.history[-1] = UserMessage(message.text, message.files, task)
@@ -222,7 +223,7 @@ class Chat:
 
     def _tell(self, event: Event) -> None:
         if isinstance(event, Warned):  # Once is enough for a server that stays down.
-            if (warning := (event.problem.code, *event.problem.values.values())) in self._warnings:
+            if (warning := event.problem.but(detail="")) in self._warnings:
                 return
             self._warnings.add(warning)
         self._emit(event)

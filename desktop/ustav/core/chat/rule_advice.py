@@ -10,7 +10,8 @@ from msgspec import Struct
 
 from ustav.core.chat.setup import Services
 from ustav.core.models.messages import Message, ModelClient, Request
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.doctor import AdviceUnclear
+from ustav.core.notices.notice import Problem
 from ustav.core.request.modes import prompt
 from ustav.core.request.send import Sender
 from ustav.core.rules.checks import Checks, read_checks
@@ -35,7 +36,7 @@ async def _ask_for(kind: type, client: ModelClient, task: str, material: str) ->
     for start in re.finditer(r"\{" if kind is dict else r"\[(?=\s*[{\]])", reply.text):
         with suppress(ValueError, RecursionError):
             return json.JSONDecoder().raw_decode(reply.text, start.start())[0]
-    raise Problem(Code.ADVICE_UNCLEAR, reply.text[:1000])
+    raise Problem(AdviceUnclear(detail=reply.text[:1000]))
 
 
 async def propose_checks(services: Services, text: str, names: Sequence[str]) -> Checks | None:
@@ -46,7 +47,7 @@ async def propose_checks(services: Services, text: str, names: Sequence[str]) ->
     try:
         return read_checks({name: value for name, value in proposed.items() if value})
     except Problem as problem:
-        raise Problem(Code.ADVICE_UNCLEAR, json.dumps(proposed, ensure_ascii=False)[:1000]) from problem
+        raise Problem(AdviceUnclear(detail=json.dumps(proposed, ensure_ascii=False)[:1000])) from problem
 
 
 class Contradiction(Struct, frozen=True):
@@ -75,7 +76,7 @@ async def find_contradictions(services: Services, rules: Sequence[Rule]) -> tupl
                 Contradiction(numbered[str(pair["first"])], numbered[str(pair["second"])], str(pair["why"]))
             )
     if answer and not found:
-        raise Problem(Code.ADVICE_UNCLEAR, json.dumps(answer, ensure_ascii=False)[:1000])
+        raise Problem(AdviceUnclear(detail=json.dumps(answer, ensure_ascii=False)[:1000]))
     return found, len(shown) == len(rules) and each == room
 
 

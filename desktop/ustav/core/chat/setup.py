@@ -19,7 +19,9 @@ from ustav.core.history.format import SentRequest
 from ustav.core.mcp.servers import Servers
 from ustav.core.mcp.tools import server_tools
 from ustav.core.models.providers import Providers
-from ustav.core.notice import Code, Problem, notice
+from ustav.core.notices.mcp import McpStillStarting
+from ustav.core.notices.notice import Problem
+from ustav.core.notices.skills import NoSubagentModel
 from ustav.core.request.modes import READING_TOOLS, WEB_TOOLS, Mode, Toolbox
 from ustav.core.rules.catalogue import Catalogue
 from ustav.core.settings.schema import Settings
@@ -54,7 +56,7 @@ async def gather_toolbox(
     statuses = await servers.follow(settings)
     for name, status in statuses.items():
         if status.problem or status.state == "starting":
-            emit(Warned(status.problem or notice(Code.MCP_STILL_STARTING, name=name)))
+            emit(Warned(status.problem or McpStillStarting(name=name)))
     return mode.toolbox(settings, library, server_tools(servers, statuses))
 
 
@@ -97,7 +99,7 @@ async def _run_subagent(parent: Turn, providers: Providers, save: SaveFor, task:
     settings, client, wanted = parent.settings, parent.client, parent.settings.subagents
     if wanted.model:
         if all(model.name != wanted.model for model in settings.models):
-            raise Problem(Code.NO_SUBAGENT_MODEL, name=wanted.model)
+            raise Problem(NoSubagentModel(name=wanted.model))
         settings = amended(settings, default_model=wanted.model)
         client = await providers.client(settings.require_model())
         await client.learn()

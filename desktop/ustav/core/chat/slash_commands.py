@@ -6,7 +6,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.chat import MemoryUsage
+from ustav.core.notices.notice import Problem
 from ustav.core.request.modes import prompt
 from ustav.core.rules.language import LANGUAGE_NAMES
 from ustav.core.rules.rule import Kind, Rule
@@ -43,7 +44,7 @@ class Typed(Struct, frozen=True):
         if word.lower() == "add" and (fact := as_fact(text)):
             return fact
         if word.lower() not in ("", "show", "refresh") or text:
-            raise Problem(Code.MEMORY_USAGE)
+            raise Problem(MemoryUsage())
         return ""
 
 

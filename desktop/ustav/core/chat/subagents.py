@@ -9,7 +9,10 @@ from functools import partial
 from ustav.core.chat.stop import stop_once
 from ustav.core.history.entries import Answer, CallRecord, Entry, Report, UserMessage, turn_start
 from ustav.core.history.events import Emit, Reported, TaskChanged, Waiting
-from ustav.core.notice import Code, Notice, Problem, notice
+from ustav.core.notices.calls import BadArguments
+from ustav.core.notices.chat import InternalError
+from ustav.core.notices.notice import Notice, Problem
+from ustav.core.notices.skills import UnknownRole, UnknownTask
 from ustav.core.settings.schema import SubagentSettings
 from ustav.core.skills.library import Guide, named
 from ustav.core.tools.results import Delegated, TaskState, ToolResult
@@ -92,7 +95,7 @@ class Subagents:
         tasks, name = self.tasks, wanted.task_id.strip()
         # Small models make up an ID for a new task.
         if not (task := tasks.get(name)) and wanted.action:
-            raise Problem(Code.UNKNOWN_TASK, name=name[:100], available=", ".join(tasks) or "none")
+            raise Problem(UnknownTask(name=name[:100], available=", ".join(tasks) or "none"))
         run = self._runs.get(name)
         resumes = wanted.action == "resume" or (not wanted.action and wanted.prompt.strip())
         if task and task.busy and resumes and not wanted.action:
@@ -107,9 +110,9 @@ class Subagents:
             )
             return await self._tell(task, room, only_asked=True, note=note)
         if not wanted.prompt.strip() and not (task and task.history):
-            raise Problem(Code.BAD_ARGUMENTS, "`prompt` is empty")
+            raise Problem(BadArguments(detail="`prompt` is empty"))
         role = task.role if task and task.role else wanted.agent.strip()
-        guide = named(self._roles, role, Code.UNKNOWN_ROLE) if role else None
+        guide = named(self._roles, role, UnknownRole) if role else None
         if not task:
             numbers = (int(known.rpartition("-")[2]) for known in tasks)
             description = " ".join((wanted.description.strip() or wanted.prompt).split())
@@ -182,7 +185,7 @@ class Subagents:
             task.state, task.problem = "failed", error.notice
         else:
             logging.getLogger(__name__).error("A subagent failed", exc_info=error)
-            task.state, task.problem = "failed", notice(Code.INTERNAL, f"{type(error).__name__}: {error}")
+            task.state, task.problem = "failed", InternalError(detail=f"{type(error).__name__}: {error}")
         self._emit(TaskChanged(task.id))
 
     async def _tell(
@@ -206,9 +209,7 @@ class Subagents:
         if task.state == "done":
             return head + (said or "[It gave no answer.]")
         if task.problem:
-            cause = (
-                f"It failed: {task.problem.code} {task.problem.values} {task.problem.detail[:300]}".strip()
-            )
+            cause = f"It failed: {task.problem!r}"[:500]
         elif task.state == "timeout":
             cause = f"It ran out of its {self._settings.timeout_seconds} s."
         else:

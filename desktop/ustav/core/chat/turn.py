@@ -24,7 +24,9 @@ from ustav.core.history.events import CallFinished, Compacted, StepAnswered, Ste
 from ustav.core.history.format import SentRequest
 from ustav.core.models.messages import ModelClient, Reply, Request, ToolCall
 from ustav.core.models.wire import Target
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.chat import AgentLooping, AnswerCut, AnswerEmpty, AnswerRefused, TooManySteps
+from ustav.core.notices.models import ContextFull
+from ustav.core.notices.notice import Problem
 from ustav.core.request.build import BuiltRequest, Inputs, build_request
 from ustav.core.request.compaction import Compaction
 from ustav.core.request.modes import Mode, Toolbox
@@ -88,7 +90,7 @@ class Turn:
                 if not goes_on and not await self._is_sent_back(judge):
                     return
                 self._refuse_loop(start)
-            raise Problem(Code.TOO_MANY_STEPS, limit=MAX_STEPS)
+            raise Problem(TooManySteps(limit=MAX_STEPS))
         finally:
             if self.subagents:
                 await self.subagents.close()
@@ -131,12 +133,12 @@ class Turn:
         """Whether the model has more to do."""
         inputs, built, reply = await self._ask_within_the_context()
         if reply.refused:
-            raise Problem(Code.ANSWER_REFUSED)
+            raise Problem(AnswerRefused())
         if reply.cut_short and not reply.calls:
-            raise Problem(Code.ANSWER_CUT)
+            raise Problem(AnswerCut())
         # After its calls a model may have nothing to add, but a message needs some answer.
         if not is_answered(self.history, turn_start(self.history)):
-            raise Problem(Code.ANSWER_EMPTY)
+            raise Problem(AnswerEmpty())
         pipeline = self._pipeline(self.toolbox.tools, len(reply.calls), inputs, built, self._record)
         for call in (call for call in reply.calls if call.name != RUN_SUBAGENT.name):
             await self.save(None)  # After a kill, the chat has to show that this call was made.
@@ -158,7 +160,7 @@ class Turn:
             try:
                 return inputs, built, await self._ask(built, tokens)
             except Problem as problem:
-                if problem.code is not Code.CONTEXT_FULL:
+                if not isinstance(problem.notice, ContextFull):
                     raise
                 overflows += 1
 
@@ -214,4 +216,4 @@ class Turn:
         ]
         for length in range(1, MAX_CYCLE + 1):
             if outcomes[-length * MAX_REPEATS :] == outcomes[-length:] * MAX_REPEATS and outcomes:
-                raise Problem(Code.LOOPING, limit=MAX_REPEATS)
+                raise Problem(AgentLooping(limit=MAX_REPEATS))

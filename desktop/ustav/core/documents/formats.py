@@ -9,7 +9,8 @@ from typing import Any
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from ustav.core.documents.plain import Blocks
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.files import DocumentDamaged, DocumentLocked, DocumentTooLarge
+from ustav.core.notices.notice import Problem
 from ustav.core.workspace.files import MIB, explained, require_within
 from ustav.core.workspace.text import with_lf
 
@@ -32,14 +33,14 @@ def document_blocks(path: Path) -> Blocks:
     read = {"pdf": _pdf, "docx": _word, "xlsx": _excel}[path.name.lower().rpartition(".")[2]]
     with explained(path), path.open("rb") as file:
         if file.read(4) == _OLD_CONTAINER:
-            raise Problem(Code.DOCUMENT_LOCKED, path=path)
+            raise Problem(DocumentLocked(path=path))
     try:
         with closing(read(path)) as blocks:
             yield from (with_lf(block) + "\n" for block in blocks)
     except Problem:
         raise
     except Exception as error:  # These parsers raise errors of every kind on a damaged file.
-        raise Problem(Code.DOCUMENT_DAMAGED, str(error), path=path) from error
+        raise Problem(DocumentDamaged(path=path, detail=str(error))) from error
 
 
 def _pdf(path: Path) -> Blocks:
@@ -51,7 +52,7 @@ def _pdf(path: Path) -> Blocks:
             count = len(document)
     except pypdfium2.PdfiumError as error:
         if error.err_code in (pypdfium2.raw.FPDF_ERR_PASSWORD, pypdfium2.raw.FPDF_ERR_SECURITY):
-            raise Problem(Code.DOCUMENT_LOCKED, path=path) from error
+            raise Problem(DocumentLocked(path=path)) from error
         raise
     try:
         for number in range(count):
@@ -70,7 +71,7 @@ def _without_media(path: Path, limit: int) -> io.BytesIO:
         parts = {part.filename: part for part in archive.infolist()}
         xml = {name for name in parts if name.lower().endswith((".xml", ".rels"))}
         if len(parts) > MAX_PARTS or sum(parts[name].file_size for name in xml) > limit:
-            raise Problem(Code.DOCUMENT_TOO_LARGE, path=path, mebibytes=limit // MIB)
+            raise Problem(DocumentTooLarge(path=path, mebibytes=limit // MIB))
         for name, part in parts.items():
             if part.compress_type not in (ZIP_STORED, ZIP_DEFLATED):  # Others are unpacked without a bound.
                 raise BadZipFile("unknown compression")

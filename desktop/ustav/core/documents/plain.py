@@ -5,7 +5,9 @@ import threading
 from collections.abc import Generator, Iterable, Iterator
 from pathlib import Path
 
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.calls import CallStopped
+from ustav.core.notices.files import FileNotText
+from ustav.core.notices.notice import Problem
 from ustav.core.workspace.files import explained, size_of
 from ustav.core.workspace.text import BOM, SAMPLE_BYTES, codec_of, decode_mixed
 
@@ -19,7 +21,7 @@ def text_blocks(path: Path, surely_text: bool = False) -> Blocks:
     with explained(path), path.open("rb") as file:
         codec = "utf-8" if surely_text else codec_of(file.read(SAMPLE_BYTES))
         if codec is None:
-            raise Problem(Code.FILE_NOT_TEXT, path=path)
+            raise Problem(FileNotText(path=path))
         file.seek(0)
         wide = codec.startswith("utf-16")
         # Latin-1 maps bytes to letters one to one, so lines can be found before their encoding is known.
@@ -33,7 +35,7 @@ def lines_of(blocks: Iterable[str], skip: int, stop: threading.Event) -> Iterato
     unfinished = ""
     for block in blocks:
         if stop.is_set():
-            raise Problem(Code.STOPPED)
+            raise Problem(CallStopped())
         if skip > (count := block.count("\n")):
             skip -= count
             continue

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ustav.core.changes.copies import Changed
 from ustav.core.models.messages import Native, ToolCall, Usage
-from ustav.core.notice import Notice
+from ustav.core.notices.notice import Notice
 from ustav.core.rules.rule import Rule
 from ustav.core.tools.results import FileChange, FileRead, Plan, SkillLoaded, Stored, TaskState, ToolResult
 from ustav.core.workspace.folders import real

@@ -9,7 +9,7 @@ from msgspec import Struct
 from ustav.core.history.entries import Asked, CallRecord, Judged, Report, Restored, Summary, UserMessage
 from ustav.core.models.messages import Delta
 from ustav.core.models.retries import Retrying
-from ustav.core.notice import Notice
+from ustav.core.notices.notice import Notice
 from ustav.core.request.build import Receipt
 from ustav.core.tools.results import Command, ExternalCall, FileChange
 

@@ -11,6 +11,7 @@ import msgspec
 
 from ustav.core.models.messages import Request, ToolSpec
 from ustav.core.models.wire import Target
+from ustav.core.notices.notice import Notice, notice_from
 from ustav.core.request.build import Part, ReceiptLine, messages_of
 from ustav.core.rules.rule import Rule
 
@@ -20,14 +21,30 @@ UNREADABLE = (ValueError, TypeError, LookupError, zlib.error, msgspec.MsgspecErr
 
 def encode(value: object) -> bytes:
     # Through `json`, because msgspec refuses a file name that is not valid Unicode.
-    plain = msgspec.to_builtins(value, enc_hook=str, str_keys=True)
+    plain = msgspec.to_builtins(value, enc_hook=_plain, str_keys=True)
     return json.dumps(plain, ensure_ascii=False, separators=(",", ":")).encode(errors="surrogatepass")
 
 
-def decode(data: bytes, kind: Any) -> Any:
-    return msgspec.convert(
-        json.loads(data), kind, dec_hook=lambda wanted, v: Path(v) if wanted is Path else v
+def _plain(value: object) -> object:
+    return (
+        {"code": value.tag, "values": value.values, "detail": value.detail}
+        if isinstance(value, Notice)
+        else str(value)
     )
+
+
+def _typed(wanted: type, v: Any) -> object:
+    return (
+        Path(v)
+        if wanted is Path
+        else notice_from(v["code"], v["values"], v["detail"])
+        if wanted is Notice
+        else v
+    )
+
+
+def decode(data: bytes, kind: Any) -> Any:
+    return msgspec.convert(json.loads(data), kind, dec_hook=_typed)
 
 
 class Piece(msgspec.Struct, frozen=True, omit_defaults=True):

@@ -9,7 +9,8 @@ from sqlite3 import Connection
 
 from ustav.core.history.entries import Answer, Entry, UserMessage
 from ustav.core.history.format import UNREADABLE, Piece, SentRequest, applied, decode, difference, encode
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.chat import ChatDamaged, ChatGone, RequestGone
+from ustav.core.notices.notice import Problem
 from ustav.core.store.chats import folder_key, storable
 from ustav.core.store.database import Database
 
@@ -51,12 +52,12 @@ class Recorder:
     async def load(self, chat: str) -> list[Entry]:
         def work(connection: Connection) -> list[Entry]:
             if not (row := connection.execute("SELECT revision FROM chats WHERE id = ?", (chat,)).fetchone()):
-                raise Problem(Code.CHAT_GONE)
+                raise Problem(ChatGone())
             rows = connection.execute("SELECT data FROM entries WHERE chat = ? ORDER BY place", (chat,))
             try:
                 history: list[Entry] = decode(b"[%s]" % b",".join(data for (data,) in rows), list[Entry])
             except UNREADABLE as error:
-                raise Problem(Code.CHAT_DAMAGED, str(error)) from error
+                raise Problem(ChatDamaged(detail=str(error))) from error
             last = connection.execute(
                 "SELECT id, max(rowid) FROM requests WHERE chat = ?", (chat,)
             ).fetchone()
@@ -143,12 +144,12 @@ def _pieces(connection: Connection, chat: str, request_id: str | None) -> list[P
     while request_id and request_id not in chain:
         sql = "SELECT base, data FROM requests WHERE chat = ? AND id = ?"
         if not (row := connection.execute(sql, (chat, request_id)).fetchone()):
-            raise Problem(Code.REQUEST_GONE)
+            raise Problem(RequestGone())
         chain[request_id], request_id = row[1], row[0]
     pieces: list[Piece] = []
     try:
         for data in reversed(chain.values()):
             pieces = applied(pieces, data)
     except UNREADABLE as error:
-        raise Problem(Code.REQUEST_GONE, str(error)) from error
+        raise Problem(RequestGone(detail=str(error))) from error
     return pieces

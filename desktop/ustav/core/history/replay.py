@@ -16,7 +16,7 @@ from ustav.core.history.entries import (
     turn_start,
 )
 from ustav.core.models.messages import ReasoningDelta, TextDelta
-from ustav.core.notice import Code, notice
+from ustav.core.notices.chat import TurnInterrupted
 
 
 def page_start(history: Sequence[Entry], end: int, size: int) -> int:
@@ -66,5 +66,5 @@ def replay(history: Sequence[Entry], start: int, end: int, running: bool) -> Ite
 
 def _turn_ended(ending: Ended | None) -> events.TurnEnded:
     if ending is None:
-        return events.TurnEnded(notice(Code.INTERRUPTED))
+        return events.TurnEnded(TurnInterrupted())
     return events.TurnEnded(ending.problem, ending.stopped)

@@ -9,7 +9,8 @@ from msgspec import Struct
 from ustav.core.changes.copies import Changed, Copies
 from ustav.core.changes.restore import restore
 from ustav.core.history.entries import CallRecord, Entry, Restored, UserMessage
-from ustav.core.notice import Code, Notice, Problem
+from ustav.core.notices.notice import Notice, Problem
+from ustav.core.notices.undo import NothingToUndo
 from ustav.core.tools.results import FileChange
 from ustav.core.workspace.text import diff_bytes
 
@@ -64,7 +65,7 @@ def last_undoable_turn(history: Sequence[Entry]) -> int:
             touched = False
         elif isinstance(entry, CallRecord) and entry.changes:
             touched = True
-    raise Problem(Code.NOTHING_TO_UNDO)
+    raise Problem(NothingToUndo())
 
 
 @dataclass(frozen=True)

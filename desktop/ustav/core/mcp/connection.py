@@ -17,7 +17,8 @@ from ustav.core.lazy_imports import httpx
 from ustav.core.mcp.entries import Entry
 from ustav.core.mcp.keys import is_secret, with_secrets
 from ustav.core.models.http import is_loopback, trusting
-from ustav.core.notice import Code, Notice, Problem, notice
+from ustav.core.notices.mcp import McpFailed, McpNoProgram, McpSignIn, McpSilent, McpStillStarting
+from ustav.core.notices.notice import Notice, Problem
 from ustav.core.settings.keychain import Keychain
 from ustav.core.shell.environment import command_environment
 from ustav.core.shell.output import legible
@@ -58,7 +59,7 @@ def _launching(name: str, entry: Entry, environment: dict[str, str], key_variabl
     command = os.path.expanduser(entry.command.strip())  # noqa: PTH111 - `Path` would drop a leading `./`
     wanted = str(directory / command) if "/" in command or os.sep in command else command
     if not (program := shutil.which(wanted, path=passed.get("PATH"))):
-        raise Problem(Code.MCP_NO_PROGRAM, name=name, program=entry.command)
+        raise Problem(McpNoProgram(name=name, program=entry.command))
     return StdioServerParameters(command=program, args=list(entry.args), env=passed, cwd=directory)
 
 
@@ -99,9 +100,9 @@ class Connection:
         from mcp.types import CONNECTION_CLOSED
 
         if self.status.problem or self._ending:
-            raise Problem.of(self.status.problem or notice(Code.MCP_FAILED, "it is off", name=self.name))
+            raise Problem(self.status.problem or McpFailed(name=self.name, detail="it is off"))
         if self.status.state == "starting":
-            raise Problem(Code.MCP_STILL_STARTING, name=self.name)
+            raise Problem(McpStillStarting(name=self.name))
         self._calls += 1
         try:
             return await asyncio.wait_for(self._client.call_tool(tool, arguments), self.entry.timeout_seconds)
@@ -111,7 +112,7 @@ class Connection:
             # One slow or refused call leaves the server's other tools; the next turn checks it.
             if not (refused or isinstance(error, TimeoutError)):
                 self._fail(error, 0)
-            raise Problem.of(why) from error
+            raise Problem(why) from error
         finally:
             self._calls -= 1
 
@@ -147,10 +148,8 @@ class Connection:
             printed = legible(self._errors.read())
         detail = self.without_secrets(f"{error}\n{printed}".strip() or type(error).__name__)
         if isinstance(error, TimeoutError):
-            return notice(Code.MCP_SILENT, self.without_secrets(printed), name=self.name, seconds=seconds)
-        return notice(
-            Code.MCP_SIGN_IN if self._http_status in (401, 403) else Code.MCP_FAILED, detail, name=self.name
-        )
+            return McpSilent(name=self.name, seconds=seconds, detail=self.without_secrets(printed))
+        return (McpSignIn if self._http_status in (401, 403) else McpFailed)(name=self.name, detail=detail)
 
     async def _live(self) -> None:
         from mcp import Client

@@ -12,7 +12,9 @@ import msgspec
 from msgspec import Meta, Struct, field
 
 from ustav.core.changes.change import Change
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.mcp import McpBadEntry, McpBadJson
+from ustav.core.notices.notice import Problem
+from ustav.core.notices.skills import SkillNameTaken
 from ustav.core.settings.writer import Data, config_change
 
 MAX_PASTED_LENGTH = 100_000
@@ -51,9 +53,9 @@ def parse_entry(name: str, value: object) -> Entry:
     try:
         entry = msgspec.convert(fields, Entry, strict=False)
     except msgspec.ValidationError as error:
-        raise Problem(Code.MCP_BAD_ENTRY, str(error), name=name) from error
+        raise Problem(McpBadEntry(name=name, detail=str(error))) from error
     if bool(entry.command.strip()) == bool(entry.url) or not re.match(r"$|https?://\S+$|\$\{", entry.url):
-        raise Problem(Code.MCP_BAD_ENTRY, name=name)
+        raise Problem(McpBadEntry(name=name))
     return entry
 
 
@@ -77,7 +79,7 @@ def _without_extras(text: str) -> str:
 def pasted_entries(text: str) -> dict[str, Entry]:
     """As instructions print it: a whole file or its inner part, with comments or a spare comma."""
     if len(text) > MAX_PASTED_LENGTH:
-        raise Problem(Code.MCP_BAD_JSON, f"over {MAX_PASTED_LENGTH} characters", line=1)
+        raise Problem(McpBadJson(line=1, detail=f"over {MAX_PASTED_LENGTH} characters"))
     text = re.sub(r"(?m)^[ \t]*```.*$", "", text.replace("\u00a0", " ").replace("\ufeff", ""))
     # A Windows path is pasted with single backslashes, and JSON would read `D:\notes` as two lines.
     text = re.sub(r'"[A-Za-z]:\\(?!\\)[^"\n]*"', lambda path: path[0].replace("\\", "\\\\"), text)
@@ -87,13 +89,13 @@ def pasted_entries(text: str) -> dict[str, Entry]:
     try:
         data = json.loads(text)
     except (ValueError, RecursionError) as error:
-        raise Problem(Code.MCP_BAD_JSON, str(error), line=getattr(error, "lineno", 1)) from error
+        raise Problem(McpBadJson(line=getattr(error, "lineno", 1), detail=str(error))) from error
     for wrapper in ("mcp", "mcpServers", "servers"):
         data = data[wrapper] if isinstance(data.get(wrapper), dict) else data
     if isinstance(data.get("command") or data.get("url"), str):
         data = {"server": data}
     if not data:
-        raise Problem(Code.MCP_BAD_JSON, "no server is named", line=1)
+        raise Problem(McpBadJson(line=1, detail="no server is named"))
     return {name: parse_entry(name, value) for name, value in data.items()}
 
 
@@ -113,7 +115,7 @@ def save_entries(path: Path, entries: Mapping[str, Entry], replacing: str = "") 
             del servers[old]
         for name, entry in entries.items():
             if name != replacing and name in map(str, servers):
-                raise Problem(Code.SKILL_NAME_TAKEN, name=name)
+                raise Problem(SkillNameTaken(name=name))
             fields = json.loads(msgspec.json.encode(entry))
             servers[name] = {k: v for k, v in earlier.items() if k not in known or k in fields} | fields
 

@@ -9,7 +9,8 @@ from typing import Any
 import msgspec
 
 from ustav.core.mcp.entries import Entry
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.mcp import McpNoSecret
+from ustav.core.notices.notice import Problem
 from ustav.core.settings.keychain import Keychain
 
 _SECRET_NAME = re.compile(
@@ -79,7 +80,7 @@ def with_secrets(
         else:
             value = environment.get(found[2]) or os.environ.get(found[2], "")
         if not value and found[3] is None:
-            raise Problem(Code.MCP_NO_SECRET, name=name, reference=found[0])
+            raise Problem(McpNoSecret(name=name, reference=found[0]))
         if found[1] == "keychain:" or is_secret(found[2], value):
             private.add(value)
         return value or found[3]

@@ -13,7 +13,9 @@ from typing import Any, TypeVar
 
 from ustav.core.mcp.connection import Connection, Status
 from ustav.core.mcp.entries import Entry, parse_entry
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.calls import CallStopped
+from ustav.core.notices.mcp import McpFailed, McpSilent
+from ustav.core.notices.notice import Problem
 from ustav.core.settings.keychain import Keychain
 from ustav.core.settings.schema import Settings
 
@@ -62,13 +64,13 @@ class Servers:
     def call(self, server: str, tool: str, arguments: dict[str, Any], stop: threading.Event) -> Any:
         """It waits: call it on a worker thread."""
         if not (connection := self._connections.get(server)):
-            raise Problem(Code.MCP_FAILED, "it is off", name=server)
+            raise Problem(McpFailed(name=server, detail="it is off"))
         answer = self._submit(connection.call(tool, arguments))
         while not stop.is_set():
             with suppress(TimeoutError):
                 return answer.result(0.02)
         answer.cancel()
-        raise Problem(Code.STOPPED)
+        raise Problem(CallStopped())
 
     def without_secrets(self, text: str) -> str:
         for connection in list(self._connections.values()):
@@ -112,7 +114,7 @@ class Servers:
         # One that never came up waits for the user, or each turn would wait for it in vain.
         revivable = connection.has_worked or connection.entry.url
         if connection.status.problem and revivable and self._connections.get(connection.name) is connection:
-            silent = connection.status.problem.code is Code.MCP_SILENT and not connection.has_worked
+            silent = isinstance(connection.status.problem, McpSilent) and not connection.has_worked
             self._drop(connection.name)
             connection = self._start(connection.name, connection.entry)
             connection.began -= WAIT_SECONDS * silent

@@ -12,7 +12,7 @@ from typing import Any
 from ustav.core.mcp.connection import Offer, Status
 from ustav.core.mcp.schemas import MAX_DESCRIPTION_LENGTH, plain_schema
 from ustav.core.mcp.servers import Servers
-from ustav.core.notice import Problem
+from ustav.core.notices.notice import Problem
 from ustav.core.shell.output import keep_output
 from ustav.core.tools.refusals import refuse
 from ustav.core.tools.results import ExternalCall, ServerRun, ToolResult

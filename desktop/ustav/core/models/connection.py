@@ -13,7 +13,8 @@ from ustav.core.lazy_imports import httpx, httpx_sse
 from ustav.core.models.failures import Passing, refusal
 from ustav.core.models.http import is_loopback, network_explained, open_client
 from ustav.core.models.presets import address_of, preset_of
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.models import NoFolderId, NoFunds, ServerDropped, ServerNotCompatible
+from ustav.core.notices.notice import Problem
 from ustav.core.settings.keychain import require_sendable
 from ustav.core.settings.schema import ModelSettings
 
@@ -30,7 +31,7 @@ class Connection:
         self.model, self.preset, self.address, self._key = model, preset_of(model), address_of(model), key
         require_sendable(key + model.folder_id)
         if self.preset.needs_folder and not model.folder_id:
-            raise Problem(Code.NO_FOLDER_ID)
+            raise Problem(NoFolderId())
         self.local = self.preset.local or is_loopback(httpx.URL(self.address).host)
         self._secrets = {key} - {""}
         self._client: httpx.AsyncClient | None = None
@@ -115,10 +116,10 @@ class Connection:
         try:
             yield
         except (httpx_sse.SSEError, ValueError, TypeError, AttributeError, LookupError) as error:
-            raise Problem(Code.SERVER_NOT_COMPATIBLE, str(error), address=self.address) from error
+            raise Problem(ServerNotCompatible(address=self.address, detail=str(error))) from error
 
     def dropped(self) -> Problem:
-        return Passing(Code.SERVER_DROPPED, address=self.address)
+        return Passing(ServerDropped(address=self.address))
 
     async def _open(self) -> httpx.AsyncClient:
         usual = LOCAL_SILENCE_SECONDS if self.local else HOSTED_SILENCE_SECONDS
@@ -134,5 +135,5 @@ class Connection:
             and self.preset.limit_without_wait_is_final
             and "retry-after" not in response.headers
         ):
-            return Problem(Code.NO_FUNDS, f"HTTP 429: {text[:500]}", address=self.address)
+            return Problem(NoFunds(address=self.address, detail=f"HTTP 429: {text[:500]}"))
         return refusal(status, text, response.headers, self.address, self.model.model)

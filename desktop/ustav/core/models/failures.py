@@ -6,39 +6,50 @@ from collections.abc import Mapping
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.models import (
+    BadKey,
+    ContextFull,
+    NoFunds,
+    NoToolSupport,
+    RegionRefused,
+    ServerBusy,
+    ServerError,
+    ServerNotCompatible,
+    UnknownModel,
+)
+from ustav.core.notices.notice import Problem
 
 MAX_DETAIL = 2000
 _BY_WORDS = (
     (
-        Code.CONTEXT_FULL,
+        ContextFull,
         r"context_length_exceeded|exceeds the (context window|available context size)|prompt is too long"
         r"|maximum context length|input token count(?!.*quota)|(greater|longer) than the context length"
         r"|exceed_context_size|exceeds? (the )?context (length|limit)",
     ),
     (
-        Code.NO_FUNDS,
+        NoFunds,
         r"insufficient_quota|credit_balance_exhausted|spend_limit_exceeded|credit balance is too low"
         r"|api usage limits|payment_required",
     ),
-    (Code.REGION_REFUSED, r"territory not supported|location is not supported|unsupported_country"),
-    (Code.BAD_KEY, r"api_key_invalid|api key not valid|valid api key|can't decode 'authorization'"),
-    (Code.NO_TOOL_SUPPORT, r"does not support tools|enable-auto-tool-choice|support tool use"),
+    (RegionRefused, r"territory not supported|location is not supported|unsupported_country"),
+    (BadKey, r"api_key_invalid|api key not valid|valid api key|can't decode 'authorization'"),
+    (NoToolSupport, r"does not support tools|enable-auto-tool-choice|support tool use"),
     (
-        Code.UNKNOWN_MODEL,
+        UnknownModel,
         r"model_not_found|model.{0,100}(not found|does not exist|not exist)"
         r"|(not a valid|invalid|no such) model|not_found_error.{0,40}model",
     ),
-    (Code.SERVER_BUSY, r"overloaded|rate_limit|slow_down|resource_exhausted"),
+    (ServerBusy, r"overloaded|rate_limit|slow_down|resource_exhausted"),
 )
 _BY_STATUS = {
-    401: Code.BAD_KEY,
-    402: Code.NO_FUNDS,
-    403: Code.BAD_KEY,
-    404: Code.SERVER_NOT_COMPATIBLE,
-    405: Code.SERVER_NOT_COMPATIBLE,
-    413: Code.CONTEXT_FULL,
-    **dict.fromkeys((408, 409, 429, 502, 503, 504, 529), Code.SERVER_BUSY),
+    401: BadKey,
+    402: NoFunds,
+    403: BadKey,
+    404: ServerNotCompatible,
+    405: ServerNotCompatible,
+    413: ContextFull,
+    **dict.fromkeys((408, 409, 429, 502, 503, 504, 529), ServerBusy),
 }
 
 
@@ -53,13 +64,13 @@ def refusal(status: int, body: str, headers: Mapping[str, str], address: str, mo
     detail = body[:MAX_DETAIL]
     if status == 200 and (inner := re.search(r'"(?:code|status)":\s*"?([45]\d\d)\b', detail)):
         status = int(inner[1])
-    by_status = Code.SERVER_NOT_COMPATIBLE if 300 <= status < 400 else _BY_STATUS.get(status)
-    by_words = (code for code, words in _BY_WORDS if re.search(words, detail, re.IGNORECASE))
-    code = next(by_words, by_status or Code.SERVER_ERROR)
-    passes = code is Code.SERVER_BUSY or (code is Code.SERVER_ERROR and not 400 <= status < 500)
+    by_status = ServerNotCompatible if 300 <= status < 400 else _BY_STATUS.get(status)
+    by_words = (kind for kind, words in _BY_WORDS if re.search(words, detail, re.IGNORECASE))
+    kind = next(by_words, by_status or ServerError)
+    passes = kind is ServerBusy or (kind is ServerError and not 400 <= status < 500)
     if not {"true": True, "false": False}.get(headers.get("x-should-retry", ""), passes):
-        return Problem(code, f"HTTP {status}: {detail}", address=address, model=model)
-    passing = Passing(code, f"HTTP {status}: {detail}", address=address, model=model)
+        return Problem(kind(address=address, model=model, detail=f"HTTP {status}: {detail}"))
+    passing = Passing(kind(address=address, model=model, detail=f"HTTP {status}: {detail}"))
     passing.wait = _seconds(headers.get("retry-after", ""))
     return passing
 

@@ -11,7 +11,8 @@ from ustav.core.models.messages import Listener, Message, Reply, Request
 from ustav.core.models.model_list import describe, list_models
 from ustav.core.models.openai_chat import Assembler
 from ustav.core.models.wire import Target, Wire, as_plain_talk
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.models import BadKey
+from ustav.core.notices.notice import Problem
 from ustav.core.settings.schema import ModelSettings
 from ustav.core.workspace.files import digest
 from ustav.core.workspace.pictures import Picture
@@ -30,7 +31,7 @@ class _TokenConnection(Connection):
     async def headers(self) -> dict[str, str]:
         if time.time() > self.expires - RENEW_EARLY_SECONDS:
             if not self._key:
-                raise Problem(Code.BAD_KEY, address=self.address)
+                raise Problem(BadKey(address=self.address))
             told = await self.fetch(
                 base_address(self.model.token_url or self.preset.token_url),
                 data={"scope": self.model.scope or self.preset.scopes[0]},
@@ -118,7 +119,7 @@ async def _complete(
     try:
         return await attempt()
     except Problem as problem:
-        if problem.code is not Code.BAD_KEY or not had_token:
+        if not isinstance(problem.notice, BadKey) or not had_token:
             raise
     connection.expires = 0  # It was revoked, or this computer's clock is behind.
     return await attempt()

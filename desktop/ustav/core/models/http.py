@@ -13,7 +13,16 @@ from urllib.parse import urlsplit
 
 from ustav.core.lazy_imports import httpx, truststore
 from ustav.core.models.failures import Passing
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.models import (
+    AddressWithPassword,
+    BadAddress,
+    BadCertificate,
+    ServerCertificate,
+    ServerDown,
+    ServerDropped,
+    ServerSilent,
+)
+from ustav.core.notices.notice import Problem
 from ustav.core.workspace.files import MIB, digest, read_bytes, write_bytes
 from ustav.core.workspace.places import data_directory
 
@@ -38,7 +47,7 @@ def base_address(typed: str) -> str:
     """A server's address as people paste it, made into the base of its endpoints."""
     address = re.sub(r"/(chat/completions|models|responses|messages)$", "", typed.strip().rstrip("/"))
     if re.match(r"(\w+://)?[^/]*@", address):  # It would be shown in messages and stored with chats.
-        raise Problem(Code.ADDRESS_WITH_PASSWORD)
+        raise Problem(AddressWithPassword())
     try:
         if "://" not in address:
             host = urlsplit(f"//{address}").hostname or ""
@@ -47,9 +56,9 @@ def base_address(typed: str) -> str:
         parts = urlsplit(address)
         usable = parts.scheme in ("http", "https") and parts.port != 0 and httpx.URL(address).host
     except (ValueError, httpx.InvalidURL) as error:
-        raise Problem(Code.BAD_ADDRESS, str(error), address=typed) from error
+        raise Problem(BadAddress(address=typed, detail=str(error))) from error
     if not usable or re.search(r"\s", address):
-        raise Problem(Code.BAD_ADDRESS, address=typed)
+        raise Problem(BadAddress(address=typed))
     return address
 
 
@@ -62,7 +71,7 @@ def trusting(certificate: str) -> ssl.SSLContext:
         try:
             context.load_verify_locations(cadata=b"\n".join(pem).decode() if pem else data)
         except (ssl.SSLError, ValueError) as error:
-            raise Problem(Code.BAD_CERTIFICATE, str(error), path=certificate) from error
+            raise Problem(BadCertificate(path=Path(certificate), detail=str(error))) from error
     return context
 
 
@@ -92,7 +101,7 @@ async def open_client(
         # The first client imports half of the network stack.
         return await asyncio.to_thread(build)
     except (ValueError, ImportError) as error:  # A proxy of a kind that httpx cannot use.
-        raise Problem(Code.SERVER_DOWN, str(error), address=address) from error
+        raise Problem(ServerDown(address=address, detail=str(error))) from error
 
 
 @contextmanager
@@ -100,9 +109,9 @@ def network_explained(address: str) -> Iterator[None]:
     try:
         yield
     except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
-        code = Code.SERVER_CERTIFICATE if "certificate" in str(error).lower() else Code.SERVER_DOWN
-        raise Problem(code, str(error), address=address) from error
+        kind = ServerCertificate if "certificate" in str(error).lower() else ServerDown
+        raise Problem(kind(address=address, detail=str(error))) from error
     except httpx.TimeoutException as error:
-        raise Passing(Code.SERVER_SILENT, address=address) from error
+        raise Passing(ServerSilent(address=address)) from error
     except httpx.HTTPError as error:
-        raise Passing(Code.SERVER_DROPPED, str(error), address=address) from error
+        raise Passing(ServerDropped(address=address, detail=str(error))) from error

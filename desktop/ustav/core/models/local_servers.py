@@ -9,7 +9,8 @@ from msgspec.structs import replace
 from ustav.core.models.messages import Message, Request
 from ustav.core.models.presets import address_of, presets
 from ustav.core.models.providers import Providers, ServiceClient
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.models import ServerNotCompatible
+from ustav.core.notices.notice import Problem
 from ustav.core.settings.schema import ModelSettings
 
 SEARCH_SECONDS = 3
@@ -55,7 +56,7 @@ async def reach(providers: Providers, model: ModelSettings, typed_key: str) -> S
         return await at(address)
     except Problem as problem:
         if (
-            problem.code is not Code.SERVER_NOT_COMPATIBLE
+            not isinstance(problem.notice, ServerNotCompatible)
             or address.endswith("/v1")
             or model.provider == "ollama"
         ):

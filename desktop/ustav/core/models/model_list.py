@@ -6,7 +6,8 @@ from typing import Any
 
 from ustav.core.models.connection import Connection, Json
 from ustav.core.models.messages import Facts
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.models import ServerNotCompatible
+from ustav.core.notices.notice import Problem
 
 _CONTEXT_FIELDS = ("max_model_len", "context_length", "max_context_length", "context_window")
 
@@ -29,7 +30,7 @@ async def list_models(connection: Connection) -> dict[str, Facts]:
                 str(entry["id"]).removeprefix(prefix): _facts(entry) for entry in listing["data"] or []
             } | known
     except Problem as problem:
-        if known and problem.code is Code.SERVER_NOT_COMPATIBLE:
+        if known and isinstance(problem.notice, ServerNotCompatible):
             return known
         raise
 

@@ -18,7 +18,7 @@ from ustav.core.models.openai_chat import CHAT_COMPLETIONS
 from ustav.core.models.openai_responses import RESPONSES
 from ustav.core.models.presets import address_of
 from ustav.core.models.wire import Target
-from ustav.core.notice import Problem
+from ustav.core.notices.notice import Problem
 from ustav.core.settings.keychain import Keychain
 from ustav.core.settings.schema import ModelSettings
 

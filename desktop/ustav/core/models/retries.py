@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from ustav.core.models.failures import Passing
 from ustav.core.models.messages import Reply
-from ustav.core.notice import Notice
+from ustav.core.notices.notice import Notice
 
 # The pause before each further try, in seconds.
 PAUSES = (0.5, 1.0, 2.0, 4.0, 8.0)

@@ -30,7 +30,22 @@ from ustav.core.history.entries import (
     turn_start,
 )
 from ustav.core.models.messages import Message, Native, Request, ToolCall, ToolSpec
-from ustav.core.notice import Code, Notice, Problem, notice
+from ustav.core.notices.calls import CallStopped, RulesNotSeen
+from ustav.core.notices.notice import Notice, Problem
+from ustav.core.notices.rules import (
+    ConditionFalse,
+    FolderNotVisited,
+    NoMatchingRead,
+    NoToolYet,
+    OnlyListed,
+    SentAfterTools,
+    SentAlways,
+    SentForFile,
+    SentForFolder,
+    SentOnRequest,
+    SentWithMessage,
+    UnusedInMode,
+)
 from ustav.core.request.lists import listed_guides, listed_rules
 from ustav.core.request.modes import Mode, Toolbox, prompt
 from ustav.core.rules.blocks import (
@@ -54,10 +69,10 @@ from ustav.core.workspace.pictures import Picture
 
 MAX_NAMED = 30
 _WAITING = {
-    Trigger.EACH_TOOL_CALL: Code.NO_TOOL_YET,
-    Trigger.PATTERN: Code.NO_MATCHING_READ,
-    Trigger.FOLDER: Code.FOLDER_NOT_VISITED,
-    Trigger.ON_REQUEST: Code.ONLY_LISTED,
+    Trigger.EACH_TOOL_CALL: NoToolYet,
+    Trigger.PATTERN: NoMatchingRead,
+    Trigger.FOLDER: FolderNotVisited,
+    Trigger.ON_REQUEST: OnlyListed,
 }
 
 
@@ -114,7 +129,7 @@ class ReceiptLine:
     @property
     def owed(self) -> bool:
         """It is in force, and waits only for its trigger."""
-        return self.why.code in _WAITING.values()
+        return type(self.why) in _WAITING.values()
 
 
 Receipt = Mapping[RuleKey, ReceiptLine]
@@ -166,7 +181,7 @@ class _Builder:
             elif isinstance(entry, Report) and entry.text:
                 self._parts.append(Part("user", "report", block(REPORT_BLOCK, entry.text)))
         if any(isinstance(entry, Answer) and entry.calls for entry in history[self._turn_start :]):
-            self._send_all(Trigger.EACH_TOOL_CALL, "user", Code.SENT_AFTER_TOOLS)
+            self._send_all(Trigger.EACH_TOOL_CALL, "user", SentAfterTools())
         self._plan()
         self._go_on()
         tools = (ToolSpec(t.name, t.description, t.parameters) for t in self._inputs.toolbox.tools)
@@ -181,15 +196,15 @@ class _Builder:
         if not rule.active:
             return rule.reason
         if not self._inputs.mode.uses(rule):
-            return notice(Code.UNUSED_IN_MODE)
+            return UnusedInMode()
         if rule.condition and not holds(parse_condition(rule.condition), self._facts):
-            return notice(Code.CONDITION_FALSE, rule.condition)
+            return ConditionFalse(detail=rule.condition)
         return None
 
     def _unsent(self, rule: Rule) -> ReceiptLine:
         if rule.trigger is Trigger.ON_REQUEST and rule.active and rule.real_path in self._read:
-            return ReceiptLine(rule, True, notice(Code.SENT_ON_REQUEST))
-        why = self._why_barred(rule) or notice(_WAITING.get(rule.trigger, Code.NO_TOOL_YET))
+            return ReceiptLine(rule, True, SentOnRequest())
+        why = self._why_barred(rule) or _WAITING.get(rule.trigger, NoToolYet)()
         return ReceiptLine(rule, False, why)
 
     def _send(self, rule: Rule, why: Notice, part: Part) -> None:
@@ -199,8 +214,8 @@ class _Builder:
             self._parts.append(replace(part, text=text, rule=rule))
             self._sent[rule.key] = ReceiptLine(rule, True, why)
 
-    def _send_all(self, trigger: Trigger, role: Literal["system", "user"], code: Code) -> None:
-        why, part = notice(code), Part(role, "rule", "")
+    def _send_all(self, trigger: Trigger, role: Literal["system", "user"], why: Notice) -> None:
+        part = Part(role, "rule", "")
         for rule in self._rules.all:
             if rule.trigger is trigger:
                 self._send(rule, why, part)
@@ -215,7 +230,7 @@ class _Builder:
             self._parts.append(Part("system", "role", f"Your role:\n{toolbox.role}"))
         if text := self._inputs.model.base_system_message.strip():
             self._parts.append(Part("system", "model", text))
-        self._send_all(Trigger.ALWAYS, "system", Code.SENT_ALWAYS)
+        self._send_all(Trigger.ALWAYS, "system", SentAlways())
         rules = [r for r in self._rules.all if r.trigger is Trigger.ON_REQUEST and not self._why_barred(r)]
         if rules:
             self._parts.append(Part("system", "listed", listed_rules(rules, self._workspace)))
@@ -228,7 +243,7 @@ class _Builder:
     def _user_message(self, message: UserMessage, index: int) -> None:
         self._parts.append(Part("user", "history", message.task or message.text))
         if index == self._turn_start:
-            self._send_all(Trigger.EACH_MESSAGE, "user", Code.SENT_WITH_MESSAGE)
+            self._send_all(Trigger.EACH_MESSAGE, "user", SentWithMessage())
         attachments = records_after(self._history, index)
         for record in attachments:
             text = block(ATTACHMENT_BLOCK, record.result.text, path=record.call.id)
@@ -267,7 +282,7 @@ class _Builder:
         records = {record.call.id: record for record in records_after(self._history, index)}
         for call in calls:
             # A call that Stop or a crash left without a result gets one here, so the request is valid.
-            record = records.get(call.id) or CallRecord(call, refuse(notice(Code.STOPPED)))
+            record = records.get(call.id) or CallRecord(call, refuse(CallStopped()))
             shown, text = record.result.shown, record.result.text
             if (
                 isinstance(shown, SkillLoaded)
@@ -283,18 +298,18 @@ class _Builder:
         """A pattern rule follows the step that first came to a matching file, until the turn ends."""
         for record in records if index >= self._turn_start else ():
             shown, paths = record.result.shown, [file.path for file in record.result.reads]
-            if isinstance(shown, Refusal) and shown.why.code is Code.RULES_NOT_SEEN and shown.path:
+            if isinstance(shown, Refusal) and isinstance(shown.why, RulesNotSeen) and shown.path:
                 paths.append(shown.path)
             for path in paths:
                 for rule in self._rules.by_pattern(path):
-                    self._send(rule, notice(Code.SENT_FOR_FILE, path=path), Part("user", "rule", ""))
+                    self._send(rule, SentForFile(path=path), Part("user", "rule", ""))
 
     def _result(self, record: CallRecord, part: Part) -> None:
         """An instruction that was since edited or switched off drops out, and so counts as not loaded."""
         for rule in record.instructions:
             directory = rule.path.parent
             if any((now.key, now.text) == (rule.key, rule.text) for now in self._rules.on_the_way(directory)):
-                why = notice(Code.SENT_FOR_FOLDER, path=directory)
+                why = SentForFolder(path=directory)
                 self._send(rule, why, replace(part, origin="rule", text=self._cross_reference(rule)))
         self._parts.append(part)
 

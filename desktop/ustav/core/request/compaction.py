@@ -24,7 +24,16 @@ from ustav.core.history.events import Compacting, Emit
 from ustav.core.history.format import SentRequest
 from ustav.core.models.messages import ModelClient
 from ustav.core.models.wire import Target
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.chat import (
+    AnswerCut,
+    AnswerEmpty,
+    AnswerRefused,
+    MessageFillsContext,
+    NothingToCompress,
+    RulesFillContext,
+)
+from ustav.core.notices.models import ContextFull
+from ustav.core.notices.notice import Problem
 from ustav.core.request.build import Inputs, Part, build_request
 from ustav.core.request.modes import prompt
 from ustav.core.request.send import Save, Sender, calibration, estimate, new_asked
@@ -57,7 +66,7 @@ class Compaction(Struct, frozen=True):
 
     async def everything(self) -> Summary:
         if not (cuts := self._cuts()):
-            raise Problem(Code.NOTHING_TO_COMPRESS)
+            raise Problem(NothingToCompress())
         return await self._summary(cuts[-1])
 
     def _cuts(self) -> list[int]:
@@ -86,8 +95,8 @@ class Compaction(Struct, frozen=True):
         surely = least / max(1, calibration(self.inputs.history))
         if surely > room or (overflows and (not cuts or overflows > 2)):
             fixed = self._size([UserMessage("")])
-            code = Code.RULES_FILL_CONTEXT if fixed >= least - fixed else Code.MESSAGE_FILLS_CONTEXT
-            raise Problem(code, tokens=round(fixed if code is Code.RULES_FILL_CONTEXT else least - fixed))
+            code = RulesFillContext if fixed >= least - fixed else MessageFillsContext
+            raise Problem(code(tokens=round(fixed if code is RulesFillContext else least - fixed)))
         if not overflows and not least <= room < needed and needed - least < WORTHWHILE * room:
             return None
         allowed = least if overflows > 1 else min(least + KEPT * room, (FULL - SUMMARY - WORTHWHILE) * room)
@@ -112,7 +121,7 @@ class Compaction(Struct, frozen=True):
             try:
                 text, asked = await self._ask(text, rest[:end].decode(errors="ignore"), limit)
             except Problem as problem:
-                if problem.code is not Code.CONTEXT_FULL or end < MIN_PIECE_BYTES:
+                if not isinstance(problem.notice, ContextFull) or end < MIN_PIECE_BYTES:
                     raise
                 size = end // 2
             else:
@@ -133,9 +142,9 @@ class Compaction(Struct, frozen=True):
         await self.save((asked.id, sent))
         reply = await Sender(self.client, self.emit, shown=False).ask(sent.request)
         if reply.refused or not reply.text.strip():
-            raise Problem(Code.ANSWER_REFUSED if reply.refused else Code.ANSWER_EMPTY)
+            raise Problem((AnswerRefused if reply.refused else AnswerEmpty)())
         if reply.cut_short and estimate_tokens(reply.text) < limit // 2:
-            raise Problem(Code.ANSWER_CUT)
+            raise Problem(AnswerCut())
         # A model that ignores the length must not fill the room that was just made.
         return reply.text.strip().encode(errors="replace")[: 6 * limit].decode(errors="ignore"), asked
 

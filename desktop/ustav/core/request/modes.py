@@ -6,7 +6,10 @@ from enum import StrEnum
 from functools import cache
 from importlib.resources import files
 
-from ustav.core.notice import Code
+from ustav.core.notices.calls import NotWhilePlanning, ToolForbidden
+from ustav.core.notices.notice import Notice
+from ustav.core.notices.rules import UnusedInMode
+from ustav.core.notices.web import NoNetworkInSandbox
 from ustav.core.rules.rule import Block, Rule, Trigger
 from ustav.core.settings.schema import Settings
 from ustav.core.shell.command_lists import names_tool
@@ -58,14 +61,14 @@ class Mode(StrEnum):
     PLAN = "plan"
     AGENT = "agent"
 
-    def why_not(self, tool: Tool, settings: Settings) -> Code | None:
+    def why_not(self, tool: Tool, settings: Settings) -> Notice | None:
         if self is Mode.CHAT:
-            return Code.UNUSED_IN_MODE
+            return UnusedInMode()
         if self is Mode.PLAN and tool.acts:
-            return Code.NOT_WHILE_PLANNING
+            return NotWhilePlanning(name=tool.name)
         if tool.online and settings.sandbox and not settings.sandbox_network:
-            return Code.NO_NETWORK_IN_SANDBOX
-        return Code.TOOL_FORBIDDEN if names_tool(settings.exclude_tools, tool.name) else None
+            return NoNetworkInSandbox(name=tool.name)
+        return ToolForbidden(name=tool.name) if names_tool(settings.exclude_tools, tool.name) else None
 
     def toolbox(self, settings: Settings, library: Library, of_servers: Iterable[Tool] = ()) -> Toolbox:
         own = (skill_tool(library.skills) if tool is ACTIVATE_SKILL else tool for tool in TOOLS)

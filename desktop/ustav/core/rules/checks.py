@@ -5,7 +5,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.checks import (
+    CheckBadLanguage,
+    CheckBadRegex,
+    CheckBadValue,
+    CheckMisplaced,
+    CheckNotRelative,
+    CheckTooMany,
+    CheckUnknown,
+)
+from ustav.core.notices.notice import Problem
+from ustav.core.notices.rules import RuleBadField
 from ustav.core.workspace.patterns import read_patterns, with_backslashes
 from ustav.core.workspace.regexes import compiled
 
@@ -52,7 +62,7 @@ class Checks:
 def checks_among(fields: Mapping[str, Any]) -> Checks | None:
     """`fields` has names in lower case. A slip must not leave its author believing in a check."""
     if stray := next((name for name in fields if name in _KNOWN or name == "check"), None):
-        raise Problem(Code.CHECK_MISPLACED, name=_KNOWN.get(stray, stray))
+        raise Problem(CheckMisplaced(name=_KNOWN.get(stray, stray)))
     return read_checks(fields.get("checks"))
 
 
@@ -64,10 +74,10 @@ def read_checks(field: object) -> Checks | None:
     found: dict[str, Values] = {}
     for group in groups:
         if not isinstance(group, dict):
-            raise Problem(Code.RULE_BAD_FIELD, name="checks")
+            raise Problem(RuleBadField(name="checks"))
         for typed, value in group.items():
             if not (name := _KNOWN.get(str(typed).lower())):
-                raise Problem(Code.CHECK_UNKNOWN, name=str(typed)[:40], known=", ".join(NAMES))
+                raise Problem(CheckUnknown(name=str(typed)[:40], known=", ".join(NAMES)))
             found[name] = _values(name, value, found.get(name, ()))
     return Checks(**{NAMES[name]: values for name, values in found.items()}) if found else None
 
@@ -76,23 +86,23 @@ def _values(name: str, value: object, earlier: Values) -> Values:
     items = [*earlier, *(value if isinstance(value, list) else [value])]
     # YAML has already lost the spelling of a number or of `yes`.
     if not all(isinstance(item, str) and item.strip() and "\0" not in item for item in items) or not items:
-        raise Problem(Code.CHECK_BAD_VALUE, name=name)
+        raise Problem(CheckBadValue(name=name))
     if len(items) > (1 if name in SINGLE else MAX_ITEMS):
-        raise Problem(Code.CHECK_TOO_MANY, name=name, limit=1 if name in SINGLE else MAX_ITEMS)
+        raise Problem(CheckTooMany(name=name, limit=1 if name in SINGLE else MAX_ITEMS))
     if name in OF_FILES:
         patterns = read_patterns(items)
         if outside := next(filter(_NOT_RELATIVE.match, patterns), None):
-            raise Problem(Code.CHECK_NOT_RELATIVE, pattern=outside[:80])
+            raise Problem(CheckNotRelative(pattern=outside[:80]))
         return patterns
     if name == "forbidCommand":
         # As other agents' settings write them: `git push:*`, or several with commas.
         commands = tuple(part.strip().rstrip(":* ") for item in items for part in item.split(", "))
         if not all(commands):
-            raise Problem(Code.CHECK_BAD_VALUE, name=name)
+            raise Problem(CheckBadValue(name=name))
         return commands
     if name == "answerLanguage":
         if not (code := _LANGUAGES.get(items[0].strip().lower().replace("_", "-").partition("-")[0])):
-            raise Problem(Code.CHECK_BAD_LANGUAGE, value=items[0][:40])
+            raise Problem(CheckBadLanguage(value=items[0][:40]))
         return (code,)
     if name == "forbidRegex":
         return tuple(map(_expression, items))
@@ -103,5 +113,5 @@ def _expression(typed: str) -> str:
     try:
         compiled(pattern := with_backslashes(typed.rstrip("\n")))
     except ValueError as error:
-        raise Problem(Code.CHECK_BAD_REGEX, str(error), pattern=typed[:80]) from error
+        raise Problem(CheckBadRegex(pattern=typed[:80], detail=str(error))) from error
     return pattern

@@ -7,7 +7,8 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.notice import Problem
+from ustav.core.notices.rules import RuleBadCondition
 from ustav.core.workspace.patterns import matches, read_patterns
 
 MODEL = "current.model.model"
@@ -36,7 +37,7 @@ class _Parser:
         self.depth = 0
 
     def fault(self) -> Problem:
-        return Problem(Code.RULE_BAD_CONDITION, near=self.tokens[-1] if self.tokens else "…")
+        return Problem(RuleBadCondition(near=self.tokens[-1] if self.tokens else "…"))
 
     def take(self, *wanted: str) -> str:
         return str(self.tokens.pop()) if self.tokens and self.tokens[-1] in wanted else ""
@@ -94,7 +95,7 @@ class _Parser:
 @lru_cache(maxsize=1024)
 def parse_condition(typed: str) -> Term:
     if len(typed) > MAX_CONDITION_LENGTH:
-        raise Problem(Code.RULE_BAD_CONDITION, near=typed[:20] + "…")
+        raise Problem(RuleBadCondition(near=typed[:20] + "…"))
     wrapped = re.fullmatch(r"\s*\$\{\{(.*)\}\}\s*", typed, re.DOTALL)
     parser = _Parser(wrapped[1] if wrapped else typed)
     term = parser.joined()

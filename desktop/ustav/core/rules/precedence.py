@@ -7,7 +7,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from ustav.core.notice import Code, notice
+from ustav.core.notices.notice import Notice
+from ustav.core.notices.rules import ImportCut, OffById, RuleCut, SameFile, SameText
 from ustav.core.rules.rule import Block, Kind, Rule, State, Trigger
 from ustav.core.rules.sources.imports import imported_files
 
@@ -27,7 +28,7 @@ class Switches(Struct, frozen=True):
             [rule.folder] if rule.folder or rule.checks or None in listing else [f for f in self.files if f]
         )
         if deciding and all(owner in listing for owner in deciding):
-            return rule.put_aside(State.DISABLED, notice(Code.OFF_BY_ID, path=self.files[deciding[0]][0]))
+            return rule.put_aside(State.DISABLED, OffById(path=self.files[deciding[0]][0]))
         return rule
 
 
@@ -40,11 +41,11 @@ class Duplicates:
     def shadow(self, rule: Rule) -> Rule:
         if not rule.active:
             return rule
-        for code, sameness in ((Code.SAME_FILE, rule.real_path), (Code.SAME_TEXT, _meaning(rule))):
+        for kind, sameness in ((SameFile, rule.real_path), (SameText, _meaning(rule))):
             for earlier in self._earlier.get(sameness, ()):
                 covers = earlier.directory is None or (rule.directory and earlier.governs(rule.directory))
                 if covers and rule.checks in (None, earlier.checks):
-                    why = notice(code, earlier.id, other=earlier.title)
+                    why = kind(other=earlier.title, detail=earlier.id)
                     return rule.put_aside(State.SHADOWED, why)
         return rule
 
@@ -85,12 +86,10 @@ def spend_budget(rules: Iterable[Rule], budget: int) -> list[Rule]:
     for index, rule in sorted(sharing, key=lambda pair: -len((pair[1].directory or Path()).parts)):
         kept = lines_that_fit(rule.text, left[rule.folder])
         if kept is not None:
-            cut, problem = (
-                replace(rule, kept_lines=kept),
-                notice(Code.RULE_CUT, line=kept + 1, limit_bytes=budget),
-            )
+            cut = replace(rule, kept_lines=kept)
+            problem: Notice = RuleCut(line=kept + 1, limit_bytes=budget)
             if any(imported_files(cut.sent_text)):
-                problem = notice(Code.IMPORT_CUT, limit_bytes=budget)
+                problem = ImportCut(limit_bytes=budget)
             settled[index] = replace(cut, problems=(*rule.problems, problem))
         left[rule.folder] -= len(settled[index].sent_text.encode(errors="replace"))
     return settled

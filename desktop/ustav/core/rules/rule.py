@@ -5,7 +5,7 @@ from enum import StrEnum, auto
 from functools import cached_property
 from pathlib import Path
 
-from ustav.core.notice import Notice
+from ustav.core.notices.notice import Notice
 from ustav.core.rules.checks import Checks
 
 DISABLED_MARK = "# [DISABLED]"

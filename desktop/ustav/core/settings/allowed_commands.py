@@ -4,7 +4,7 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
-from ustav.core.notice import Problem
+from ustav.core.notices.notice import Problem
 from ustav.core.workspace.files import digest, write_bytes
 from ustav.core.workspace.places import data_directory
 

@@ -4,7 +4,8 @@ import re
 from pathlib import Path
 
 from ustav.core.changes.change import Change, FileEdit
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.files import OutsideFolder
+from ustav.core.notices.notice import Problem
 from ustav.core.workspace.files import read_text
 from ustav.core.workspace.folders import real
 from ustav.core.workspace.ignore import KODA_IGNORE
@@ -13,7 +14,7 @@ from ustav.core.workspace.ignore import KODA_IGNORE
 def set_hidden(folder: Path, path: Path, is_directory: bool, hidden: bool) -> Change:
     source = folder / KODA_IGNORE
     if not real(source).is_relative_to(folder):
-        raise Problem(Code.OUTSIDE_FOLDER, path=source)
+        raise Problem(OutsideFolder(path=source))
     before, text = read_text(source)
     literal = re.sub(r"[\\*?\[\]]| $", r"\\\g<0>", path.relative_to(folder).as_posix()).replace("\n", "?")
     hiding = f"/{literal}{'/' if is_directory else ''}"

@@ -3,7 +3,8 @@
 import os
 from contextlib import suppress
 
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.models import KeyNotAscii
+from ustav.core.notices.notice import Problem
 
 SERVICE = "Ustav"
 
@@ -16,7 +17,7 @@ def _account(address: str) -> str:
 def require_sendable(key: str) -> None:
     """It goes into a header. Copying brings in quotes and letters of another layout."""
     if not (key.isascii() and key.isprintable()):
-        raise Problem(Code.KEY_NOT_ASCII)
+        raise Problem(KeyNotAscii())
 
 
 class Keychain:

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
-from ustav.core.notice import Problem
+from ustav.core.notices.notice import Problem
 from ustav.core.settings.reader import MAX_SETTINGS_BYTES, load_settings, parse_settings
 from ustav.core.settings.schema import Settings
 from ustav.core.workspace.files import PRIVATE, read_if_present, write_bytes

@@ -4,7 +4,9 @@ import re
 from pathlib import Path
 
 from ustav.core.changes.change import Change, FileEdit
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.chat import FactTooLong
+from ustav.core.notices.files import FileChanged
+from ustav.core.notices.notice import Problem
 from ustav.core.workspace.files import MIB, read_text
 from ustav.core.workspace.text import split_lines
 
@@ -21,7 +23,7 @@ def as_fact(typed: str) -> str:
     """One line, so that it can start no section or item of its own."""
     fact = re.sub(r"^([-*+]( |$))+", "", " ".join(typed.split()))
     if len(fact) > MAX_FACT_LENGTH:
-        raise Problem(Code.FACT_TOO_LONG, limit=MAX_FACT_LENGTH)
+        raise Problem(FactTooLong(limit=MAX_FACT_LENGTH))
     return fact
 
 
@@ -71,7 +73,7 @@ def memory_change(old: str = "", new: str = "") -> Change:
     item = [f"- {new}\n"] if new and (new == old or new not in places) else []
     if old:
         if old not in places:
-            raise Problem(Code.FILE_CHANGED, path=path)
+            raise Problem(FileChanged(path=path))
         lines[places[old]] = item
         while new != old and (copy := _places(lines).get(old)):
             del lines[copy]

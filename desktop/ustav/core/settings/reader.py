@@ -7,7 +7,8 @@ from typing import Any
 import msgspec
 import yaml
 
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.notice import Problem
+from ustav.core.notices.settings import SettingsDoubledKey, SettingsNewer, SettingsSyntax, SettingsValue
 from ustav.core.settings.schema import FORMAT_VERSION, Settings
 from ustav.core.settings.yaml_loaders import FastLoader
 from ustav.core.workspace.files import MIB, read_text
@@ -34,22 +35,22 @@ def parse_yaml(text: str, path: Path) -> dict[Any, Any]:
         opened = unclosed or "simple key" in (error.context or "")
         mark = (error.context_mark if opened else None) or error.problem_mark
         line = min(mark.line if mark else 0, text.rstrip().count("\n")) + 1
-        raise Problem(Code.SETTINGS_SYNTAX, error.problem or "", path=path, line=line) from error
+        raise Problem(SettingsSyntax(path=path, line=line, detail=error.problem or "")) from error
     except yaml.reader.ReaderError as error:
         line = text.encode()[: error.position].count(b"\n") + 1
-        raise Problem(Code.SETTINGS_SYNTAX, error.reason, path=path, line=line) from error
+        raise Problem(SettingsSyntax(path=path, line=line, detail=error.reason)) from error
     finally:
         if loader:
             loader.dispose()
     if not isinstance(data, dict | None):
-        raise Problem(Code.SETTINGS_SYNTAX, "expected `name: value` lines", path=path, line=1)
+        raise Problem(SettingsSyntax(path=path, line=1, detail="expected `name: value` lines"))
     return data or {}
 
 
 def parse_settings(text: str, path: Path) -> Settings:
     data = _as_meant(parse_yaml(text, path), depth=3)
     if isinstance(data.get("version"), int) and data["version"] > FORMAT_VERSION:
-        raise Problem(Code.SETTINGS_NEWER, path=path)
+        raise Problem(SettingsNewer(path=path))
     try:
         settings = msgspec.convert(data, Settings, strict=False)
     except msgspec.ValidationError as error:
@@ -57,13 +58,13 @@ def parse_settings(text: str, path: Path) -> Settings:
         steps = re.findall(r"\w+", place)
         name = next((step for step in reversed(steps) if not step.isdigit()), "")
         raise Problem(
-            Code.SETTINGS_VALUE, reason, path=path, line=_line_of(text, steps), name=name
+            SettingsValue(path=path, line=_line_of(text, steps), name=name, detail=reason)
         ) from error
     # Falling back on the first model could send to a service what was meant to stay on this computer.
     if settings.models and not settings.model:
         names = ", ".join(model.name for model in settings.models)
         line = _line_of(text, ["defaultModel"])
-        raise Problem(Code.SETTINGS_VALUE, f"one of: {names}", path=path, line=line, name="defaultModel")
+        raise Problem(SettingsValue(path=path, line=line, name="defaultModel", detail=f"one of: {names}"))
     return settings
 
 
@@ -89,7 +90,7 @@ def _refuse_doubled_keys(node: yaml.Node, path: Path, depth: int = 3) -> None:
     seen = set()
     for key, _ in node.value if isinstance(node, yaml.MappingNode) else ():
         if str(key.value) in seen:
-            raise Problem(Code.SETTINGS_DOUBLED_KEY, path=path, line=key.start_mark.line + 1, name=key.value)
+            raise Problem(SettingsDoubledKey(path=path, line=key.start_mark.line + 1, name=key.value))
         seen.add(str(key.value))
     for child in node.value if depth > 1 and isinstance(node, yaml.CollectionNode) else ():
         _refuse_doubled_keys(child[1] if isinstance(child, tuple) else child, path, depth - 1)

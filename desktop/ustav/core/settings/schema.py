@@ -4,7 +4,8 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, field
 
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.notice import Problem
+from ustav.core.notices.settings import NoModel
 from ustav.core.workspace.folders import Workspace
 from ustav.core.workspace.ignore import DEFAULT_SECRETS, IgnoreFilter
 
@@ -107,7 +108,7 @@ class Settings(Struct, frozen=True):
 
     def require_model(self) -> ModelSettings:
         if self.model is None:
-            raise Problem(Code.NO_MODEL)
+            raise Problem(NoModel())
         return self.model
 
     def ignore_filter(self, workspace: Workspace, with_git: bool = True) -> IgnoreFilter:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from ustav.core.notice import Problem
+from ustav.core.notices.notice import Problem
 from ustav.core.workspace.files import read_bytes, write_bytes
 from ustav.core.workspace.places import data_directory
 

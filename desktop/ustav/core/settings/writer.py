@@ -8,7 +8,9 @@ from typing import Any
 import msgspec
 
 from ustav.core.changes.change import Change, FileEdit
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.files import FileTooLarge
+from ustav.core.notices.notice import Problem
+from ustav.core.notices.settings import SettingsNotEditable
 from ustav.core.settings.reader import MAX_SETTINGS_BYTES, parse_settings, parse_yaml
 from ustav.core.settings.schema import FORMAT_VERSION, ModelSettings
 from ustav.core.settings.yaml_text import rewrite
@@ -26,11 +28,11 @@ def config_change(path: Path, alter: Callable[[Data], None]) -> Change:
     try:
         content = rewrite(text.content, data)
     except ValueError as error:
-        raise Problem(Code.SETTINGS_NOT_EDITABLE, str(error), path=path) from error
+        raise Problem(SettingsNotEditable(path=path, detail=str(error))) from error
     parse_settings(content, path)
     after = text.rewritten(content)
     if len(after) > MAX_SETTINGS_BYTES:
-        raise Problem(Code.FILE_TOO_LARGE, path=path, mebibytes=MAX_SETTINGS_BYTES // MIB)
+        raise Problem(FileTooLarge(path=path, mebibytes=MAX_SETTINGS_BYTES // MIB))
     return Change((FileEdit(path, before, after),))
 
 

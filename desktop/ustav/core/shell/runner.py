@@ -13,7 +13,8 @@ from typing import IO, Literal
 
 from msgspec import Struct
 
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.calls import CommandNotStarted
+from ustav.core.notices.notice import Problem
 from ustav.core.settings.schema import Settings
 from ustav.core.shell.environment import command_environment
 from ustav.core.shell.output import Output, legible
@@ -99,7 +100,7 @@ class Runner:
         try:
             return ProcessTree([*launch.confinement, *words], launch.directory, environment)
         except (OSError, ValueError) as error:
-            raise Problem(Code.COMMAND_NOT_STARTED, str(error)) from error
+            raise Problem(CommandNotStarted(detail=str(error))) from error
 
 
 def _find(names: Sequence[str], environment: dict[str, str]) -> str:
@@ -109,7 +110,7 @@ def _find(names: Sequence[str], environment: dict[str, str]) -> str:
     found = (shutil.which(directory / f"{name}{suffix}") for name in names for directory in directories)
     if program := next(filter(None, found), None):
         return str(program)
-    raise Problem(Code.COMMAND_NOT_STARTED, f"{names[-1]} was not found")
+    raise Problem(CommandNotStarted(detail=f"{names[-1]} was not found"))
 
 
 def _read(pipe: IO[bytes], output: Output) -> None:

@@ -6,7 +6,8 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.calls import NoSandbox
+from ustav.core.notices.notice import Problem
 
 PROBE_SECONDS = 10
 
@@ -14,7 +15,7 @@ PROBE_SECONDS = 10
 def confinement(folders: Sequence[Path], scratch: Path, network: bool) -> list[str]:
     """The words that go before the shell's own."""
     if sys.platform == "win32":
-        raise Problem(Code.NO_SANDBOX, "Windows has no sandbox that Ustav can use")
+        raise Problem(NoSandbox(detail="Windows has no sandbox that Ustav can use"))
     build = _seatbelt if sys.platform == "darwin" else _bubblewrap
     return build([*folders, scratch], network)
 
@@ -29,14 +30,14 @@ def require_sandbox(words: list[str]) -> None:
             timeout=PROBE_SECONDS,
         )
     except (OSError, subprocess.TimeoutExpired) as error:
-        raise Problem(Code.NO_SANDBOX, str(error)) from error
+        raise Problem(NoSandbox(detail=str(error))) from error
     if tried.returncode:
-        raise Problem(Code.NO_SANDBOX, tried.stderr.decode(errors="replace").strip())
+        raise Problem(NoSandbox(detail=tried.stderr.decode(errors="replace").strip()))
 
 
 def _bubblewrap(writable: Sequence[Path], network: bool) -> list[str]:
     if not (program := shutil.which("bwrap")):
-        raise Problem(Code.NO_SANDBOX, "the bubblewrap package is not installed")
+        raise Problem(NoSandbox(detail="the bubblewrap package is not installed"))
     words = [program, "--unshare-all", "--die-with-parent", "--cap-drop", "ALL", "--ro-bind", "/", "/"]
     # /tmp and /run hold the sockets of the desktop and of Docker, which would do anything when asked.
     words += ["--dev", "/dev", "--proc", "/proc", "--tmpfs", "/tmp", "--tmpfs", "/run"]

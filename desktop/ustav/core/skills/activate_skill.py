@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ustav.core.notice import Code
+from ustav.core.notices.skills import UnknownSkill
 from ustav.core.rules.blocks import SKILL_BLOCK, block
 from ustav.core.skills.library import Guide, named
 from ustav.core.tools.results import ExternalCall, SkillLoaded, ToolResult
@@ -34,7 +34,7 @@ def _own_files(directory: Path, context: ToolContext) -> Iterator[str]:
 
 
 def _prepare_skill(skills: Sequence[Guide], arguments: SkillArguments, context: ToolContext) -> Prepared:
-    skill = named(skills, arguments.name, Code.UNKNOWN_SKILL)
+    skill = named(skills, arguments.name, UnknownSkill)
     loaded = SkillLoaded(skill.name, real(skill.path.parent), skill.digest)
     if context.skills.get(skill.name) == loaded:
         return Prepared((), lambda _: ToolResult("It is active already.", replace(loaded, again=True)))

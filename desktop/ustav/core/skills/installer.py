@@ -17,7 +17,15 @@ import yaml
 from msgspec import Struct
 
 from ustav.core.changes.change import Change, FileEdit
-from ustav.core.notice import Code, Notice, Problem, notice
+from ustav.core.notices.files import DocumentDamaged
+from ustav.core.notices.notice import Notice, Problem
+from ustav.core.notices.skills import (
+    SkillBadName,
+    SkillNameTaken,
+    SkillNoFile,
+    SkillTooLarge,
+    SkillUnsafeArchive,
+)
 from ustav.core.skills.library import (
     MAX_NAME_LENGTH,
     PROJECT_ROLES,
@@ -39,7 +47,7 @@ _NAMES_IN_UTF8 = 0x800
 def _file_name(typed: str) -> str:
     name = "-".join(re.findall(r"[^\W_]+", typed.lower()))
     if not 0 < len(name) <= MAX_NAME_LENGTH or RESERVED_ON_WINDOWS.fullmatch(name):
-        raise Problem(Code.SKILL_BAD_NAME, limit=MAX_NAME_LENGTH)
+        raise Problem(SkillBadName(limit=MAX_NAME_LENGTH))
     return name
 
 
@@ -53,12 +61,12 @@ def create_guide(role: bool, folder: Path | None, name: str, description: str, t
     roles = folder / PROJECT_ROLES[0] if folder else Path.home() / USER_ROLES[0]
     path = roles / f"{name}.md" if role else _skills_directory(folder) / name / SKILL_FILE
     if os.path.lexists(path):
-        raise Problem(Code.SKILL_NAME_TAKEN, name=name)
+        raise Problem(SkillNameTaken(name=name))
     fields = {"name": name, "description": " ".join(description.split())}
     header = yaml.safe_dump(fields, allow_unicode=True, sort_keys=False, width=1 << 20)
     data = f"---\n{header}---\n\n{text.strip()}\n".encode()
     if reason := parse_guide(Guide(name, path, folder), data).reason:
-        raise Problem.of(reason)
+        raise Problem(reason)
     return Change((FileEdit(path, None, data),))
 
 
@@ -99,7 +107,7 @@ def _in_archive(archive: zipfile.ZipFile, source: Path) -> Iterator[_File]:
         name = unmarked[member].decode(codec, "replace") if member in unmarked else member.filename
         parts = tuple(part for part in re.split(r"[/\\]", name) if part not in ("", "."))
         if re.match(r"[/\\]|[A-Za-z]:", name) or not all(part.strip(". ") for part in parts):
-            raise Problem(Code.SKILL_UNSAFE_ARCHIVE, name[:200], path=source)
+            raise Problem(SkillUnsafeArchive(path=source, detail=name[:200]))
         if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise zipfile.BadZipFile("unknown compression")  # Others are unpacked without a bound.
         mode = member.external_attr >> 16
@@ -124,7 +132,7 @@ def import_skills(source: Path, folder: Path | None) -> Imported:
             with zipfile.ZipFile(source) as archive:
                 return _install(_in_archive(archive, source), source, folder)
         except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeError) as error:
-            raise Problem(Code.DOCUMENT_DAMAGED, str(error), path=source) from error
+            raise Problem(DocumentDamaged(path=source, detail=str(error))) from error
 
 
 def _install(found: Iterator[_File], source: Path, folder: Path | None) -> Imported:
@@ -132,7 +140,7 @@ def _install(found: Iterator[_File], source: Path, folder: Path | None) -> Impor
     for file in (file for file in found if not set(file.parts).intersection(_LEFT_OUT)):
         files.append(file)
         if (size := size + file.size) > MAX_SKILL_BYTES or len(files) > MAX_SKILL_FILES:
-            raise Problem(Code.SKILL_TOO_LARGE, mebibytes=MAX_SKILL_BYTES // MIB, limit=MAX_SKILL_FILES)
+            raise Problem(SkillTooLarge(mebibytes=MAX_SKILL_BYTES // MIB, limit=MAX_SKILL_FILES))
     tops, left_out = _tops(files, source, home := _skills_directory(folder))
     home.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".ustav-", dir=home) as spare:
@@ -162,12 +170,12 @@ def _tops(files: list[_File], source: Path, home: Path) -> tuple[dict[str, tuple
                 blank = Guide(top[-1] if top else source.stem, source.joinpath(*file.parts), None)
                 skill = parse_guide(blank, content.read(MIB))
             if skill.reason:
-                raise Problem.of(skill.reason)
+                raise Problem(skill.reason)
             if (name := _file_name(skill.name)) in tops or os.path.lexists(home / name):
-                raise Problem(Code.SKILL_NAME_TAKEN, name=name)
+                raise Problem(SkillNameTaken(name=name))
             tops[name] = top
         except Problem as problem:
-            left_out.append(notice(problem.code, "/".join(file.parts), **problem.notice.values))
+            left_out.append(problem.notice.but(detail="/".join(file.parts)))
     if not tops:
-        raise Problem.of(left_out[0]) if left_out else Problem(Code.SKILL_NO_FILE, path=source)
+        raise Problem(left_out[0]) if left_out else Problem(SkillNoFile(path=source))
     return tops, left_out

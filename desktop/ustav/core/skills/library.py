@@ -8,7 +8,16 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from ustav.core.notice import Code, Notice, Problem, notice
+from ustav.core.notices.notice import Notice, Problem
+from ustav.core.notices.rules import OffBySwitch
+from ustav.core.notices.skills import (
+    SkillNoDescription,
+    SkillNoFile,
+    SkillNoText,
+    SkillShadowed,
+    UnknownRole,
+    UnknownSkill,
+)
 from ustav.core.rules.sources.disk import Disk
 from ustav.core.rules.sources.header import split_header
 from ustav.core.settings.schema import Settings
@@ -43,7 +52,7 @@ class Guide:
 
     @property
     def broken(self) -> bool:
-        return bool(self.reason and self.reason.code not in (Code.OFF_BY_SWITCH, Code.SKILL_SHADOWED))
+        return bool(self.reason and not isinstance(self.reason, OffBySwitch | SkillShadowed))
 
 
 class Library(Struct, frozen=True):
@@ -55,11 +64,11 @@ def usable(guides: Iterable[Guide]) -> dict[str, Guide]:
     return {guide.name: guide for guide in guides if not guide.reason}
 
 
-def named(guides: Iterable[Guide], name: str, missing: Code) -> Guide:
+def named(guides: Iterable[Guide], name: str, missing: type[UnknownSkill | UnknownRole]) -> Guide:
     offered = usable(guides)
     if guide := next((g for g in offered.values() if g.name.casefold() == name.strip().casefold()), None):
         return guide
-    raise Problem(missing, name=name[:100], available=", ".join(offered) or "none")
+    raise Problem(missing(name=name[:100], available=", ".join(offered) or "none"))
 
 
 def _quoted(found: re.Match[str]) -> str:
@@ -84,7 +93,7 @@ def parse_guide(blank: Guide, data: bytes) -> Guide:
         first_line=content.count("\n") - parts.body.count("\n"),
     )
     if not description or not parts.body.strip():
-        return replace(guide, reason=notice(Code.SKILL_NO_TEXT if description else Code.SKILL_NO_DESCRIPTION))
+        return replace(guide, reason=(SkillNoText if description else SkillNoDescription)())
     return guide
 
 
@@ -103,7 +112,7 @@ def read_library(workspace: Workspace, settings: Settings) -> Library:
         for directory in (PROJECT_ROLES if owner else USER_ROLES)
         for role in reader.roles(owner, (owner or Path.home()) / directory)
     )
-    off = notice(Code.OFF_BY_SWITCH)
+    off = OffBySwitch()
     switched = (
         replace(skill, reason=off) if not skill.reason and skill.name in settings.disabled_skills else skill
         for skill in _settled(skills)
@@ -121,7 +130,7 @@ def _settled(guides: Iterable[Guide]) -> Iterator[Guide]:
         if not guide.reason:
             files.add(file)
             if (winner := winners.setdefault(guide.name.casefold(), guide)) is not guide:
-                guide = replace(guide, reason=notice(Code.SKILL_SHADOWED, path=winner.path))
+                guide = replace(guide, reason=SkillShadowed(path=winner.path))
         yield guide
 
 
@@ -137,9 +146,7 @@ class _Reader:
                 if path := next(files, None):
                     yield self._read(Guide(child.name, path, owner))
                 else:
-                    yield Guide(
-                        child.name, child / SKILL_FILE, owner, reason=notice(Code.SKILL_NO_FILE, path=child)
-                    )
+                    yield Guide(child.name, child / SKILL_FILE, owner, reason=SkillNoFile(path=child))
 
     def roles(self, owner: Path | None, directory: Path) -> Iterator[Guide]:
         for path, is_directory in self._disk.children(directory):
@@ -154,7 +161,7 @@ class _Reader:
                 for place in (real(blank.path.parent) / blank.path.name, target):
                     self._ignore.require_harmless_link(place, root)
             if isinstance(data, Notice):
-                raise Problem.of(data)
+                raise Problem(data)
             return parse_guide(blank, data)
         except Problem as problem:
             return replace(blank, reason=problem.notice)

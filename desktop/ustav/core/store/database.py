@@ -10,7 +10,8 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import TypeVar
 
-from ustav.core.notice import Code, Notice, Problem, notice
+from ustav.core.notices.chat import StoreDamaged, StoreFailed, StoreNewer
+from ustav.core.notices.notice import Notice, Problem
 from ustav.core.workspace.places import data_directory
 
 # The format version is the number of steps taken. A released step is never changed; add another.
@@ -72,7 +73,7 @@ class Database:
             self._set_aside()
             return attempt()
         except (sqlite3.Error, OSError) as error:
-            raise Problem(Code.STORE_FAILED, str(error), path=self.path) from error
+            raise Problem(StoreFailed(path=self.path, detail=str(error))) from error
 
     def _connected(self) -> sqlite3.Connection:
         # Another window may have set the file aside, or a newer Ustav may have upgraded it.
@@ -88,7 +89,7 @@ class Database:
             self._identity = self.path.stat().st_ino
             if _version(self._connection) > len(MIGRATIONS):
                 self._disconnect()
-                self._notices.append(notice(Code.STORE_NEWER, path=self.path))
+                self._notices.append(StoreNewer(path=self.path))
                 self._connection, self._in_memory = sqlite3.connect(":memory:", isolation_level=None), True
             self._prepare(self._connection)
         return self._connection
@@ -125,7 +126,7 @@ class Database:
             with suppress(FileNotFoundError):
                 Path(f"{self.path}{suffix}").rename(f"{aside}{suffix}")
         rescued = _rescue(aside, self._connected())
-        self._notices.append(notice(Code.STORE_DAMAGED, path=aside, count=rescued))
+        self._notices.append(StoreDamaged(path=aside, count=rescued))
 
 
 def _version(connection: sqlite3.Connection) -> int:

@@ -5,7 +5,8 @@ from typing import Any
 
 import msgspec
 
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.calls import BadArguments
+from ustav.core.notices.notice import Problem
 
 # Bounds and titles cost tokens, and some services refuse them, as they do `$ref`.
 _SENT_KEYWORDS = ("type", "description", "enum", "items", "properties", "required")
@@ -36,7 +37,7 @@ def as_object(raw: str) -> dict[str, Any]:
     try:
         return msgspec.json.decode(raw.strip() or "{}", type=dict[str, Any])
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-        raise Problem(Code.BAD_ARGUMENTS, str(error)) from error
+        raise Problem(BadArguments(detail=str(error))) from error
 
 
 def parse_arguments(raw: str, arguments: type) -> Any:
@@ -51,4 +52,4 @@ def parse_arguments(raw: str, arguments: type) -> Any:
     try:
         return msgspec.convert(given, arguments, strict=False)
     except msgspec.ValidationError as error:
-        raise Problem(Code.BAD_ARGUMENTS, str(error)) from error
+        raise Problem(BadArguments(detail=str(error))) from error

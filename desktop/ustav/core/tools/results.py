@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct, field
 
-from ustav.core.notice import Notice
+from ustav.core.notices.notice import Notice
 from ustav.core.shell.risks import Risk
 from ustav.core.shell.runner import Ending
 from ustav.core.workspace.line_diff import DiffLine

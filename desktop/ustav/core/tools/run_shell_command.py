@@ -4,7 +4,9 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.calls import BadArguments
+from ustav.core.notices.files import FileMissing, NotAFolder
+from ustav.core.notices.notice import Problem
 from ustav.core.shell.command_lists import SHELL_TOOL
 from ustav.core.shell.output import END_BYTES, MAX_SAVED_BYTES, Output, legible
 from ustav.core.shell.parser import NATIVE
@@ -48,10 +50,10 @@ def _both_ends(output: Output, room: SizeLimit) -> str:
 def _prepare_command(arguments: CommandArguments, context: ToolContext) -> Prepared:
     line, target, settings = arguments.command, context.locate(arguments.directory or "."), context.settings
     if "\0" in line or not line.strip():
-        raise Problem(Code.BAD_ARGUMENTS, "the command is empty or holds a NUL")
+        raise Problem(BadArguments(detail="the command is empty or holds a NUL"))
     context.require_inside(target)
     if not is_directory(target.path):
-        raise Problem(Code.NOT_A_FOLDER if target.path.exists() else Code.FILE_MISSING, path=target.entry)
+        raise Problem((NotAFolder if target.path.exists() else FileMissing)(path=target.entry))
     launch = context.runner.plan(line, target.path, settings, context.opened)
     risks = risks_of(line, context.runner.dialect)
     command = Command(

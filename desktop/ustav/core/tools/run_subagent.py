@@ -4,7 +4,9 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.calls import BadArguments
+from ustav.core.notices.notice import Problem
+from ustav.core.notices.skills import NotForSubagent
 from ustav.core.tools.arguments import schema_of
 from ustav.core.tools.tool import Awaited, Tool, ToolContext
 
@@ -22,9 +24,9 @@ class Delegation(Struct):
 
 def _prepare_delegation(arguments: Delegation, context: ToolContext) -> Awaited:
     if arguments.action not in ("", *ACTIONS):
-        raise Problem(Code.BAD_ARGUMENTS, "`action` is status or resume; leave it out for a new task")
+        raise Problem(BadArguments(detail="`action` is status or resume; leave it out for a new task"))
     if not (delegate := context.delegate):
-        raise Problem(Code.NOT_FOR_SUBAGENT, name=RUN_SUBAGENT.name)
+        raise Problem(NotForSubagent(name=RUN_SUBAGENT.name))
     return Awaited((), lambda room, _: delegate(arguments, room))
 
 

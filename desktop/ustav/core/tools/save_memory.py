@@ -2,7 +2,8 @@
 
 from msgspec import Struct
 
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.calls import BadArguments
+from ustav.core.notices.notice import Problem
 from ustav.core.settings.memory import as_fact, memory_change
 from ustav.core.tools.results import ExternalCall, Remembered, ToolResult
 from ustav.core.tools.tool import Prepared, SizeLimit, Tool, ToolContext
@@ -14,7 +15,7 @@ class MemoryArguments(Struct):
 
 def _prepare_memory(arguments: MemoryArguments, context: ToolContext) -> Prepared:
     if not (fact := as_fact(arguments.fact)):
-        raise Problem(Code.BAD_ARGUMENTS, "the fact is empty")
+        raise Problem(BadArguments(detail="the fact is empty"))
     memory_change(new=fact)  # Nobody is asked about a fact that the file cannot take.
 
     def action(_: SizeLimit) -> ToolResult:

@@ -9,7 +9,8 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.files import OutsideFolder
+from ustav.core.notices.notice import Problem
 from ustav.core.settings.keychain import Keychain
 from ustav.core.settings.schema import Settings
 from ustav.core.shell.runner import Runner
@@ -156,7 +157,7 @@ class ToolContext(Struct, frozen=True):
 
     def require_inside(self, target: Target) -> None:
         if self.workspace.folder_of(target.path) is None:
-            raise Problem(Code.OUTSIDE_FOLDER, self._suggestion(target.entry), path=target.entry)
+            raise Problem(OutsideFolder(path=target.entry, detail=self._suggestion(target.entry)))
 
     def _suggestion(self, wrong: Path) -> str:
         """Small models put made-up directories before a name that does exist."""
@@ -178,7 +179,7 @@ class ToolContext(Struct, frozen=True):
         self.require_inside(target)
         for path in (target.path, target.entry):
             if self.workspace.folder_of(path) and (why := self.ignore.why_hidden(path, is_directory)):
-                raise Problem(why.code, why.detail, path=target.entry, **why.values)
+                raise Problem(why.but(path=target.entry))
 
 
 @dataclass(frozen=True)

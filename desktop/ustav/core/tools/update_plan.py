@@ -2,7 +2,8 @@
 
 from msgspec import Struct
 
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.calls import BadArguments, PlanNotPending, PlanTwoActive
+from ustav.core.notices.notice import Problem
 from ustav.core.tools.results import Plan, PlanStep, ToolResult
 from ustav.core.tools.tool import Prepared, Tool, ToolContext
 
@@ -16,11 +17,11 @@ class PlanArguments(Struct):
 
 def _prepare_plan(arguments: PlanArguments, context: ToolContext) -> Prepared:
     if len(arguments.plan) > MAX_PLAN_STEPS:
-        raise Problem(Code.BAD_ARGUMENTS, f"a plan has at most {MAX_PLAN_STEPS} steps")
+        raise Problem(BadArguments(detail=f"a plan has at most {MAX_PLAN_STEPS} steps"))
     if sum(step.status == "in_progress" for step in arguments.plan) > 1:
-        raise Problem(Code.PLAN_TWO_ACTIVE)
+        raise Problem(PlanTwoActive())
     if context.planning and any(step.status != "pending" for step in arguments.plan):
-        raise Problem(Code.PLAN_NOT_PENDING)
+        raise Problem(PlanNotPending())
     return Prepared((), lambda _: ToolResult("Plan updated.", Plan(arguments.plan, arguments.explanation)))
 
 

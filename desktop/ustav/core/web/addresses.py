@@ -8,7 +8,8 @@ import socket
 from typing import Literal
 
 from ustav.core.lazy_imports import httpx
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.notice import Problem
+from ustav.core.notices.web import WebBadAddress, WebLinkLocal
 
 Reach = Literal["public", "private", "link-local"]
 MAX_ADDRESS_LENGTH = 4000
@@ -19,7 +20,7 @@ _LOCAL_ENDINGS = (".localhost", ".local", ".internal", ".lan", ".home.arpa")
 
 
 def web_address(typed: str) -> httpx.URL:
-    bad = Problem(Code.WEB_BAD_ADDRESS, address=typed[:200])
+    bad = Problem(WebBadAddress(address=typed[:200]))
     try:
         url = httpx.URL(typed.strip())
         usable = url.scheme in ("http", "https") and re.fullmatch(rb"[\w.:-]+", url.raw_host) and url.host
@@ -29,7 +30,7 @@ def web_address(typed: str) -> httpx.URL:
     if not usable or not 0 < (url.port or 1) < 1 << 16 or url.userinfo or len(typed) > MAX_ADDRESS_LENGTH:
         raise bad
     if reach_of(url.host) == "link-local":
-        raise Problem(Code.WEB_LINK_LOCAL, address=url.host)
+        raise Problem(WebLinkLocal(address=url.host))
     return url.copy_with(fragment=None)
 
 

@@ -10,7 +10,8 @@ from msgspec import Struct
 from ustav import __version__
 from ustav.core.lazy_imports import httpx
 from ustav.core.models.http import open_client
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.notice import Problem
+from ustav.core.notices.web import WebRateLimited, WebRefused, WebTooLarge, WebTooSlow, WebUnreachable
 from ustav.core.web.addresses import party_of
 
 MAX_BYTES = 10_000_000
@@ -27,9 +28,9 @@ class Received(Struct, frozen=True):
         if response.status_code == 429:
             wait = response.headers.get("Retry-After", "")
             detail = f"Retry-After: {wait[:40]}." if wait else ""
-            raise Problem(Code.WEB_RATE_LIMITED, detail, address=address)
+            raise Problem(WebRateLimited(address=address, detail=detail))
         if not response.is_success:
-            raise Problem(Code.WEB_REFUSED, address=address, status=response.status_code)
+            raise Problem(WebRefused(address=address, status=response.status_code))
 
 
 class Exchanges:
@@ -52,17 +53,17 @@ class Exchanges:
                     self._cookies = client.cookies
                     return Received(response, b"" if response.is_redirect else await _body(response))
         except TimeoutError as error:
-            raise Problem(Code.WEB_TOO_SLOW, address=address, seconds=MAX_SECONDS) from error
+            raise Problem(WebTooSlow(address=address, seconds=MAX_SECONDS)) from error
         except (httpx.HTTPError, httpx.InvalidURL, OSError, UnicodeError) as error:
             raise Problem(
-                Code.WEB_UNREACHABLE, str(error) or type(error).__name__, address=address
+                WebUnreachable(address=address, detail=str(error) or type(error).__name__)
             ) from error
         finally:
             self._seconds_left -= clock() - began
 
 
 async def _body(response: httpx.Response) -> bytes:
-    too_large = Problem(Code.WEB_TOO_LARGE, address=party_of(response.url), megabytes=MAX_BYTES // 10**6)
+    too_large = Problem(WebTooLarge(address=party_of(response.url), megabytes=MAX_BYTES // 10**6))
     stated = response.headers.get("Content-Length", "")
     # Packed twice, one small chunk could fill the memory before it is counted.
     if (stated.isdigit() and int(stated) > MAX_BYTES) or "," in response.headers.get("Content-Encoding", ""):

@@ -7,7 +7,8 @@ from pathlib import Path
 from urllib.parse import urljoin
 
 from ustav.core.documents.formats import document_blocks
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.notice import Problem
+from ustav.core.notices.web import WebNotText
 from ustav.core.web.exchange import MAX_BYTES, Received
 from ustav.core.workspace.text import decode, decode_mixed
 
@@ -43,7 +44,7 @@ def page_text(received: Received) -> tuple[str, str]:
     except Problem as problem:
         if kind.startswith("text/") and b"\0" not in body:
             return "", decode_mixed(body)
-        raise Problem(Code.WEB_NOT_TEXT, kind[:100], address=response.url) from problem
+        raise Problem(WebNotText(address=str(response.url), detail=kind[:100])) from problem
 
 
 def _decoded(body: bytes, charset: str | None) -> str:
@@ -65,8 +66,7 @@ def _document(body: bytes, suffix: str, address: str) -> str:
                         kept.append("[The rest of the document is left out.]")
                         break
         except Problem as problem:
-            values = problem.notice.values | {"path": address}
-            raise Problem(problem.code, problem.notice.detail, **values) from problem
+            raise Problem(problem.notice.but(path=address)) from problem
     return "".join(kept)
 
 

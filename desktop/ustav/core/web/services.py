@@ -10,7 +10,16 @@ from typing import Any
 
 from ustav.core.lazy_imports import httpx
 from ustav.core.models.http import base_address
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.notice import Problem
+from ustav.core.notices.web import (
+    SearchBadKey,
+    SearchEmpty,
+    SearchNoAddress,
+    SearchNoJson,
+    WebRateLimited,
+    WebTooSlow,
+    WebUnreachable,
+)
 from ustav.core.settings.keychain import Keychain, require_sendable
 from ustav.core.settings.schema import DocsSearch, WebSearch
 from ustav.core.tools.results import Link
@@ -46,18 +55,21 @@ class _Service:
     @classmethod
     async def of(cls, settings: WebSearch | DocsSearch, keychain: Keychain) -> "_Service":
         if not (address := service_address(settings)):
-            raise Problem(Code.SEARCH_NO_ADDRESS)
+            raise Problem(SearchNoAddress())
         return cls(address, await asyncio.to_thread(keychain.key_for, address, settings.api_key_env))
 
-    async def ask(self, path: str, refusing: Code = Code.SEARCH_BAD_KEY, **options: Any) -> Any:
+    async def ask(self, path: str, keyed: bool = True, **options: Any) -> Any:
         """None stands for nothing found. `refusing` is what a refusal of access means here."""
         url = httpx.URL(self._address + path)
         received = await self._exchanges.send(url, "POST" if "json" in options else "GET", **options)
         status = received.response.status_code
         if status in _PLAN_LIMITS or (status >= 400 and b"retry_after_seconds" in received.body):
-            raise Problem(Code.WEB_RATE_LIMITED, address=party_of(url))
+            raise Problem(WebRateLimited(address=party_of(url)))
         if status in (401, 403) or b"SUBSCRIPTION_TOKEN_INVALID" in received.body[:500]:
-            raise Problem(refusing, f"HTTP {status}", address=party_of(url))
+            detail = f"HTTP {status}"
+            raise Problem(
+                SearchBadKey(detail=detail) if keyed else SearchNoJson(address=party_of(url), detail=detail)
+            )
         if status in (202, 301, 404, 422) and path.startswith("/api/v2") and received.body[:1] in (b"{", b""):
             return None  # Context7 has no such library, or has not finished reading it.
         received.require_success()
@@ -68,7 +80,7 @@ class _Service:
         try:
             yield
         except (ValueError, TypeError, AttributeError, LookupError, RecursionError) as error:
-            raise Problem(Code.SEARCH_NO_JSON, str(error), address=self._address) from error
+            raise Problem(SearchNoJson(address=self._address, detail=str(error))) from error
 
 
 def _plain(text: object, length: int) -> str:
@@ -92,8 +104,8 @@ def _keyless(query: str, russian: bool) -> list[Link]:
         found = DDGS().text(query, region="ru-ru" if russian else "us-en", max_results=MAX_LINKS)
     except DDGSException as error:
         if str(error).startswith("No results"):  # It says the same when every engine refuses.
-            raise Problem(Code.SEARCH_EMPTY) from error
-        raise Problem(Code.WEB_UNREACHABLE, str(error)[:300], address="DDGS") from error
+            raise Problem(SearchEmpty()) from error
+        raise Problem(WebUnreachable(address="DDGS", detail=str(error)[:300])) from error
     return _links(found, "href", "body")
 
 
@@ -104,21 +116,21 @@ async def search_web(query: str, settings: WebSearch, keychain: Keychain) -> lis
             async with asyncio.timeout(exchange.MAX_SECONDS):
                 return await asyncio.to_thread(_keyless, query, russian)
         except TimeoutError as error:
-            raise Problem(Code.WEB_TOO_SLOW, address="DDGS", seconds=exchange.MAX_SECONDS) from error
+            raise Problem(WebTooSlow(address="DDGS", seconds=exchange.MAX_SECONDS)) from error
     service = await _Service.of(settings, keychain)
     with service.expecting_the_contract():
         if settings.provider == "searxng":
             terms = {"q": query, "format": "json"} | ({"language": "ru"} if russian else {})
-            found = await service.ask("/search", Code.SEARCH_NO_JSON, params=terms)
+            found = await service.ask("/search", keyed=False, params=terms)
             if not found["results"] and (silent := found.get("unresponsive_engines")):
-                raise Problem(Code.SEARCH_EMPTY, f"Unresponsive: {silent}."[:300])
+                raise Problem(SearchEmpty(detail=f"Unresponsive: {silent}."[:300]))
             return _links(found["results"], "url", "content")
         if settings.provider == "tavily":
             headers = service.bearer or {"X-Tavily-Access-Mode": "keyless"}
             found = await service.ask("/search", json={"query": query}, headers=headers)
             return _links(found["results"], "url", "content")
         if not service.key:
-            raise Problem(Code.SEARCH_BAD_KEY)
+            raise Problem(SearchBadKey())
         headers = {"X-Subscription-Token": service.key, "Accept": "application/json"}
         found = await service.ask("/res/v1/web/search", params={"q": query}, headers=headers)
         return _links(found.get("web", {}).get("results", ()), "url", "description")

@@ -11,7 +11,8 @@ from typing import Any
 from msgspec import Struct
 
 from ustav.core.lazy_imports import httpx
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.notice import Problem
+from ustav.core.notices.web import WebLinkLocal, WebRedirectLoop, WebUnreachable
 from ustav.core.tools.results import ExternalCall, Link, PageRead, ToolResult
 from ustav.core.tools.size_limit import fitted
 from ustav.core.tools.tool import Approve, Awaited, SizeLimit, Tool, ToolContext
@@ -54,7 +55,9 @@ def _watching(url: httpx.URL, external: ExternalCall) -> Callable[[str, dict[str
             reach = reach_of(stream.get_extra_info("server_addr")[0])
             if reach == "link-local" or (reach == "private" and not external.private):
                 await stream.aclose()
-                raise Problem(Code.WEB_UNREACHABLE, "the name now leads to a local address", address=url.host)
+                raise Problem(
+                    WebUnreachable(address=url.host, detail="the name now leads to a local address")
+                )
 
     return watch
 
@@ -65,7 +68,7 @@ async def _download(url: httpx.URL, approve: Approve) -> Received:
         # Not before the approval: even a name that is looked up can carry data out.
         reaches = await _reaches(url.raw_host.decode())
         if "link-local" in reaches:
-            raise Problem(Code.WEB_LINK_LOCAL, address=url.host)
+            raise Problem(WebLinkLocal(address=url.host))
         if "private" in reaches and not external.private:
             await approve(external := replace(external, private=True))
         received = await exchanges.send(url, headers=_ACCEPT, extensions={"trace": _watching(url, external)})
@@ -75,7 +78,7 @@ async def _download(url: httpx.URL, approve: Approve) -> Received:
         url = web_address(str(following.url))
         if party_of(url) != external.party:
             await approve(external := _page_call(url, external.party))
-    raise Problem(Code.WEB_REDIRECT_LOOP, address=external.party)
+    raise Problem(WebRedirectLoop(address=external.party))
 
 
 def _result(received: Received, room: SizeLimit) -> ToolResult:

@@ -9,7 +9,8 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from ustav.core.lazy_imports import httpx
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.notice import Problem
+from ustav.core.notices.web import SearchNoAddress
 from ustav.core.tools.results import ExternalCall, Link, ToolResult, WebFound
 from ustav.core.tools.size_limit import fitted
 from ustav.core.tools.tool import Approve, Awaited, SizeLimit, Tool, ToolContext
@@ -43,7 +44,7 @@ def _prepare_web(arguments: WebSearchArguments, context: ToolContext) -> Awaited
     settings, query = context.settings.web_search, " ".join(arguments.query.split())
     address = service_address(settings)
     if not address and settings.provider != "ddgs":
-        raise Problem(Code.SEARCH_NO_ADDRESS)
+        raise Problem(SearchNoAddress())
     external = ExternalCall("search", query, party_of(httpx.URL(address)))
     return _searching(external, partial(search_web, query, settings, context.keychain))
 

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from ustav.core.notice import Code, Notice, Problem
+from ustav.core.notices.files import NotAFolder
+from ustav.core.notices.notice import Notice, Problem
 from ustav.core.workspace.files import explained
 from ustav.core.workspace.ignore import IgnoreFilter, Level
 
@@ -31,7 +32,7 @@ def list_entries(directory: Path, ignore: IgnoreFilter) -> list[Entry]:
     """Directories first, then by name. `.git` is never listed."""
     with explained(directory):
         if directory.is_file():
-            raise Problem(Code.NOT_A_FOLDER, path=directory)
+            raise Problem(NotAFolder(path=directory))
         with os.scandir(directory) as found:
             kinds = [(entry.name, _is_directory(entry)) for entry in found if entry.name != ".git"]
     level = ignore.level(directory)

@@ -14,7 +14,18 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, TypeVar
 
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.files import (
+    BadPath,
+    DiskFull,
+    FileChanged,
+    FileFailed,
+    FileMissing,
+    FileNoAccess,
+    FileReadOnly,
+    FileTooLarge,
+    NotAFile,
+)
+from ustav.core.notices.notice import Problem
 from ustav.core.workspace.text import Text, decode
 
 MIB = 1 << 20
@@ -25,18 +36,18 @@ SHARING_PAUSES = (0.005, 0.02, 0.05, 0.15, 0.4) if sys.platform == "win32" else 
 
 Done = TypeVar("Done")
 
-_CODES = {
-    errno.ENOENT: Code.FILE_MISSING,
-    errno.EACCES: Code.FILE_NO_ACCESS,
-    errno.EPERM: Code.FILE_NO_ACCESS,
-    errno.EROFS: Code.FILE_READ_ONLY,
-    errno.ENOSPC: Code.DISK_FULL,
-    errno.EDQUOT: Code.DISK_FULL,
-    errno.EISDIR: Code.NOT_A_FILE,
-    errno.ENOTDIR: Code.BAD_PATH,
+_BY_ERRNO = {
+    errno.ENOENT: FileMissing,
+    errno.EACCES: FileNoAccess,
+    errno.EPERM: FileNoAccess,
+    errno.EROFS: FileReadOnly,
+    errno.ENOSPC: DiskFull,
+    errno.EDQUOT: DiskFull,
+    errno.EISDIR: NotAFile,
+    errno.ENOTDIR: BadPath,
     # Windows' word for a file that stands where a directory is needed.
-    errno.EEXIST: Code.BAD_PATH,
-    errno.ENAMETOOLONG: Code.BAD_PATH,
+    errno.EEXIST: BadPath,
+    errno.ENAMETOOLONG: BadPath,
 }
 
 
@@ -45,7 +56,7 @@ def explained(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise Problem(_CODES.get(error.errno or 0, Code.FILE_FAILED), str(error), path=path) from error
+        raise Problem(_BY_ERRNO.get(error.errno or 0, FileFailed)(path=path, detail=str(error))) from error
 
 
 def _patiently(act: Callable[[], Done]) -> Done:
@@ -66,13 +77,13 @@ def size_of(path: Path) -> int:
         status = path.stat()
     # Opening a pipe or a device could wait for ever.
     if not stat.S_ISREG(status.st_mode):
-        raise Problem(Code.NOT_A_FILE, path=path)
+        raise Problem(NotAFile(path=path))
     return status.st_size
 
 
 def require_within(path: Path, limit: int) -> None:
     if size_of(path) > limit:
-        raise Problem(Code.FILE_TOO_LARGE, path=path, mebibytes=limit // MIB)
+        raise Problem(FileTooLarge(path=path, mebibytes=limit // MIB))
 
 
 def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
@@ -85,7 +96,7 @@ def read_if_present(path: Path, limit: int = MAX_FILE_BYTES) -> bytes | None:
     try:
         return read_bytes(path, limit)
     except Problem as problem:
-        if problem.code is Code.FILE_MISSING:
+        if isinstance(problem.notice, FileMissing):
             return None
         raise
 
@@ -100,7 +111,7 @@ def require_writable(path: Path) -> None:
     # Swapping a file in needs no right on the old one, so its read-only mark is checked by hand.
     with explained(path):
         if path.exists() and not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK)):
-            raise Problem(Code.FILE_READ_ONLY, path=path)
+            raise Problem(FileReadOnly(path=path))
 
 
 def write_bytes(path: Path, data: bytes, mode: int | None = None) -> None:
@@ -154,7 +165,7 @@ def _take_attributes(target: Path, old: os.stat_result, spare: Path) -> None:
 def swap(path: Path, expected: bytes | None, data: bytes | None) -> None:
     """Write or delete the file, unless someone has changed it since `expected` was read."""
     if read_if_present(path) != expected:
-        raise Problem(Code.FILE_CHANGED, path=path)
+        raise Problem(FileChanged(path=path))
     if data is not None:
         write_bytes(path, data)
     else:

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.files import BadPath, FolderGone
+from ustav.core.notices.notice import Problem
 
 MAX_DEPTH = 200
 RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
@@ -63,7 +64,7 @@ class Workspace(Struct, frozen=True):
     def require_present(self) -> None:
         for folder in self.folders:
             if not is_directory(folder):
-                raise Problem(Code.FOLDER_GONE, path=folder)
+                raise Problem(FolderGone(path=folder))
 
     def including(self, typed: Iterable[str]) -> "Workspace":
         """With more directories in reach. One that is missing, such as an unplugged disk, is left out."""
@@ -82,7 +83,7 @@ class Workspace(Struct, frozen=True):
         # On Windows `name:stream` reaches a file under a name that no ignore pattern matches.
         stream = sys.platform == "win32" and any(":" in part for part in path.parts[1:])
         if "\0" in typed or stream or len(path.parts) > MAX_DEPTH:
-            raise Problem(Code.BAD_PATH, path=typed)
+            raise Problem(BadPath(path=Path(typed)))
         return path
 
     def short(self, path: Path) -> str:

@@ -12,7 +12,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from ustav.core.notice import Code, Notice, Problem, notice
+from ustav.core.notices.files import BadPath, GitDirectory, IgnoredFile, NotAFile, SecretFile
+from ustav.core.notices.notice import Notice, Problem
+from ustav.core.notices.rules import RuleLinkOutside, RuleLinkPrivate
 from ustav.core.workspace.files import read_text
 from ustav.core.workspace.folders import Workspace, find_root
 
@@ -229,14 +231,14 @@ class IgnoreFilter:
             return None, False
         layer, line = decided
         source = self._workspace.short(layer.source)
-        return notice(Code.IGNORED, source=source, line=line.number, pattern=line.text), by_koda is not None
+        return IgnoredFile(source=source, line=line.number, pattern=line.text), by_koda is not None
 
     def require_harmless_link(self, target: Path, root: Path) -> None:
         """A downloaded project must not be able to send the user's private files to a model."""
         if not target.is_relative_to(root):
-            raise Problem(Code.RULE_LINK_OUTSIDE)
+            raise Problem(RuleLinkOutside())
         if self.is_private(target.relative_to(root).parts):
-            raise Problem(Code.RULE_LINK_PRIVATE)
+            raise Problem(RuleLinkPrivate())
 
     def is_private(self, parts: Sequence[str]) -> bool:
         """Whether a file, named from the root, is a secret or git's own."""
@@ -244,9 +246,9 @@ class IgnoreFilter:
 
     def why_private(self, parts: Sequence[str], slash: str) -> Notice | None:
         if parts[-1].casefold() == ".git":
-            return notice(Code.GIT_DIRECTORY)
+            return GitDirectory()
         secret = _deciding(self._secrets, parts, slash)
-        return notice(Code.SECRET, pattern=secret[1].text) if secret and secret[1].hides else None
+        return SecretFile(pattern=secret[1].text) if secret and secret[1].hides else None
 
     def _folder_level(self, folder: Path) -> Level:
         root = find_root(folder, self._markers)
@@ -262,7 +264,7 @@ def _read(source: Path, depth: int) -> tuple[_Layer, ...]:
     try:
         text = read_text(source)[1].content
     except Problem as problem:
-        if problem.code in (Code.NOT_A_FILE, Code.BAD_PATH):
+        if isinstance(problem.notice, NotAFile | BadPath):
             return ()
         # What an unreadable file hides is unknown, so it hides all that it could.
         text = "*"

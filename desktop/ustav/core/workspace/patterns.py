@@ -5,7 +5,8 @@ import unicodedata
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.notice import Problem
+from ustav.core.notices.rules import RuleBadField, RuleBadPattern, RuleEmptyPattern
 from ustav.core.workspace.ignore import DISK_IGNORES_CASE
 
 MAX_PATTERN_LENGTH = 1000
@@ -33,12 +34,12 @@ def read_patterns(value: object) -> tuple[str, ...]:
     """The patterns in a `filePattern` field, each known to be usable."""
     items = value if isinstance(value, list) else [value]
     if not all(isinstance(item, str | None) for item in items):
-        raise Problem(Code.RULE_BAD_FIELD, name="filePattern")
+        raise Problem(RuleBadField(name="filePattern"))
     patterns = tuple(
         pattern for item in items for pattern in split_patterns(with_backslashes(str(item or "").strip()))
     )
     if not patterns or not all(patterns):
-        raise Problem(Code.RULE_EMPTY_PATTERN)
+        raise Problem(RuleEmptyPattern())
     for pattern in patterns:
         _matcher(pattern)
     return patterns
@@ -99,5 +100,5 @@ def _matcher(typed: str, with_contents: bool = False, any_case: bool = False) ->
         expressions, _ = glob.translate(spellings, flags=flags)
         regex = re.compile("|".join(f"(?:{expression})" for expression in expressions))
     except (PatternLimitException, re.error, RecursionError) as error:
-        raise Problem(Code.RULE_BAD_PATTERN, str(error), pattern=typed[:80]) from error
+        raise Problem(RuleBadPattern(pattern=typed[:80], detail=str(error))) from error
     return lambda relative: regex.match(relative) is not None

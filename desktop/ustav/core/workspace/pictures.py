@@ -6,7 +6,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.files import DocumentDamaged, PictureTooLarge
+from ustav.core.notices.notice import Problem
 from ustav.core.workspace.files import MIB, read_bytes
 
 MAX_PICTURE_BYTES, MAX_MEGAPIXELS = 30 * MIB, 64
@@ -47,9 +48,9 @@ def read_picture(path: Path) -> Picture:
             upright = ImageOps.exif_transpose(eight_bit).convert("RGBA")
             kinds = ("jpeg",) if original.format in ("JPEG", "MPO") else ("png", "jpeg")
     except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
-        raise Problem(Code.PICTURE_TOO_LARGE, path=path, limit=MAX_MEGAPIXELS) from error
+        raise Problem(PictureTooLarge(path=path, limit=MAX_MEGAPIXELS)) from error
     except Exception as error:  # Pillow raises errors of every kind on a damaged file.
-        raise Problem(Code.DOCUMENT_DAMAGED, str(error), path=path) from error
+        raise Problem(DocumentDamaged(path=path, detail=str(error))) from error
     flat = Image.new("RGB", upright.size, "white")
     flat.paste(upright, mask=upright)
     for kind in kinds:

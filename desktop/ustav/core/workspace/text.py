@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.files import EncodingTooNarrow, FileNotText
+from ustav.core.notices.notice import Problem
 from ustav.core.workspace.line_diff import DiffLine, align, diff_lines
 
 ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be cp1251 cp866 koi8-r cp1252"
@@ -74,9 +75,7 @@ class Text:
             return (self.bom + exact).encode(self.codec)
         except UnicodeEncodeError as error:
             letter = error.object[error.start]
-            raise Problem(
-                Code.ENCODING_TOO_NARROW, path=self.path, encoding=self.codec, letter=letter
-            ) from error
+            raise Problem(EncodingTooNarrow(path=self.path, encoding=self.codec, letter=letter)) from error
 
 
 def _telling_part(data: bytes) -> bytes:
@@ -105,11 +104,11 @@ def codec_of(data: bytes) -> str | None:
 
 def decode(data: bytes, path: Path) -> Text:
     if (codec := codec_of(data)) is None:
-        raise Problem(Code.FILE_NOT_TEXT, path=path)
+        raise Problem(FileNotText(path=path))
     try:
         text = data.decode(codec)
     except UnicodeDecodeError as error:
-        raise Problem(Code.FILE_NOT_TEXT, path=path) from error
+        raise Problem(FileNotText(path=path)) from error
     bom = BOM if text.startswith(BOM) else ""
     return Text(path, text.removeprefix(bom), codec, bom)
 

@@ -10,7 +10,7 @@ from PySide6.QtGui import QImage, QImageWriter
 from PySide6.QtWidgets import QWidget
 
 from ustav.core.chat.attachments import MAX_ATTACHMENTS
-from ustav.core.notice import Problem
+from ustav.core.notices.notice import Problem
 from ustav.core.store.pasted import save_pasted
 from ustav.core.workspace.pictures import is_picture
 from ustav.ui.kit.controls import button

@@ -6,7 +6,15 @@ from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from ustav.core.calls.guarded_files import REFUSALS
 from ustav.core.history.entries import CallRecord
-from ustav.core.notice import Code
+from ustav.core.notices.calls import CallStopped, RulesNotSeen
+from ustav.core.notices.mcp import McpFailed, McpSignIn, McpSilent
+from ustav.core.notices.web import (
+    NoNetworkInSandbox,
+    SearchBadKey,
+    SearchEmpty,
+    SearchNoAddress,
+    SearchNoJson,
+)
 from ustav.core.tools.refusals import DECLINED
 from ustav.core.tools.results import (
     CommandRun,
@@ -55,14 +63,14 @@ _ICONS = {
 }
 # The page of the settings that holds the cure.
 _CURES = {
-    Code.SEARCH_NO_ADDRESS: "web",
-    Code.SEARCH_BAD_KEY: "web",
-    Code.SEARCH_NO_JSON: "web",
-    Code.SEARCH_EMPTY: "web",
-    Code.NO_NETWORK_IN_SANDBOX: "tools",
-    Code.MCP_FAILED: "mcp",
-    Code.MCP_SILENT: "mcp",
-    Code.MCP_SIGN_IN: "mcp",
+    SearchNoAddress: "web",
+    SearchBadKey: "web",
+    SearchNoJson: "web",
+    SearchEmpty: "web",
+    NoNetworkInSandbox: "tools",
+    McpFailed: "mcp",
+    McpSilent: "mcp",
+    McpSignIn: "mcp",
 }
 
 
@@ -78,11 +86,15 @@ def _glyph(record: CallRecord) -> Glyph:
         return Glyph(_ICONS[type(shown)], "warning")
     if not isinstance(shown, Refusal):
         return Glyph("paperclip" if record.attached else _ICONS[type(shown)])
-    if shown.why.code in REFUSALS:
+    if type(shown.why) in REFUSALS:
         return Glyph("shield-check", "accent")
-    if shown.why.code is Code.RULES_NOT_SEEN:
+    if isinstance(shown.why, RulesNotSeen):
         return Glyph("shield", "accent")
-    return Glyph("ban") if shown.why.code in (*DECLINED, Code.STOPPED) else Glyph("triangle-alert", "warning")
+    return (
+        Glyph("ban")
+        if isinstance(shown.why, (*DECLINED, CallStopped))
+        else Glyph("triangle-alert", "warning")
+    )
 
 
 def _thumbnail(data: bytes) -> QImage:
@@ -116,15 +128,15 @@ class CallCard(QWidget):
         words, path = describe_call(shown, workspace)
         if isinstance(shown, Refusal):
             # The reason may be long, and all of it matters.
-            comment = f" “{shown.why.detail}”" if shown.why.code in DECLINED and shown.why.detail else ""
-            text = TextBlock(words + comment, "accent" if shown.why.code in REFUSALS else "muted")
+            comment = f" “{shown.why.detail}”" if isinstance(shown.why, DECLINED) and shown.why.detail else ""
+            text = TextBlock(words + comment, "accent" if type(shown.why) in REFUSALS else "muted")
             line = row(glyph := _glyph(record), text, margins=2, grow=text)
             line.setAlignment(glyph, Qt.AlignmentFlag.AlignTop)
             line.addWidget(
                 button(tr("Details"), body.toggle, "quiet", "ellipsis"), 0, Qt.AlignmentFlag.AlignTop
             )
             self.setLayout(layout := column(line, body, spacing=4))
-            if page := _CURES.get(shown.why.code):
+            if page := _CURES.get(type(shown.why)):
                 cure = button(tr("Open the settings"), lambda: state.intents.open_settings.emit(page), "link")
                 layout.insertLayout(1, row(cure, STRETCH, margins=(26, 0, 0, 0)))
         else:

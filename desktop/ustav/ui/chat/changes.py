@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 
 from ustav.core.history.events import Event, FilesRestored
 from ustav.core.history.undo import Restoration, TurnChange, difference, turn_changes, worth_listing
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.files import FileNotText, FileTooLarge
+from ustav.core.notices.notice import Problem
 from ustav.ui.kit.controls import RowButton, button, more_link
 from ustav.ui.kit.diff_view import DiffView
 from ustav.ui.kit.folded import Folded
@@ -54,7 +55,7 @@ class _Difference(QWidget):
         try:
             lines = (await asyncio.to_thread(difference, change.made, state.session.snapshots.copies)).lines
         except Problem as problem:
-            unlike_text = problem.code in (Code.FILE_NOT_TEXT, Code.FILE_TOO_LARGE)
+            unlike_text = isinstance(problem.notice, FileNotText | FileTooLarge)
             why = tr("This file cannot be compared line by line.")
             self._layout.addWidget(
                 hint(why if unlike_text else word(problem.notice, state.session.workspace))

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 from ustav.core.chat.attachments import mention
 from ustav.core.chat.slash_commands import Slash, slash_command
 from ustav.core.history.entries import UserMessage
-from ustav.core.notice import Problem
+from ustav.core.notices.notice import Problem
 from ustav.ui.chat.attachments import Attachments
 from ustav.ui.chat.completion import Completion
 from ustav.ui.chat.message_box import MessageBox

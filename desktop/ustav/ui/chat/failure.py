@@ -1,6 +1,17 @@
 """A turn that failed, with the buttons that lead to the cure."""
 
-from ustav.core.notice import Code, Notice
+from ustav.core.notices.chat import (
+    AgentLooping,
+    AnswerCut,
+    InternalError,
+    NeedsAgentMode,
+    NothingToCompress,
+    TooManySteps,
+    TurnInterrupted,
+)
+from ustav.core.notices.files import FolderGone
+from ustav.core.notices.models import NoToolSupport
+from ustav.core.notices.notice import Notice
 from ustav.core.request.modes import Mode
 from ustav.ui.kit.controls import Action
 from ustav.ui.kit.note import Note
@@ -8,28 +19,28 @@ from ustav.ui.state.application import AppState
 from ustav.wording.language import tr
 from ustav.wording.notices import word
 
-_PAUSES = (Code.LOOPING, Code.TOO_MANY_STEPS, Code.INTERRUPTED, Code.ANSWER_CUT)
+_PAUSES = (AgentLooping, TooManySteps, TurnInterrupted, AnswerCut)
 
 
 def explain_failure(note: Note, problem: Notice, state: AppState, compressing: bool) -> None:
-    conversation, code = state.conversation, problem.code
+    conversation, paused = state.conversation, isinstance(problem, _PAUSES)
 
     def retry_in(mode: Mode) -> None:
         conversation.set_mode(mode)
         conversation.retry()
 
-    if code is Code.NOTHING_TO_COMPRESS:
+    if isinstance(problem, NothingToCompress):
         note.say(word(problem))
         return
-    if code is Code.NEEDS_AGENT_MODE:
+    if isinstance(problem, NeedsAgentMode):
         note.say(word(problem), "accent", {tr("Go on in Agent mode"): lambda: retry_in(Mode.AGENT)})
         return
     again = conversation.compress if compressing else conversation.retry
-    cures: dict[str, Action] = {tr("Go on") if code in _PAUSES else tr("Try again"): again}
-    if code is Code.NO_TOOL_SUPPORT:
+    cures: dict[str, Action] = {tr("Go on") if paused else tr("Try again"): again}
+    if isinstance(problem, NoToolSupport):
         cures[tr("Ask in Chat mode")] = lambda: retry_in(Mode.CHAT)
-    if code is Code.FOLDER_GONE:
+    if isinstance(problem, FolderGone):
         cures[tr("Open a folder…")] = state.intents.choose_folder.emit
-    elif code not in (*_PAUSES, Code.INTERNAL):
+    elif not paused and not isinstance(problem, InternalError):
         cures[tr("Model settings")] = lambda: state.intents.open_settings.emit("models")
-    note.say(word(problem), "warning" if code in _PAUSES else "danger", cures, problem.detail)
+    note.say(word(problem), "warning" if paused else "danger", cures, problem.detail)

@@ -7,7 +7,7 @@ from ustav.core.history.entries import Answer, Asked, CallRecord, turn_entries
 from ustav.core.history.undo import turn_changes
 from ustav.core.models.messages import Progress, ReasoningDelta, TextDelta, ToolCall
 from ustav.core.models.retries import Retrying
-from ustav.core.notice import Code
+from ustav.core.notices.calls import CallStopped
 from ustav.core.tools.results import Delegated, Refusal, ToolResult
 from ustav.ui.chat.approval import ApprovalCard
 from ustav.ui.chat.calls import CallCard
@@ -106,7 +106,7 @@ class Page(QWidget):
                 self._pass_to(None)
                 shown = event.record.result.shown
                 # “Stopped.” follows anyway; only an edit needs the word that nothing changed.
-                if not (isinstance(shown, Refusal) and shown.why.code is Code.STOPPED and not shown.edit):
+                if not (isinstance(shown, Refusal) and isinstance(shown.why, CallStopped) and not shown.edit):
                     self._items.addWidget(CallCard(event.record, self._state))
                 if not (isinstance(shown, Delegated) and shown.state != "waiting"):  # Others may still work.
                     self._activity.show_waiting()

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from ustav.core.calls.command_guard import previews
 from ustav.core.changes.restore import restore
 from ustav.core.history.entries import Protected
-from ustav.core.notice import Problem
+from ustav.core.notices.notice import Problem
 from ustav.ui.kit.controls import Action
 from ustav.ui.kit.diff_view import DiffView
 from ustav.ui.kit.labels import SMALL, Line
@@ -72,7 +72,7 @@ class ProtectedCard(QWidget):
                 self._session.note_change(change.path)
             self._show(changed)
             if failure:
-                raise Problem.of(failure)
+                raise Problem(failure)
 
         try:
             await restore_asking(self, attempt, self._session.workspace)

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from ustav.core.history.entries import Answer, Asked, Judged, Report, Summary, UserMessage, turn_entries
-from ustav.core.notice import Problem
+from ustav.core.notices.notice import Problem
 from ustav.core.request.build import ReceiptLine
 from ustav.ui.chat.messages import message_tools
 from ustav.ui.kit.controls import RowButton, button, more_link

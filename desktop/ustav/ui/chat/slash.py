@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from ustav.core.chat.slash_commands import NEEDS_IDLE_CHAT, Slash, Typed
 from ustav.core.history.undo import Restoration, last_undoable_turn
-from ustav.core.notice import Problem
+from ustav.core.notices.notice import Problem
 from ustav.ui.chat.changes import restore
 from ustav.ui.kit.dialogs import show_text
 from ustav.ui.kit.tasks import Tasks

@@ -4,7 +4,7 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut, QTextCursor, QTextFormat
 from PySide6.QtWidgets import QPlainTextEdit, QStackedWidget, QTextEdit, QWidget
 
-from ustav.core.notice import Code
+from ustav.core.notices.files import FileChanged
 from ustav.core.rules.sources.table import KODARULES
 from ustav.ui.editor.findings import Findings
 from ustav.ui.kit.controls import Action, button
@@ -105,7 +105,7 @@ class Editor(QWidget):
         self._show_page()
         if problem is None:
             self._note.hide()
-        elif problem.code is Code.FILE_CHANGED:
+        elif isinstance(problem, FileChanged):
             cures: dict[str, Action] = {
                 tr("Load that version"): lambda: document.tasks.start(
                     document.follow_disk(discard_edits=True)

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame
 
-from ustav.core.notice import Notice, Problem
+from ustav.core.notices.notice import Notice, Problem
 from ustav.core.rules.doctor.fixes import can_fix
 from ustav.core.rules.rule import Kind, Rule
 from ustav.core.rules.sources.reader import instruction_names

@@ -1,6 +1,5 @@
 """Draws a row of the tree: chevron, icon, name and badge."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
@@ -60,9 +59,7 @@ class RowPainter(QStyledItemDelegate):
         if badge := self.badge(node):
             lines.append(badge.why)
         if node.hidden:
-            lines.append(
-                word(replace(node.hidden, values={**node.hidden.values, "path": str(node.path)}), workspace)
-            )
+            lines.append(word(node.hidden.but(path=node.path), workspace))
         if self.marked_rule and self.is_covered(node):
             lines.append(tr("Covered by “{name}”.", name=rule_title(self.marked_rule)))
         return "\n".join(lines)

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from ustav.core.notice import Code
+from ustav.core.notices.files import IgnoredFile
 from ustav.core.rules.edit.operations import can_switch
 from ustav.core.rules.rule import Kind, State
 from ustav.core.rules.sources.table import NEW_INSTRUCTIONS_NAME
@@ -39,7 +39,7 @@ def context_menu(parent: QWidget, node: Node, state: AppState) -> Menu:
         menu.add(title, lambda: changes.attempt(changes.switch(rule, not rule.active)), "power")
     if folder and path != folder and not (guard and guard.icon == "shield-check"):
         menu.add(tr("Protect from changes"), lambda: changes.attempt(changes.protect(path)), "shield-check")
-    if folder and path != folder and (not node.hidden or node.hidden.code is Code.IGNORED):
+    if folder and path != folder and (not node.hidden or isinstance(node.hidden, IgnoredFile)):
         hide = not node.hidden
         done = (
             tr("{name} is hidden from the agent.", name=path.name)

@@ -10,7 +10,7 @@ from PySide6.QtCore import QMimeData, Qt, QUrl
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
 
-from ustav.core.notice import Notice, Problem
+from ustav.core.notices.notice import Notice, Problem
 from ustav.core.workspace.directories import Entry, list_entries
 from ustav.core.workspace.folders import folder_name
 from ustav.core.workspace.ignore import GIT_IGNORE, KODA_IGNORE

@@ -9,7 +9,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from ustav.core.history.recorder import Recorder
-from ustav.core.notice import Problem
+from ustav.core.notices.notice import Problem
 from ustav.core.store.chats import MAX_TITLE, ChatInfo, delete_chat, list_chats, rename_chat
 from ustav.core.workspace.files import write_bytes
 from ustav.ui.kit.controls import RowButton, button, line_edit, more_link

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPlainTextEdit, QWid
 
 from ustav.core.history.format import SentRequest
 from ustav.core.models.providers import wire_body
-from ustav.core.notice import Problem
+from ustav.core.notices.notice import Problem
 from ustav.core.request.build import Part
 from ustav.core.request.send import estimate
 from ustav.ui.kit.code import copy_text

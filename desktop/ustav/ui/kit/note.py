@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
-from ustav.core.notice import Notice
+from ustav.core.notices.notice import Notice
 from ustav.core.workspace.folders import Workspace
 from ustav.ui.kit.controls import Action, button
 from ustav.ui.kit.keyboard import announce

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.notice import Problem
+from ustav.core.notices.undo import UndoConflict
 from ustav.core.workspace.folders import Workspace
 from ustav.ui.kit.dialogs import ask
 from ustav.wording.language import tr
@@ -20,7 +21,7 @@ async def restore_asking(
     try:
         await restore(False)
     except Problem as problem:
-        if problem.code is not Code.UNDO_CONFLICT:
+        if not isinstance(problem.notice, UndoConflict):
             raise
         paths = problem.notice.detail.split("\n")
         names = [workspace.short(Path(path)) for path in paths[:MAX_NAMED]] + ["…"] * (len(paths) > MAX_NAMED)

@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QButtonGroup, QWidget
 
 from ustav.core.models.builtin.catalogue import require_gguf
-from ustav.core.notice import Problem
+from ustav.core.notices.notice import Problem
 from ustav.core.settings.schema import ModelSettings
 from ustav.core.settings.writer import save_model
 from ustav.core.workspace.places import config_path

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from ustav.core.models.local_servers import Server, find_local_servers
 from ustav.core.models.presets import preset_of, presets
-from ustav.core.notice import Problem
+from ustav.core.notices.notice import Problem
 from ustav.core.settings.writer import save_model
 from ustav.core.workspace.places import config_path
 from ustav.ui.kit.controls import Combo, button

@@ -11,7 +11,8 @@ from PySide6.QtWidgets import QCompleter, QLineEdit, QWidget
 from ustav.core.models.http import keep_certificate
 from ustav.core.models.local_servers import reach, try_out
 from ustav.core.models.presets import address_of, preset_of
-from ustav.core.notice import Code, Notice, Problem
+from ustav.core.notices.models import ServerCertificate
+from ustav.core.notices.notice import Notice, Problem
 from ustav.core.settings.schema import ModelSettings
 from ustav.ui.kit.controls import Action, Combo, button, field, line_edit
 from ustav.ui.kit.dialogs import open_page, pick_path
@@ -131,7 +132,7 @@ class ServerFields(QWidget):
 
     def complain(self, cures: dict[str, Action]) -> None:
         assert self.failure
-        if self.failure.code is Code.SERVER_CERTIFICATE:
+        if isinstance(self.failure, ServerCertificate):
             cures = {tr("Add a certificate…"): self._choose_certificate, **cures}
         self.note.say(word(self.failure), "danger", cures, self.failure.detail)
 

@@ -5,7 +5,8 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
 from ustav.core.models.presets import COMPATIBLE, preset_of, presets
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.models import AddressWithPassword, BadAddress, BadKey
+from ustav.core.notices.notice import Problem
 from ustav.core.settings.schema import ModelSettings
 from ustav.core.settings.writer import save_model
 from ustav.core.workspace.places import config_path
@@ -18,7 +19,7 @@ from ustav.ui.state.application import AppState
 from ustav.wording.language import tr
 
 # A refused key would also take the place of a working one for the same address.
-_NOT_WORTH_SAVING = (Code.BAD_ADDRESS, Code.ADDRESS_WITH_PASSWORD, Code.BAD_KEY)
+_NOT_WORTH_SAVING = (BadAddress, AddressWithPassword, BadKey)
 
 
 class ServerForm(QWidget):
@@ -73,7 +74,7 @@ class _Connecting(QWidget):
         # A local model may take minutes to load, and its list is proof enough.
         if not await fields.test(with_request=self._hosted):
             # Some services answer chats but list no models, and a server may be started later.
-            if fields.model_name and fields.failure and fields.failure.code not in _NOT_WORTH_SAVING:
+            if fields.model_name and fields.failure and not isinstance(fields.failure, _NOT_WORTH_SAVING):
                 anyway: dict[str, Action] = {
                     tr("Save anyway"): lambda: self._tasks.replace("server", self._save())
                 }

@@ -9,7 +9,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit, QWidget
 
 from ustav.core.chat.rule_advice import propose_checks
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.checks import CheckUnfilled
+from ustav.core.notices.notice import Problem
 from ustav.core.rules.checks import NAMES, OF_FILES, SINGLE, Checks, Values, read_checks
 from ustav.core.workspace.directories import list_entries
 from ustav.ui.kit.controls import Action, Combo, button, line_edit, text_edit, typed_text
@@ -118,7 +119,7 @@ class ChecksForm(QWidget):
 
     def checks(self) -> Checks | None:
         if empty := next((name for name, typed in self.typed.items() if not typed), None):
-            raise Problem(Code.CHECK_UNFILLED, name=check_title(empty))
+            raise Problem(CheckUnfilled(name=check_title(empty)))
         return read_checks({name: self._values(name) for name in self.typed})
 
     def look_in(self, folder: Path | None) -> None:

@@ -6,7 +6,8 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.notice import Problem
+from ustav.core.notices.rules import RuleUnfinishedCondition
 from ustav.core.rules.edit.clauses import Clause, Clauses, Test, clauses_of
 from ustav.ui.kit.controls import Combo, Menu, Picker, button, line_edit
 from ustav.ui.kit.labels import SMALL, hint, label
@@ -88,7 +89,7 @@ class ConditionBuilder(QWidget):
             return self._typed.text().strip()
         items = tuple(line.clause for line in self._rows)
         if not all(clause.value for clause in items):
-            raise Problem(Code.RULE_UNFINISHED_CONDITION)
+            raise Problem(RuleUnfinishedCondition())
         built = Clauses(items, len(items) > 1 and self._join.currentData() == "any")
         # An unchanged condition keeps its own spelling.
         return self._original if built == self._parsed else str(built)

@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QWidget
 
 from ustav.core.changes.change import Change
 from ustav.core.chat.rule_advice import Contradiction, find_contradictions
-from ustav.core.notice import Code, Notice, Problem
+from ustav.core.notices.doctor import NotUtf8
+from ustav.core.notices.notice import Notice, Problem
 from ustav.core.rules.doctor.fixes import can_fix, fix
 from ustav.core.rules.doctor.prose import INVISIBLE
 from ustav.core.rules.rule import Rule
@@ -66,7 +67,7 @@ class FixDialog(Dialog):
                 name = workspace.short(edit.path)
                 name = tr("{path} is deleted", path=name) if edit.after is None else name
                 self._changes.addWidget(Line(name, "muted", SMALL, mono=True))
-                if self._finding.code is Code.NOT_UTF8:
+                if isinstance(self._finding, NotUtf8):
                     self._changes.addWidget(hint(tr("The text stays the same, and is saved in UTF-8.")))
                 else:
                     self._changes.addWidget(DiffView(list(map(_made_visible, lines))))

@@ -5,7 +5,8 @@ from pathlib import Path
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QButtonGroup, QLayout, QRadioButton, QStackedWidget, QWidget
 
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.notice import Problem
+from ustav.core.notices.rules import RuleChanged
 from ustav.core.rules.edit.drafts import Draft
 from ustav.core.rules.rule import Kind, Rule, Trigger, estimate_tokens
 from ustav.core.rules.sources.table import style_of
@@ -193,6 +194,6 @@ class RuleForm(Dialog):
             )
         except Problem as problem:
             mine: dict[str, Action] = {tr("Save mine over it"): lambda: self._start_saving(overwrite=True)}
-            self._note.complain(problem.notice, mine if problem.code is Code.RULE_CHANGED else None)
+            self._note.complain(problem.notice, mine if isinstance(problem.notice, RuleChanged) else None)
         else:
             self.accept()

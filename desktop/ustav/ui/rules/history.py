@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
-from ustav.core.notice import Problem
+from ustav.core.notices.notice import Problem
 from ustav.core.rules.edit.journal import Done
 from ustav.core.workspace.text import diff_bytes
 from ustav.ui.kit.controls import button

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from ustav.core.notice import Problem
+from ustav.core.notices.notice import Problem
 from ustav.core.settings.memory import facts_in, memory_path
 from ustav.ui.kit.controls import button, field, text_edit, typed_text
 from ustav.ui.kit.dialogs import Dialog

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication
 
 from ustav.core.chat.slash_commands import Slash, Typed
 from ustav.core.history.events import Event, TurnStarted
-from ustav.core.notice import Notice
+from ustav.core.notices.notice import Notice
 from ustav.core.rules.doctor.doctor import MAX_PERCENT
 from ustav.core.rules.edit.drafts import Draft
 from ustav.core.rules.edit.templates import templates

@@ -9,7 +9,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListWidget, QWidget
 
-from ustav.core.notice import Problem
+from ustav.core.notices.notice import Problem
 from ustav.core.workspace.pattern_files import files_under_check, files_under_rule
 from ustav.core.workspace.patterns import pattern_for, read_patterns
 from ustav.ui.kit.controls import Menu, Picker, line_edit

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from ustav.core.notice import Code
+from ustav.core.notices.rules import OffByBudget, OffByFamily, RuleBadHeader
 from ustav.core.rules.edit.drafts import Draft
 from ustav.core.rules.edit.operations import can_switch
 from ustav.core.rules.rule import Kind, Rule, State, Trigger
@@ -101,7 +101,7 @@ class RuleRow(QWidget):
 
     def _show_switch(self) -> None:
         rule = self._rule
-        by_settings = rule.reason is not None and rule.reason.code in (Code.OFF_BY_BUDGET, Code.OFF_BY_FAMILY)
+        by_settings = rule.reason is not None and isinstance(rule.reason, OffByBudget | OffByFamily)
         self._switch.setChecked(rule.active)
         self._switch.setEnabled(
             rule.state in (State.ACTIVE, State.DISABLED) and can_switch(rule) and not by_settings
@@ -168,12 +168,11 @@ class RuleRow(QWidget):
         from ustav.ui.rules.form import RuleForm
 
         rule = self._rule
-        codes = {problem.code for problem in rule.problems}
         named = rule.kind in (Kind.RULE_FILE, Kind.FOREIGN_FILE) and rule.digest and rule.path.suffix
         # The form cannot show a header or checks that were not understood.
-        unread = any(code is Code.RULE_BAD_HEADER or code.startswith("check_") for code in codes)
+        unread = any(isinstance(p, RuleBadHeader) or p.tag.startswith("check_") for p in rule.problems)
         if (rule.kind is Kind.CONFIG or named) and not unread:
             RuleForm(self, self._state, Draft.of(rule), rule).open()
         else:
-            lines = (int(p.values["line"]) for p in rule.problems if "line" in p.values)
+            lines = (int(p.values["line"]) for p in rule.problems if p.values.get("line"))
             self._state.documents.open(rule.path, next(lines, 0))

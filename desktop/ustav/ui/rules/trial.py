@@ -6,7 +6,7 @@ from ustav.core.chat.rule_trial import answer_in_trial
 from ustav.core.history import events
 from ustav.core.models.messages import TextDelta
 from ustav.core.models.retries import Retrying
-from ustav.core.notice import Problem
+from ustav.core.notices.notice import Problem
 from ustav.core.request.modes import Mode
 from ustav.core.rules.rule import Rule
 from ustav.ui.kit.controls import button, line_edit

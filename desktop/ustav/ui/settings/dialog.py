@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStackedWidget, QWidget
 
-from ustav.core.notice import Notice
+from ustav.core.notices.notice import Notice
 from ustav.ui.kit.controls import button
 from ustav.ui.kit.dialogs import Dialog
 from ustav.ui.kit.folded import Folded

@@ -8,7 +8,8 @@ from PySide6.QtCore import QFile, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.notice import Problem
+from ustav.core.notices.rules import OffBySwitch
 from ustav.core.skills.installer import create_guide, import_skills
 from ustav.core.skills.library import Guide, read_library
 from ustav.ui.kit.controls import (
@@ -114,7 +115,7 @@ class GuideList(QWidget):
             self._rows.addWidget(more_link(len(guides) - self._limit, partial(self._show_rows, PAGE_ROWS)))
 
     def _row(self, guide: Guide) -> QWidget:
-        off = bool(guide.reason and guide.reason.code is Code.OFF_BY_SWITCH)
+        off = bool(guide.reason and isinstance(guide.reason, OffBySwitch))
         place = guide.folder.name if guide.folder else tr("All projects")
         body = column(row(Line(guide.name, bold=True), Line(place, "muted", SMALL), STRETCH), spacing=2)
         if about := guide.description:

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 from PySide6.QtWidgets import QWidget
 
-from ustav.core.notice import Problem
+from ustav.core.notices.notice import Problem
 from ustav.core.settings.schema import ModelSettings
 from ustav.core.settings.writer import save_model
 from ustav.core.workspace.places import config_path

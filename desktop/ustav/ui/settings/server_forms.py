@@ -16,7 +16,9 @@ from ustav.core.mcp.entries import (
     split_command,
 )
 from ustav.core.mcp.keys import forget_secrets, without_secrets
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.mcp import McpBadLine
+from ustav.core.notices.notice import Problem
+from ustav.core.notices.skills import SkillBadName
 from ustav.core.workspace.places import config_path
 from ustav.ui.kit.controls import Combo, NumberEdit, button, field, line_edit, text_edit, typed_text
 from ustav.ui.kit.dialogs import Dialog
@@ -128,7 +130,7 @@ class EntryForm(_Form):
 
     def _entries(self) -> Mapping[str, Entry]:
         if not (name := self._name.text().strip()):
-            raise Problem(Code.SKILL_BAD_NAME, limit=64)
+            raise Problem(SkillBadName(limit=64))
         fields: dict[str, object] = {
             "disabled": self._entry.disabled,
             "timeoutSeconds": max(1, self._seconds.value()),
@@ -140,7 +142,7 @@ class EntryForm(_Form):
             try:
                 command, *arguments = split_command(self._command.text()) or [""]
             except ValueError as error:
-                raise Problem(Code.MCP_BAD_LINE, str(error), text=self._command.text()) from error
+                raise Problem(McpBadLine(text=self._command.text(), detail=str(error))) from error
             variables = _pairs(typed_text(self._variables))
             fields |= {
                 "command": command,
@@ -155,6 +157,6 @@ def _pairs(text: str) -> dict[str, str]:
     pairs = {}
     for line in filter(str.strip, text.split("\n")):
         if not (found := re.fullmatch(r"""\s*(?:export\s+)?([\w.-]+)\s*[=:]\s*(["']?)(.*?)\2\s*""", line)):
-            raise Problem(Code.MCP_BAD_LINE, text=clipped(line, 12))
+            raise Problem(McpBadLine(text=clipped(line, 12)))
         pairs[found[1]] = found[3]
     return pairs

@@ -11,7 +11,7 @@ from ustav.core.mcp.connection import Offer, Status
 from ustav.core.mcp.entries import Entry, change_entry, command_line, parse_entry
 from ustav.core.mcp.keys import forget_secrets
 from ustav.core.mcp.tools import tool_name
-from ustav.core.notice import Problem
+from ustav.core.notices.notice import Problem
 from ustav.core.shell.command_lists import names_tool
 from ustav.core.workspace.places import config_path
 from ustav.ui.kit.controls import RowButton, Switch, button

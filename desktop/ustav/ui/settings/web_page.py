@@ -6,7 +6,8 @@ import msgspec
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.notice import Problem
+from ustav.core.notices.web import SearchEmpty
 from ustav.core.settings.schema import DocsSearch, WebSearch
 from ustav.core.settings.writer import set_values
 from ustav.core.web.services import search_docs, search_web, service_address
@@ -123,7 +124,7 @@ class _ServiceForm(QWidget):
             else:
                 links = await search_web(TEST_QUERY, typed, keychain)
             if not links:
-                raise Problem(Code.SEARCH_EMPTY)
+                raise Problem(SearchEmpty())
         except Problem as problem:
             self._note.complain(problem.notice)
         else:

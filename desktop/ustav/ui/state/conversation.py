@@ -22,7 +22,8 @@ from ustav.core.history.entries import (
 from ustav.core.history.undo import Restoration
 from ustav.core.models.builtin.catalogue import stated_context
 from ustav.core.models.messages import Progress, ReasoningDelta, TextDelta
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.chat import ChatGone
+from ustav.core.notices.notice import Problem
 from ustav.core.request.modes import Mode
 from ustav.core.rules.rule import Rule, RuleKey
 from ustav.core.settings.memory import memory_path
@@ -152,7 +153,7 @@ class Conversation(QObject):
         try:
             await self.open(chat_id)
         except Problem as problem:
-            if problem.code is not Code.CHAT_GONE:
+            if not isinstance(problem.notice, ChatGone):
                 self._session.intents.complain.emit(problem.notice)
 
     async def close(self) -> None:

@@ -8,7 +8,8 @@ from PySide6.QtGui import QTextCursor, QTextDocument
 from PySide6.QtWidgets import QPlainTextDocumentLayout
 
 from ustav.core.changes.change import Change, FileEdit
-from ustav.core.notice import Code, Notice, Problem, notice
+from ustav.core.notices.files import FileChanged, FileMissing
+from ustav.core.notices.notice import Notice, Problem
 from ustav.core.workspace.files import MIB, read_if_present, read_text
 from ustav.core.workspace.text import Text
 from ustav.ui.kit.highlight import Highlighter
@@ -80,9 +81,9 @@ class Document(QObject):
         if data is None:
             self._data = None
             self.buffer.setModified(True)
-            self._show(notice(Code.FILE_MISSING, path=self.path))
+            self._show(FileMissing(path=self.path))
         elif self.unsaved and not discard_edits and text.content != self.content:
-            self._show(notice(Code.FILE_CHANGED, path=self.path))
+            self._show(FileChanged(path=self.path))
         else:
             self._data, self._text = data, text
             cursor = QTextCursor(self.buffer)  # As one edit, so that Undo brings the earlier text back.

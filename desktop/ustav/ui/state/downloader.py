@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, Signal
 
 from ustav.core.models.builtin.catalogue import OFFERS, Offer
 from ustav.core.models.builtin.download import DownloadProgress, bytes_on_disk, download
-from ustav.core.notice import Notice, Problem
+from ustav.core.notices.notice import Notice, Problem
 from ustav.core.settings.schema import ModelSettings
 from ustav.core.settings.writer import save_model
 from ustav.core.workspace.files import explained

@@ -7,7 +7,8 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from ustav.core.changes.change import Change
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.files import OutsideFolder
+from ustav.core.notices.notice import Problem
 from ustav.core.rules.edit import operations
 from ustav.core.rules.edit.drafts import Draft
 from ustav.core.rules.edit.journal import Done, load_done, reversal, save_done
@@ -57,7 +58,7 @@ class RuleChanges(QObject):
 
     async def protect(self, path: Path) -> None:
         if not (folder := self._session.workspace.folder_of(path)):
-            raise Problem(Code.OUTSIDE_FOLDER, path=path)
+            raise Problem(OutsideFolder(path=path))
         await self.create(await asyncio.to_thread(hands_off, language(), folder, path))
 
     async def update(self, rule: Rule, draft: Draft, overwrite: bool) -> None:

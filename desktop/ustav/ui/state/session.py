@@ -14,7 +14,7 @@ from ustav.core.chat.setup import Services
 from ustav.core.mcp.servers import Servers
 from ustav.core.models.builtin.catalogue import stated_context
 from ustav.core.models.providers import Providers
-from ustav.core.notice import Notice, Problem
+from ustav.core.notices.notice import Notice, Problem
 from ustav.core.rules.catalogue import Catalogue, RuleSet
 from ustav.core.rules.doctor.doctor import Doctor, depends_on_files
 from ustav.core.rules.rule import Block, Rule, Trigger

@@ -7,7 +7,7 @@ from platformdirs import user_documents_path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QWidget
 
-from ustav.core.notice import Problem
+from ustav.core.notices.notice import Problem
 from ustav.core.workspace.sample import unpack_sample
 from ustav.ui.kit.controls import button
 from ustav.ui.kit.icons import application_icon

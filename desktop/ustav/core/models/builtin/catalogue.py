@@ -4,7 +4,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.models import ModelDamaged, ModelFileMissing
+from ustav.core.notices.notice import Problem
 from ustav.core.settings.schema import ModelSettings
 from ustav.core.workspace.files import explained
 from ustav.core.workspace.places import models_directory
@@ -41,10 +42,10 @@ def model_file(model: str) -> Path:
 def require_gguf(path: Path) -> None:
     with explained(path):
         if not path.is_file():
-            raise Problem(Code.MODEL_FILE_MISSING, path=path)
+            raise Problem(ModelFileMissing(path=path))
         with path.open("rb") as file:
             if file.read(4) != b"GGUF":
-                raise Problem(Code.MODEL_DAMAGED, path=path)
+                raise Problem(ModelDamaged(path=path))
 
 
 def stated_context(model: ModelSettings | None) -> int:

@@ -6,7 +6,8 @@ from ustav.core.models.connection import Json
 from ustav.core.models.messages import Facts, Listener, Progress, Reply, Request
 from ustav.core.models.openai_chat import CHAT_COMPLETIONS
 from ustav.core.models.wire import Target
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.models import NoToolSupport, ServerDown, ServerDropped
+from ustav.core.notices.notice import Problem
 from ustav.core.settings.schema import ModelSettings
 
 _EXTRA = {
@@ -40,7 +41,7 @@ class BuiltinClient:
         self.facts = Facts(loaded.context_length)
         if request.tools and not loaded.supports_tools:
             # llama.cpp would drop the tools without a word.
-            raise Problem(Code.NO_TOOL_SUPPORT, model=self._model.name)
+            raise Problem(NoToolSupport(model=self._model.name))
         listen(Progress("reading"))
         target = Target(self._model, self.facts)
         try:
@@ -48,6 +49,6 @@ class BuiltinClient:
                 loaded.server, target, request, builtin_body(target, request), listen
             )
         except Problem as problem:
-            if problem.code in (Code.SERVER_DOWN, Code.SERVER_DROPPED):
+            if isinstance(problem.notice, ServerDown | ServerDropped):
                 raise await self._runtime.failure() from problem
             raise

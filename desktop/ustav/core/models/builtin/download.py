@@ -16,7 +16,8 @@ from msgspec import Struct
 from ustav.core.lazy_imports import httpx
 from ustav.core.models.builtin.catalogue import Offer
 from ustav.core.models.http import open_client
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.models import DownloadDamaged, DownloadFailed, DownloadNoSpace
+from ustav.core.notices.notice import Problem
 from ustav.core.workspace.files import MIB, explained
 
 SILENCE_SECONDS = 60
@@ -59,7 +60,7 @@ async def download(offer: Offer, report: Report) -> None:
                 await _verify(part, size, sha256, report)
                 await asyncio.to_thread(part.replace, offer.path)
     except httpx.HTTPError as error:
-        raise Problem(Code.DOWNLOAD_FAILED, str(error) or type(error).__name__, address=hub) from error
+        raise Problem(DownloadFailed(address=hub, detail=str(error) or type(error).__name__)) from error
 
 
 async def _describe(client: httpx.AsyncClient, hub: str, offer: Offer) -> tuple[int, str]:
@@ -71,7 +72,7 @@ async def _describe(client: httpx.AsyncClient, hub: str, offer: Offer) -> tuple[
             raise ValueError("not a SHA-256")
         return int(stored["size"]), stored["oid"]
     except (ValueError, TypeError, KeyError) as error:
-        raise Problem(Code.DOWNLOAD_FAILED, f"{offer.file} is not listed", address=hub) from error
+        raise Problem(DownloadFailed(address=hub, detail=f"{offer.file} is not listed")) from error
 
 
 def _make_room(offer: Offer, part: Path, size: int) -> int:
@@ -82,7 +83,7 @@ def _make_room(offer: Offer, part: Path, size: int) -> int:
     kept = bytes_on_disk(offer)
     needed, free = size - kept + SPARE_BYTES, shutil.disk_usage(part.parent).free
     if kept < size and free < needed:
-        raise Problem(Code.DOWNLOAD_NO_SPACE, path=part.parent, needed_bytes=needed, free_bytes=free)
+        raise Problem(DownloadNoSpace(path=part.parent, needed_bytes=needed, free_bytes=free))
     return kept
 
 
@@ -114,4 +115,4 @@ async def _verify(part: Path, size: int, sha256: str, report: Report) -> None:
             report(DownloadProgress("checking", done, size))
     if hashed.hexdigest() != sha256:
         await asyncio.to_thread(part.unlink)
-        raise Problem(Code.DOWNLOAD_DAMAGED)
+        raise Problem(DownloadDamaged())

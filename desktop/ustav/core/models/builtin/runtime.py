@@ -16,7 +16,8 @@ from msgspec import Struct
 from ustav.core.models.builtin.catalogue import require_gguf
 from ustav.core.models.builtin.server import READY, SERVE_FLAG
 from ustav.core.models.connection import Connection
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.models import ModelCrashed, ModelDamaged, ModelNoMemory, ModelOldProcessor
+from ustav.core.notices.notice import Notice, Problem
 from ustav.core.settings.schema import ModelSettings
 
 _ILLEGAL_INSTRUCTION = (-signal.SIGILL, 0xC000001D)
@@ -31,14 +32,14 @@ class Loaded(Struct, frozen=True):
 
 
 def explain_exit(status: int | None, log: str, path: Path) -> Problem:
-    code = Code.MODEL_CRASHED
+    why: Notice = ModelCrashed()
     if status in _ILLEGAL_INSTRUCTION:
-        code = Code.MODEL_OLD_PROCESSOR
+        why = ModelOldProcessor()
     elif status == _KILLED_FOR_MEMORY or re.search(_NO_MEMORY, log, re.IGNORECASE):
-        code = Code.MODEL_NO_MEMORY
+        why = ModelNoMemory()
     elif "error loading model" in log:
-        code = Code.MODEL_DAMAGED
-    return Problem(code, log[-2000:].strip() or f"exit status {status}", path=path)
+        why = ModelDamaged(path=path)
+    return Problem(why.but(detail=log[-2000:].strip() or f"exit status {status}"))
 
 
 def _threads_if_it_fits(path: Path) -> int:
@@ -47,7 +48,7 @@ def _threads_if_it_fits(path: Path) -> int:
     require_gguf(path)
     # A model larger than the memory would load, and then take hours reading itself from the disk.
     if path.stat().st_size > psutil.virtual_memory().total:
-        raise Problem(Code.MODEL_NO_MEMORY, path=path)
+        raise Problem(ModelNoMemory())
     return psutil.cpu_count(logical=False) or 2
 
 
@@ -128,7 +129,7 @@ class Runtime:
 
     async def failure(self) -> Problem:
         """Why the process stopped answering."""
-        return await self._child.failure() if self._child else Problem(Code.MODEL_CRASHED)
+        return await self._child.failure() if self._child else Problem(ModelCrashed())
 
     async def stop(self) -> None:
         child, self._child = self._child, None

@@ -9,7 +9,20 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from ustav.core.notice import Code, Notice, Problem, notice
+from ustav.core.notices.doctor import (
+    DeadPattern,
+    DoubledHeader,
+    DuplicateRule,
+    MissingPath,
+    NearDuplicateRule,
+    NotUtf8,
+    ShadowedFile,
+    StrayHeader,
+    TooCostly,
+    UnknownId,
+)
+from ustav.core.notices.notice import Notice, Problem
+from ustav.core.notices.rules import ImportSuspect, LostItsPlace, SameText
 from ustav.core.rules.catalogue import RuleSet
 from ustav.core.rules.doctor import prose
 from ustav.core.rules.doctor.duplicates import near_duplicates
@@ -28,11 +41,11 @@ _WITH_HEADERS = (Kind.RULE_FILE, Kind.FOREIGN_FILE)
 _ACTING_FIELD = re.compile(r"(?im)^(checks|filePattern|strictness|globs|paths|applyTo):")
 _PATTERN_FIELD = re.compile(r"(?im)^(checks|filePattern|globs|paths|applyTo|fileMatchPattern):")
 _DOCUMENTS = (".md", ".mdc", ".txt", ".docx", ".xlsx", ".csv", ".pdf")
-_ABOUT_THE_TREE = (Code.DEAD_PATTERN, Code.MISSING_PATH)
+_ABOUT_THE_TREE = (DeadPattern, MissingPath)
 
 
 def depends_on_files(rules: Sequence[Rule]) -> bool:
-    return any(problem.code in _ABOUT_THE_TREE for rule in rules for problem in rule.problems)
+    return any(isinstance(problem, _ABOUT_THE_TREE) for rule in rules for problem in rule.problems)
 
 
 @dataclass(frozen=True)
@@ -60,9 +73,7 @@ class Doctor:
     def _of_text(self, rule: Rule) -> Iterator[Notice]:
         if not rule.real_path:  # An item of a configuration, whose lines are not the file's.
             findings = (*prose.invisible(rule.text), *prose.keys(rule.text), *prose.vague(rule.text))
-            yield from (
-                replace(f, values={k: v for k, v in f.values.items() if k != "line"}) for f in findings
-            )
+            yield from (finding.but(line=0) for finding in findings)
             return
         try:
             text = decoded(self.rules.content(rule.path), rule.path)
@@ -72,19 +83,19 @@ class Doctor:
         yield from (*prose.invisible(content), *prose.keys(content))
         for name, imported in imported_files(rule.text):
             if any((*prose.invisible(imported), *prose.keys(imported))):
-                yield notice(Code.IMPORT_SUSPECT, name=name)
+                yield ImportSuspect(name=name)
         if text.codec != "utf-8":
-            yield notice(Code.NOT_UTF8, encoding=text.codec.upper().replace("CP125", "Windows-125"))
+            yield NotUtf8(encoding=text.codec.upper().replace("CP125", "Windows-125"))
         body = split_header(content).body if rule.kind in _WITH_HEADERS else content
         if (
             rule.kind not in _WITH_HEADERS
             and (stray := prose.second_header(body))
             and _ACTING_FIELD.search(stray[1])
         ):
-            yield notice(Code.STRAY_HEADER, line=1)
+            yield StrayHeader(line=1)
         elif body is not content and (second := prose.second_header(body)):
             line = prose.line_at(content, len(content) - len(body) + second.start(1)) - 1
-            yield notice(Code.DOUBLED_HEADER, line=line)
+            yield DoubledHeader(line=line)
         # The header gives way to blank lines, so that the rest keeps its numbers.
         body = "\n" * (content.count("\n") - body.count("\n")) + body
         yield from list(prose.vague(body))[:MAX_OF_A_KIND]
@@ -113,10 +124,8 @@ class Doctor:
             found = prose.as_whole(pattern.split(", ")[0]).search(content, field.end() if field else 0)
             line = prose.line_at(content, found.start() if found else 0)
             deeper = f"**/{pattern.removeprefix('./').lstrip('/')}"
-            better = (
-                {"instead": deeper} if found and ", " not in pattern and inventory.has_match(deeper) else {}
-            )
-            yield notice(Code.DEAD_PATTERN, "", pattern=pattern[:200], line=line, **better)
+            helps = found and ", " not in pattern and inventory.has_match(deeper)
+            yield DeadPattern(pattern=pattern[:200], line=line, instead=deeper if helps else "")
 
     @cached_property
     def _ignore(self) -> IgnoreFilter:
@@ -146,13 +155,11 @@ class Doctor:
         same = self.inventories[folder].named(name.rpartition("/")[2])
         if f"]({name}" in body:  # A link leads from its own file.
             same = [Path(os.path.relpath(folder / path, rule.path.parent)).as_posix() for path in same]
-        return notice(
-            Code.MISSING_PATH, "", name=name, line=line, **({"instead": same[0]} if len(same) == 1 else {})
-        )
+        return MissingPath(name=name, line=line, instead=same[0] if len(same) == 1 else "")
 
     def _repeats(self, rules: Sequence[Rule], rest: Callable[[], None]) -> Iterator[tuple[Rule, Notice]]:
         for rule, earlier in near_duplicates([rule for rule in rules if rule.active], rest):
-            yield rule, notice(Code.NEAR_DUPLICATE, other=earlier.title)
+            yield rule, NearDuplicateRule(other=earlier.title)
         by_id = {rule.id: rule for rule in rules}
         winners: dict[object, Rule] = {}
         for rule in rules:
@@ -160,31 +167,31 @@ class Doctor:
             if rule.state is not State.SHADOWED or not rule.reason:
                 continue
             # A copy for each of several agents is meant, and so is an override.
-            if rule.reason.code is Code.SAME_TEXT:
+            if isinstance(rule.reason, SameText):
                 earlier = by_id[rule.reason.detail]
                 if (earlier.family, earlier.kind) == (
                     rule.family,
                     rule.kind,
                 ) and rule.kind is not Kind.PLAIN_FILE:
-                    yield rule, notice(Code.DUPLICATE, other=earlier.title)
-            elif rule.reason.code is Code.LOST_ITS_PLACE and not rule.family:
+                    yield rule, DuplicateRule(other=earlier.title)
+            elif isinstance(rule.reason, LostItsPlace) and not rule.family:
                 meant = "override" in winner.path.name or rule.path.name in winner.text
                 if winner.active and not meant and rule.text.strip() not in winner.text:
-                    yield rule, notice(Code.SHADOWED, other=winner.title)
+                    yield rule, ShadowedFile(other=winner.title)
 
     def _cost(self, rules: Sequence[Rule]) -> Iterator[tuple[Rule, Notice]]:
         constant = [r for r in rules if r.active and r.trigger in (Trigger.ALWAYS, Trigger.EACH_MESSAGE)]
         tokens = sum(rule.tokens for rule in constant)
         if self.context_length and 100 * tokens > MAX_PERCENT * self.context_length:
             percent = -(-100 * tokens // self.context_length)
-            yield max(constant, key=lambda rule: rule.tokens), notice(Code.TOO_COSTLY, percent=percent)
+            yield max(constant, key=lambda rule: rule.tokens), TooCostly(percent=percent)
 
     def _unknown_ids(self, rules: Sequence[Rule]) -> Iterator[Rule]:
         for owner, (path, ids) in self.rules.switches.files.items():
             known = {rule.id for rule in rules if rule.folder in (None, owner)}
             # Nested instructions are known only once the folder has been searched.
             searched = owner is None or owner in self.inventories
-            unknown = [notice(Code.UNKNOWN_ID, name=name) for name in dict.fromkeys(ids) if name not in known]
+            unknown = [UnknownId(name=name) for name in dict.fromkeys(ids) if name not in known]
             if unknown and searched:
                 yield replace(
                     settings_row(owner, path).invalid(unknown[0]), problems=tuple(unknown[:MAX_OF_A_KIND])

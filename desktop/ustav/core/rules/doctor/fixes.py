@@ -5,7 +5,19 @@ from dataclasses import replace
 from functools import partial
 
 from ustav.core.changes.change import Change, FileEdit
-from ustav.core.notice import Code, Notice, Problem
+from ustav.core.notices.doctor import (
+    DeadPattern,
+    DoubledHeader,
+    DuplicateRule,
+    InvisibleCharacter,
+    NearDuplicateRule,
+    NoFix,
+    NotUtf8,
+    UnknownId,
+    VagueLine,
+)
+from ustav.core.notices.notice import Notice, Problem
+from ustav.core.notices.rules import RuleChanged, RuleMendedHeader
 from ustav.core.rules.doctor.prose import INVISIBLE, as_whole, second_header, vague
 from ustav.core.rules.edit import operations
 from ustav.core.rules.edit.drafts import Draft
@@ -17,33 +29,33 @@ from ustav.core.workspace.files import digest, read_text
 from ustav.core.workspace.folders import Workspace
 from ustav.core.workspace.text import split_lines
 
-_BY_SWITCHING_OFF = (Code.DUPLICATE, Code.NEAR_DUPLICATE)
+_BY_SWITCHING_OFF = (DuplicateRule, NearDuplicateRule)
 _ALWAYS = (
-    Code.RULE_MENDED_HEADER,
-    Code.DOUBLED_HEADER,
-    Code.INVISIBLE,
-    Code.NOT_UTF8,
-    Code.UNKNOWN_ID,
-    Code.VAGUE,
+    RuleMendedHeader,
+    DoubledHeader,
+    InvisibleCharacter,
+    NotUtf8,
+    UnknownId,
+    VagueLine,
 )
 
 
 def can_fix(rule: Rule, finding: Notice) -> bool:
-    if finding.code in _BY_SWITCHING_OFF:
+    if isinstance(finding, _BY_SWITCHING_OFF):
         return operations.can_switch(rule)
     if rule.kind is Kind.FOREIGN_CONFIG:
         return False
-    if finding.code is Code.VAGUE and "\n" not in rule.text.strip():
+    if isinstance(finding, VagueLine) and "\n" not in rule.text.strip():
         return not rule.checks and rule.kind in (Kind.CONFIG, Kind.RULE_FILE, Kind.FOREIGN_FILE)
-    return finding.code in _ALWAYS or "instead" in finding.values
+    return isinstance(finding, _ALWAYS) or bool(finding.values.get("instead"))
 
 
 def fix(rule: Rule, finding: Notice, workspace: Workspace) -> Change:
     if not can_fix(rule, finding):
-        raise Problem(Code.NO_FIX)
-    if finding.code in _BY_SWITCHING_OFF:
+        raise Problem(NoFix())
+    if isinstance(finding, _BY_SWITCHING_OFF):
         return operations.switch(rule, False, workspace)
-    if finding.code is Code.VAGUE and "\n" not in rule.text.strip():
+    if isinstance(finding, VagueLine) and "\n" not in rule.text.strip():
         return operations.delete(rule, workspace)
     style = style_of(rule)
     alter = _alteration(finding, style.patterns if style and style.unquoted else "")
@@ -51,10 +63,10 @@ def fix(rule: Rule, finding: Notice, workspace: Workspace) -> Change:
         return operations.update(rule, replace(Draft.of(rule), text=alter(rule.text).strip()), workspace)
     before, text = read_text(rule.path)
     if rule.digest and digest(before) != rule.digest:
-        raise Problem(Code.RULE_CHANGED)
-    after = text.exact.encode() if finding.code is Code.NOT_UTF8 else text.rewritten(alter(text.content))
+        raise Problem(RuleChanged())
+    after = text.exact.encode() if isinstance(finding, NotUtf8) else text.rewritten(alter(text.content))
     if after == before:
-        raise Problem(Code.NO_FIX)
+        raise Problem(NoFix())
     return Change((FileEdit(rule.path, before, after),))
 
 
@@ -69,26 +81,26 @@ def _alteration(finding: Notice, unquoted: str) -> Callable[[str], str]:
         # In YAML, a pattern that starts with a star needs quotes.
         return (
             _mended("\n".join(lines))
-            if finding.code is Code.DEAD_PATTERN and not unquoted
+            if isinstance(finding, DeadPattern) and not unquoted
             else "\n".join(lines)
         )
 
     def without_the_line(text: str) -> str:
         lines = split_lines(text)
         places = (found.values["line"] for found in vague(text) if found.values["text"] == values["text"])
-        del lines[int(values.get("line") or next(places)) - 1]
+        del lines[int(finding.values["line"] or next(places)) - 1]
         return "".join(lines)
 
-    match finding.code:
-        case Code.RULE_MENDED_HEADER:
+    match finding:
+        case RuleMendedHeader():
             return _mended
-        case Code.DOUBLED_HEADER:
+        case DoubledHeader():
             return partial(_with_one_header, unquoted)
-        case Code.INVISIBLE:
+        case InvisibleCharacter():
             return lambda text: INVISIBLE.sub("", text)
-        case Code.UNKNOWN_ID:
+        case UnknownId():
             return lambda text: with_id(text, values["name"], disabled=False)
-        case Code.VAGUE:
+        case VagueLine():
             return without_the_line
     return corrected
 

@@ -4,7 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from ustav.core.notice import Code, Notice, notice
+from ustav.core.notices.doctor import InvisibleCharacter, LooksLikeKey, VagueLine
+from ustav.core.notices.notice import Notice
 from ustav.core.rules.sources.imports import without_code
 
 # A joiner belongs in an emoji and in some scripts, and only hides something between these letters.
@@ -79,8 +80,8 @@ def as_whole(path: str) -> re.Pattern[str]:
 def invisible(text: str) -> Iterator[Notice]:
     if not text.isascii() and (found := INVISIBLE.search(text)):
         name = f"U+{ord(found[0][0]):04X}"
-        yield notice(
-            Code.INVISIBLE, unicodedata.name(found[0][0], ""), name=name, line=line_at(text, found.start())
+        yield InvisibleCharacter(
+            name=name, line=line_at(text, found.start()), detail=unicodedata.name(found[0][0], "")
         )
 
 
@@ -95,7 +96,7 @@ def keys(text: str) -> Iterator[Notice]:
             and not re.search(r"^[\w.]+\.\D+$", value)
         )
         if random and not _MADE_UP.search(value):
-            yield notice(Code.LOOKS_LIKE_KEY, line=line_at(text, found.start()))
+            yield LooksLikeKey(line=line_at(text, found.start()))
             return
 
 
@@ -107,7 +108,7 @@ def vague(text: str) -> Iterator[Notice]:
         if len(said) < 90 and _VAGUE.fullmatch(said.lower()):
             below = "".join(lines[number + 1 : number + 2])
             if len(below) - len(below.lstrip()) <= len(line) - len(line.lstrip()) or not below.strip():
-                yield notice(Code.VAGUE, text=said, line=number + 1)
+                yield VagueLine(text=said, line=number + 1)
 
 
 def second_header(body: str) -> re.Match[str] | None:

@@ -4,7 +4,8 @@ from enum import Enum
 
 from msgspec import Struct
 
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.notice import Problem
+from ustav.core.notices.rules import RuleBadCondition
 from ustav.core.rules.condition import MODEL, Term, parse_condition
 
 
@@ -24,7 +25,7 @@ class Clause(Struct, frozen=True):
     def __str__(self) -> str:
         quote = "'" if '"' in self.value else '"'
         if quote in self.value:
-            raise Problem(Code.RULE_BAD_CONDITION, near=self.value)
+            raise Problem(RuleBadCondition(near=self.value))
         return self.test.value.format(f"{quote}{self.value}{quote}")
 
 

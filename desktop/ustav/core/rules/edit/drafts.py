@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.notice import Problem
+from ustav.core.notices.rules import RuleBadHeader, RuleEmpty, RuleNameTaken
 from ustav.core.rules.checks import Checks, read_checks
 from ustav.core.rules.condition import parse_condition
 from ustav.core.rules.rule import Kind, Rule, State, Trigger
@@ -44,7 +45,7 @@ class Draft:
 
     def require_valid(self) -> None:
         if not self.text.strip():
-            raise Problem(Code.RULE_EMPTY)
+            raise Problem(RuleEmpty())
         if self.trigger is Trigger.PATTERN:
             read_patterns(list(self.patterns))
         if self.checks:
@@ -60,7 +61,7 @@ def simplest(fields: dict[Any, Any]) -> object:
 def as_entry(draft: Draft, old: Rule | None, others: list[Any]) -> object:
     was = Draft.of(old) if old else Draft()
     if draft.name != was.name and draft.name and draft.name in map(entry_name, others):
-        raise Problem(Code.RULE_NAME_TAKEN, name=draft.name)
+        raise Problem(RuleNameTaken(name=draft.name))
     fields = entry_fields(old.entry) if old else {}
     for name, before, value in (
         ("name", was.name, draft.name),
@@ -105,7 +106,7 @@ def file_content(parts: RuleFile, draft: Draft, old: Rule | None) -> str:
             parts.header, _with_checks(_with_trigger(dict(parts.fields), draft, old), draft, old)
         )
     except ValueError as error:
-        raise Problem(Code.RULE_BAD_HEADER, str(error), line=1) from error
+        raise Problem(RuleBadHeader(line=1, detail=str(error))) from error
     return _joined(_with_text(parts, draft), header)
 
 

@@ -8,7 +8,8 @@ from pathlib import Path
 import msgspec
 
 from ustav.core.changes.change import Change, FileEdit
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.notice import Problem
+from ustav.core.notices.undo import UndoConflict
 from ustav.core.settings.reader import parse_yaml
 from ustav.core.settings.writer import config_change
 from ustav.core.workspace.files import PRIVATE, read_bytes, read_if_present, write_bytes
@@ -86,7 +87,7 @@ def _from_present(edit: FileEdit, overwrite: bool) -> FileEdit:
             return config_change(edit.path, lambda data: data.update(rules=_rules(edit.after))).edits[0]
     elif overwrite:
         return FileEdit(edit.path, present, edit.after)
-    raise Problem(Code.UNDO_CONFLICT, str(edit.path), path=edit.path, count=1)
+    raise Problem(UndoConflict(path=edit.path, count=1, detail=str(edit.path)))
 
 
 def _rules(data: bytes | None) -> object:

@@ -6,7 +6,16 @@ from pathlib import Path
 from typing import Any
 
 from ustav.core.changes.change import Change, FileEdit
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.files import OutsideFolder
+from ustav.core.notices.notice import Problem
+from ustav.core.notices.rules import (
+    OffByHeader,
+    OffBySwitch,
+    RuleBadName,
+    RuleChanged,
+    RuleLinkRenamed,
+    RuleNameTaken,
+)
 from ustav.core.rules.edit.drafts import (
     Draft,
     as_entry,
@@ -60,7 +69,7 @@ def delete(rule: Rule, workspace: Workspace) -> Change:
         return _entries_change(lambda entries: entries.pop(_place_of(rule, entries)))
     before = read_if_present(rule.path)
     if rule.digest and digest(before) != rule.digest:
-        raise Problem(Code.RULE_CHANGED)
+        raise Problem(RuleChanged())
     # Its ID would switch off the next rule to get this name.
     freed = (
         _ids_edit(owner, lambda text: with_id(text, rule.id, disabled=False))
@@ -83,7 +92,7 @@ def switch(rule: Rule, on: bool, workspace: Workspace) -> Change:
         edits += _entries_change(lambda entries: _switch_entry(rule, on, entries)).edits
     elif rule.kind is Kind.INSTRUCTIONS or (on and rule.kind is Kind.PLAIN_FILE):
         edits.append(text_edit(rule.path, _unmarked if on else _marked))
-    elif on and rule.reason and rule.reason.code is Code.OFF_BY_HEADER and (style := style_of(rule)):
+    elif on and rule.reason and isinstance(rule.reason, OffByHeader) and (style := style_of(rule)):
         edits.append(
             text_edit(rule.path, lambda text: with_header_fields(split_header(text), {style.switch: None}))
         )
@@ -97,7 +106,7 @@ def switch(rule: Rule, on: bool, workspace: Workspace) -> Change:
 
 def can_switch(rule: Rule) -> bool:
     """Ustav never rewrites another program's configuration, so it cannot lift `enabled: false` there."""
-    off_there = rule.kind is Kind.FOREIGN_CONFIG and rule.reason and rule.reason.code is Code.OFF_BY_SWITCH
+    off_there = rule.kind is Kind.FOREIGN_CONFIG and rule.reason and isinstance(rule.reason, OffBySwitch)
     return rule.kind not in (Kind.KODARULES, Kind.BROKEN_SETTINGS) and not off_there
 
 
@@ -112,7 +121,7 @@ def _entries_change(alter: Callable[[list[Any]], object]) -> Change:
 def _place_of(rule: Rule, entries: list[Any]) -> int:
     places = [index for index, entry in enumerate(entries) if entry == rule.entry]
     if not places:
-        raise Problem(Code.RULE_CHANGED)
+        raise Problem(RuleChanged())
     # Of identical items, all but the first have a number in their ID.
     return places[-1] if re.search(r"#\d+$", rule.id) else places[0]
 
@@ -134,20 +143,20 @@ def _rule_file_path(directory: Path, draft: Draft, present: Path | None = None, 
     name = draft.name or usable_name(first_words(draft.text))
     unusable = _NOT_IN_FILE_NAMES.search(name) or RESERVED_ON_WINDOWS.fullmatch(name)
     if unusable or len(name) > MAX_NAME_LENGTH or name.startswith("._"):
-        raise Problem(Code.RULE_BAD_NAME, limit=MAX_NAME_LENGTH)
+        raise Problem(RuleBadName(limit=MAX_NAME_LENGTH))
     path = directory / f"{name}{ending}"
     # A teammate's disk may ignore letter case even if this one does not.
     if any(
         other.name.casefold() == path.name.casefold() for other in directory.glob("*") if other != present
     ):
-        raise Problem(Code.RULE_NAME_TAKEN, name=name)
+        raise Problem(RuleNameTaken(name=name))
     return path
 
 
 def _update_file(rule: Rule, draft: Draft, workspace: Workspace, overwrite: bool) -> Change:
     before, text = read_text(rule.path)
     if digest(before) != rule.digest and not overwrite:
-        raise Problem(Code.RULE_CHANGED)
+        raise Problem(RuleChanged())
     as_read = rule if digest(before) == rule.digest else None
     parts, style = split_header(text.content), style_of(rule)
     after = text.rewritten(
@@ -156,7 +165,7 @@ def _update_file(rule: Rule, draft: Draft, workspace: Workspace, overwrite: bool
     if draft.name == rule.title:
         return Change((FileEdit(rule.path, before, after),))
     if rule.path.is_symlink():
-        raise Problem(Code.RULE_LINK_RENAMED)
+        raise Problem(RuleLinkRenamed())
     require_writable(rule.path)
     path = _rule_file_path(rule.path.parent, draft, rule.path, rule.path.name.removeprefix(rule.title))
     edits = [FileEdit(rule.path, before, None), FileEdit(path, None, after)]
@@ -192,7 +201,7 @@ def _ids_edit(owner: Path | None, alter: Callable[[str], str]) -> FileEdit:
         return alter(text)
 
     if owner and not real(path).is_relative_to(owner):
-        raise Problem(Code.OUTSIDE_FOLDER, path=path)
+        raise Problem(OutsideFolder(path=path))
     return text_edit(path, checked)
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ustav.core.notice import Notice, Problem
+from ustav.core.notices.notice import Notice, Problem
 from ustav.core.workspace.files import MIB, read_bytes
 from ustav.core.workspace.folders import find_root, is_directory, real
 

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ustav.core.notice import Code, Problem, notice
+from ustav.core.notices.notice import Problem
+from ustav.core.notices.rules import OffBySwitch, RuleBadField, RuleBadStrictness, RuleEmpty
 from ustav.core.rules.checks import checks_among
 from ustav.core.rules.condition import parse_condition
 from ustav.core.rules.rule import Rule, State, Trigger
@@ -28,7 +29,7 @@ def _lowered(fields: Mapping[Any, Any]) -> dict[str, Any]:
 
 def _scalar(value: object, name: str) -> str:
     if isinstance(value, dict | list):
-        raise Problem(Code.RULE_BAD_FIELD, name=name)
+        raise Problem(RuleBadField(name=name))
     return "" if value is None else str(value)
 
 
@@ -40,7 +41,7 @@ def with_trigger(rule: Rule, fields: Mapping[Any, Any]) -> Rule:
             return replace(rule, trigger=Trigger.PATTERN, patterns=read_patterns(fields[name]))
     strictness = _scalar(fields.get("strictness"), "strictness").strip() or "system"
     if strictness.lower() not in STRICTNESS:
-        raise Problem(Code.RULE_BAD_STRICTNESS, value=strictness[:40])
+        raise Problem(RuleBadStrictness(value=strictness[:40]))
     return replace(rule, trigger=STRICTNESS[strictness.lower()])
 
 
@@ -90,10 +91,10 @@ def _rule_of_entry(blank: Rule, entry: object) -> Rule:
         if rule.condition:
             parse_condition(rule.condition)
         if not _scalar(fields.get("rule"), "rule").strip():
-            raise Problem(Code.RULE_EMPTY)
+            raise Problem(RuleEmpty())
         enabled = _scalar(fields.get("enabled"), "enabled").lower()
         if enabled not in ("", "true", "false"):
-            raise Problem(Code.RULE_BAD_FIELD, name="enabled")
+            raise Problem(RuleBadField(name="enabled"))
     except Problem as problem:
         return rule.invalid(problem.notice)
-    return rule.put_aside(State.DISABLED, notice(Code.OFF_BY_SWITCH)) if enabled == "false" else rule
+    return rule.put_aside(State.DISABLED, OffBySwitch()) if enabled == "false" else rule

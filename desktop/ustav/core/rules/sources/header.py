@@ -9,7 +9,8 @@ from typing import Any
 
 import yaml
 
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.notice import Problem
+from ustav.core.notices.rules import RuleBadHeader
 from ustav.core.settings.yaml_loaders import WaryLoader
 
 MAX_HEADER_LENGTH = 16384
@@ -43,7 +44,7 @@ def split_header(content: str) -> RuleFile:
     first_line = opening[0].count("\n") + 1
     if not closing:
         if re.match(r"\s*(strictness|filePattern|globs|checks):", content[opening.end() :], re.IGNORECASE):
-            raise Problem(Code.RULE_BAD_HEADER, "the closing --- is missing", line=first_line)
+            raise Problem(RuleBadHeader(line=first_line, detail="the closing --- is missing"))
         return RuleFile(content)  # A horizontal line.
     typed = content[opening.end() : closing.start()]
     header, fields, mended_line = _read_header(typed, first_line)
@@ -70,7 +71,7 @@ def _load(text: str) -> Any:
 @lru_cache(maxsize=2048)
 def _read_header(header: str, first_line: int) -> tuple[str, dict[str, Any], int]:
     if len(header) > MAX_HEADER_LENGTH:
-        raise Problem(Code.RULE_BAD_HEADER, f"over {MAX_HEADER_LENGTH} characters", line=first_line)
+        raise Problem(RuleBadHeader(line=first_line, detail=f"over {MAX_HEADER_LENGTH} characters"))
     fields, mended_line = _load(header), 0
     if not isinstance(fields, dict | None):
         lines = header.split("\n")
@@ -81,7 +82,7 @@ def _read_header(header: str, first_line: int) -> tuple[str, dict[str, Any], int
     if not isinstance(fields, dict | None):
         mark = getattr(fields, "problem_mark", None)
         detail = getattr(fields, "problem", None) or "expected `name: value` lines"
-        raise Problem(Code.RULE_BAD_HEADER, detail, line=first_line + (mark.line if mark else 0))
+        raise Problem(RuleBadHeader(line=first_line + (mark.line if mark else 0), detail=detail))
     return header, fields or {}, mended_line
 
 

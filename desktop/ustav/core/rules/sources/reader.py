@@ -7,7 +7,16 @@ from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
 
-from ustav.core.notice import Code, Notice, Problem, notice
+from ustav.core.notices.notice import Notice, Problem
+from ustav.core.notices.rules import (
+    LostItsPlace,
+    OffByBudget,
+    OffByFamily,
+    OffByMark,
+    RuleEmpty,
+    RuleLinkOutside,
+    RuleMendedHeader,
+)
 from ustav.core.rules.rule import DISABLED_MARK, Block, Kind, Rule, State, Trigger
 from ustav.core.rules.sources.disk import Disk
 from ustav.core.rules.sources.fields import rules_of_entries, with_trigger
@@ -117,9 +126,7 @@ class Reader:
         self, source: Source, folder: Path | None, directory: Path, names: tuple[str, ...]
     ) -> list[Rule]:
         rules = [self._read(source, folder, path) for path in self._disk.files_named(directory, names)]
-        lost = [
-            r.put_aside(State.SHADOWED, notice(Code.LOST_ITS_PLACE, other=rules[0].title)) for r in rules[1:]
-        ]
+        lost = [r.put_aside(State.SHADOWED, LostItsPlace(other=rules[0].title)) for r in rules[1:]]
         return rules[:1] + lost
 
     def _rule_files(
@@ -130,7 +137,7 @@ class Reader:
             return
         visited.add(target)
         if folder and not target.is_relative_to(self._roots[folder]):
-            yield self._blank(source, folder, directory).invalid(notice(Code.RULE_LINK_OUTSIDE))
+            yield self._blank(source, folder, directory).invalid(RuleLinkOutside())
             return
         for path, is_directory in children:
             if is_directory:
@@ -171,30 +178,30 @@ class Reader:
                 parts, style = split_header(rule.text), source.style
                 # Such an agent reads its headers as Ustav does, and would misread one that is mended.
                 noted = parts.mended_line and not (style and style.unquoted)
-                mended = [notice(Code.RULE_MENDED_HEADER, line=parts.mended_line)] * bool(noted)
+                mended = [RuleMendedHeader(line=parts.mended_line)] * bool(noted)
                 rule = replace(rule, text=parts.body, problems=tuple(mended))
                 rule = style.read(rule, parts.fields) if style else with_trigger(rule, parts.fields)
             if not rule.text.strip():
                 if not rule.description:
-                    raise Problem(Code.RULE_EMPTY)
-                rule = replace(rule, problems=(*rule.problems, notice(Code.RULE_EMPTY)))
+                    raise Problem(RuleEmpty())
+                rule = replace(rule, problems=(*rule.problems, RuleEmpty()))
         except Problem as problem:
             rule = rule.invalid(problem.notice)
         if not self._settings.rule_sources.get(rule.family, True) and rule.family:
-            off = notice(Code.OFF_BY_FAMILY, name=FAMILIES[rule.family])
+            off = OffByFamily(name=FAMILIES[rule.family])
             return replace(rule, problems=()).put_aside(State.DISABLED, off)
         if not rule.active:
             return rule
         if source.kind in (Kind.INSTRUCTIONS, Kind.PLAIN_FILE) and rule.text.lstrip().startswith(
             DISABLED_MARK
         ):
-            return rule.put_aside(State.DISABLED, notice(Code.OFF_BY_MARK))
+            return rule.put_aside(State.DISABLED, OffByMark())
         if source.off_with_zero_budget and not self._settings.project_doc_max_bytes:
-            return rule.put_aside(State.DISABLED, notice(Code.OFF_BY_BUDGET))
+            return rule.put_aside(State.DISABLED, OffByBudget())
         return rule
 
     @staticmethod
     def _text(data: bytes | Notice, path: Path) -> str:
         if isinstance(data, Notice):
-            raise Problem.of(data)
+            raise Problem(data)
         return decoded(data, path).content

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ustav.core.notice import Code, Problem, notice
+from ustav.core.notices.notice import Problem
+from ustav.core.notices.rules import OffByHeader, RuleBadField
 from ustav.core.rules.checks import checks_among
 from ustav.core.rules.rule import Rule, State, Trigger
 from ustav.core.workspace.patterns import read_patterns
@@ -44,7 +45,7 @@ class Style:
         picked = "" if (value := fields.get(self.selector.lower())) is None else str(value).strip().lower()
         choices = {str(name).lower(): trigger for name, trigger in self.choices.items()} | {"": self.implied}
         if picked not in choices:
-            raise Problem(Code.RULE_BAD_FIELD, name=self.selector)
+            raise Problem(RuleBadField(name=self.selector))
         rule = replace(rule, trigger=choices[picked])
         if rule.trigger is PATTERN:
             given = fields.get(self.patterns.lower())
@@ -57,7 +58,7 @@ class Style:
             rule = replace(rule, patterns=read_patterns(items)) if items else replace(rule, trigger=fallback)
         # YAML reads OFF as false.
         if self.switch and str(fields.get(self.switch)).lower() in ("off", "false"):
-            return rule.put_aside(State.DISABLED, notice(Code.OFF_BY_HEADER))
+            return rule.put_aside(State.DISABLED, OffByHeader())
         return rule
 
     def written(self, trigger: Trigger, patterns: tuple[str, ...]) -> dict[str, object]:

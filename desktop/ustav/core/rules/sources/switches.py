@@ -6,7 +6,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.notice import Problem
+from ustav.core.notices.settings import SettingsSyntax, SettingsValue
 
 _PLACE = ("rules", "disabledRules")
 _BETWEEN = re.compile(r"[\s,:]*")
@@ -17,12 +18,12 @@ def disabled_ids(text: str, path: Path) -> list[str]:
         value = json.loads(text) if text.strip() else {}
     except (json.JSONDecodeError, RecursionError) as error:
         line = getattr(error, "lineno", 1)
-        raise Problem(Code.SETTINGS_SYNTAX, getattr(error, "msg", ""), path=path, line=line) from error
+        raise Problem(SettingsSyntax(path=path, line=line, detail=getattr(error, "msg", ""))) from error
     for name in _PLACE:
         value = value.get(name, {} if name == _PLACE[0] else []) if isinstance(value, dict) else None
     if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
         line = text[: max(0, text.find('"disabledRules"'))].count("\n") + 1
-        raise Problem(Code.SETTINGS_VALUE, "expected a list of IDs", path=path, line=line, name=_PLACE[1])
+        raise Problem(SettingsValue(path=path, line=line, name=_PLACE[1], detail="expected a list of IDs"))
     return value
 
 

@@ -7,7 +7,9 @@ import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path, PurePath
 
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.calls import BadSearch
+from ustav.core.notices.files import FileMissing, IgnoredFile
+from ustav.core.notices.notice import Problem
 from ustav.core.tools.tool import ToolContext
 from ustav.core.workspace.directories import walk
 from ustav.core.workspace.folders import is_directory
@@ -34,7 +36,7 @@ class Glob:
             case = re.NOFLAG if case_sensitive else re.IGNORECASE
             self._whole = re.compile("|".join(glob.translate(plain, flags=flags, limit=0)[0]) or "(?!)", case)
         except (bracex.ExpansionLimitException, re.error, RecursionError) as error:
-            raise Problem(Code.BAD_SEARCH, str(error), pattern=", ".join(patterns)[:80]) from error
+            raise Problem(BadSearch(pattern=", ".join(patterns)[:80], detail=str(error))) from error
         # A name is far quicker to try than a path, and most files fail on theirs.
         names = (re.sub(r"\\?\[.*\]|\\.", "*", one.rpartition("/")[2]) for one in plain)
         self._name = re.compile("|".join(map(fnmatch.translate, names)), case)
@@ -75,10 +77,10 @@ def starting_points(place: str, context: ToolContext, even_ignored: bool = False
     try:
         context.require_visible(target, is_directory(target.path))
     except Problem as problem:
-        if not (even_ignored and problem.code is Code.IGNORED):
+        if not (even_ignored and isinstance(problem.notice, IgnoredFile)):
             raise
     if not os.path.lexists(target.path):
-        raise Problem(Code.FILE_MISSING, path=target.entry)
+        raise Problem(FileMissing(path=target.entry))
     return [target.path]
 
 

@@ -11,7 +11,8 @@ from msgspec import Meta, Struct
 
 from ustav.core.documents.formats import document_blocks, is_document
 from ustav.core.documents.plain import lines_of, text_blocks
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.files import IgnoredFile, NoVision
+from ustav.core.notices.notice import Problem
 from ustav.core.tools.results import FileRead, Listing, ToolResult
 from ustav.core.tools.tool import MAX_RESULT_LINES, PathArgument, Prepared, Read, SizeLimit, Tool, ToolContext
 from ustav.core.workspace.directories import list_entries
@@ -38,7 +39,7 @@ def _prepare_listing(arguments: ListArguments, context: ToolContext) -> Prepared
             ignore = IgnoreFilter(
                 Workspace((target.path,)), (), context.settings.file_filtering.secrets, False
             )
-        elif arguments.respect_ignore_files or problem.code is not Code.IGNORED:
+        elif arguments.respect_ignore_files or not isinstance(problem.notice, IgnoredFile):
             raise
 
     def action(room: SizeLimit) -> ToolResult:
@@ -72,7 +73,7 @@ def _prepare_read(arguments: ReadArguments, context: ToolContext) -> Prepared:
     path = target.path
     if path in context.handed_over and not context.workspace.folder_of(path):
         if why := context.ignore.why_private(path.parts[-1:], ""):
-            raise Problem(why.code, why.detail, path=path, **why.values)
+            raise Problem(why.but(path=path))
     # The edit guard and a cut instruction both send the model to a rule's file, wherever that is.
     elif not (context.is_rule_file(path) or _is_saved_output(path) or context.is_skill_file(path)):
         context.require_visible(target)
@@ -82,7 +83,7 @@ def _prepare_read(arguments: ReadArguments, context: ToolContext) -> Prepared:
             return read_page(path, arguments.offset, arguments.limit, room, context.stop)
         picture, model = read_picture(path), context.settings.require_model()
         if not model.vision:
-            raise Problem(Code.NO_VISION, path=path, model=model.name)
+            raise Problem(NoVision(path=path, model=model.name))
         return ToolResult("[The image follows.]", FileRead(path, "", 0, 0, 0), (picture,))
 
     return Prepared((Read((target.entry.parent, path.parent)),), action)

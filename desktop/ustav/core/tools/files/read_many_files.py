@@ -8,7 +8,8 @@ from typing import Annotated
 
 from msgspec import Meta, Struct, field
 
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.files import FileNotText
+from ustav.core.notices.notice import Problem
 from ustav.core.tools.files.matches import (
     MAGIC,
     Glob,
@@ -95,7 +96,7 @@ def _prepare_many(arguments: ManyArguments, context: ToolContext) -> Prepared:
                 try:
                     page = read_page(real(path), 0, 0, left, context.stop)
                 except Problem as problem:
-                    reason = "not text" if problem.code is Code.FILE_NOT_TEXT else "cannot be read"
+                    reason = "not text" if isinstance(problem.notice, FileNotText) else "cannot be read"
                     notes.append(f"{name}: {reason}\n")
                     continue
                 texts.append(head + page.text.rstrip("\n"))

@@ -5,7 +5,16 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from ustav.core.documents.formats import is_document
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.calls import NothingToChange, TextCountDiffers, TextNotFound
+from ustav.core.notices.files import (
+    FileChanged,
+    FileMissing,
+    FileNotText,
+    FileTooLarge,
+    IgnoredFile,
+    SecretFile,
+)
+from ustav.core.notices.notice import Problem
 from ustav.core.tools.results import FileChange, ToolResult
 from ustav.core.tools.tool import PathArgument, Prepared, SizeLimit, Target, Tool, ToolContext, Write
 from ustav.core.workspace.files import MAX_FILE_BYTES, MIB, digest, read_text, require_writable, swap
@@ -22,11 +31,11 @@ def _writable_target(typed: str, context: ToolContext) -> Target:
     except Problem as problem:
         # An ignored file may be created: that shows the model nothing and destroys nothing.
         in_git = any(part.casefold() == ".git" for part in target.path.parts)
-        if problem.code not in (Code.IGNORED, Code.SECRET) or in_git or target.path.exists():
+        if not isinstance(problem.notice, IgnoredFile | SecretFile) or in_git or target.path.exists():
             raise
     require_writable(target.path)
     if is_document(target.path.name) or is_picture(target.path.name):  # Text under such a name opens nowhere.
-        raise Problem(Code.FILE_NOT_TEXT, path=target.path)
+        raise Problem(FileNotText(path=target.path))
     return target
 
 
@@ -35,9 +44,9 @@ def _prepared(
 ) -> Prepared:
     path, content = target.path, with_lf(content)
     if after == before:
-        raise Problem(Code.NOTHING_TO_CHANGE, path=path)
+        raise Problem(NothingToChange(path=path))
     if len(after) > MAX_FILE_BYTES:
-        raise Problem(Code.FILE_TOO_LARGE, path=path, mebibytes=MAX_FILE_BYTES // MIB)
+        raise Problem(FileTooLarge(path=path, mebibytes=MAX_FILE_BYTES // MIB))
     lines = diff_lines(split_lines(old.content), split_lines(content))
     change = FileChange(path, digest(after), before is None, lines)
 
@@ -45,7 +54,7 @@ def _prepared(
         # The approval may have taken hours, in which the folder may have moved or become a link.
         context.workspace.require_present()
         if real(path) != path:
-            raise Problem(Code.FILE_CHANGED, path=path)
+            raise Problem(FileChanged(path=path))
         swap(path, before, after)
         verb = "Created" if change.created else "Changed"
         return ToolResult(f"{verb} {context.workspace.for_model(path)}.", change)
@@ -64,14 +73,14 @@ def _prepare_replace(arguments: ReplaceArguments, context: ToolContext) -> Prepa
     path = (target := _writable_target(arguments.file_path, context)).path
     before, text = read_text(path)
     if before is None:
-        raise Problem(Code.FILE_MISSING, path=path)
+        raise Problem(FileMissing(path=path))
     expected = arguments.expected_replacements
     found = text.content.count(with_lf(arguments.old_string))
     if found != expected:
-        code = Code.TEXT_COUNT_DIFFERS if found else Code.TEXT_NOT_FOUND
-        raise Problem(code, path=path, found=found, expected=expected)
+        differs = TextCountDiffers(path=path, found=found, expected=expected)
+        raise Problem(differs if found else TextNotFound(path=path))
     if found * len(arguments.new_string) > MAX_FILE_BYTES:
-        raise Problem(Code.FILE_TOO_LARGE, path=path, mebibytes=MAX_FILE_BYTES // MIB)
+        raise Problem(FileTooLarge(path=path, mebibytes=MAX_FILE_BYTES // MIB))
     exact = text.replaced(arguments.old_string, arguments.new_string)
     return _prepared(target, text, before, exact, text.encoded(exact), context)
 
@@ -85,7 +94,7 @@ def _prepare_write(arguments: WriteArguments, context: ToolContext) -> Prepared:
     path = (target := _writable_target(arguments.file_path, context)).path
     before, text = read_text(path)
     if before is not None and context.seen.get(path, digest(before)) != digest(before):
-        raise Problem(Code.FILE_CHANGED, path=path)
+        raise Problem(FileChanged(path=path))
     return _prepared(target, text, before, arguments.content, text.rewritten(arguments.content), context)
 
 

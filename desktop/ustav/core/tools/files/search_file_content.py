@@ -11,7 +11,9 @@ from msgspec import Meta, Struct
 
 from ustav.core.documents.formats import document_blocks, is_document
 from ustav.core.documents.plain import text_blocks
-from ustav.core.notice import Code, Problem
+from ustav.core.notices.calls import BadSearch
+from ustav.core.notices.files import FileNotText
+from ustav.core.notices.notice import Problem
 from ustav.core.tools.files.matches import (
     Glob,
     anchored,
@@ -71,7 +73,7 @@ class _Search:
             self._find = compiled(pattern, ignore_case=True).search
             self._clues = Clues(unicodedata.normalize("NFC", pattern))
         except (ValueError, RecursionError, OverflowError) as error:
-            raise Problem(Code.BAD_SEARCH, str(error), pattern=pattern[:80]) from error
+            raise Problem(BadSearch(pattern=pattern[:80], detail=str(error))) from error
 
     def hits(self, paths: Iterable[str]) -> Iterator[str]:
         for path in paths:
@@ -87,7 +89,7 @@ class _Search:
             except OSError:
                 self.unreadable += 1
             except Problem as problem:
-                self.unreadable += problem.code is not Code.FILE_NOT_TEXT
+                self.unreadable += not isinstance(problem.notice, FileNotText)
 
     def _likely_blocks(self, path: str) -> Iterable[tuple[int, str]]:
         """The parts of a file's text that may hold a match, each after the number of its first line."""
