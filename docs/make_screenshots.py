@@ -19,6 +19,7 @@ from support.computer import Computer  # noqa: E402
 from support.model import FakeModel, answer, lists, plans, reads, replaces  # noqa: E402
 from support.screen import use_offscreen_display  # noqa: E402
 from support.user import User  # noqa: E402
+from ustav.core.changes.apply import apply_changes  # noqa: E402
 from ustav.core.rules.edit.operations import create  # noqa: E402
 from ustav.core.rules.edit.templates import hands_off, templates  # noqa: E402
 from ustav.core.workspace.sample import unpack_sample  # noqa: E402
@@ -51,7 +52,7 @@ async def shoot(language, scene, computer, model):
     project, menu, prices, letters = scene["names"]
     folder = computer.base / project
     unpack_sample(language, folder)
-    create(protecting := hands_off(language, folder, folder / prices)).apply()
+    apply_changes(create(protecting := hands_off(language, folder, folder / prices)))
     brief = templates(language, None)[1]
     rules = [{"name": brief.name, "rule": brief.text}]
     shown_model = {"name": "Demo", "contextLength": 16384}

@@ -13,12 +13,11 @@ analysis = Analysis(
     [str(PROJECT / "desktop/ustav/__main__.py")],
     pathex=[str(PROJECT / "desktop")],
     binaries=trimming.microsoft_runtime() if sys.platform == "win32" else [],
-    hiddenimports=["httpx", "httpx_sse", "psutil", "truststore", *collect_submodules("ddgs.engines"), *collect_submodules("chardet")],
+    hiddenimports=["httpx", "httpx_sse", "psutil", "truststore", *collect_submodules("ddgs.engines"), *collect_submodules("ustav.core")],
     datas=[
         *trimming.package_files(PROJECT / "resources", "ustav_resources"),
         *trimming.package_files(PROJECT / "docs/guide", "ustav_guide"),
         (str(MADE / "THIRD-PARTY.txt"), "."),
-        *collect_data_files("chardet"),
         *collect_data_files("docx"),
         *collect_data_files("lucide", include_py_files=True),
         *copy_metadata("mcp"),

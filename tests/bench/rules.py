@@ -27,6 +27,7 @@ from support.user import User
 from ustav.core.history.entries import UserMessage
 from ustav.core.request.build import Inputs, build_request
 from ustav.core.request.modes import Mode
+from ustav.core.request.toolbox import toolbox_for
 from ustav.core.rules.catalogue import Catalogue
 from ustav.core.settings.reader import load_settings
 from ustav.core.skills.library import Library
@@ -60,7 +61,7 @@ def turn_start(computer, folder):
     paths = [rule.path for rule in catalogue.snapshot(settings).all]
 
     def start():
-        toolbox = Mode.AGENT.toolbox(settings, Library())
+        toolbox = toolbox_for(Mode.AGENT, settings, Library())
         build_request(
             Inputs((UserMessage("hi"),), catalogue.snapshot(settings), Mode.AGENT, settings, toolbox)
         )
@@ -77,16 +78,16 @@ async def opening(folder, rule_count):
     timer = QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
     timer.timeout.connect(lambda: ticks.append(time.perf_counter()))
     timer.start()
-    session, start = user.shell.state.session, time.perf_counter()
-    await session.open_folders([folder])
+    state, start = user.shell.state, time.perf_counter()
+    await state.folders.open([folder])
     await user.until(lambda: user.tree.topLevelItem(0).childCount())
     rows = time.perf_counter()
-    await user.until(lambda: len(session.rules) == rule_count, seconds=120)
+    await user.until(lambda: len(state.rules.all) == rule_count, seconds=120)
     listed = time.perf_counter()
-    await user.until(lambda: not session.tasks.busy("doctor"), seconds=120)
+    await user.until(lambda: not state.tasks.busy("doctor"), seconds=120)
     await asyncio.sleep(0.5)
     timer.stop()
-    await session.open_folders([])
+    await state.folders.open([])
     await user.quit()
     return [
         1000 * s for s in (rows - start, listed - start, max(b - a for a, b in pairwise([start, *ticks])))

@@ -111,7 +111,7 @@ async def interface(computer, model, chat):
         model.will(*replies)
         box.setPlainText("Вопрос")
         QTest.keyClick(box, Qt.Key.Key_Return)
-        while conversation.chat.busy:
+        while conversation.busy:
             await asyncio.sleep(0.05)
         model.received.clear()
 

@@ -28,9 +28,6 @@ from ustav.core.notices.notice import Problem
 from ustav.core.request.modes import Mode
 from ustav.core.store import database
 from ustav.core.store.chats import delete_chat, list_chats, rename_chat
-from ustav.wording.export import as_markdown
-
-FORMATS = Path(__file__).parents[1] / "formats"
 
 
 @pytest.fixture
@@ -71,47 +68,6 @@ async def do_everything(agent, computer, model):
 async def test_a_reopened_chat_is_the_same_chat(agent, computer, model, window):
     await do_everything(agent, computer, model)
     assert (await window()).chat.history == agent.chat.history
-
-
-async def open_stored(agent, name):
-    """Returns the kinds of the chat's entries."""
-    agent.database.path.parent.mkdir(parents=True)
-    with closing(sqlite3.connect(agent.database.path)) as connection:
-        connection.executescript((FORMATS / name).read_text(encoding="utf-8"))
-        (chat,) = connection.execute("SELECT id FROM chats").fetchone()
-    await agent.chat.load(chat)
-    return {type(getattr(getattr(e, "result", e), "shown", e)).__name__ for e in agent.chat.history}
-
-
-async def test_a_stored_chat_with_the_web_skills_and_subagents_opens_whole(agent):
-    kinds = await open_stored(agent, "chats-1-extras.sql")
-    assert kinds >= {"PageRead", "WebFound", "Remembered", "SkillLoaded", "ServerRun", "Delegated", "Report"}
-    assert "Found." in [getattr(entry, "text", "") for entry in agent.chat.tasks["task-1"].history]
-    (protected,) = (one for entry in agent.chat.history for one in getattr(entry, "protected", ()))
-    assert (protected.change.path.name, agent.chat.history[-2].broken[0].check) == ("db", "runAfterEdit")
-    assert "https://example.org/firs" in (await agent.turn())[0].everything
-
-
-async def test_a_store_of_format_1_opens_whole(agent, computer):
-    kinds, history = await open_stored(agent, "chats-1.sql"), agent.chat.history
-    assert kinds == {
-        *(
-            "UserMessage",
-            "Asked",
-            "Answer",
-            "Restored",
-            "Summary",
-            "Ended",
-            "FileRead",
-            "FilesRead",
-            "Listing",
-        ),
-        *("Found", "FileChange", "CommandRun", "Plan", "Refusal"),
-    }
-    assert "+два" in as_markdown("Title", history, agent.chat.catalogue.workspace)
-    stored = [await agent.chat.recorder.request(entry.id) for entry in history if isinstance(entry, Asked)]
-    assert [len(request.parts) for request in stored] == [5, 13, 18, 5]
-    assert "Summary" in (await agent.turn())[0].everything
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such name")

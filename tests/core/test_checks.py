@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from itertools import count
+from itertools import chain, count
 
 import pytest
 from hypothesis import given, settings
@@ -11,29 +11,27 @@ from hypothesis import strategies as st
 from support.agent import Agent, rules_of
 from support.computer import link, needs_bash
 from support.model import answer, delegates, reads, replaces, runs, writes
-from ustav.core.calls import guarded_files
 from ustav.core.calls.approvals import Level
 from ustav.core.changes import snapshots
-from ustav.core.history.entries import Judged
+from ustav.core.checks.kinds import forbid_regex
+from ustav.core.checks.kinds.answer_language import OtherLanguage, UnknownLanguage, is_written_in
+from ustav.core.checks.kinds.change_together import ChangedAlone
+from ustav.core.checks.kinds.forbid_regex import BadRegex
+from ustav.core.checks.kinds.run_after_edit import CommandNotRun
+from ustav.core.checks.verdict import Outcome
 from ustav.core.history.events import ApprovalAsked
 from ustav.core.notices.checks import (
-    BrokeLanguage,
-    BrokeNotRun,
-    BrokeProtection,
-    BrokeText,
-    BrokeTogether,
-    CheckBadLanguage,
-    CheckBadRegex,
     CheckBadValue,
     CheckMisplaced,
     CheckNotRelative,
     CheckTooMany,
     CheckUnknown,
+    NotPutBack,
+    TextAdded,
 )
 from ustav.core.notices.rules import RuleBadField
 from ustav.core.request.modes import Mode
-from ustav.core.rules.language import is_written_in
-from ustav.core.tools.refusals import NOT_CHANGED
+from ustav.core.tools.common_results import NOT_CHANGED
 
 RULE = ".veai/rules/Mine.md"
 
@@ -54,11 +52,13 @@ def in_project(computer, checks):
 
 
 def verdicts(agent):
-    judged = [entry for entry in agent.chat.history if isinstance(entry, Judged)][-1]
-    return {
-        one.check: type(one.broken) if one.broken else "idle" if one.idle else one.stopped
-        for one in judged.checks
-    }
+    """Give how many calls each check stopped if it held, and otherwise why it did not."""
+
+    def told(result):
+        why = result.verdict.why
+        return type(why) if why else "idle" if result.verdict.outcome is Outcome.IDLE else result.stopped
+
+    return {result.check: told(result) for result in agent.receipt.checks}
 
 
 @pytest.mark.parametrize("pattern", ["db/**", "db", "db/", "./db", "db\\**", "*.sql"])
@@ -240,7 +240,7 @@ async def test_forbidden_text_may_stay_and_may_not_be_added(agent, computer, enf
 
 
 async def test_a_runaway_expression_is_stopped_and_refuses_the_edit(agent, computer, enforce, monkeypatch):
-    monkeypatch.setattr(guarded_files, "REGEX_SECONDS", 0.05)
+    monkeypatch.setattr(forbid_regex, "REGEX_SECONDS", 0.05)
     enforce(forbidRegex=["(a|aa)+$"])
     (result,) = await agent.results(writes("a", "a" * 80 + "!"))
     assert "took over" in result and not (computer / "a").exists()
@@ -257,7 +257,7 @@ async def test_the_model_is_sent_back_until_it_changes_the_tests_too(agent, comp
 async def test_a_turn_ends_broken_after_two_returns_in_any_mode(agent, enforce):
     enforce(answerLanguage="ru")
     requests = await agent.turn(answer("In English"), answer("Still English"), mode=Mode.CHAT)
-    assert "must be in Russian" in requests[2].last and verdicts(agent) == {"answerLanguage": BrokeLanguage}
+    assert "must be in Russian" in requests[2].last and verdicts(agent) == {"answerLanguage": OtherLanguage}
 
 
 async def test_a_subagent_is_held_to_the_checks(agent, enforce, team):
@@ -272,7 +272,7 @@ async def test_a_projects_command_asks_once_and_its_output_goes_back(agent, comp
     in_project(computer, "runAfterEdit: cat fixed")
     asked = agent.answers(False, True)
     await agent.turn(writes("a"))
-    assert verdicts(agent) == {"runAfterEdit": BrokeNotRun}
+    assert verdicts(agent) == {"runAfterEdit": CommandNotRun}
     requests = await agent.turn(writes("b"), answer(), writes("fixed"))
     assert "No such file" in requests[2].last and verdicts(agent) == {"runAfterEdit": 0} and len(asked) == 2
 
@@ -324,15 +324,16 @@ def test_only_prose_decides_the_language(code, text, holds):
         ("protect:", CheckBadValue),
         ("forbidText: [1.10]", CheckBadValue),
         ("runAfterEdit: [a, b]", CheckTooMany),
-        ("answerLanguage: de", CheckBadLanguage),
-        ("forbidRegex: ['(']", CheckBadRegex),
+        ("answerLanguage: de", UnknownLanguage),
+        ("forbidRegex: ['(']", BadRegex),
         ("yes", RuleBadField),
     ],
 )
 def test_checks_are_read_as_typed_or_make_the_rule_invalid(computer, typed, wanted):
     in_project(computer, typed)
     rule = rules_of(computer)[f"project:{RULE}"]
-    assert (rule.checks.named if rule.active else type(rule.reason)) == wanted
+    named = {check.key: tuple(chain(*check.values.values())) for check in rule.checks}
+    assert (named if rule.active else type(rule.reason)) == wanted
 
 
 @needs_bash
@@ -345,7 +346,7 @@ async def test_a_file_that_is_moved_in_is_never_lost(agent, computer, enforce, c
     await agent.turn(runs("mv src .env db"))
     assert (computer.read("src/notes"), computer.read("db/.env")) == ("notes", "key")
     assert not (computer / "db/src/notes").exists()
-    assert check != "protect" or verdicts(agent) == {"protect": BrokeProtection}
+    assert check != "protect" or verdicts(agent) == {"protect": NotPutBack}
 
 
 @needs_bash
@@ -364,6 +365,6 @@ async def test_what_a_command_adds_or_deletes_is_judged_at_the_end(agent, comput
     computer.save({"tests/t": "", "old.js": "log(1)"})
     steps = runs("echo 'log(2)' > a.js; rm tests/t"), answer(), answer()
     assert "added 'log(' to a.js" in (await agent.turn(*steps))[-1].last
-    assert verdicts(agent) == {"forbidText": BrokeText, "changeTogether": BrokeTogether}
+    assert verdicts(agent) == {"forbidText": TextAdded, "changeTogether": ChangedAlone}
     await agent.turn(runs("mv old.js new.js; touch tests/u"))
     assert verdicts(agent) == {"forbidText": 0, "changeTogether": 0}

@@ -87,11 +87,7 @@ async def test_the_key_is_sent_and_never_shown(agent, computer, model, monkeypat
     model.key = "right-key"
     monkeypatch.setenv("THE_KEY", "wrong-key")
     problem = (await agent.start()).problem
-    assert (
-        isinstance(problem.notice, BadKey)
-        and "Incorrect" in problem.detail
-        and "wrong-key" not in problem.detail
-    )
+    assert isinstance(problem, BadKey) and "Incorrect" in problem.detail and "wrong-key" not in problem.detail
     monkeypatch.setenv("THE_KEY", " right-key\n")
     assert (await agent.start(answer())).problem is None
 

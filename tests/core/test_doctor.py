@@ -2,6 +2,7 @@ import threading
 
 import pytest
 
+from ustav.core.changes.apply import apply_changes
 from ustav.core.notices.doctor import (
     DeadPattern,
     DoubledHeader,
@@ -71,14 +72,14 @@ def project(computer):
 def test_a_fault_is_found_at_its_line_and_its_fix_mends_it(computer, content, code, line, fixed):
     computer.save({RULE: content})
     ((rule, finding),) = findings(computer)
-    assert (type(finding), finding.values.get("line"), can_fix(rule, finding)) == (
+    assert (type(finding), finding.values["line"] or None, can_fix(rule, finding)) == (
         code,
         line,
         fixed is not None,
     )
     assert "Zq9" not in str(finding)
     if fixed:
-        fix(rule, finding, Workspace((computer.folder,))).apply()
+        apply_changes(fix(rule, finding, Workspace((computer.folder,))))
         assert computer.read(RULE) == fixed and not findings(computer)
 
 
@@ -113,7 +114,7 @@ def test_a_sound_rule_raises_no_alarm(computer, content):
 def test_a_fault_of_a_whole_rule_has_a_fix(computer, files, code):
     computer.save(files)
     ((rule, finding),) = findings(computer)
-    fix(rule, finding, Workspace((computer.folder,))).apply()
+    apply_changes(fix(rule, finding, Workspace((computer.folder,))))
     assert type(finding) is code and not findings(computer)
 
 
@@ -131,7 +132,7 @@ def test_the_largest_rule_is_named_when_rules_take_over_a_quarter_of_the_context
     computer.save({RULE: "x" * 400, ".kodarules": "y" * 4})
     assert findings(computer, 404) == []
     assert [(rule.title, finding.values) for rule, finding in findings(computer, 400)] == [
-        ("a", {"percent": 26})
+        ("a", {"line": 0, "percent": 26})
     ]
 
 

@@ -100,12 +100,12 @@ async def test_a_photo_goes_upright_and_small_only_to_a_model_that_sees(agent, c
 @pytest.mark.parametrize("codec", ["utf-8", "utf-16", "cp1251"])
 async def test_a_huge_file_is_paged_even_where_a_sample_splits_a_letter(agent, computer, codec):
     lines = [f"{n:07} строка журнала событий\n" for n in range(MAX_FILE_BYTES // 30)]
-    data = ("!" + "я" * 400_000 + "\n" + "".join(lines)).encode(codec)
+    data = ("!" + "очень длинная строка " * 20_000 + "\n" + "".join(lines)).encode(codec)
     computer.save({"big.log": data})
     start, middle, edit = await agent.results(
         reads("big.log"), reads("big.log", offset=300_001, limit=2), replaces("big.log", "!", "?")
     )
-    assert start.startswith("!яяя") and "offset=1." in start
+    assert start.startswith("!очень длинная") and "offset=1." in start
     assert middle == "".join(lines[300_000:300_002]) + "[Lines 300002-300003. Go on with offset=300003.]"
     assert "over the limit" in edit
 

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from support.agent import Agent
 from support.model import Raw
 from support.web import Site
+from ustav.core.checks.kinds.answer_language import is_written_in
 from ustav.core.mcp.entries import pasted_entries
 from ustav.core.mcp.schemas import plain_schema
 from ustav.core.notices.chat import InternalError
@@ -19,7 +20,6 @@ from ustav.core.rules.condition import Facts, holds, parse_condition
 from ustav.core.rules.doctor.doctor import Doctor
 from ustav.core.rules.doctor.fixes import can_fix, fix
 from ustav.core.rules.doctor.inventory import Inventory
-from ustav.core.rules.language import is_written_in
 from ustav.core.settings.schema import Settings
 from ustav.core.workspace.folders import Workspace
 from ustav.core.workspace.pattern_files import held_files
@@ -66,7 +66,7 @@ def test_any_rule_file_is_listed_examined_and_fixed(computer, name):
         assert rule.active or rule.reason
         for finding in (finding for finding in rule.problems if can_fix(rule, finding)):
             with suppress(Problem):
-                assert fix(rule, finding, workspace).edits
+                assert fix(rule, finding, workspace)
 
     check()
 

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from ustav.core.changes.apply import apply_changes
 from ustav.core.settings.hidden_files import set_hidden
 from ustav.core.settings.schema import FileFiltering, Settings
 from ustav.core.workspace.directories import walk
@@ -73,7 +74,7 @@ def test_the_git_part_can_be_dropped(computer):
 @pytest.mark.parametrize("name", ["a.txt", "[id].tsx", "#1 !note.md", "sub/отчёт"])
 def test_hiding_by_mouse_hides_that_file_alone_and_can_be_taken_back(computer, name):
     computer.save({".kodaignore": b"# mine\r\nother\r\n"})
-    set_hidden(computer.folder, computer / name, is_directory=False, hidden=True).apply()
+    apply_changes(set_hidden(computer.folder, computer / name, is_directory=False, hidden=True))
     assert hidden(computer.folder, [name, f"deep/{name}", "i.tsx"]) == [name]
-    set_hidden(computer.folder, computer / name, is_directory=False, hidden=False).apply()
+    apply_changes(set_hidden(computer.folder, computer / name, is_directory=False, hidden=False))
     assert computer.read(".kodaignore") == "# mine\r\nother\r\n"

@@ -14,7 +14,7 @@ from support.model import answer, tool
 from ustav.core.calls.approvals import Decision, Level
 from ustav.core.history.events import Waiting, Warned
 from ustav.core.mcp import connection, servers
-from ustav.core.mcp.entries import Entry, command_line, pasted_entries, split_command
+from ustav.core.mcp.entries import ServerEntry, command_line, pasted_entries, split_command
 from ustav.core.mcp.keys import is_secret, with_secrets, without_secrets
 from ustav.core.mcp.schemas import plain_schema
 from ustav.core.mcp.tools import tool_name
@@ -31,7 +31,7 @@ from ustav.core.notices.notice import Problem
 from ustav.core.request.modes import Mode
 from ustav.core.settings.keychain import Keychain
 from ustav.core.settings.reader import load_settings
-from ustav.core.tools.results import ExternalCall
+from ustav.core.tools.effects import ExternalCall
 
 
 @pytest.fixture(autouse=True)
@@ -182,7 +182,7 @@ SERVER = '"time": {"command": "uvx", "args": ["a // b", 1], "autoApprove": []}'
     ],
 )
 def test_json_is_read_as_instructions_print_it(text):
-    assert pasted_entries(text) == {"time": Entry("uvx", ("a // b", "1"))}
+    assert pasted_entries(text) == {"time": ServerEntry("uvx", ("a // b", "1"))}
 
 
 @pytest.mark.parametrize(
@@ -195,7 +195,7 @@ def test_other_text_is_refused(text):
 
 def test_a_command_line_survives_the_form():
     words = [r"C:\Program Files\node\npx.cmd", "C:\\Дом\\", "it's", 'say "a"', "", "#1"]
-    assert split_command(command_line(Entry(words[0], tuple(words[1:])))) == words
+    assert split_command(command_line(ServerEntry(words[0], tuple(words[1:])))) == words
 
 
 def test_names_suit_every_service_and_stay_apart():
@@ -250,8 +250,8 @@ def test_the_branches_of_a_schema_are_merged():
 def test_entries_as_people_type_them():
     pasted = r'"a": {"command": "D:\tools\node.exe", "enabled": false}, "b": {"command": "npx -y x"}'
     assert pasted_entries(pasted) == {
-        "a": Entry(r"D:\tools\node.exe", disabled=True),
-        "b": Entry("npx", ("-y", "x")),
+        "a": ServerEntry(r"D:\tools\node.exe", disabled=True),
+        "b": ServerEntry("npx", ("-y", "x")),
     }
     assert split_command(r"C:\Program Files\npx.cmd -y") == [r"C:\Program Files\npx.cmd", "-y"]
 
@@ -260,7 +260,7 @@ def test_keys_are_told_from_ordinary_values():
     keys = {"DB": "postgres://u:pw@db/x", "HEADERS": '{"Authorization":"Bearer ntn_12345678"}', "apiKey": "k"}
     plain = {"MAX_TOKENS": "100", "GIT_AUTHOR_NAME": "Somebody", "APP_CREDENTIALS": "/a/b.json"}
     assert [name for name, value in (keys | plain).items() if is_secret(name, value)] == list(keys)
-    entry = Entry("x", env=keys | plain | {"PROJECT_KEY": "PLATFORM", "PASSWORD": "postgres"})
+    entry = ServerEntry("x", env=keys | plain | {"PROJECT_KEY": "PLATFORM", "PASSWORD": "postgres"})
     assert with_secrets("a", entry, None, {})[1] == {"postgres://u:pw@db/x", "ntn_12345678"}
 
 
@@ -288,11 +288,11 @@ async def test_a_call_that_meets_a_restart_does_not_cost_the_server(agent, compu
 @pytest.mark.parametrize(
     "entry",
     [
-        Entry("npx", ("server", "--api-key", "hunter2hunter2")),
-        Entry("npx", ("server", "--token=hunter2hunter2")),
-        Entry("npx", ("server", "postgres://me:hunter2hunter2@localhost/shop")),
-        Entry("docker", ("run", "-e", "API_KEY=hunter2hunter2", "server")),
-        Entry(url="https://example.com/mcp?apiKey=hunter2hunter2&profile=work"),
+        ServerEntry("npx", ("server", "--api-key", "hunter2hunter2")),
+        ServerEntry("npx", ("server", "--token=hunter2hunter2")),
+        ServerEntry("npx", ("server", "postgres://me:hunter2hunter2@localhost/shop")),
+        ServerEntry("docker", ("run", "-e", "API_KEY=hunter2hunter2", "server")),
+        ServerEntry(url="https://example.com/mcp?apiKey=hunter2hunter2&profile=work"),
     ],
 )
 def test_a_key_in_a_command_or_an_address_goes_to_the_keychain(computer, entry):
@@ -302,7 +302,7 @@ def test_a_key_in_a_command_or_an_address_goes_to_the_keychain(computer, entry):
 
 
 def test_what_only_stands_near_the_word_key_stays_in_the_entry(computer):
-    entry = Entry(
+    entry = ServerEntry(
         "npx", ("--key-file", "keys/server-1.pem", "--no-auth", "server-2025", "--key", "./id_25519")
     )
     assert without_secrets(entry, Keychain())[0] == entry

@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support.model import tool
+from ustav.core.changes.apply import apply_changes
 from ustav.core.notices.notice import Problem
 from ustav.core.request.modes import Mode
 from ustav.core.settings.memory import HEADING, as_fact, facts_in, memory_change
@@ -22,7 +23,7 @@ FILE = "~/.kodacli/KODA.md"
 )
 def test_a_fact_goes_to_the_end_of_its_section(computer, before, after):
     computer.save({FILE: before})
-    memory_change(new="Новый").apply()
+    apply_changes(memory_change(new="Новый"))
     assert computer.read(FILE) == after
 
 
@@ -30,8 +31,8 @@ def test_a_fact_goes_to_the_end_of_its_section(computer, before, after):
 def test_the_file_stays_as_it_was_saved(computer, codec):
     text = f"Мои собственные заметки\r\n{HEADING}\r\n- Первый\r\n- Второй\r\n  факт\r\n"
     computer.save({FILE: text.encode(codec)})
-    memory_change("Второй факт", "Иной").apply()
-    memory_change("Первый").apply()
+    apply_changes(memory_change("Второй факт", "Иной"))
+    apply_changes(memory_change("Первый"))
     assert (computer / FILE).read_bytes() == f"Мои собственные заметки\r\n{HEADING}\r\n- Иной\r\n".encode(
         codec
     )
@@ -47,7 +48,7 @@ LINES = st.lists(st.sampled_from([HEADING, "# A", "- a", "  b", "", "```", "~~~"
 @given(LINES, st.text("-#` \nя", max_size=8))
 def test_any_fact_is_found_again_and_no_line_is_lost(computer, text, typed):
     computer.save({FILE: text})
-    memory_change(new=(fact := as_fact(f"{typed}z"))).apply()
+    apply_changes(memory_change(new=(fact := as_fact(f"{typed}z"))))
     saved = computer.read(FILE)
     assert fact in facts_in(saved)
     lines = iter(saved.split("\n"))
@@ -68,6 +69,6 @@ async def test_a_saved_fact_is_in_the_next_system_message(agent, computer):
 def test_a_doubled_fact_is_forgotten_and_the_users_own_section_is_left(computer):
     own = "\nMine\n====\n- Note\n"
     computer.save({"~/.kodacli/KODA.md": f"{HEADING}\n- Tea\n- Tea\n{own}"})
-    memory_change("Tea").apply()
-    memory_change(new="Cat").apply()
+    apply_changes(memory_change("Tea"))
+    apply_changes(memory_change(new="Cat"))
     assert computer.read("~/.kodacli/KODA.md") == f"{HEADING}\n- Cat\n{own}"

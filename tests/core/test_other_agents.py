@@ -6,9 +6,10 @@ import pytest
 
 from support.agent import rules_of
 from support.model import reads
+from ustav.core.changes.apply import apply_changes
+from ustav.core.checks.kinds.protect import Protect
 from ustav.core.notices.rules import ImportCut, OffByFamily, OnlyListed
 from ustav.core.request.modes import Mode
-from ustav.core.rules.checks import Checks
 from ustav.core.rules.edit import operations
 from ustav.core.rules.edit.drafts import Draft
 from ustav.core.rules.rule import Trigger
@@ -74,8 +75,8 @@ async def test_one_text_for_several_agents_is_sent_once_and_a_family_can_be_off(
     computer.save({"a/GEMINI.md": "GEMINI", "a/CLAUDE.md": "CLAUDE"})
     computer.configure(model, ruleSources={"cursor": False, "gemini": False})
     last = (await agent.turn(reads("a/CLAUDE.md")))[-1]
-    assert last.everything.count("SHARED") == 1 and agent.receipt["project:a/CLAUDE.md"].sent
-    assert isinstance(agent.receipt["project:.cursorrules"].why, OffByFamily)
+    assert last.everything.count("SHARED") == 1 and (await agent.rule_lines())["project:a/CLAUDE.md"].sent
+    assert isinstance((await agent.rule_lines())["project:.cursorrules"].why, OffByFamily)
 
 
 async def test_a_rule_on_request_is_listed_and_counts_as_sent_once_read(agent, computer):
@@ -83,10 +84,10 @@ async def test_a_rule_on_request_is_listed_and_counts_as_sent_once_read(agent, c
     computer.save({name: "---\ndescription: For reports\n---\nBODY", ".gitignore": ".cursor"})
     (first,) = await agent.turn()
     assert f"- {name}: For reports" in first.system and "BODY" not in first.everything
-    assert isinstance(agent.receipt[f"project:{name}"].why, OnlyListed)
+    assert isinstance((await agent.rule_lines())[f"project:{name}"].why, OnlyListed)
     assert (
         "BODY" in (await agent.turn(text=f"@{name}", mode=Mode.CHAT))[0].last
-        and agent.receipt[f"project:{name}"].sent
+        and (await agent.rule_lines())[f"project:{name}"].sent
     )
 
 
@@ -117,18 +118,18 @@ def test_an_edit_writes_what_the_rules_own_agent_reads(computer, source):
     for trigger in sorted(source.style.triggers) * 2:
         patterns = ("**/*.ts", "a") * (trigger is Trigger.PATTERN)
         draft = replace(
-            Draft.of(only_rule(computer)), trigger=trigger, patterns=patterns, checks=Checks(("x",))
+            Draft.of(only_rule(computer)), trigger=trigger, patterns=patterns, checks=(Protect(("x",)),)
         )
-        operations.update(only_rule(computer), draft, workspace).apply()
+        apply_changes(operations.update(only_rule(computer), draft, workspace))
         assert Draft.of(only_rule(computer)) == draft and "# mine\nauthor: A: b\n" in computer.read(name)
         assert ("globs: **/*.ts,a\n" in computer.read(name)) == bool(patterns and source.style.unquoted)
-    operations.update(only_rule(computer), replace(draft, name="b"), workspace).apply()
+    apply_changes(operations.update(only_rule(computer), replace(draft, name="b"), workspace))
     assert only_rule(computer).path.name == f"b{source.endings[0]}"
 
 
 def test_a_rule_that_is_off_in_its_header_can_be_switched_on(computer):
     computer.save({".gigacode/rules/a.md": "---\napply: OFF\n---\nText"})
-    operations.switch(only_rule(computer), True, Workspace((computer.folder,))).apply()
+    apply_changes(operations.switch(only_rule(computer), True, Workspace((computer.folder,))))
     assert only_rule(computer).active
 
 

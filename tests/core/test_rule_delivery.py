@@ -53,7 +53,9 @@ async def test_the_guard_comes_before_the_approval_and_a_read_in_the_same_step_i
 async def test_a_rule_whose_condition_is_false_guards_nothing(agent, computer, model):
     computer.configure(model, rules=[{"name": "r", "rule": "RULE", "globs": "*", "if": "glob('never')"}])
     assert counts(await agent.turn(writes("a"))) == [0, 0]
-    assert (computer / "a").exists() and isinstance(agent.receipt["config:r"].why, ConditionFalse)
+    assert (computer / "a").exists() and isinstance(
+        (await agent.rule_lines())["config:r"].why, ConditionFalse
+    )
 
 
 async def test_a_condition_is_judged_at_the_start_of_the_turn(agent, computer, model):

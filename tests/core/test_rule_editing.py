@@ -5,6 +5,8 @@ import pytest
 
 from support.agent import rules_of
 from support.computer import link
+from ustav.core.changes.apply import apply_changes
+from ustav.core.changes.change import invert
 from ustav.core.notices.notice import Problem
 from ustav.core.notices.rules import (
     OffByMark,
@@ -41,13 +43,13 @@ theme: dark
 
 
 def switch(computer, rule, on):
-    operations.switch(rule, on, Workspace((computer.folder,))).apply()
+    apply_changes(operations.switch(rule, on, Workspace((computer.folder,))))
 
 
 def update(computer, rule, overwrite=False, **changes):
-    operations.update(
-        rule, replace(Draft.of(rule), **changes), Workspace((computer.folder,)), overwrite
-    ).apply()
+    apply_changes(
+        operations.update(rule, replace(Draft.of(rule), **changes), Workspace((computer.folder,)), overwrite)
+    )
 
 
 def nth(computer, index=0):
@@ -80,10 +82,10 @@ def test_switching_back_restores_the_bytes_in_any_order(computer, encoding):
 
 def test_adding_editing_moving_and_deleting_keep_the_rest(computer):
     computer.save({CONFIG: BY_HAND})
-    operations.create(Draft(text="Новое: да # нет")).apply()
+    apply_changes(operations.create(Draft(text="Новое: да # нет")))
     update(computer, nth(computer, 1), text="Другое.")
-    operations.move(nth(computer, 2), -1).apply()
-    operations.delete(nth(computer, 3), Workspace((computer.folder,))).apply()
+    apply_changes(operations.move(nth(computer, 2), -1))
+    apply_changes(operations.delete(nth(computer, 3), Workspace((computer.folder,))))
     assert computer.read(CONFIG) == (
         "language: ru   # комментарий\n\nrules:\n"
         "    # Про язык\n    - Отвечай на русском.   # важно\n"
@@ -95,7 +97,7 @@ def test_adding_editing_moving_and_deleting_keep_the_rest(computer):
 
 def test_deleting_the_last_rule_keeps_the_comments(computer):
     computer.save({CONFIG: "rules:  # mine\n  # about it\n  - one\ntheme: dark\n"})
-    operations.delete(nth(computer), Workspace((computer.folder,))).apply()
+    apply_changes(operations.delete(nth(computer), Workspace((computer.folder,))))
     assert computer.settings == {"rules": [], "theme": "dark"}
     assert "# mine" in computer.read(CONFIG) and "# about it" in computer.read(CONFIG)
 
@@ -112,7 +114,7 @@ def test_deleting_the_last_rule_keeps_the_comments(computer):
 )
 def test_what_the_form_saves_is_what_is_read(computer, draft, in_project):
     draft = replace(draft, folder=computer.folder if in_project else None)
-    operations.create(draft).apply()
+    apply_changes(operations.create(draft))
     assert (Draft.of(nth(computer)), nth(computer).problems) == (draft, ())
 
 
@@ -120,7 +122,7 @@ def test_what_the_form_saves_is_what_is_read(computer, draft, in_project):
 def test_every_template_makes_a_working_rule(computer, language):
     drafts = templates(language, computer.folder)
     for draft in drafts:
-        operations.create(draft).apply()
+        apply_changes(operations.create(draft))
     assert {rule.title for rule in rules_of(computer).values() if rule.active} == {
         draft.name for draft in drafts
     }
@@ -167,9 +169,9 @@ def test_an_outside_change_is_noticed_and_recoverable(computer, name, form):
     assert refused(lambda: update(computer, stale, overwrite=True, text=" ")) is RuleEmpty
     assert refused(lambda: operations.delete(stale, Workspace((computer.folder,)))) is RuleChanged
     change = operations.update(stale, replace(Draft.of(stale), text="mine"), Workspace(), overwrite=True)
-    change.apply()
+    apply_changes(change)
     assert [rule.text for rule in rules_of(computer).values()] == ["mine"]
-    change.inverse().apply()
+    apply_changes(invert(change))
     assert computer.read(name) == form.format("theirs")
 
 
@@ -227,7 +229,7 @@ def test_an_id_is_removed_wherever_it_stands(ids, left):
 def test_a_rule_of_several_lines_is_saved_beside_any_comment(computer, config):
     computer.save({CONFIG: config})
     update(computer, nth(computer), text="first\nsecond")
-    operations.create(Draft(text="third\nfourth")).apply()
+    apply_changes(operations.create(Draft(text="third\nfourth")))
     assert (nth(computer).text, nth(computer, -1).text) == ("first\nsecond", "third\nfourth")
     assert computer.read(CONFIG).count("# kept") == 1
 
@@ -243,8 +245,8 @@ def test_saving_over_an_outside_change_saves_the_trigger_too(computer):
 def test_a_new_rule_does_not_inherit_the_switch_of_a_deleted_one(computer):
     computer.save({".veai/rules/a.md": "old"})
     switch(computer, nth(computer), on=False)
-    operations.delete(nth(computer), Workspace((computer.folder,))).apply()
-    operations.create(Draft("a", "new", computer.folder)).apply()
+    apply_changes(operations.delete(nth(computer), Workspace((computer.folder,))))
+    apply_changes(operations.create(Draft("a", "new", computer.folder)))
     assert nth(computer).active
 
 
@@ -271,7 +273,7 @@ def test_fields_of_a_rule_may_be_capitalised(computer):
 
 def test_two_rules_under_one_dash_are_named_by_their_line(computer):
     computer.save({CONFIG: "rules:\n  - rule: one\n    rule: two\n"})
-    with pytest.raises(Problem, match=r"DOUBLED_KEY.*'line': 3"):
+    with pytest.raises(Problem, match=r"doubled_key.*'line': 3"):
         rules_of(computer)
 
 

@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 
 from support.agent import Agent
 from support.model import Step, lists, reads, writes
-from ustav.core.history.events import StepStarted
 
 DIRECTORIES = ["", "a/", "a/b/", "a/b/c/", "d/"]
 FILES = [f"{directory}{name}" for directory in DIRECTORIES for name in ("f.py", "g.md")]
@@ -74,7 +73,8 @@ async def play(computer, model, first_rules, turns):
             model.script.clear()
             before = len(model.received)
             await agent.start(*script, Step("end"))
-            judge(account, steps, model.received[before:], agent.events)
+            stored = [await agent.chat.recorder.request(asked.id) for asked in agent.receipt.requests]
+            judge(account, steps, model.received[before:], [request.rule_lines for request in stored])
     finally:
         await agent.close()
 
@@ -83,12 +83,11 @@ def sum_of(steps):
     return Step(calls=[call for step in steps for call in step.calls])
 
 
-def judge(account, steps, requests, events):
-    receipts = [event.receipt for event in events if isinstance(event, StepStarted)]
+def judge(account, steps, requests, receipts):
     for request, receipt in zip(requests, receipts, strict=True):
         held = re.findall(r"MARK\d+X", request.everything)
         assert len(held) == len(set(held)), "an instruction stands twice"
-        assert set(held) == {line.rule.text.strip() for line in receipt.values() if line.sent}
+        assert set(held) == {account.markers[line.rule.id.partition(":")[2]] for line in receipt if line.sent}
         assert set(held) <= set(account.markers.values()), "a rule that is off or outdated was sent"
     for step, request, following in zip(steps, requests, requests[1:], strict=False):
         for (kind, path), result in zip(step, following.results[-len(step) :], strict=True):

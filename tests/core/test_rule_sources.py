@@ -43,7 +43,7 @@ async def test_sources_come_in_order_each_in_its_own_block(agent, computer, mode
     assert all(f"<{n}>\n</{block}>" in request.system for n, block in enumerate(blocks, 1))
     (in_chat,) = await agent.turn(mode=Mode.CHAT)
     assert "<8>" in in_chat.system and "<9>" not in in_chat.system
-    assert isinstance(agent.receipt["project:KODA.md"].why, UnusedInMode)
+    assert isinstance((await agent.rule_lines())["project:KODA.md"].why, UnusedInMode)
 
 
 async def test_rule_text_cannot_leave_its_block(agent, computer):
@@ -147,7 +147,7 @@ async def test_links_cannot_send_private_files(agent, computer):
         link(computer / name, computer / target)
     requests = await agent.turn(*map(reads, ["AGENTS.md", ".kodarules", "CLAUDE.md"]))
     assert "SECRET" not in requests[-1].everything
-    assert [line.rule.state for line in agent.receipt.values()] == [State.INVALID] * 4
+    assert [line.sent for line in (await agent.rule_lines()).values()] == [False] * 4
 
 
 def test_each_bad_file_is_listed_with_its_reason_and_spoils_nothing(computer):

@@ -11,7 +11,7 @@ from ustav.core.tools.files.search_clues import Clues
 
 
 def passes(pattern, text):
-    return Clues(pattern).are_in(text, text.encode())
+    return Clues(pattern).are_in(text)
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ustav.core.changes.apply import apply_changes
 from ustav.core.notices.notice import Problem
 from ustav.core.notices.settings import (
     SettingsDoubledKey,
@@ -77,7 +78,7 @@ def test_a_broken_file_is_named_with_its_line_and_never_written(computer, text, 
 def test_saving_changes_the_one_value(computer, encoding, ending):
     computer.save({CONFIG: BY_HAND.replace("\n", ending).encode(encoding)})
     assert load_settings(computer.config).model.name == "Работа"
-    set_values(computer.config, {"language": "en"}).apply()
+    apply_changes(set_values(computer.config, {"language": "en"}))
     expected = BY_HAND.replace("language:   ru", "language:   en")
     assert computer.config.read_bytes() == expected.replace("\n", ending).encode(encoding)
 
@@ -85,16 +86,16 @@ def test_saving_changes_the_one_value(computer, encoding, ending):
 def test_changing_a_model_keeps_its_comments_and_unknown_keys(computer):
     computer.save({CONFIG: BY_HAND})
     changed = ModelSettings("Работа", "openai-compatible", "big", "http://127.0.0.1:2/v1")
-    save_model(computer.config, changed, replacing="Работа").apply()
+    apply_changes(save_model(computer.config, changed, replacing="Работа"))
     assert computer.read(CONFIG) == BY_HAND.replace("model: 4", "model: big").replace(":1/v1", ":2/v1")
 
 
 def test_added_models_get_names_of_their_own_and_become_the_default(computer):
     for path in ("a.gguf", "b.gguf"):
-        save_model(computer.config, ModelSettings("m", "builtin", path)).apply()
+        apply_changes(save_model(computer.config, ModelSettings("m", "builtin", path)))
     assert computer.settings["version"] == 1
     assert load_settings(computer.config).model == ModelSettings("m (2)", "builtin", "b.gguf")
-    remove_model(computer.config, "m (2)").apply()
+    apply_changes(remove_model(computer.config, "m (2)"))
     assert load_settings(computer.config).model == ModelSettings("m", "builtin", "a.gguf")
 
 
@@ -161,9 +162,9 @@ def test_a_mistyped_default_never_chooses_another_model(computer):
 
 def test_what_names_a_model_follows_its_renaming_and_removal(computer):
     _two_models(computer, defaultModel="local", subagents={"model": "Local", "maxConcurrent": 2})
-    save_model(computer.config, ModelSettings("Home", "ollama", "m"), "Local").apply()
+    apply_changes(save_model(computer.config, ModelSettings("Home", "ollama", "m"), "Local"))
     assert (computer.settings["defaultModel"], computer.settings["subagents"]["model"]) == ("Home", "Home")
-    remove_model(computer.config, "Home").apply()
+    apply_changes(remove_model(computer.config, "Home"))
     assert "defaultModel" not in computer.settings and computer.settings["subagents"] == {"maxConcurrent": 2}
 
 

@@ -7,6 +7,7 @@ import pytest
 from support.computer import link
 from support.model import answer, lists, reads, tool, writes
 from ustav.core.calls.approvals import Level
+from ustav.core.changes.apply import apply_changes
 from ustav.core.notices.files import DocumentDamaged
 from ustav.core.notices.notice import Problem
 from ustav.core.notices.rules import OffBySwitch, RuleBadHeader, RuleLinkOutside
@@ -145,7 +146,7 @@ async def test_a_long_skill_and_a_long_list_are_cut(agent, computer):
 
 
 def test_a_new_skill_keeps_what_was_typed(computer):
-    create_guide(False, None, " Отчёт / за МЕСЯЦ ", "yes: #1\n--- 'a'", "---\nText").apply()
+    apply_changes(create_guide(False, None, " Отчёт / за МЕСЯЦ ", "yes: #1\n--- 'a'", "---\nText"))
     (found,) = skills_of(computer)
     assert found.path == computer / "~/.agents/skills/отчёт-за-месяц/SKILL.md"
     assert (found.description, found.text.strip()) == ("yes: #1 --- 'a'", "---\nText")

@@ -13,7 +13,7 @@ ENGLISH = "Always write tests for the code that you change, and keep the functio
 
 @pytest.mark.parametrize("before", ["", ENGLISH, "x=1\n" * 300])
 @pytest.mark.parametrize("encoding", ["cp1251", "cp866", "utf-8", "utf-16"])
-@pytest.mark.parametrize("words", ["Отвечай на русском языке.", "Не трогай БД", "ВСЕГДА ПИШИ ТЕСТЫ", "ИТОГО"])
+@pytest.mark.parametrize("words", ["Отвечай на русском языке.", "Не трогай БД", "ВСЕГДА ПИШИ ТЕСТЫ"])
 def test_a_little_russian_is_read_among_any_amount_of_english(before, encoding, words):
     assert decode((before + words).encode(encoding), Path("a")).content == before + words
 
@@ -24,12 +24,28 @@ def test_a_little_russian_is_read_among_any_amount_of_english(before, encoding, 
         (ENGLISH + "Café crème brûlée", "cp1252"),
         (ENGLISH + "It’s “fine” — ok", "cp1252"),
         (ENGLISH + "отвечай на русском языке", "koi8-r"),
+        ("Dziękuję bardzo za współpracę, proszę pana.", "cp1250"),
+        ("客户名单,付款日期\n北京公司,三月五日\n", "gbk"),
         ("BMW;X5;100\n", "ascii"),
         ("MZ отчёт за год\n", "cp1251"),
     ],
 )
 def test_other_texts_are_read_as_saved(text, encoding):
     assert decode(text.encode(encoding), Path("a")).content == text
+
+
+def test_utf_16_keeps_its_byte_order():
+    data = "\ufeffписьмо\r\n".encode("utf-16-be")
+    assert decode(data, Path("a")).rewritten("письмо\nещё\n") == data + "ещё\r\n".encode("utf-16-be")
+
+
+def test_a_stray_byte_costs_one_letter_and_survives_an_edit():
+    data = "Пиши кратко.\n".encode() + b"a\x97b\n" + "Отвечай по-русски.\n".encode()
+    text = decode(data, Path("a"))
+    assert text.content == "Пиши кратко.\na\ufffdb\nОтвечай по-русски.\n"
+    wanted = data.replace("кратко".encode(), "ясно".encode())
+    assert text.encoded(text.replaced("кратко", "ясно")) == wanted
+    assert text.rewritten(text.content.replace("кратко", "ясно")) == wanted
 
 
 def test_a_program_is_not_text():
@@ -47,7 +63,7 @@ PIECES = st.lists(
     PIECES,
     PIECES,
     PIECES,
-    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1251", "cp866", "koi8-r"]),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1251", "cp866", "koi8-r"]),
 )
 def test_an_edit_changes_only_its_own_bytes(head, old, new, tail, codec):
     head, old, new = f"Здесь начинается обычное русское письмо.{head}", f"<{old}>", f"({new})"

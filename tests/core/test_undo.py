@@ -147,7 +147,7 @@ async def test_past_the_limit_the_question_says_that_there_is_no_undo(agent, com
     question = await agent.event(ApprovalAsked)
     agent.chat.approvals.answer(question.id, Decision(True))
     await ended
-    assert not question.subject.undoable and not (await agent.event(CallFinished)).record.result.shown.covered
+    assert not question.subject.undoable and (await agent.event(CallFinished)).record.unwatched
 
 
 async def test_a_command_that_makes_too_many_files_can_still_give_back_the_old_ones(

@@ -1,9 +1,11 @@
 import re
+import runpy
 from string import Formatter
 
 import polib
 
 from support.texts import PROJECT, marked_texts
+from ustav.core.checks.registry import KINDS
 from ustav.core.notices.models import DownloadNoSpace
 from ustav.core.notices.notice import _KINDS
 from ustav.wording.language import trn, use_language
@@ -32,7 +34,7 @@ def test_each_translation_is_russian_and_has_the_same_placeholders():
 
 def test_every_notice_has_the_values_that_its_sentences_need():
     for kind in _KINDS.values():
-        assert placeholders(kind.says) | placeholders(kind.advice) <= {*kind.fields, "detail"}, kind
+        assert placeholders("".join(kind.says) + kind.advice) <= {*kind.fields, "detail"}, kind
 
 
 def test_russian_plurals_and_sizes():
@@ -45,3 +47,10 @@ def test_russian_plurals_and_sizes():
     ]
     sentence = word(DownloadNoSpace(path="{x}", needed_bytes=2_740_000_000, free_bytes=5_000_000))
     assert sentence == "Для модели нужно 2,7 ГБ на диске, а в {x} свободно 5 МБ."
+
+
+def test_the_reference_of_checks_is_that_of_their_declarations():
+    """`uv run python docs/make_reference.py` brings it up to date."""
+    script = runpy.run_path(str(PROJECT / "docs/make_reference.py"))
+    page = script["PAGE"].read_text(encoding="utf-8")
+    assert script["with_reference"](page) == page and all(f"| `{key}` |" in page for key in KINDS)

@@ -37,6 +37,35 @@ def test_what_would_ask_is_denied_and_the_turn_goes_on(computer, model):
     assert (code, (computer / "a.txt").exists()) == (0, False) and "nobody to ask" in err
 
 
+def test_the_receipt_of_each_turn_is_written_also_when_one_fails(computer, model):
+    waiting = {"name": "Later", "rule": "For tables.", "filePattern": "*.csv"}
+    computer.configure(
+        model, rules=[{"name": "Mine", "rule": "No.", "checks": {"forbidText": ["TODO"]}}, waiting]
+    )
+    model.will(writes("письмо.txt"), writes("b.txt", "TODO"), answer(), answer(), refusal(400, "bad"))
+    code, _, _ = run(
+        computer, "ask", "--approve", "edits", "--receipt", computer / "~/r.json", "one", "two", "three"
+    )
+    first, second, failed = json.loads(computer.read("~/r.json"))
+    assert (code, first["changed"], first["notChanged"]) == (1, ["письмо.txt"], ["b.txt"])
+    assert [
+        [(c["rule"], c["check"], c["verdict"]) for c in turn["checks"]] for turn in (first, second, failed)
+    ] == [
+        [("Mine", "forbidText", "held")],
+        [("Mine", "forbidText", "idle")],
+        [],
+    ]
+    assert [[line["rule"] for line in first[key]] for key in ("rulesSent", "rulesNotSent")] == [
+        ["Mine"],
+        ["Later"],
+    ]
+
+
+def test_a_receipt_that_cannot_be_written_is_refused_before_any_work(computer, model):
+    code, _, err = run(computer, "ask", "--receipt", "no/such/r.json", "go")
+    assert (code, model.received) == (2, []) and "r.json" in err
+
+
 def test_a_failed_turn_exits_1_and_prints_no_half_answer(computer, model):
     model.will(Step("half", finish=None), refusal(400, "oops"))
     code, out, err = run(computer, "ask", "one", "never sent")

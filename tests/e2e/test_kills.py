@@ -15,9 +15,8 @@ from ustav.core.store.chats import list_chats
 KILLS = 100
 # Loaded once and forked for each run, so that the kills land in the turn and not in the imports.
 LAUNCHER = """
-import os, sys, chardet, httpcore, tree_sitter, tree_sitter_bash, ustav.cli.ask
+import os, sys, httpcore, tree_sitter, tree_sitter_bash, ustav.cli.ask
 from ustav.cli.commands import run_command
-chardet.detect("прогрев".encode("cp1251"))
 for line in sys.stdin:
     if not (child := os.fork()):
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)

@@ -8,8 +8,9 @@ from ustav.core.calls.approvals import Decision, Level
 from ustav.core.changes.snapshots import Snapshots
 from ustav.core.chat.chat import Chat
 from ustav.core.chat.setup import Services
-from ustav.core.history.entries import UserMessage
-from ustav.core.history.events import ApprovalAsked, StepStarted
+from ustav.core.history.entries import UserMessage, turn_start
+from ustav.core.history.events import ApprovalAsked
+from ustav.core.history.receipt import receipt_of
 from ustav.core.history.undo import Restoration, last_undoable_turn
 from ustav.core.mcp.servers import Servers
 from ustav.core.models.providers import Providers
@@ -92,8 +93,11 @@ class Agent:
 
     @property
     def receipt(self):
-        step = [event for event in self.events if isinstance(event, StepStarted)][-1]
-        return {line.rule.id: line for line in step.receipt.values()}
+        return receipt_of(self.chat.history, turn_start(self.chat.history))
+
+    async def rule_lines(self):
+        """Return the latest request's line for each rule, by the rule's ID."""
+        return {line.rule.id: line for line in await self.receipt.rule_lines(self.chat.recorder)}
 
     async def close(self):
         await self.chat.close()

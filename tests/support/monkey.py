@@ -169,7 +169,7 @@ class Monkey:
         if self._user.front is not self._user.window:
             self._user.front.reject()
         else:
-            self._user.shell.state.conversation.chat.stop()
+            self._user.shell.state.conversation.stop()
 
     async def _change_a_file(self):
         name = self._chance.choice(list(FILES))
@@ -187,7 +187,7 @@ class Monkey:
     async def _change_folders(self):
         if self._user.front is self._user.window:
             folder = self._computer.folder
-            await self._user.shell.state.session.open_folders(
+            await self._user.shell.state.folders.open(
                 self._chance.choice([[folder], [folder], [folder, self._other], [self._other], []])
             )
 

@@ -1,17 +1,14 @@
-"""The texts that the source marks for translation."""
+"""The texts that the source marks for translation, as Babel extracts them."""
 
-import ast
 from pathlib import Path
 
+from babel.messages.extract import extract_from_dir
+
 PROJECT = Path(__file__).parents[2]
+KEYWORDS = {"tr": None, "marked": None, "trn": (1, 2), "marked_plural": (1, 2)}
 
 
 def marked_texts():
-    """Each English text, mapped to its plural or to None."""
-    texts = {}
-    for path in sorted((PROJECT / "desktop").rglob("*.py")):
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            name = getattr(getattr(node, "func", None), "id", "")
-            if name in ("tr", "trn", "marked") and isinstance(node.args[0], ast.Constant):
-                texts[node.args[0].value] = node.args[1].value if name == "trn" else None
-    return texts
+    """Map each English text to its plural, or to None."""
+    messages = (message for _, _, message, *_ in extract_from_dir(PROJECT / "desktop", keywords=KEYWORDS))
+    return dict(message if isinstance(message, tuple) else (message, None) for message in messages)

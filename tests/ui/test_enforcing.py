@@ -174,4 +174,4 @@ async def test_a_rule_is_tried_side_by_side_with_no_edits(user, computer, model)
     await user.sees("Arr", await user.find("With the rule", QWidget))
     await user.sees("Hello", await user.find("Without it", QWidget))
     assert ["pirate" in request.everything for request in model.received] == [True, False, False]
-    assert computer.read("a.txt") == "old" and not user.shell.state.conversation.chat.history
+    assert computer.read("a.txt") == "old" and not user.shell.state.conversation.history

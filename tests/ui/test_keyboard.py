@@ -56,7 +56,7 @@ async def test_from_the_first_run_to_an_undone_change(user, computer, model, mon
     await user.launch()
     await use(user, "Попробовать на примере")
     await user.until(lambda: focused() == "Сообщение")
-    (folder,) = user.shell.state.session.workspace.folders
+    (folder,) = user.shell.state.folders.workspace.folders
     await press(user, Key.Key_F6)
     await use(user, "Добавить")
     await use(user, "Где и когда", Key.Key_Right)

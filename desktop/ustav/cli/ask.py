@@ -1,18 +1,22 @@
-"""`ustav ask`."""
+"""`ustav ask` runs a chat without the window."""
 
 import asyncio
+import dataclasses
 from collections.abc import Sequence
-
-from msgspec import Struct
+from dataclasses import dataclass
+from pathlib import Path
 
 from ustav.cli.console import FAILED, RULE_BROKEN, harmless, remark, report
+from ustav.cli.receipt import receipt_record, write_receipts
 from ustav.cli.rules import list_rules
 from ustav.core.calls.approvals import Level
+from ustav.core.changes.apply import apply_changes
 from ustav.core.changes.snapshots import Snapshots
 from ustav.core.chat.chat import Chat
 from ustav.core.chat.setup import Services, gather_toolbox
 from ustav.core.chat.slash_commands import Slash, Typed, slash_command
-from ustav.core.history.entries import UserMessage
+from ustav.core.checks.verdict import Outcome
+from ustav.core.history.entries import UserMessage, turn_start
 from ustav.core.history.events import (
     AnswerDropped,
     CallFinished,
@@ -23,6 +27,7 @@ from ustav.core.history.events import (
     TurnJudged,
     Warned,
 )
+from ustav.core.history.receipt import receipt_of
 from ustav.core.history.undo import Restoration, last_undoable_turn
 from ustav.core.mcp.servers import Servers
 from ustav.core.models.messages import Progress, TextDelta
@@ -54,7 +59,7 @@ from ustav.wording.listings import (
     subagents_listing,
     tools_listing,
 )
-from ustav.wording.rules import describe_broken
+from ustav.wording.rules import describe_failures
 
 _ASKING_THE_MODEL = (Slash.DESCRIBE, Slash.COMPRESS)
 
@@ -65,7 +70,6 @@ class _Printer:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._text: list[str] = []
-        self.broke_a_rule = False
 
     def __call__(self, event: Event) -> None:
         match event:
@@ -90,20 +94,23 @@ class _Printer:
                 for protected in event.record.protected:
                     remark(describe_protected(protected, self._workspace))
             case TurnJudged(entry=judged):
-                self.broke_a_rule |= bool(judged.broken and not judged.text)
-                for checked in judged.broken:
-                    remark(describe_broken(checked, bool(judged.text), self._workspace))
+                for _, text in describe_failures(judged, self._workspace):
+                    remark(text)
             case FilesRestored():
                 for change in event.entry.changes:
                     remark(tr("Undone: {what}", what=self._workspace.short(change.path)))
 
 
-class ScriptedChat(Struct, frozen=True):
+@dataclass
+class ScriptedChat:
     workspace: Workspace
     settings: Settings
     mode: Mode
     level: Level
     resume: bool
+    receipt_file: Path | None
+    _records: list[dict[str, object]] = dataclasses.field(default_factory=list)
+    _outcomes: set[Outcome] = dataclasses.field(default_factory=set)
 
     def run(self, messages: Sequence[str]) -> int:
         """The exit code. The first turn that fails ends the run."""
@@ -111,6 +118,8 @@ class ScriptedChat(Struct, frozen=True):
             model = self.settings.require_model()
             if model.provider != "builtin":
                 address_of(model)
+        if self.receipt_file:  # A file that cannot be written is found out before any work is done.
+            write_receipts(self.receipt_file, [])
         return asyncio.run(self._converse(messages))
 
     async def _converse(self, messages: Sequence[str]) -> int:
@@ -143,7 +152,7 @@ class ScriptedChat(Struct, frozen=True):
             await services.servers.close()
             await services.providers.close()
             await services.database.close()
-        return RULE_BROKEN if printer.broke_a_rule else 0
+        return RULE_BROKEN if Outcome.BROKEN in self._outcomes else 0
 
     async def _take(self, chat: Chat, text: str, servers: Servers) -> None:
         typed = slash_command(text)
@@ -156,8 +165,17 @@ class ScriptedChat(Struct, frozen=True):
             ended = await (
                 chat.compress(self.mode) if compresses else chat.send(UserMessage(text), self.mode)
             )
+            if not compresses:
+                await self._note_receipt(chat)
             if ended.problem:
                 raise Problem(ended.problem)
+
+    async def _note_receipt(self, chat: Chat) -> None:
+        receipt = receipt_of(chat.history, turn_start(chat.history))
+        self._outcomes.update(result.verdict.outcome for result in receipt.checks)
+        if self.receipt_file:
+            self._records.append(await receipt_record(receipt, chat.recorder, self.workspace))
+            write_receipts(self.receipt_file, self._records)
 
     async def _list(self, typed: Typed, chat: Chat, servers: Servers) -> None:
         workspace, settings = self.workspace, self.settings
@@ -167,7 +185,7 @@ class ScriptedChat(Struct, frozen=True):
                 return
             case Slash.TOOLS:
                 toolbox = await gather_toolbox(servers, workspace, settings, self.mode, _Printer(workspace))
-                text = tools_listing(toolbox.tools)
+                text = tools_listing(toolbox.offered)
             case Slash.SKILLS:
                 text = guides_listing(read_library(workspace, settings).skills, workspace) or tr(
                     "No skills yet."
@@ -177,7 +195,7 @@ class ScriptedChat(Struct, frozen=True):
                     chat.tasks.values(), read_library(workspace, settings).roles, workspace
                 )
             case Slash.MEMORY if fact := typed.fact:
-                memory_change(new=fact).apply()
+                apply_changes(memory_change(new=fact))
                 text = tr("The fact was saved.")
             case Slash.MEMORY:
                 text = memory_listing(chat.catalogue.snapshot(settings).all)

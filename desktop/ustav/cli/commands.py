@@ -37,6 +37,7 @@ def _parser() -> argparse.ArgumentParser:
     ask.add_argument(
         "--continue", dest="resume", action="store_true", help="go on with the folder's latest chat"
     )
+    ask.add_argument("--receipt", type=Path, metavar="FILE", help="write each turn's receipt there as JSON")
     ask.add_argument("messages", nargs="+", metavar="MESSAGE", help="each is one turn of the same chat")
     rules.add_argument("--json", action="store_true", help="print a JSON array")
     rules.add_argument("--check", action="store_true", help="exit 1 if any rule has a problem")
@@ -83,5 +84,6 @@ def _run(arguments: argparse.Namespace) -> int:
     from ustav.core.calls.approvals import Level
     from ustav.core.request.modes import Mode
 
-    chat = ScriptedChat(workspace, settings, Mode(arguments.mode), Level(arguments.approve), arguments.resume)
+    mode, level = Mode(arguments.mode), Level(arguments.approve)
+    chat = ScriptedChat(workspace, settings, mode, level, arguments.resume, arguments.receipt)
     return chat.run(arguments.messages)

@@ -48,25 +48,25 @@ class Shell(QObject):
 
     async def start(self, folders: Sequence[Path]) -> None:
         self.state = AppState(self, await asyncio.to_thread(load_state))
-        session = self.state.session
-        await session.fresh_settings()
+        state = self.state
+        await state.settings.fresh()
         self._speak(self._wanted_language())
-        apply_palette(self._app, session.settings.theme)
-        last_folders, last_chat = session.state.folders[:1], session.state.chat
+        apply_palette(self._app, state.settings.current.theme)
+        last_folders, last_chat = state.memory.window.folders[:1], state.memory.window.chat
         complaints: list[Notice] = []
-        session.intents.complain.connect(note := lambda why: complaints.append(why))
-        await session.open_folders(folders or [Path(folder) for folder in session.state.folders])
+        state.intents.complain.connect(note := lambda why: complaints.append(why))
+        await state.folders.open(folders or [Path(folder) for folder in state.memory.window.folders])
         self._open_window()
         # Under a style sheet, a widget is styled again each time that it or a parent gets a parent.
         self._apply_theme()
         self.window.restore_layout()
-        session.intents.complain.disconnect(note)
+        state.intents.complain.disconnect(note)
         for complaint in complaints:
-            session.intents.complain.emit(complaint)
-        if last_chat and last_folders == [str(folder) for folder in session.workspace.folders[:1]]:
+            state.intents.complain.emit(complaint)
+        if last_chat and last_folders == [str(folder) for folder in state.folders.workspace.folders[:1]]:
             await self.state.conversation.reopen(last_chat)
-        session.refresh()
-        session.settings_changed.connect(self._follow_settings)
+        state.rules.refresh()
+        state.settings.changed.connect(self._follow_settings)
         self._app.styleHints().colorSchemeChanged.connect(self._apply_theme)
         self.window.show()
 
@@ -85,7 +85,7 @@ class Shell(QObject):
         self.window.closed.connect(self.closed.set)
 
     def _wanted_language(self) -> str:
-        wanted = self.state.session.settings.language
+        wanted = self.state.settings.current.language
         if wanted != "system":
             return wanted
         known = (name[:2] for name in QLocale.system().uiLanguages() if name[:2] in ("ru", "en"))
@@ -99,7 +99,7 @@ class Shell(QObject):
         self._app.installTranslator(self._translator)
 
     def _apply_theme(self) -> None:
-        apply_theme(self._app, self.state.session.settings.theme)
+        apply_theme(self._app, self.state.settings.current.theme)
 
     def _follow_settings(self) -> None:
         self._apply_theme()

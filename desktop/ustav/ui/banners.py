@@ -20,27 +20,28 @@ class Banners(QWidget):
         for note in notes:
             note.setStyleSheet("Note { border-radius: 0; }")
         self.setLayout(column(*notes, spacing=1))
-        state.session.problems_changed.connect(self._show_lasting)
-        state.session.workspace_changed.connect(self._passing.hide)
+        state.settings.problem_changed.connect(self._show_lasting)
+        state.folders.problem_changed.connect(self._show_lasting)
+        state.folders.changed.connect(self._passing.hide)
         state.intents.announce.connect(self._announce)
         state.intents.complain.connect(self._complain)
         self._show_lasting()
 
     def _show_lasting(self) -> None:
-        session = self._state.session
+        state = self._state
         self._settings.hide()
         self._folder.hide()
-        if problem := session.settings_problem:
+        if problem := state.settings.problem:
             line = int(problem.values.get("line", 0))
             meanwhile = tr("Until it is mended, Ustav uses your last working settings and saves no new ones.")
             text = f"{word(problem)} {meanwhile}"
             cure = {tr("Open the file"): lambda: self._state.documents.open(config_path(), line)}
             self._settings.say(text, "danger", cure, problem.detail)
-        if problem := session.folder_problem:
+        if problem := state.folders.problem:
             self._folder.complain(problem, {tr("Open a folder…"): self._state.intents.choose_folder.emit})
 
     def _announce(self, text: str) -> None:
         self._passing.say(text, "warning")
 
     def _complain(self, problem: Notice) -> None:
-        self._passing.complain(problem, workspace=self._state.session.workspace)
+        self._passing.complain(problem, workspace=self._state.folders.workspace)

@@ -64,11 +64,11 @@ class MainWindow(QMainWindow):
         state.intents.run_command.connect(self._tabs.show_home)
         state.intents.attach.connect(self._tabs.show_home)
         state.conversation.restarted.connect(self._tabs.show_home)
-        state.conversation.restarted.connect(self._follow_session)
+        state.conversation.restarted.connect(self._follow_state)
         state.intents.open_history.connect(self._open_history)
-        state.session.workspace_changed.connect(self._follow_session)
-        state.session.settings_changed.connect(self._follow_session)
-        self._follow_session()
+        state.folders.changed.connect(self._follow_state)
+        state.settings.changed.connect(self._follow_state)
+        self._follow_state()
 
     def _place_docks(self) -> tuple[Panel, ...]:
         left, right = Qt.DockWidgetArea.LeftDockWidgetArea, Qt.DockWidgetArea.RightDockWidgetArea
@@ -94,11 +94,11 @@ class MainWindow(QMainWindow):
 
     def restore_layout(self) -> None:
         """After the theme is on: a maximised window keeps the separators as wide as they are now."""
-        self.restoreGeometry(self._state.session.state.geometry)
-        self.restoreState(self._state.session.state.docks)
+        self.restoreGeometry(self._state.memory.window.geometry)
+        self.restoreState(self._state.memory.window.docks)
 
     def remember_layout(self) -> None:
-        remembered = self._state.session.state
+        remembered = self._state.memory.window
         remembered.geometry = bytes(self.saveGeometry().data())
         remembered.docks = bytes(self.saveState().data())
 
@@ -131,7 +131,7 @@ class MainWindow(QMainWindow):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
-            self._state.conversation.chat.stop()
+            self._state.conversation.stop()
         else:
             super().keyPressEvent(event)
 
@@ -142,7 +142,7 @@ class MainWindow(QMainWindow):
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
         if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow():
-            self._state.session.recheck_everything()
+            self._state.rules.recheck_everything()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self._may_close and any(document.unsaved for document in self._state.documents.all.values()):
@@ -157,11 +157,11 @@ class MainWindow(QMainWindow):
         if self._may_close:
             self.close()
 
-    def _follow_session(self) -> None:
-        session = self._state.session
-        folders = session.workspace.folders
-        self.setWindowTitle(f"{session.workspace.title} — Ustav" if folders else "Ustav")
-        ready = folders and (session.settings.model or self._state.conversation.chat.history)
+    def _follow_state(self) -> None:
+        state = self._state
+        folders = state.folders.workspace.folders
+        self.setWindowTitle(f"{state.folders.workspace.title} — Ustav" if folders else "Ustav")
+        ready = folders and (state.settings.current.model or self._state.conversation.history)
         if not ready:
             self._show_welcome()
         elif self._home.currentWidget() is not self._chat or not self.isVisible():

@@ -24,7 +24,7 @@ class Toolbar(QToolBar):
     def __init__(self, state: AppState) -> None:
         super().__init__(movable=False)
         self.setObjectName("toolbar")
-        self._session, self._conversation = state.session, state.conversation
+        self._state, self._conversation = state, state.conversation
         self._folders = Picker(tr("Folders"), self._fill_menu)
         self._folders.setFont(font(bold=True))
         self._folders.setMaximumWidth(420)
@@ -47,11 +47,11 @@ class Toolbar(QToolBar):
         ):
             QShortcut(QKeySequence(keys), self, action)
         state.intents.choose_folder.connect(self._choose)
-        state.session.workspace_changed.connect(self._show_folders)
+        state.folders.changed.connect(self._show_folders)
         self._show_folders()
 
     def _show_folders(self) -> None:
-        names = self._session.workspace.title
+        names = self._state.folders.workspace.title
         self._folders.show_value(names or tr("No folder"), "folder-open")
         self._chats.setEnabled(bool(names))
         self._actions.setEnabled(bool(names))
@@ -59,13 +59,13 @@ class Toolbar(QToolBar):
     def _fill_actions(self, menu: Menu) -> None:
         for command in Slash:
             item = menu.add(
-                describe_slash(command), partial(self._session.intents.run_command.emit, Typed(command))
+                describe_slash(command), partial(self._state.intents.run_command.emit, Typed(command))
             )
             item.setText(f"{item.text()}\t{command}")
-            item.setEnabled(not (command in NEEDS_IDLE_CHAT and self._conversation.chat.busy))
+            item.setEnabled(not (command in NEEDS_IDLE_CHAT and self._conversation.busy))
 
     def _open_help(self) -> None:
-        menu, show = Menu(self._help), self._session.intents.open_help.emit
+        menu, show = Menu(self._help), self._state.intents.open_help.emit
         guide = menu.add(tr("User guide"), partial(show, "guide"), "book-open")
         guide.setText(f"{guide.text()}\tF1")
         menu.add(tr("Open the folder of logs"), partial(show, "logs"), "folder-open")
@@ -73,7 +73,7 @@ class Toolbar(QToolBar):
         menu.open_at(self._help)
 
     def _fill_menu(self, menu: Menu) -> None:
-        folders = self._session.workspace.folders
+        folders = self._state.folders.workspace.folders
         menu.add(tr("Open a folder…"), self._choose, "folder-open")
         if folders:
             menu.add(tr("Add another folder…"), self._add, "folder-plus")
@@ -82,7 +82,7 @@ class Toolbar(QToolBar):
             menu.add(
                 tr("Close “{name}”", name=folder_name(folder)), partial(self._open, *others), "x", str(folder)
             )
-        if recent := [Path(path) for path in self._session.state.recent if Path(path) not in folders]:
+        if recent := [Path(path) for path in self._state.memory.window.recent if Path(path) not in folders]:
             menu.addSeparator()
             for folder in recent:
                 menu.add(folder_name(folder), partial(self._open, folder), "history", str(folder))
@@ -91,7 +91,7 @@ class Toolbar(QToolBar):
         pick_path(self, tr("Open a folder"), self._open)
 
     def _add(self) -> None:
-        pick_path(self, tr("Open a folder"), partial(self._open, *self._session.workspace.folders))
+        pick_path(self, tr("Open a folder"), partial(self._open, *self._state.folders.workspace.folders))
 
     def _open(self, *folders: Path) -> None:
-        self._session.tasks.start(self._session.open_folders(folders))
+        self._state.tasks.start(self._state.folders.open(folders))

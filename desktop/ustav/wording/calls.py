@@ -5,69 +5,53 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ustav.core.calls.approvals import Level
+from ustav.core.changes.diff import FileDiff
 from ustav.core.chat.slash_commands import Slash
 from ustav.core.history.entries import Protected
 from ustav.core.history.events import Waiting, Warned
 from ustav.core.models.retries import Retrying
+from ustav.core.notices.checks import Breach
 from ustav.core.notices.models import ServerBusy, ServerDropped, ServerSilent
 from ustav.core.shell.risks import Risk
+from ustav.core.tools.effects import ExternalCall
 from ustav.core.tools.results import (
     CommandRun,
     Delegated,
-    ExternalCall,
-    FileChange,
-    FileRead,
-    FilesRead,
-    Found,
-    Listing,
-    PageRead,
+    Done,
+    Edited,
     Plan,
     Refusal,
-    Remembered,
-    ServerRun,
     Shown,
     SkillLoaded,
     TaskState,
     WebFound,
 )
 from ustav.core.workspace.folders import Workspace
-from ustav.wording.language import number, tr, trn
+from ustav.wording.language import tr, trn
 from ustav.wording.notices import word
 
 
 def describe_call(shown: Shown, workspace: Workspace) -> tuple[str, str]:
-    """The words, and the path or command that follows them."""
+    """Return the words, and the path or command that follows them."""
     match shown:
-        case FileRead():
-            return tr("Read"), workspace.short(shown.path)
-        case FilesRead():
-            return trn("Read {n} file", "Read {n} files", len(shown.files)), ""
-        case Found():
-            count = number(shown.count) + "+" * shown.more
-            by_name, by_text = tr("Files found by name: {count}"), tr("Lines found: {count}")
-            return (by_name if shown.what == "files" else by_text).format(count=count) + " ·", shown.pattern
+        case Done(summary=summary):
+            path = summary.values.get("path")
+            subject = workspace.short(Path(str(path))) if path else str(summary.values["subject"])
+            return word(summary, workspace), subject
+        case Edited(diffs=[diff]):
+            return describe_diff(diff, workspace)
+        case Edited():
+            return trn("{n} file changed", "{n} files changed", len(shown.diffs)), ""
         case CommandRun():
             words = {"exit": tr("Ran"), "timeout": tr("Timed out"), "stop": tr("Stopped")}[shown.ending]
             return tr("Failed") if shown.ending == "exit" and shown.exit_code else words, shown.command.line
-        case Listing():
-            return tr("Looked into"), workspace.short(shown.path)
-        case FileChange():
-            return tr("Created") if shown.created else tr("Changed"), workspace.short(shown.path)
         case Plan():
             return tr("Updated the plan"), ""
-        case PageRead():
-            return tr("Read the page"), shown.link.address
         case WebFound():
             on_web, in_docs = tr("Found on the web: {count}"), tr("Found in documentation: {count}")
             return (in_docs if shown.in_docs else on_web).format(count=len(shown.links)) + " ·", shown.query
-        case Remembered():
-            return tr("Remembered"), shown.fact
         case SkillLoaded():
             return tr("Took up the skill"), shown.name
-        case ServerRun():
-            return tr("Failed") if shown.failed else tr(
-                "Used"
-            ), f"{shown.external.party} · {shown.external.what}"
         case Delegated():
             started = shown.state == "waiting" and not shown.only_asked
             words = (
@@ -78,7 +62,16 @@ def describe_call(shown: Shown, workspace: Workspace) -> tuple[str, str]:
             return f"{words} ·", shown.description
         case Refusal():
             sentence = word(shown.why, workspace)
-            return f"{sentence} {tr('The file was not changed.')}" if shown.edit else sentence, ""
+            if isinstance(why := shown.why, Breach) and "{rule}" not in "".join(why.says):
+                sentence = tr("The rule “{name}” stopped this.", name=why.rule) + f" {sentence}"
+            return f"{sentence} " + tr("The file was not changed.") if shown.edit else sentence, ""
+
+
+def describe_diff(diff: FileDiff, workspace: Workspace) -> tuple[str, str]:
+    path = workspace.short(diff.path)
+    if diff.source:
+        return tr("Moved"), f"{workspace.short(diff.source)} → {path}"
+    return tr("Created") if diff.created else tr("Deleted") if diff.deleted else tr("Changed"), path
 
 
 def task_state(state: TaskState) -> str:
@@ -104,7 +97,7 @@ def describe_waiting(waiting: Waiting) -> str:
 
 
 def describe_warning(warning: Warned) -> str:
-    return f"{word(warning.problem)} {tr('The agent goes on without its tools.')}"
+    return f"{word(warning.problem)} " + tr("The agent goes on without its tools.")
 
 
 def describe_taken_back(paths: Iterable[Path], workspace: Workspace) -> str:
@@ -118,7 +111,7 @@ def describe_protected(protected: Protected, workspace: Workspace) -> str:
     )
     lost = tr("The command changed {path}, which the rule “{name}” protects. Ustav could not put it back.")
     return (put_back if protected.put_back else lost).format(
-        path=workspace.short(protected.change.path), name=protected.rule
+        path=workspace.short(protected.change.path), name=protected.rule.title
     )
 
 
@@ -133,26 +126,6 @@ def describe_risk(risk: Risk) -> str:
         Risk.CHANGES_GIT: tr("changes git's history"),
         Risk.RUNS_CODE: tr("runs a script"),
     }[risk]
-
-
-def tool_title(name: str) -> str:
-    return {
-        "list_directory": tr("Look into a folder"),
-        "read_file": tr("Read a file"),
-        "read_many_files": tr("Read several files"),
-        "glob": tr("Find files by name"),
-        "search_file_content": tr("Search in files"),
-        "replace": tr("Change a file's text"),
-        "write_file": tr("Create or overwrite a file"),
-        "run_shell_command": tr("Run a command"),
-        "web_fetch": tr("Read a web page"),
-        "google_web_search": tr("Search the web"),
-        "docs_search": tr("Search documentation"),
-        "save_memory": tr("Remember a fact"),
-        "activate_skill": tr("Take up a skill"),
-        "update_plan": tr("Keep a plan"),
-        "run_subagent": tr("Start a subagent"),
-    }[name]
 
 
 def describe_slash(command: Slash) -> str:

@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 
 from ustav.core.history.entries import Answer, CallRecord, Ended, Entry, Judged, Report, Restored, UserMessage
-from ustav.core.tools.results import CommandRun, Delegated, FileChange, Plan, WebFound
+from ustav.core.tools.results import CommandRun, Delegated, Edited, Plan, WebFound
 from ustav.core.workspace.folders import Workspace
-from ustav.wording.calls import describe_call, describe_protected
+from ustav.wording.calls import describe_call, describe_diff, describe_protected
 from ustav.wording.language import tr
 from ustav.wording.notices import word
-from ustav.wording.rules import describe_broken
+from ustav.wording.rules import describe_failures
 
 _SIGNS = {"added": "+", "removed": "-", "same": " ", "gap": "…"}
 
@@ -27,8 +27,11 @@ def _call(record: CallRecord, workspace: Workspace) -> list[str]:
     shown = record.result.shown
     blocks = [f"> {_plain(' '.join(describe_call(shown, workspace)))}"]
     blocks += (f"> {_plain(describe_protected(one, workspace))}" for one in record.protected)
-    if isinstance(shown, FileChange) and shown.lines:
-        blocks.append(_fenced("\n".join(_SIGNS[line.kind] + line.text for line in shown.lines), "diff"))
+    if isinstance(shown, Edited):
+        for diff in shown.diffs:
+            blocks += [f"> {_plain(' '.join(describe_diff(diff, workspace)))}"] * (len(shown.diffs) > 1)
+            lines = "\n".join(_SIGNS[line.kind] + line.text for line in diff.lines)
+            blocks += [_fenced(lines, "diff")] * bool(lines)
     elif isinstance(shown, CommandRun) and shown.output.strip():
         blocks.append(_fenced(shown.output))
     elif isinstance(shown, WebFound):
@@ -50,7 +53,7 @@ def as_markdown(title: str, history: Sequence[Entry], workspace: Workspace) -> s
             answering = True
         match entry:
             case UserMessage():
-                blocks += [f"## {tr('You')}", entry.text]
+                blocks += ["## " + tr("You"), entry.text]
                 answering = False
             case Answer():
                 blocks.append(entry.text.strip())
@@ -60,9 +63,7 @@ def as_markdown(title: str, history: Sequence[Entry], workspace: Workspace) -> s
                 shown = Delegated(entry.task_id, entry.description, entry.state)
                 blocks.append(f"> {_plain(' '.join(describe_call(shown, workspace)))}")
             case Judged():
-                blocks += (
-                    f"> {_plain(describe_broken(c, bool(entry.text), workspace))}" for c in entry.broken
-                )
+                blocks += (f"> {_plain(text)}" for _, text in describe_failures(entry, workspace))
             case Restored():
                 names = ", ".join(workspace.short(change.path) for change in entry.changes)
                 said = tr("Undone: {what}", what=names) if entry.undone else tr("Redone: {what}", what=names)

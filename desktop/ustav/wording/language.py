@@ -71,5 +71,5 @@ def size(count: int) -> str:
 def moment(timestamp: float) -> str:
     when = datetime.fromtimestamp(timestamp)
     if when.date() == date.today():
-        return tr("today, {time}", time=f"{when:%H:%M}")
+        return tr("today, {time}", time=when.strftime("%H:%M"))
     return f"{when:%d.%m.%Y, %H:%M}" if language() == "ru" else f"{when:%Y-%m-%d, %H:%M}"

@@ -5,12 +5,11 @@ from collections.abc import Iterable
 from ustav.core.chat.slash_commands import SPELLINGS, Slash
 from ustav.core.chat.subagents import Task
 from ustav.core.history.entries import Answer
-from ustav.core.request.modes import TOOLS
 from ustav.core.rules.rule import Block, Rule, Trigger
 from ustav.core.skills.library import Guide
 from ustav.core.tools.tool import Tool
 from ustav.core.workspace.folders import Workspace
-from ustav.wording.calls import describe_slash, task_state, tool_title
+from ustav.wording.calls import describe_slash, task_state
 from ustav.wording.language import tr
 from ustav.wording.notices import word
 
@@ -26,11 +25,7 @@ def help_listing() -> str:
 
 
 def tools_listing(tools: Iterable[Tool]) -> str:
-    own = {tool.name for tool in TOOLS}
-    lines = (
-        f"{tool.name:20} {tool_title(tool.name) if tool.name in own else tool.description.splitlines()[0]}"
-        for tool in tools
-    )
+    lines = (f"{tool.name:20} {tr(tool.title)}" for tool in tools)
     return "\n".join(lines) or tr("There are no tools in this mode.")
 
 
@@ -50,7 +45,7 @@ def subagents_listing(tasks: Iterable[Task], roles: Iterable[Guide], workspace: 
         blocks.append(f"{task.id} · {task.description} · {task_state(task.state)}\n{result}".strip())
     listed = guides_listing(roles, workspace)
     blocks = blocks or [tr("No subagent has run in this chat.")]
-    return "\n\n".join(blocks + [f"{tr('Roles')}:\n{listed}"] * bool(listed))
+    return "\n\n".join(blocks + [tr("Roles") + f":\n{listed}"] * bool(listed))
 
 
 def memory_listing(rules: Iterable[Rule]) -> str:

@@ -1,11 +1,11 @@
-"""A plain sentence for each notice of the core: the cause, and the cure where there is one."""
+"""A notice of the core is put into the user's language."""
 
 from pathlib import Path
 
 from ustav.core.notices.files import FolderGone
 from ustav.core.notices.notice import Notice
 from ustav.core.workspace.folders import Workspace
-from ustav.wording.language import size, tr
+from ustav.wording.language import size, tr, trn
 
 
 def word(notice: Notice, workspace: Workspace | None = None) -> str:
@@ -16,4 +16,6 @@ def word(notice: Notice, workspace: Workspace | None = None) -> str:
     path = Path(str(values.get("path", "")))  # It may be a web address.
     if workspace and path.is_absolute() and not isinstance(notice, FolderGone):
         values["path"] = workspace.short(path)
+    if isinstance(notice.says, tuple):
+        return trn(*notice.says, int(notice.values["n"]), **{k: v for k, v in values.items() if k != "n"})
     return tr(notice.says, **values)

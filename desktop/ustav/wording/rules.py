@@ -1,16 +1,25 @@
 """How rules are named and described."""
 
-from ustav.core.history.entries import Checked
+from collections.abc import Mapping, Sequence
+from itertools import chain
+
+from ustav.core.checks.check import Checks
+from ustav.core.checks.parameters import parameters_of
+from ustav.core.checks.registry import KINDS
+from ustav.core.checks.verdict import Outcome
+from ustav.core.history.entries import CheckResult, Judged
 from ustav.core.notices.notice import Notice
-from ustav.core.rules.checks import Checks, Values
-from ustav.core.rules.rule import Kind, Rule, State, Trigger
+from ustav.core.rules.rule import Rule, RuleRef, State, Trigger
+from ustav.core.rules.sources.table import KODARULES
 from ustav.core.workspace.folders import Workspace
-from ustav.wording.language import LANGUAGES, tr, trn
+from ustav.wording.language import tr, trn
 from ustav.wording.notices import word
 
+MAX_NAMED = 5
 
-def rule_title(rule: Rule) -> str:
-    return tr("Project rules") if rule.kind is Kind.KODARULES else rule.title
+
+def rule_title(rule: Rule | RuleRef) -> str:
+    return tr("Project rules") if rule.id == f"project:{KODARULES}" else rule.title
 
 
 def state_word(state: State) -> str:
@@ -43,40 +52,52 @@ def word_finding(finding: Notice, workspace: Workspace) -> str:
     return sentence if named else tr("Line {line}: {sentence}", line=line, sentence=sentence)
 
 
-def check_title(name: str) -> str:
-    return {
-        "protect": tr("Never change these files"),
-        "askBefore": tr("Ask before changing these files"),
-        "forbidCommand": tr("Never run these commands"),
-        "answerLanguage": tr("Answer in this language"),
-        "forbidText": tr("Never add this text"),
-        "forbidRegex": tr("Never add a match of an expression"),
-        "changeTogether": tr("Also change one of these files"),
-        "runAfterEdit": tr("Check changes with this command"),
-    }[name]
+def describe_check(key: str, values: Mapping[str, Sequence[str]]) -> str:
+    """Return a check's line, for the rules panel and for the receipt."""
+    if not (kind := KINDS.get(key)):
+        return key
+    names = {value: name for one in parameters_of(kind) for value, name in one.input.choices}
+    shown = ", ".join(tr(names[value]) if value in names else value for value in chain(*values.values()))
+    return f"{tr(kind.title)}: {shown}" if shown else tr(kind.title)
 
 
-def describe_check(name: str, values: Values) -> str:
-    shown = ", ".join(LANGUAGES[value] if name == "answerLanguage" else value for value in values)
-    return f"{check_title(name)}: {shown}" if shown else check_title(name)
+def describe_checks(checks: Checks) -> list[str]:
+    return [describe_check(check.key, check.values) for check in checks]
 
 
-def describe_checks(checks: Checks | None) -> list[str]:
-    return [describe_check(name, values) for name, values in (checks.named if checks else {}).items()]
+def describe_verdict(result: CheckResult, workspace: Workspace) -> str:
+    verdict = result.verdict
+    sentences = [word(verdict.why, workspace)] if verdict.why else []
+    # The reason names the file, if there is only one.
+    if len(verdict.files) > 1 or (verdict.files and verdict.outcome is Outcome.BROKEN):
+        names = ", ".join(map(workspace.short, verdict.files[:MAX_NAMED])) + "…" * (
+            len(verdict.files) > MAX_NAMED
+        )
+        sentences.append(
+            trn(
+                "{n} file was not examined: {names}",
+                "{n} files were not examined: {names}",
+                len(verdict.files),
+                names=names,
+            )
+        )
+    if verdict.outcome is Outcome.IDLE:
+        return tr("There was nothing to check.")
+    if verdict.outcome is Outcome.HELD:
+        stopped = trn("Held: {n} attempt was stopped.", "Held: {n} attempts were stopped.", result.stopped)
+        return stopped if result.stopped else tr("Held.")
+    return " ".join(sentences)
 
 
-def describe_outcome(checked: Checked, workspace: Workspace) -> str:
-    if checked.broken:
-        return word(checked.broken, workspace)
-    if checked.stopped:
-        return trn("Held: {n} attempt was stopped.", "Held: {n} attempts were stopped.", checked.stopped)
-    return tr("No file that it is about was changed.") if checked.idle else tr("Held.")
-
-
-def describe_broken(checked: Checked, sent_back: bool, workspace: Workspace) -> str:
-    head = (
-        tr("The agent was sent back by the rule “{name}”.")
-        if sent_back
-        else tr("The rule “{name}” is broken.")
+def describe_failures(judged: Judged, workspace: Workspace) -> list[tuple[Outcome, str]]:
+    """Return a sentence for each broken check and, once the turn has ended, for each unchecked one."""
+    sent_back, ended = tr("The agent was sent back by the rule “{name}”."), tr("The rule “{name}” is broken.")
+    heads = {Outcome.BROKEN: sent_back if judged.text else ended}
+    if not judged.text:
+        heads[Outcome.UNCHECKED] = tr("The rule “{name}” could not be checked.")
+    lines = (
+        (outcome, f"{head.format(name=result.rule.title)} {describe_verdict(result, workspace)}")
+        for outcome, head in heads.items()
+        for result in judged.with_outcome(outcome)
     )
-    return f"{head.format(name=checked.rule)} {describe_outcome(checked, workspace)}"
+    return list(dict.fromkeys(lines))

@@ -24,9 +24,9 @@ from ustav.core.notices.calls import (
     EditDenied,
     EditNobodyToAsk,
 )
-from ustav.core.notices.notice import Problem
-from ustav.core.tools.results import Command, ExternalCall, FileChange
-from ustav.core.tools.tool import Preview
+from ustav.core.notices.notice import Notice, Problem
+from ustav.core.tools.effects import Command, Effect, ExternalCall
+from ustav.core.tools.results import Edited
 
 
 class Level(StrEnum):
@@ -39,6 +39,15 @@ class Decision(Struct, frozen=True):
     allowed: bool
     for_this_chat: bool = False
     comment: str = ""
+
+
+def _refusals(subject: Subject) -> tuple[Notice, Notice]:
+    """Return what is said if there is nobody to ask, and if the user declines."""
+    if isinstance(subject, Edited):
+        return EditNobodyToAsk(path=subject.diffs[0].path), EditDenied(path=subject.diffs[0].path)
+    if isinstance(subject, ExternalCallQuestion):
+        return CallNobodyToAsk(), CallDenied()
+    return CommandNobodyToAsk(), CommandDenied()
 
 
 class Approvals:
@@ -60,43 +69,39 @@ class Approvals:
     def waiting(self) -> bool:
         return bool(self._waiting)
 
-    def must_ask(self, need: Need, preview: Preview) -> bool:
+    def must_ask(self, need: Need, effect: Effect) -> bool:
         if need is Need.EDITS:
             return self.level is Level.NONE and not self.edits_allowed_in_chat
-        if isinstance(preview, Command) and (preview.line, preview.directory) in self._commands_allowed:
+        if isinstance(effect, Command) and (effect.line, effect.directory) in self._commands_allowed:
             return False
-        if isinstance(preview, ExternalCall) and preview.allowance in self._external_allowed:
+        if isinstance(effect, ExternalCall) and effect.allowance in self._external_allowed:
             return False
         return need is Need.ALWAYS_ASKS or (need is Need.ALL and self.level is not Level.ALL)
 
     async def require(self, subject: Subject, always: bool, rule: str = "") -> None:
-        edit = {"path": subject.path} if isinstance(subject, FileChange) else {}
-        nobody, denied = {
-            FileChange: (EditNobodyToAsk, EditDenied),
-            ExternalCallQuestion: (CallNobodyToAsk, CallDenied),
-        }.get(type(subject), (CommandNobodyToAsk, CommandDenied))
+        nobody, denied = _refusals(subject)
         if not self._attended:
-            raise Problem(nobody(**edit))
+            raise Problem(nobody)
         question = next(self._ids)
         self._waiting[question] = subject, asyncio.get_running_loop().create_future()
         try:
             self._emit(ApprovalAsked(question, subject, always, rule))
-            verdict = await self._waiting[question][1]
+            decision = await self._waiting[question][1]
         finally:
             del self._waiting[question]
             self._emit(ApprovalClosed(question))
-        if not verdict.allowed:
-            raise Problem(denied(**edit, detail=verdict.comment))
+        if not decision.allowed:
+            raise Problem(denied.but(detail=decision.comment))
 
-    def answer(self, question: int, verdict: Decision) -> None:
+    def answer(self, question: int, decision: Decision) -> None:
         """A late or second answer does nothing."""
         if question not in self._waiting or self._waiting[question][1].done():
             return
         subject, waiting = self._waiting[question]
-        if verdict.allowed and verdict.for_this_chat:
+        if decision.allowed and decision.for_this_chat:
             if isinstance(subject, CommandQuestion):
                 self._commands_allowed.add((subject.command.line, subject.command.directory))
             elif isinstance(subject, ExternalCallQuestion):
                 self._external_allowed.add(subject.external.allowance)
-            self.edits_allowed_in_chat |= isinstance(subject, FileChange)
-        waiting.set_result(verdict)
+            self.edits_allowed_in_chat |= isinstance(subject, Edited)
+        waiting.set_result(decision)

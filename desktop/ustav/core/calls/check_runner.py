@@ -1,160 +1,77 @@
-"""The checks that are judged when the model wants to end its turn."""
+"""The runner calls the checks. It, and not a check, turns an error or a limit into `unchecked`."""
 
-import asyncio
-import json
-import secrets
-from collections.abc import Awaitable, Callable, Sequence
-from contextlib import suppress
-from pathlib import Path
+import logging
+from collections.abc import Callable
+from typing import TypeVar
 
-from ustav.core.calls.guarded_files import Enforcer, require_nothing_added, times_stopped
-from ustav.core.changes.copies import Changed, Copies
-from ustav.core.history.entries import Answer, CallRecord, Checked, Entry, Judged, turn_entries, turn_start
-from ustav.core.history.undo import turn_changes
-from ustav.core.models.messages import ToolCall
-from ustav.core.notices.checks import (
-    BrokeCommand,
-    BrokeLanguage,
-    BrokeNotRun,
-    BrokeProtection,
-    BrokeText,
-    BrokeTogether,
-    CheckRanAway,
-)
+from msgspec.structs import replace as amended
+
+from ustav.core.calls.changed_files import ChangedFiles
+from ustav.core.calls.guarded_files import Enforced
+from ustav.core.checks.check import Check
+from ustav.core.checks.subjects import ChangedFile, CommandLine
+from ustav.core.checks.verdict import IDLE, Outcome, Verdict, unchecked
+from ustav.core.notices.chat import InternalError
+from ustav.core.notices.checks import Breach
 from ustav.core.notices.notice import Notice, Problem
-from ustav.core.rules.catalogue import RuleSet, covers
-from ustav.core.rules.checks import NAMES, Checks, Values
-from ustav.core.rules.language import LANGUAGE_NAMES, is_written_in
-from ustav.core.rules.rule import Rule, RuleKey
-from ustav.core.shell.command_lists import SHELL_TOOL
-from ustav.core.tools.results import CommandRun, FileChange, Refusal, ServerRun
-from ustav.core.tools.tool import Write
-from ustav.core.workspace.text import decode
+from ustav.core.rules.rule import Rule
+from ustav.core.shell.parser import Dialect
+from ustav.core.tools.effects import Command
+from ustav.core.tools.results import ToolResult
 
-MAX_RETURNS = 2
-MAX_FILES_READ = 500
-_OF_TEXT = ("forbidText", "forbidRegex")
-_ADVICE = {
-    BrokeLanguage: "Your answer must be in {language}. Write all of it again in that language.",
-    BrokeTogether: "You changed {path}, so a file matching {patterns} must change too. Do that now.",
-    BrokeCommand: "`{command}` must succeed after your changes. Mend the cause:",
-    BrokeText: "Your command added {text!r} to {path}. Remove it.",
-}
+Examined = TypeVar("Examined")
 
 
-class Judge:
-    """Of one turn. `run` takes a rule's command through the pipeline, which records its result."""
+class RefusedByCheck(Problem):
+    def __init__(self, rule: Rule, check: Check, why: Notice) -> None:
+        super().__init__(why)
+        self.rule, self.check = rule, check
 
-    def __init__(
-        self,
-        history: list[Entry],
-        rules: RuleSet,
-        copies: Copies,
-        run: Callable[[ToolCall, Rule], Awaitable[None]],
-    ) -> None:
-        self._history, self._rules, self._copies, self._run = history, rules, copies, run
-        self._returns = 0
-        # The model can do nothing about these, and the user is not asked twice.
-        self._not_run: dict[RuleKey, Notice] = {}
+    def told(self, result: ToolResult) -> ToolResult:
+        """Add what the model has to know of the rule to its refusal."""
+        name = "" if "{rule}" in self.notice.advice else f' This is the user\'s rule "{self.rule.title}".'
+        says = " ".join(self.rule.text.split())[:300]
+        return amended(result, text=f"{result.text}{name} Do not work around this. The rule says: {says}")
 
-    async def judge(self) -> Judged:
-        changes, checked, advice = await asyncio.to_thread(self._changes), [], []
-        for rule, checks in self._rules.enforced:
-            scope = await asyncio.to_thread(self._within, rule, changes)
-            for name, values in checks.named.items():
-                if name == "runAfterEdit":
-                    broken = self._not_run.get(rule.key) or await self._command(rule, values[0], scope)
-                    idle = not self._folders(rule, scope)
-                else:
-                    broken = await asyncio.to_thread(self._check, rule, name, values, scope, changes)
-                    idle = name in ("changeTogether", *_OF_TEXT) and not scope
-                checked.append((rule.title, name, broken, idle))
-                if broken and type(broken) in _ADVICE:
-                    advice.append(self._advice(rule, broken))
-        stopped = times_stopped(self._records())
-        verdicts = tuple(Checked(*one, stopped[one[:2]]) for one in checked)
-        self._returns += bool(advice)
-        return Judged(verdicts, "\n\n".join(advice) if self._returns <= MAX_RETURNS else "")
 
-    def _entries(self) -> list[Entry]:
-        return turn_entries(self._history, turn_start(self._history))
+def verdict_of(rule: Rule, method: Callable[[Examined], Verdict], subject: Examined) -> Verdict:
+    try:
+        verdict = method(subject)
+    except Problem as problem:
+        verdict = unchecked(problem.notice)
+    except Exception as error:  # A fault in one check must neither pass for success nor end the turn.
+        logging.getLogger(__name__).error("A check failed", exc_info=error)
+        verdict = unchecked(InternalError(detail=f"{type(error).__name__}: {error}"))
+    if isinstance(subject, ChangedFile):
+        if subject.left_out and verdict.outcome is Outcome.HELD:
+            verdict = unchecked(subject.left_out[0])
+        if verdict.outcome is Outcome.UNCHECKED:
+            verdict = amended(verdict, files=(subject.path,))
+    return (
+        amended(verdict, why=verdict.why.but(rule=rule.title)) if isinstance(verdict.why, Breach) else verdict
+    )
 
-    def _records(self) -> list[CallRecord]:
-        return [entry for entry in self._entries() if isinstance(entry, CallRecord)]
 
-    def _changes(self) -> list[Changed]:
-        """The model's. What running its tests leaves behind is no change to them."""
-        turn = self._history[turn_start(self._history) :]
-        changes = turn_changes([e for e in turn if not (isinstance(e, CallRecord) and e.for_rule)], 0)
-        return [c.made for c in changes if not c.made.is_directory and "__pycache__" not in c.path.parts]
+def command_verdict(rule: Rule, check: Check, command: Command, dialect: Dialect) -> Verdict:
+    # A command that starts in another folder may still go into the rule's.
+    there = not rule.folder or rule.governs(command.directory) or rule.folder.name in command.line
+    return verdict_of(rule, check.check_command, CommandLine(command.line, dialect)) if there else IDLE
 
-    def _within(self, rule: Rule, changes: Sequence[Changed]) -> list[Changed]:
-        return [change for change in changes if covers(rule, change.path, self._rules.reach)]
 
-    def _check(
-        self, rule: Rule, name: str, values: Values, scope: Sequence[Changed], changes: Sequence[Changed]
-    ) -> Notice | None:
-        """Why it is broken."""
-        if name == "answerLanguage":
-            texts = (e.text for e in reversed(self._entries()) if isinstance(e, Answer) and e.text.strip())
-            if not is_written_in(values[0], next(texts, "")):
-                return BrokeLanguage(language=values[0])
-        elif name == "changeTogether" and scope:
-            # Deleting a test goes with deleting its code, and with nothing else.
-            deletes, enforcer = any(not change.after for change in scope), Enforcer(self._rules)
-            if not any((c.after or deletes) and enforcer.names(rule, values, c.path) for c in changes):
-                return BrokeTogether(path=scope[0].path, patterns=", ".join(values))
-        elif name == "protect":
-            for one in (one for record in self._records() for one in record.protected):
-                if one.rule == rule.title and not one.put_back:
-                    return BrokeProtection(path=one.change.path)
-        elif name in _OF_TEXT:
-            return self._added_by_commands(rule, Checks(**{NAMES[name]: values}), scope)
-        return None
+def check_edit(enforced: Enforced, files: ChangedFiles, writes: bool) -> None:
+    """Refuse an edit that breaks a check or, if it `writes` new bytes, that cannot be checked."""
+    refusing = (Outcome.BROKEN, Outcome.UNCHECKED) if writes else (Outcome.BROKEN,)
+    for rule, check in enforced:
+        for file in files.of_rule(rule, check.scoped):
+            verdict = verdict_of(rule, check.check_file, file)
+            if verdict.why and verdict.outcome in refusing:
+                raise RefusedByCheck(rule, check, verdict.why)
 
-    def _added_by_commands(self, rule: Rule, checks: Checks, scope: Sequence[Changed]) -> Notice | None:
-        commands = (record for record in self._records() if not isinstance(record.result.shown, FileChange))
-        written = {change.path for record in commands for change in record.changes}
-        moved = {change.before.content for change in scope if change.before}
-        new = [c for c in scope if c.path in written and c.after and c.after.content not in moved]
-        for change in new[:MAX_FILES_READ]:
-            with suppress(Problem):  # It is no text.
-                data = (self._copies.read(version, change.path) for version in (change.before, change.after))
-                old, now = (decode(one, change.path).content if one else "" for one in data)
-                try:
-                    require_nothing_added(rule, checks, Write(change.path, change.path, old, now))
-                except Problem as found:
-                    ran_away = isinstance(found.notice, CheckRanAway)
-                    return (
-                        found.notice
-                        if ran_away
-                        else BrokeText(path=change.path, text=str(found.notice.values["text"]))
-                    )
-        return None
 
-    def _folders(self, rule: Rule, scope: Sequence[Changed]) -> list[Path]:
-        """Where the rule's command is due. In a folder too large to compare, any command may have edited."""
-        folders = [rule.folder or self._rules.reach.folder_of(change.path) for change in scope]
-        runs = (record.result.shown for record in self._records() if not record.for_rule)
-        if any(isinstance(run, CommandRun | ServerRun) and not run.covered for run in runs):
-            folders.append(rule.folder or self._rules.workspace.folders[0])
-        return list(filter(None, dict.fromkeys(folders)))
-
-    async def _command(self, rule: Rule, line: str, scope: Sequence[Changed]) -> Notice | None:
-        for folder in self._folders(rule, scope):
-            arguments = json.dumps({"command": line, "description": "", "directory": str(folder)})
-            await self._run(ToolCall(secrets.token_hex(6), SHELL_TOOL, arguments), rule)
-            result = self._records()[-1].result
-            if isinstance(shown := result.shown, Refusal):
-                self._not_run[rule.key] = BrokeNotRun(command=line)
-                return self._not_run[rule.key]
-            if isinstance(shown, CommandRun) and (shown.exit_code or shown.ending != "exit"):
-                return BrokeCommand(command=line, detail=result.text)
-        return None
-
-    def _advice(self, rule: Rule, broken: Notice) -> str:
-        values = dict(broken.values)
-        values["language"] = LANGUAGE_NAMES.get(str(values.get("language")), "")
-        values["path"] = self._rules.workspace.for_model(Path(str(values.get("path"))))
-        sentence = _ADVICE[type(broken)].format(**values)
-        return f'[Ustav: the user\'s rule "{rule.title}" is not met. {sentence}]\n{broken.detail}'.strip()
+def check_command(enforced: Enforced, command: Command, dialect: Dialect) -> bool:
+    """Refuse a command that breaks a check. Return whether one could not tell, so that the user is asked."""
+    verdicts = [(rule, check, command_verdict(rule, check, command, dialect)) for rule, check in enforced]
+    for rule, check, verdict in verdicts:
+        if verdict.why and verdict.outcome is Outcome.BROKEN:
+            raise RefusedByCheck(rule, check, verdict.why)
+    return any(verdict.outcome is Outcome.UNCHECKED for _, _, verdict in verdicts)

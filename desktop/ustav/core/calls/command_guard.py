@@ -1,26 +1,21 @@
-"""Runs what changes files so that it can be undone. All of this belongs on a worker thread."""
+"""A command's changes are found by comparing the folders, and those to guarded files are taken back."""
 
-import os
 import re
+import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import replace
-from itertools import takewhile
 from pathlib import Path
 
 from msgspec.structs import replace as amended
 
-from ustav.core.calls.guarded_files import Enforcer
-from ustav.core.calls.policy import IGNORE_FILES, command_scope
-from ustav.core.changes.copies import Changed, Copies
+from ustav.core.calls.guarded_files import IGNORE_FILES, GuardedFiles
+from ustav.core.changes.change import Change
+from ustav.core.changes.copies import Copies
 from ustav.core.changes.restore import restore
 from ustav.core.changes.snapshots import Snapshot, Snapshots
 from ustav.core.history.entries import CallRecord, Protected
-from ustav.core.history.undo import difference
 from ustav.core.notices.notice import Problem
-from ustav.core.notices.undo import UndoCopyGone
-from ustav.core.tools.results import CommandRun, FileChange, ServerRun
-from ustav.core.tools.tool import ToolContext
+from ustav.core.tools.results import CommandRun
 from ustav.core.workspace.folders import Workspace, is_directory
 
 CLOCK_SLACK_NANOSECONDS = 20_000_000
@@ -28,29 +23,19 @@ CLOCK_SLACK_NANOSECONDS = 20_000_000
 _MOVES = re.compile(r"\b(mv|move|ren|rename|mi|rni)\b", re.IGNORECASE)
 
 
-def tracked_edit(act: Callable[[], CallRecord], path: Path, copies: Copies) -> CallRecord:
-    missing = list(takewhile(lambda parent: not os.path.lexists(parent), path.parents))
-    before = copies.keep(path)
-    record = act()
-    after = copies.keep(path, "spare")
-    made = (Changed(directory, None, copies.keep(directory)) for directory in missing)
-    return amended(record, changes=(*made, Changed(path, before, after)))
-
-
-def tracked_command(
-    act: Callable[[], CallRecord], context: ToolContext, snapshots: Snapshots, enforcer: Enforcer
-) -> tuple[CallRecord, list[Changed]]:
-    """Also returns the changes to files that always ask, which have been taken back."""
-    scope = command_scope(context, enforcer)
-    before = snapshots.take(scope, context.stop)
+def run_guarded(
+    act: Callable[[], CallRecord], guarded: GuardedFiles, snapshots: Snapshots, stop: threading.Event
+) -> tuple[CallRecord, list[Change]]:
+    """Also return the changes to files that always ask, which have been taken back."""
+    scope = guarded.scope()
+    before = snapshots.take(scope, stop)
     repositories = {
         p.parents[1] for p in scope.guarded_paths if p.name == "exclude" and is_directory(p.parents[1])
     }
-    context.show_output("")
     record = act()
-    changes, whole = snapshots.changes_since(before, scope, context.stop)
+    changes, whole = snapshots.changes_since(before, scope, stop)
 
-    def is_guarded(change: Changed) -> bool:
+    def is_guarded(change: Change) -> bool:
         if str(change.path) not in before.survey.guarded and not scope.is_guarded(change.path):
             return False
         # An ignore file that comes or goes with its directory, as in a clone, alters nothing else.
@@ -62,9 +47,13 @@ def tracked_command(
             return existed and is_directory(parent)
         return True
 
-    protecting = {c.path: rule for c in changes if (rule := enforcer.protecting(c.path, True))}
+    protecting = {
+        c.path: by for c in changes if (by := guarded.guarding(c.path, asks=False, by_command=True))
+    }
     asking = {
-        c.path for c in changes if is_guarded(c) or (not c.is_directory and enforcer.asking(c.path, True))
+        c.path
+        for c in changes
+        if is_guarded(c) or (not c.is_directory and guarded.rule_that_asks(c.path, True))
     }
     sources = _sources(changes)
     moves = isinstance(run := record.result.shown, CommandRun) and _MOVES.search(run.command.line)
@@ -80,23 +69,26 @@ def tracked_command(
     )
     undone = _take_back(changes, by_protect | by_asking, snapshots.copies)
     paths = {change.path for change in undone}
+    # A file that asks and stayed changed has got past its check too.
+    stayed = (path for path in asking - paths if path not in protecting)
+    protecting |= {path: by for path in stayed if (by := guarded.guarding(path, asks=True, by_command=True))}
     protected = tuple(
-        Protected(protecting[change.path].title, change, change.path in paths)
+        Protected(by[0].ref, by[1].key, change, change.path in paths)
         for change in changes
-        if change.path in protecting and not change.is_directory
+        if (by := protecting.get(change.path)) and not change.is_directory
     )
     holding_protected = {parent for path in by_protect for parent in (path, *path.parents)}
     taken_back = [change for change in undone if change.path not in holding_protected]
     if not asking.intersection(change.path for change in taken_back):
         taken_back = []
     kept = tuple(c for c in changes if c.path not in paths and ".git" not in c.path.parts[-3:])
-    result = record.result
-    if isinstance(result.shown, CommandRun | ServerRun):
-        result = replace(result, shown=amended(result.shown, covered=whole))
-    return amended(record, result=result, changes=kept, protected=protected), taken_back
+    record = amended(record, changes=kept, unwatched=not whole, protected=protected)
+    return with_remark(
+        record, _protection_remark(protected, guarded.rules.workspace)
+    ) if protected else record, taken_back
 
 
-def _sources(changes: Sequence[Changed]) -> dict[Path, Path]:
+def _sources(changes: Sequence[Change]) -> dict[Path, Path]:
     """Where each file that was moved came from. Taking back half of a move would lose the file."""
     left = {
         (c.before.inode, c.before.content): c.path for c in changes if c.before and c.before.kind == "file"
@@ -105,7 +97,7 @@ def _sources(changes: Sequence[Changed]) -> dict[Path, Path]:
     return {path: left[file] for path, file in arrived if left.get(file, path) != path}
 
 
-def _was_moved_in(change: Changed, before: Snapshot) -> bool:
+def _was_moved_in(change: Change, before: Snapshot) -> bool:
     """A new file that is older than the command came from a place that is hidden, or outside."""
     with suppress(OSError):
         is_old = change.path.lstat().st_mtime_ns < before.taken - CLOCK_SLACK_NANOSECONDS
@@ -113,7 +105,7 @@ def _was_moved_in(change: Changed, before: Snapshot) -> bool:
     return False
 
 
-def _take_back(changes: Sequence[Changed], paths: set[Path], copies: Copies) -> list[Changed]:
+def _take_back(changes: Sequence[Change], paths: set[Path], copies: Copies) -> list[Change]:
     """With the directories above them that the command removed or replaced. Returns those taken back."""
     above = {parent for path in paths for parent in path.parents}
     lost = {c.path for c in changes if c.path in above and c.before and not (c.is_directory and c.after)}
@@ -128,19 +120,21 @@ def _take_back(changes: Sequence[Changed], paths: set[Path], copies: Copies) -> 
     return [change.inverse() for change in done]
 
 
-def protection_remark(protected: Sequence[Protected], workspace: Workspace) -> str:
+def with_remark(record: CallRecord, remark: str) -> CallRecord:
+    return amended(record, result=amended(record.result, text=f"{record.result.text}\n{remark}"))
+
+
+def note_taken_back(record: CallRecord, changes: Sequence[Change], workspace: Workspace) -> CallRecord:
+    paths = tuple(change.path for change in changes if not change.is_directory)
+    names = ", ".join(map(workspace.for_model, paths))[:200]
+    return with_remark(
+        amended(record, taken_back=paths), f"[Its changes to {names} were taken back: they need approval.]"
+    )
+
+
+def _protection_remark(protected: Sequence[Protected], workspace: Workspace) -> str:
     names = ", ".join(workspace.for_model(one.change.path) for one in protected)[:100]
     outcome = "Its changes there were undone" if all(one.put_back for one in protected) else "Tell the user"
-    return f'[The rule "{protected[0].rule[:60]}" protects {names}. {outcome}. Do not work around this.]'
-
-
-def previews(changes: Sequence[Changed], copies: Copies) -> tuple[FileChange, ...]:
-    def preview(change: Changed) -> FileChange:
-        try:
-            return difference(change, copies)
-        except Problem as problem:
-            if isinstance(problem.notice, UndoCopyGone):
-                raise
-            return FileChange(change.path, "", change.before is None, (), change.after is None)
-
-    return tuple(preview(change) for change in changes if not change.is_directory)
+    return (
+        f'[The rule "{protected[0].rule.title[:60]}" protects {names}. {outcome}. Do not work around this.]'
+    )

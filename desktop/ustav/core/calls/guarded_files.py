@@ -1,100 +1,75 @@
-"""The checks that act on a call: before it runs and, for a command, on what it changed."""
+"""Files that a check guards, or that decide what the agent may do, cannot change unnoticed."""
 
 import os
-import unicodedata
-from collections import Counter
+import stat
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import cached_property
 from itertools import product
 from pathlib import Path
-from typing import Any
 
-from ustav.core.history.entries import CallRecord
-from ustav.core.notices.checks import CheckCommand, CheckProtected, CheckRanAway, CheckRegex, CheckText
-from ustav.core.notices.notice import Notice, Problem
-from ustav.core.rules.catalogue import RuleSet, covers
-from ustav.core.rules.checks import Checks
+from ustav.core.changes.snapshots import Scope
+from ustav.core.checks.check import Check
+from ustav.core.rules.catalogue import RuleSet
 from ustav.core.rules.rule import Rule
-from ustav.core.shell.command_lists import forbidding
-from ustav.core.shell.parser import Dialect
-from ustav.core.tools.results import Refusal
-from ustav.core.tools.tool import Effect, Run, Write
-from ustav.core.workspace.folders import real
+from ustav.core.rules.sources.table import SWITCHES_FILE
+from ustav.core.settings.schema import Settings
+from ustav.core.workspace.folders import find_root, real, way_down
+from ustav.core.workspace.ignore import GIT_IGNORE, KODA_IGNORE
 from ustav.core.workspace.pattern_files import held_files, passed_over, plain_start
 from ustav.core.workspace.patterns import holds
-from ustav.core.workspace.regexes import compiled
+from ustav.core.workspace.places import config_path
 
-REGEX_SECONDS = 1
-REFUSALS = {
-    CheckProtected: "protect",
-    CheckCommand: "forbidCommand",
-    CheckText: "forbidText",
-    CheckRegex: "forbidRegex",
-    CheckRanAway: "forbidRegex",
-}
+IGNORE_FILES = (GIT_IGNORE, KODA_IGNORE)
+_SETTINGS_FILES = (SWITCHES_FILE, ".koda/config.yaml", ".ustav/config.yaml", ".git/info/exclude")
+Enforced = Sequence[tuple[Rule, Check]]
 
 
-def _refusal(code: type[Notice], rule: Rule, **values: Any) -> Problem:
-    return Problem(code(rule=rule.title, **values, detail=" ".join(rule.text.split())[:300]))
+def is_settings_file(path: Path) -> bool:
+    endings = tuple(f"/{ending}" for ending in (*IGNORE_FILES, *_SETTINGS_FILES))
+    return path.as_posix().casefold().endswith(endings) or path == real(config_path())
 
 
-class Enforcer:
-    """Made for one call, on a worker thread: it notes where links lead before the call can change that."""
+class GuardedFiles:
+    """It is made for one call, and notes where links lead before the call can change that."""
 
-    def __init__(self, rules: RuleSet) -> None:
-        self._rules, self._enforced = rules, rules.enforced
-        self._links = self._find_links()
+    def __init__(self, rules: RuleSet, enforced: Enforced, settings: Settings) -> None:
+        self.rules, self.enforced, self._settings = rules, enforced, settings
+        self._guards = [(rule, check, guard) for rule, check in enforced if (guard := check.guard)]
+        starts = {
+            folder.joinpath(*plain_start(pattern))
+            for rule, _, guard in self._guards
+            for pattern in guard.patterns
+            for folder in self._folders(rule)
+        }
+        self._links = [(start, target) for start in starts if (target := real(start)) != start]
 
-    @property
-    def forbids_commands(self) -> bool:
-        return any(checks.forbid_command for _, checks in self._enforced)
-
-    def require_allowed(self, effect: Effect, dialect: Dialect) -> None:
-        if isinstance(effect, Write):
-            if rule := next(filter(None, map(self.protecting, self.names_of(effect))), None):
-                raise _refusal(CheckProtected, rule, path=effect.entry)
-            for rule, checks in self._enforced:
-                if (checks.forbid_text or checks.forbid_regex) and any(
-                    covers(rule, path, self._rules.reach) for path in {effect.path, effect.entry}
-                ):
-                    require_nothing_added(rule, checks, effect)
-        elif isinstance(effect, Run):
-            for rule, checks in self._enforced:
-                # A command that starts in another folder may still go into this one.
-                there = not rule.folder or rule.governs(effect.directory) or rule.folder.name in effect.line
-                if there and (prefix := forbidding(effect.line, checks.forbid_command, dialect)):
-                    raise _refusal(CheckCommand, rule, prefix=prefix)
-
-    def names_of(self, edit: Write) -> Iterator[Path]:
+    def names_of(self, path: Path, entry: Path) -> set[Path]:
         """An edit reaches the file under each of its hard links."""
-        yield from {edit.path, edit.entry}
         with suppress(OSError):
-            if (status := edit.path.stat()).st_nlink > 1:
-                others = map(Path, self.watched_files())
-                yield from (other for other in others if os.path.samestat(other.lstat(), status))
+            if stat.S_ISREG((status := path.stat()).st_mode) and status.st_nlink > 1:
+                others = map(Path, self._watched_files())
+                return {path, entry, *(other for other in others if os.path.samestat(other.lstat(), status))}
+        return {path, entry}
 
-    def protecting(self, path: Path, by_command: bool = False) -> Rule | None:
+    def guarding(self, path: Path, asks: bool, by_command: bool = False) -> tuple[Rule, Check] | None:
+        """Find a check that guards the file, among those that ask or those that do not."""
+        guards = ((rule, check, guard) for rule, check, guard in self._guards if guard.asks == asks)
         return next(
-            (rule for rule, checks in self._enforced if self.names(rule, checks.protect, path, by_command)),
-            None,
+            ((r, c) for r, c, guard in guards if self.matches(r, guard.patterns, path, by_command)), None
         )
 
-    def asking(self, path: Path, by_command: bool = False) -> Rule | None:
-        """The rule that wants the user's word on a change of this file. Its own file is one."""
-        named = (
-            rule for rule, checks in self._enforced if self.names(rule, checks.ask_before, path, by_command)
-        )
-        own = (rule for rule in self._rules.all if rule.checks and path in _files_of(rule))
-        return next(named, None) or next(own, None)
+    def rule_that_asks(self, path: Path, by_command: bool = False) -> Rule | None:
+        """Find the rule that wants the user's word on a change of this file. Its own file is one."""
+        guarding = self.guarding(path, True, by_command)
+        return guarding[0] if guarding else self._rule_files.get(path)
 
-    def names(self, rule: Rule, patterns: Sequence[str], path: Path, by_command: bool = False) -> bool:
-        if not patterns:
-            return False
-        spellings = [
-            path,
-            *(link / path.relative_to(to) for link, to in self._links if path.is_relative_to(to)),
-        ]
-        for name, folder in product(spellings, self._folders(rule)):
+    def always_asks(self, path: Path) -> bool:
+        return is_settings_file(path) or path in self._settings_paths or bool(self.rule_that_asks(path))
+
+    def matches(self, rule: Rule, patterns: Sequence[str], path: Path, by_command: bool = False) -> bool:
+        through_links = (link / path.relative_to(to) for link, to in self._links if path.is_relative_to(to))
+        for name, folder in product((path, *through_links), self._folders(rule)):
             if name.is_relative_to(folder):
                 parts = name.relative_to(folder).parts
                 watching = (
@@ -106,59 +81,38 @@ class Enforcer:
                     return True
         return False
 
-    def _find_links(self) -> list[tuple[Path, Path]]:
-        """The places that patterns spell out and that lead elsewhere, each with where it leads."""
-        starts = {
-            folder.joinpath(*plain_start(pattern))
-            for rule, checks in self._enforced
-            for pattern in (*checks.protect, *checks.ask_before)
-            for folder in self._folders(rule)
-        }
-        return [(start, target) for start in starts if (target := real(start)) != start]
+    def scope(self) -> Scope:
+        """Return what is compared before and after a command."""
+        names = frozenset(Path(name).name for name in (*IGNORE_FILES, *_SETTINGS_FILES))
+        ignore, paths = (
+            self._settings.ignore_filter(self.rules.reach),
+            (*self._settings_paths, *self._rule_files),
+        )
+        return Scope(
+            self.rules.workspace.folders, ignore, paths, names, is_settings_file, self._watched_files
+        )
 
-    def watched_files(self) -> Iterator[str]:
-        """Those that exist now, of the files that a command must not change unnoticed."""
+    @cached_property
+    def _rule_files(self) -> dict[Path, Rule]:
+        rules = (rule for rule in reversed(self.rules.all) if rule.checks)
+        return {path: rule for rule in rules if rule.real_path for path in (rule.path, rule.real_path)}
+
+    @cached_property
+    def _settings_paths(self) -> set[Path]:
+        """One of those files may be a link, which makes its target one of them."""
+        paths = [Path.home() / name for name in _SETTINGS_FILES]
+        for folder in self.rules.workspace.folders:
+            for directory in way_down(find_root(folder, self._settings.project_root_markers), folder):
+                paths += (directory / name for name in (*IGNORE_FILES, SWITCHES_FILE, ".git/info/exclude"))
+        return {spelling for path in paths for spelling in (real(path), real(path.parent) / path.name)}
+
+    def _watched_files(self) -> Iterator[str]:
         patterns: dict[Path, list[str]] = {}
-        for rule, checks in self._enforced:
+        for rule, _, guard in self._guards:
             for folder in self._folders(rule):
-                patterns.setdefault(folder, []).extend((*checks.protect, *checks.ask_before))
+                patterns.setdefault(folder, []).extend(guard.patterns)
         for folder, named in patterns.items():
             yield from held_files(folder, named)
 
-    def own_files(self) -> set[Path]:
-        return {path for rule in self._rules.all if rule.checks for path in _files_of(rule)}
-
     def _folders(self, rule: Rule) -> Iterable[Path]:
-        return (rule.folder,) if rule.folder else self._rules.reach.folders
-
-
-def _files_of(rule: Rule) -> tuple[Path, ...]:
-    return (rule.path, rule.real_path) if rule.real_path else ()
-
-
-def require_nothing_added(rule: Rule, checks: Checks, edit: Write) -> None:
-    old, new = (unicodedata.normalize("NFC", text) for text in (edit.old, edit.new))
-    for text in (unicodedata.normalize("NFC", text) for text in checks.forbid_text):
-        if new.count(text) > old.count(text):
-            raise _refusal(CheckText, rule, path=edit.path, text=text[:100])
-    for pattern in checks.forbid_regex:
-        try:
-            added = (found := _found(pattern, new)) and found - _found(pattern, old)
-        except (TimeoutError, MemoryError) as error:
-            raise _refusal(CheckRanAway, rule, pattern=pattern[:80], seconds=REGEX_SECONDS) from error
-        if added:
-            raise _refusal(CheckRegex, rule, path=edit.path, text=next(iter(added))[:100])
-
-
-def _found(pattern: str, text: str) -> Counter[str]:
-    return Counter(match[0] for match in compiled(pattern).finditer(text, timeout=REGEX_SECONDS))
-
-
-def times_stopped(records: Iterable[CallRecord]) -> Counter[tuple[str, str]]:
-    """For each rule's title and check."""
-    counts: Counter[tuple[str, str]] = Counter()
-    for record in records:
-        counts.update({(protected.rule, "protect") for protected in record.protected})
-        if isinstance(shown := record.result.shown, Refusal) and type(shown.why) in REFUSALS:
-            counts[str(shown.why.values["rule"]), REFUSALS[type(shown.why)]] += 1
-    return counts
+        return (rule.folder,) if rule.folder else self.rules.reach.folders

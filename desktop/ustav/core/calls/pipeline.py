@@ -1,30 +1,32 @@
-"""The one path of every tool call: validate, prepare, guard, judge, approve, run, attach rules, record."""
+"""Every tool call takes this one path. `_run_stages` lists its stages, and each is a function below."""
 
 import asyncio
 import logging
 import threading
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import partial
-from pathlib import Path
+from dataclasses import dataclass
+from functools import cached_property, partial
 
-from msgspec import Struct
 from msgspec.structs import replace as amended
 
-from ustav.core.calls.approvals import Approvals
-from ustav.core.calls.command_guard import previews, protection_remark, tracked_command, tracked_edit
-from ustav.core.calls.guarded_files import Enforcer
-from ustav.core.calls.nested_instructions import guard_edit, instructions_due, without_repeat
-from ustav.core.calls.policy import Need, command_scope, judge, rule_that_asks
-from ustav.core.changes.copies import Changed
+from ustav.core.calls.changed_files import ChangedFiles
+from ustav.core.calls.check_runner import RefusedByCheck, check_command, check_edit
+from ustav.core.calls.command_guard import note_taken_back, run_guarded, with_remark
+from ustav.core.calls.guarded_files import GuardedFiles
+from ustav.core.calls.nested_instructions import guard_edit, without_repeat
+from ustav.core.calls.policy import Need, need_of_call, need_of_rule_command
+from ustav.core.calls.step import Step
+from ustav.core.calls.tool_needs import needs_of
+from ustav.core.changes.apply import apply_changes
+from ustav.core.changes.change import Change, ChangeSet
+from ustav.core.changes.diff import FileDiff, diffs_of
 from ustav.core.changes.restore import restore
-from ustav.core.changes.snapshots import Snapshots, require_room_for_watched, survey
-from ustav.core.history.entries import CallRecord, Entry, active_skills, files_handed_over, files_seen
+from ustav.core.changes.snapshots import require_room_for_watched, survey
+from ustav.core.history.entries import CallRecord, Instruction
 from ustav.core.history.events import (
     CommandProgress,
     CommandQuestion,
-    Emit,
     ExternalCallQuestion,
     GuardedChanges,
     Subject,
@@ -36,253 +38,254 @@ from ustav.core.notices.calls import CallNobodyToAsk, CallStopped, NotWhilePlann
 from ustav.core.notices.chat import InternalError
 from ustav.core.notices.notice import Problem
 from ustav.core.notices.skills import NotForSubagent
-from ustav.core.request.build import Inputs, Receipt
-from ustav.core.request.modes import TOOLS, Mode
+from ustav.core.request.modes import Mode
+from ustav.core.request.toolbox import TOOLS
 from ustav.core.rules.rule import Rule
-from ustav.core.settings.allowed_commands import allow_in, is_allowed_in
-from ustav.core.settings.keychain import Keychain
-from ustav.core.settings.schema import Settings
-from ustav.core.shell.runner import Runner
-from ustav.core.skills.library import usable
+from ustav.core.settings.allowed_commands import allow_in
 from ustav.core.tools.arguments import parse_arguments
-from ustav.core.tools.refusals import refuse
-from ustav.core.tools.results import Command, ExternalCall, FileChange, ToolResult
-from ustav.core.tools.run_subagent import Delegation
-from ustav.core.tools.tool import Awaited, Prepared, Preview, Read, SizeLimit, Tool, ToolContext, Write
+from ustav.core.tools.common_results import edit_result, refuse
+from ustav.core.tools.effects import Command, Edit, Effect, ExternalCall, Read, may_change_any_file
+from ustav.core.tools.files.access import FileAccess, Location
+from ustav.core.tools.results import Edited
+from ustav.core.tools.tool import Action, AsyncAction, Tool
 from ustav.core.workspace.files import explained
 
 
-@dataclass(frozen=True)
-class CallServices:
-    """What a chat's calls work with."""
+@dataclass
+class _Call:
+    """This is one call, with what its stages have found so far."""
 
-    approvals: Approvals
-    runner: Runner
-    snapshots: Snapshots
-    keychain: Keychain
-    emit: Emit
+    step: Step
+    call: ToolCall
+    # This rule's check made the call, and not the model.
+    for_rule: Rule | None
+    files: FileAccess
+    loop: asyncio.AbstractEventLoop
+    effects: tuple[Effect, ...] = ()
+    diffs: tuple[FileDiff, ...] = ()
+    need: Need = Need.NOTHING
+    asking_rule: Rule | None = None
+    applied: ChangeSet = ()
+    record: CallRecord | None = None
 
+    @cached_property
+    def tool(self) -> Tool | None:
+        return next((tool for tool in (*self.step.tools, *TOOLS) if tool.name == self.call.name), None)
 
-class Pipeline(Struct, frozen=True):
-    """Handles the calls of one step. `inputs` and `receipt` are those of the request that produced them."""
+    @cached_property
+    def guarded(self) -> GuardedFiles:
+        inputs = self.step.inputs
+        return GuardedFiles(inputs.rules, inputs.enforced, inputs.settings)
 
-    tools: tuple[Tool, ...]
-    inputs: Inputs
-    receipt: Receipt
-    settings: Settings
-    means: CallServices
-    room: SizeLimit
-    history: list[Entry]
-    record: Callable[[CallRecord], None]
-    delegate: Callable[[Delegation, SizeLimit], Awaitable[ToolResult]] | None
+    @property
+    def edit(self) -> Edit:
+        return Edit(tuple(change for one in self.effects if isinstance(one, Edit) for change in one.changes))
 
-    async def handle(self, call: ToolCall, for_rule: Rule | None = None) -> None:
-        """It records exactly one result, also when cancelled. `for_rule` has this command as a check."""
-        handling = _Handling(self, call, for_rule)
-        try:
-            await handling.run()
-        except Problem as problem:
-            handling.refuse(problem)
-        except asyncio.CancelledError:
-            handling.refuse(Problem(CallStopped()))
-            raise
-        except (
-            Exception
-        ) as error:  # The model's input can be anything, and the turn can go on without this call.
-            logging.getLogger(__name__).error("A tool call failed", exc_info=error)
-            handling.refuse(Problem(InternalError(detail=f"{type(error).__name__}: {error}")))
-        finally:
-            handling.stop.set()
-            if handling.outcome:
-                self.record(amended(handling.outcome, for_rule=for_rule.title if for_rule else ""))
+    def show_output(self, text: str) -> None:
+        for command in (one for one in self.effects if isinstance(one, Command)):
+            self.loop.call_soon_threadsafe(self.step.services.emit, CommandProgress(command, text))
 
 
-class _Handling:
-    def __init__(self, pipeline: Pipeline, call: ToolCall, for_rule: Rule | None) -> None:
-        self._for_rule = self._asking = for_rule
-        self.stop = threading.Event()
-        self.outcome: CallRecord | None = None
-        self._pipeline, self._means, self._call = pipeline, pipeline.means, call
-        self._rules = pipeline.inputs.rules
-        self._known = next((tool for tool in (*pipeline.tools, *TOOLS) if tool.name == call.name), None)
-        self._preview: Preview | None = None
-        self._taken_back: list[Changed] = []
-        self._loop = asyncio.get_running_loop()
+async def handle_call(step: Step, tool_call: ToolCall, for_rule: Rule | None = None) -> None:
+    """Record exactly one result of the call, also when it fails or is cancelled."""
+    reach = step.inputs.rules.reach
+    files = FileAccess(reach, step.inputs.settings.ignore_filter(reach), threading.Event())
+    call = _Call(step, tool_call, for_rule, files, asyncio.get_running_loop())
+    try:
+        await _run_stages(call)
+    except Problem as problem:
+        _refuse(call, problem)
+    except asyncio.CancelledError:
+        _refuse(call, Problem(CallStopped()))
+        raise
+    except Exception as error:  # The model's input can be anything, and the turn can go on without this call.
+        logging.getLogger(__name__).error("A tool call failed", exc_info=error)
+        _refuse(call, Problem(InternalError(detail=f"{type(error).__name__}: {error}")))
+    finally:
+        files.stop.set()
+        if record := call.record:
+            title = for_rule.title if for_rule else ""
+            step.record(amended(record, changes=(*call.applied, *record.changes), for_rule=title))
 
-    def refuse(self, problem: Problem) -> None:
-        if self.outcome is None:
-            path = self._preview.path if isinstance(self._preview, FileChange) else None
-            edit = bool(self._known and self._known.edits)
-            self.outcome = CallRecord(self._call, refuse(problem.notice, edit, path))
 
-    async def run(self) -> None:
-        context, prepared, need = await asyncio.to_thread(self._prepare)
-        approve = partial(self._approve, need, context)
-        if prepared.preview:
-            await approve(prepared.preview)
-        if isinstance(prepared, Awaited):
-            self.outcome = CallRecord(self._call, await prepared.action(self._pipeline.room, approve))
-        elif prepared.preview is None:
-            self.outcome = await asyncio.to_thread(self._act, prepared)
-        else:
-            await self._to_the_end(partial(self._change, prepared, context))
-        if self._taken_back:
-            await self._ask_about_guarded()
+async def _run_stages(call: _Call) -> None:
+    def decide() -> Action | AsyncAction:
+        # All that can refuse comes before the approval, so nobody approves a call that is then refused.
+        action = _prepare(call, _find_tool(call))
+        check_asks = _run_checks(call)
+        _guard_edits(call)
+        _apply_policy(call, check_asks)
+        return action
 
-    async def _approve(self, need: Need, context: ToolContext, preview: Preview) -> None:
-        if self._means.approvals.must_ask(need, preview):
-            if self._pipeline.inputs.toolbox.role is not None:
-                raise Problem(CallNobodyToAsk())
-            subject = await asyncio.to_thread(self._subject, preview, context)
-            rule = self._asking.title if self._asking else ""
-            await self._means.approvals.require(subject, need is Need.ALWAYS_ASKS, rule)
-            if self._for_rule and isinstance(preview, Command):
-                await asyncio.to_thread(allow_in, preview.directory, preview.line)
-        if isinstance(preview, Command):
-            self._means.emit(CommandProgress(preview, None))
-        elif isinstance(preview, ExternalCall):
-            self._means.emit(Waiting(preview))
+    action = await asyncio.to_thread(decide)
+    for effect in call.effects:
+        await _approve(call, effect)
+    if isinstance(action, AsyncAction):
+        call.record = CallRecord(call.call, await action.run(call.step.limit, partial(_approve, call)))
+    elif all(isinstance(effect, Read) for effect in call.effects):
+        call.record = await asyncio.to_thread(_run_action, call, action)
+    else:
+        await _carry_out(call, action)
 
-    def _tool(self) -> Tool:
-        tools, mode = self._pipeline.tools, self._pipeline.inputs.mode
-        if self._known and self._known in tools:
-            return self._known
-        if self._known and self._pipeline.inputs.toolbox.role is not None:
-            raise Problem(NotForSubagent(name=self._call.name))
-        if (
-            self._known
-            and mode is not Mode.CHAT
-            and (why := mode.why_not(self._known, self._pipeline.settings))
-        ):
-            raise Problem(why)
-        if mode is Mode.PLAN and self._call.name.startswith(PREFIX):
-            raise Problem(NotWhilePlanning(name=self._call.name[:100]))
-        available = ", ".join(tool.name for tool in tools) or "none"
-        raise Problem(UnknownTool(name=self._call.name[:100], available=available))
 
-    def _prepare(self) -> tuple[ToolContext, Prepared | Awaited, Need]:
-        """The guard comes before the approval, so nobody approves an edit that is then refused."""
-        pipeline, rules, tool = self._pipeline, self._rules, self._tool()
-        offered = usable(pipeline.inputs.toolbox.library.skills)
-        context = ToolContext(
-            workspace=rules.reach,
-            opened=rules.workspace.folders,
-            settings=pipeline.settings,
-            ignore=pipeline.settings.ignore_filter(rules.reach),
-            seen=files_seen(pipeline.history),
-            is_rule_file=rules.holds_file,
-            rules_fit=self._rules_fit,
-            handed_over=files_handed_over(pipeline.history),
-            skills={
-                name: skill for name, (skill, _) in active_skills(pipeline.history).items() if name in offered
-            },
-            keychain=self._means.keychain,
-            planning=pipeline.inputs.mode is Mode.PLAN,
-            runner=self._means.runner,
-            stop=self.stop,
-            show_output=self._show_output,
-            delegate=pipeline.delegate,
+def _find_tool(call: _Call) -> Tool:
+    tool, name, inputs = call.tool, call.call.name[:100], call.step.inputs
+    if tool and tool in call.step.tools:
+        return tool
+    if tool and inputs.toolbox.role is not None:
+        raise Problem(NotForSubagent(name=name))
+    if tool and inputs.mode is not Mode.CHAT and (why := inputs.mode.why_not(tool, inputs.settings)):
+        raise Problem(why)
+    if inputs.mode is Mode.PLAN and name.startswith(PREFIX):
+        raise Problem(NotWhilePlanning(name=name))
+    raise Problem(
+        UnknownTool(name=name, available=", ".join(t.name for t in inputs.toolbox.offered) or "none")
+    )
+
+
+def _prepare(call: _Call, tool: Tool) -> Action | AsyncAction:
+    arguments, workspace = parse_arguments(call.call.arguments, tool.annotations[0]), call.files.workspace
+    with explained(workspace.folders[0]):
+        action = tool.prepare(arguments, *needs_of(tool, call.step, call.files, call.show_output))
+    if isinstance(action, tuple):
+        action = Action((Edit(action),), lambda limit: edit_result(call.diffs, workspace, limit))
+    call.effects = action.effects
+    return action
+
+
+def _run_checks(call: _Call) -> bool:
+    """Refuse what breaks a check. Return whether the user has to be asked at every approval level."""
+    services, asks = call.step.services, False
+    for command in (effect for effect in call.effects if isinstance(effect, Command)):
+        asks |= check_command(call.guarded.enforced, command, services.runner.dialect)
+    if changes := call.edit.changes:
+        files = ChangedFiles(changes, call.guarded, False, call.files.entries)
+        check_edit(
+            call.guarded.enforced, files, writes=any(change.new_data is not None for change in changes)
         )
-        with explained(rules.workspace.folders[0]):
-            prepared = tool.prepare(parse_arguments(self._call.arguments, tool.arguments), context)
-        self._preview = prepared.preview
-        self._enforcer = Enforcer(rules)
-        for effect in prepared.effects:
-            self._enforcer.require_allowed(effect, context.runner.dialect)
-            if isinstance(effect, Write):
-                guard_edit(rules, pipeline.receipt, effect.path)
-        need = judge(tool.name, prepared.effects, context, self._enforcer)
-        if self._for_rule and isinstance(command := prepared.preview, Command):
-            # A project may have come from anyone, so no approval level lets its command through.
-            trusted = not self._for_rule.folder or is_allowed_in(command.directory, command.line)
-            need = Need.NOTHING if trusted or need is Need.NOTHING else Need.ALWAYS_ASKS
-        elif need is Need.ALWAYS_ASKS:
-            self._asking = rule_that_asks(prepared.effects, self._enforcer)
-        return context, prepared, need
+        call.asking_rule = next(filter(None, map(call.guarded.rule_that_asks, files.names)), None)
+        asks |= any(map(call.guarded.always_asks, files.names))
+    return asks
 
-    def _subject(self, preview: Preview, context: ToolContext) -> Subject:
-        if isinstance(preview, FileChange):
-            return preview
-        if isinstance(preview, ExternalCall) and preview.kind != "mcp":
-            return ExternalCallQuestion(preview)
-        require_room_for_watched(found := survey(command_scope(context, self._enforcer), self.stop))
+
+def _guard_edits(call: _Call) -> None:
+    """No tool can edit outside the folders, a hidden file, or a file whose rules the model has not had."""
+    for path in call.edit.paths:
+        call.files.require_changeable(Location(path, call.files.entries.get(path, path)))
+        guard_edit(call.step.inputs.rules, call.step.rule_lines, path)
+    call.diffs = diffs_of(call.edit.changes)
+
+
+def _apply_policy(call: _Call, always_asks: bool) -> None:
+    settings, dialect = call.step.inputs.settings, call.step.services.runner.dialect
+    call.need = need_of_call(call.call.name, call.effects, settings, dialect, always_asks)
+    if call.for_rule and isinstance(command := call.effects[0], Command):
+        call.need, call.asking_rule = need_of_rule_command(call.for_rule, command, call.need), call.for_rule
+
+
+async def _approve(call: _Call, effect: Effect) -> None:
+    approvals, emit = call.step.services.approvals, call.step.services.emit
+    if not isinstance(effect, Read) and approvals.must_ask(call.need, effect):
+        if call.step.inputs.toolbox.role is not None:
+            raise Problem(CallNobodyToAsk())
+        subject = await asyncio.to_thread(_question, call, effect)
+        await approvals.require(
+            subject, call.need is Need.ALWAYS_ASKS, call.asking_rule.title if call.asking_rule else ""
+        )
+        if call.for_rule and isinstance(effect, Command):
+            await asyncio.to_thread(allow_in, effect.directory, effect.line)
+    if isinstance(effect, Command | ExternalCall):
+        emit(CommandProgress(effect, None) if isinstance(effect, Command) else Waiting(effect))
+
+
+def _question(call: _Call, effect: Edit | Command | ExternalCall) -> Subject:
+    if isinstance(effect, Edit):
+        return Edited(call.diffs)
+    undoable = True
+    if may_change_any_file(effect):
+        require_room_for_watched(found := survey(call.guarded.scope(), call.files.stop))
         undoable = found.covered
-        return (
-            ExternalCallQuestion(preview, undoable)
-            if isinstance(preview, ExternalCall)
-            else CommandQuestion(preview, undoable)
-        )
+    return (
+        CommandQuestion(effect, undoable)
+        if isinstance(effect, Command)
+        else ExternalCallQuestion(effect, undoable)
+    )
 
-    def _show_output(self, text: str) -> None:
-        if isinstance(self._preview, Command):
-            self._loop.call_soon_threadsafe(self._means.emit, CommandProgress(self._preview, text))
 
-    async def _to_the_end(self, work: Callable[[], None]) -> None:
-        """A change cannot be called back, so Stop waits for it: the history has to say what happened."""
-        running = asyncio.ensure_future(asyncio.to_thread(work))
-        try:
-            await asyncio.shield(running)
-        except asyncio.CancelledError:
-            self.stop.set()
-            with suppress(Problem):
-                await running
-            raise
+async def _carry_out(call: _Call, action: Action) -> None:
+    snapshots, taken_back = call.step.services.snapshots, list[Change]()
 
-    def _change(self, prepared: Prepared, context: ToolContext) -> None:
-        act, snapshots = partial(self._act, prepared), self._means.snapshots
-        # A server's tool may change any file, as a command may.
-        if isinstance(prepared.preview, ExternalCall) and prepared.preview.kind != "mcp":
-            self.outcome = act()
-            return
+    def run() -> CallRecord:
+        call.show_output("")
+        return _run_action(call, action)
+
+    def work() -> None:
         snapshots.prune_once()
-        if isinstance(prepared.preview, FileChange):
-            self.outcome = tracked_edit(act, prepared.preview.path, snapshots.copies)
-            return
-        record, self._taken_back = tracked_command(act, context, snapshots, self._enforcer)
-        if record.protected:
-            text = f"{record.result.text}\n{protection_remark(record.protected, self._rules.workspace)}"
-            record = amended(record, result=replace(record.result, text=text))
-        self._unremarked = self.outcome = record
-        if self._taken_back:
-            paths = tuple(change.path for change in self._taken_back if not change.is_directory)
-            names = ", ".join(map(self._rules.workspace.for_model, paths))[:200]
-            text = f"{record.result.text}\n[Its changes to {names} were taken back: they need approval.]"
-            self.outcome = amended(record, result=replace(record.result, text=text), taken_back=paths)
+        if changes := call.edit.changes:
+            # The approval may have taken hours, in which the folder may have moved.
+            call.files.workspace.require_present()
+            call.applied = apply_changes(changes, snapshots.copies)
+        if any(map(may_change_any_file, call.effects)):
+            call.record, taken_back[:] = run_guarded(run, call.guarded, snapshots, call.files.stop)
+        else:
+            call.record = run()
 
-    async def _ask_about_guarded(self) -> None:
-        copies = self._means.snapshots.copies
+    try:
+        await _to_the_end(call, work)
+    finally:
+        if (before := call.record) and taken_back:
+            call.record = note_taken_back(before, taken_back, call.files.workspace)
+    if before and taken_back:
+        await _ask_about_taken_back(call, before, taken_back)
 
-        def apply() -> None:
-            if done := restore(self._taken_back, copies, overwrite=False)[0]:
-                self.outcome = amended(self._unremarked, changes=(*self._unremarked.changes, *done))
 
-        changes = await asyncio.to_thread(previews, self._taken_back, copies)
-        rules = (rule.title for change in self._taken_back if (rule := self._enforcer.asking(change.path)))
-        try:
-            await self._means.approvals.require(GuardedChanges(changes), True, next(rules, ""))
-        except Problem as problem:
-            if self.outcome and (comment := problem.notice.detail):
-                text = f"{self.outcome.result.text}\nThe user denied them. {comment}"
-                self.outcome = amended(self.outcome, result=replace(self.outcome.result, text=text))
-            return
-        await self._to_the_end(apply)
+def _run_action(call: _Call, action: Action) -> CallRecord:
+    looked_into = (
+        directory for effect in call.effects if isinstance(effect, Read) for directory in effect.directories
+    )
+    rules, limit = call.step.instructions_for(looked_into)
+    with explained(call.files.workspace.folders[0]):
+        result = without_repeat(action.run(limit), rules)
+    return CallRecord(
+        call.call, result, tuple(Instruction(r.ref, r.path, r.text, r.kept_lines) for r in rules)
+    )
 
-    def _due(self, directories: Iterable[Path]) -> tuple[tuple[Rule, ...], SizeLimit]:
-        pipeline = self._pipeline
-        loaded = {key for key, line in pipeline.receipt.items() if line.sent}
-        for entry in pipeline.history[len(pipeline.inputs.history) :]:  # Earlier calls of this step.
-            loaded.update(rule.key for rule in (entry.instructions if isinstance(entry, CallRecord) else ()))
-        looked_into = directories if pipeline.inputs.mode.reads_project else ()
-        return instructions_due(self._rules, looked_into, loaded, pipeline.room)
 
-    def _rules_fit(self, directories: Iterable[Path]) -> bool:
-        instructions, room = self._due(directories)
-        return room.size >= self._pipeline.room.size // 3 and all(
-            rule.kept_lines is None for rule in instructions
-        )
+async def _ask_about_taken_back(call: _Call, unremarked: CallRecord, changes: list[Change]) -> None:
+    copies = call.step.services.snapshots.copies
 
-    def _act(self, prepared: Prepared) -> CallRecord:
-        reads = (effect for effect in prepared.effects if isinstance(effect, Read))
-        instructions, room = self._due(directory for read in reads for directory in read.directories)
-        with explained(self._rules.workspace.folders[0]):
-            return CallRecord(self._call, without_repeat(prepared.action(room), instructions), instructions)
+    def allow() -> None:
+        if done := restore(changes, copies, overwrite=False)[0]:
+            call.record = amended(unremarked, changes=(*unremarked.changes, *done))
+
+    question = GuardedChanges(await asyncio.to_thread(diffs_of, changes))
+    titles = (rule.title for change in changes if (rule := call.guarded.rule_that_asks(change.path)))
+    try:
+        await call.step.services.approvals.require(question, True, next(titles, ""))
+    except Problem as problem:
+        if call.record and (comment := problem.notice.detail):
+            call.record = with_remark(call.record, f"The user denied them. {comment}")
+    else:
+        await _to_the_end(call, allow)
+
+
+async def _to_the_end(call: _Call, work: Callable[[], None]) -> None:
+    """A change cannot be called back, so Stop waits for it: the history has to say what happened."""
+    running = asyncio.ensure_future(asyncio.to_thread(work))
+    try:
+        await asyncio.shield(running)
+    except asyncio.CancelledError:
+        call.files.stop.set()
+        with suppress(Problem):
+            await running
+        raise
+
+
+def _refuse(call: _Call, problem: Problem) -> None:
+    if call.record is None:
+        is_edit = bool(call.tool and call.tool.edits and not call.applied)
+        paths = call.edit.paths or tuple(call.files.entries)
+        call.record = CallRecord(call.call, refuse(problem.notice, is_edit, paths if is_edit else ()))
+        if isinstance(problem, RefusedByCheck):
+            stopped_by = problem.rule.ref, problem.check.key
+            call.record = CallRecord(call.call, problem.told(call.record.result), stopped_by=stopped_by)

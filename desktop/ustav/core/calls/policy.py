@@ -1,16 +1,15 @@
-"""Which effects are forbidden, and which need the user's word."""
+"""The policy says which effects are forbidden, and which need the user's word."""
 
-from enum import Enum, auto
-from pathlib import Path
+from collections.abc import Iterable
+from enum import IntEnum, auto
+from typing import assert_never
 
-from ustav.core.calls.guarded_files import Enforcer
-from ustav.core.changes.snapshots import Scope
 from ustav.core.mcp.tools import PREFIX
 from ustav.core.notices.calls import CommandForbidden
 from ustav.core.notices.notice import Problem
-from ustav.core.request.modes import TOOLS
+from ustav.core.request.toolbox import TOOLS
 from ustav.core.rules.rule import Rule
-from ustav.core.rules.sources.table import SWITCHES_FILE
+from ustav.core.settings.allowed_commands import is_allowed_in
 from ustav.core.settings.schema import Settings
 from ustav.core.shell.command_lists import (
     banned_prefix,
@@ -19,18 +18,12 @@ from ustav.core.shell.command_lists import (
     is_allowed,
     names_tool,
 )
-from ustav.core.tools.results import ExternalCall
-from ustav.core.tools.tool import Effect, Run, ToolContext, Write
-from ustav.core.workspace.folders import find_root, real, way_down
-from ustav.core.workspace.ignore import GIT_IGNORE, KODA_IGNORE
-from ustav.core.workspace.places import config_path
-
-IGNORE_FILES = (GIT_IGNORE, KODA_IGNORE)
-_SETTINGS_FILES = (SWITCHES_FILE, ".koda/config.yaml", ".ustav/config.yaml", ".git/info/exclude")
+from ustav.core.shell.parser import Dialect
+from ustav.core.tools.effects import Command, Edit, Effect, ExternalCall, Read
 
 
-class Need(Enum):
-    """The lowest approval level at which a call goes through unasked."""
+class Need(IntEnum):
+    """This is the lowest approval level at which a call goes through unasked."""
 
     NOTHING = auto()
     EDITS = auto()
@@ -38,14 +31,8 @@ class Need(Enum):
     ALWAYS_ASKS = auto()
 
 
-def always_asks(path: Path) -> bool:
-    """These files decide what the agent may see and do, so it cannot change them unasked."""
-    endings = tuple(f"/{ending}" for ending in (*IGNORE_FILES, *_SETTINGS_FILES))
-    return path.as_posix().casefold().endswith(endings) or path == real(config_path())
-
-
 def forbidden_commands(settings: Settings) -> dict[str, str]:
-    """The entries of `excludeTools` that name no tool, each with the words that it forbids."""
+    """Return the entries of `excludeTools` that name no tool, each with the words that it forbids."""
     return {
         entry: banned_prefix(entry)
         for entry in settings.exclude_tools
@@ -53,49 +40,33 @@ def forbidden_commands(settings: Settings) -> dict[str, str]:
     }
 
 
-def judge(tool: str, effects: tuple[Effect, ...], context: ToolContext, enforcer: Enforcer) -> Need:
-    settings, dialect = context.settings, context.runner.dialect
+def need_of_call(
+    tool: str, effects: Iterable[Effect], settings: Settings, dialect: Dialect, always_asks: bool
+) -> Need:
+    """Return the strictest need of all the effects. A guarded file or a check may set `always_asks`."""
     listed = names_tool(settings.allow_tools, tool)
-    for effect in effects:
-        if isinstance(effect, Run):
-            if prefix := forbidding(effect.line, settings.exclude_tools, dialect):
-                raise Problem(CommandForbidden(prefix=prefix, detail=effect.line))
-            if (forbidden_commands(settings) or enforcer.forbids_commands) and hides_its_program(
-                effect.line, dialect
-            ):
-                return Need.ALWAYS_ASKS
-            return (
-                Need.NOTHING if listed or is_allowed(effect.line, settings.allow_tools, dialect) else Need.ALL
-            )
-        if isinstance(effect, ExternalCall):
-            return Need.NOTHING if listed else Need.ALL
-        if isinstance(effect, Write):
-            # One of those files may be a link to this one.
-            if (
-                always_asks(effect.path)
-                or effect.path in _guarded_paths(context)
-                or rule_that_asks(effects, enforcer)
-            ):
-                return Need.ALWAYS_ASKS
-            return Need.NOTHING if listed else Need.EDITS
-    return Need.NOTHING
+
+    def need_of(effect: Effect) -> Need:
+        match effect:
+            case Read():
+                return Need.NOTHING
+            case Edit():
+                return Need.NOTHING if listed else Need.EDITS
+            case ExternalCall():
+                return Need.NOTHING if listed else Need.ALL
+            case Command(line=line):
+                if prefix := forbidding(line, settings.exclude_tools, dialect):
+                    raise Problem(CommandForbidden(prefix=prefix, detail=line))
+                if forbidden_commands(settings) and hides_its_program(line, dialect):
+                    return Need.ALWAYS_ASKS
+                return Need.NOTHING if listed or is_allowed(line, settings.allow_tools, dialect) else Need.ALL
+            case _:
+                assert_never(effect)
+
+    return max([Need.ALWAYS_ASKS if always_asks else Need.NOTHING, *map(need_of, effects)])
 
 
-def rule_that_asks(effects: tuple[Effect, ...], enforcer: Enforcer) -> Rule | None:
-    paths = (path for effect in effects if isinstance(effect, Write) for path in enforcer.names_of(effect))
-    return next(filter(None, map(enforcer.asking, paths)), None)
-
-
-def _guarded_paths(context: ToolContext) -> set[Path]:
-    paths = [Path.home() / name for name in _SETTINGS_FILES]
-    for folder in context.opened:
-        for directory in way_down(find_root(folder, context.settings.project_root_markers), folder):
-            paths += (directory / name for name in (*IGNORE_FILES, SWITCHES_FILE, ".git/info/exclude"))
-    return {spelling for path in paths for spelling in (real(path), real(path.parent) / path.name)}
-
-
-def command_scope(context: ToolContext, enforcer: Enforcer) -> Scope:
-    names = frozenset(Path(name).name for name in (*IGNORE_FILES, *_SETTINGS_FILES))
-    ignore = context.settings.ignore_filter(context.workspace)
-    paths = (*_guarded_paths(context), *enforcer.own_files())
-    return Scope(context.opened, ignore, paths, names, always_asks, enforcer.watched_files)
+def need_of_rule_command(rule: Rule, command: Command, usual: Need) -> Need:
+    """A project may have come from anyone, so no approval level lets its command through."""
+    trusted = not rule.folder or is_allowed_in(command.directory, command.line)
+    return Need.NOTHING if trusted or usual is Need.NOTHING else Need.ALWAYS_ASKS

@@ -1,33 +1,92 @@
-"""A change to the user's files that can be taken back."""
+"""Creating, modifying, moving and deleting are one type, for tools, rule editing and undo alike."""
 
+import os
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
-from ustav.core.notices.notice import Problem
-from ustav.core.workspace.files import swap
-
-
-class FileEdit(Struct, frozen=True):
-    """None stands for a file that does not exist."""
-
-    path: Path
-    before: bytes | None
-    after: bytes | None
+from ustav.core.workspace.files import digest
+from ustav.core.workspace.folders import is_directory, real
 
 
-class Change(Struct, frozen=True):
-    edits: tuple[FileEdit, ...]
+class Version(Struct, frozen=True, omit_defaults=True):
+    """This is what a path holds."""
+
+    kind: Literal["file", "link", "directory"] = field(name="kind")
+    # This is a file's SHA-256, which is empty if it was not read, or a link's target.
+    content: str = field(default="", name="content")
+    # A version that is yet to be written has no mode and no date: a file keeps its mode and gets today's.
+    mode: int | None = field(default=None, name="mode")
+    inode: int = field(default=0, name="inode")
+    modified_ns: int = field(default=0, name="modified")
+    # The writer of a text knows its encoding, which a reader could only guess.
+    codec: str = field(default="", name="encoding")
+    # These are the bytes themselves, while they are in memory and not among the copies.
+    data: bytes | None = field(default=None, name="data")
+
+    @property
+    def is_unread(self) -> bool:
+        return self.kind == "file" and not self.content
+
+
+def are_alike(one: Version | None, other: Version | None) -> bool:
+    if one is None or other is None:
+        return one is other
+    modes = {one.mode, other.mode} - {None}
+    return (one.kind, one.content) == (other.kind, other.content) and len(modes) < 2
+
+
+class Change(Struct, frozen=True, omit_defaults=True):
+    """None stands for a path that does not exist. With a `source`, whatever is there moves to `path`."""
+
+    path: Path = field(name="path")
+    before: Version | None = field(name="before")
+    after: Version | None = field(name="after")
+    source: Path | None = field(default=None, name="from")
+    # `after` is older than the command and is no known file: it may be one that was hidden or elsewhere.
+    moved_in: bool = field(default=False, name="moved_in")
+
+    @property
+    def is_directory(self) -> bool:
+        return all(version.kind == "directory" for version in (self.before, self.after) if version)
+
+    @property
+    def is_real(self) -> bool:
+        return bool(self.source) or not are_alike(self.before, self.after)
+
+    @property
+    def old_data(self) -> bytes | None:
+        return self.before.data if self.before else None
+
+    @property
+    def new_data(self) -> bytes | None:
+        return self.after.data if self.after else None
 
     def inverse(self) -> "Change":
-        return Change(tuple(FileEdit(edit.path, edit.after, edit.before) for edit in reversed(self.edits)))
+        return Change(self.source or self.path, self.after, self.before, self.source and self.path)
 
-    def apply(self) -> None:
-        """Make all of the edits or none."""
-        for done, edit in enumerate(self.edits):
-            try:
-                if edit.before != edit.after:
-                    swap(edit.path, edit.before, edit.after)
-            except Problem:
-                Change(self.edits[:done]).inverse().apply()
-                raise
+
+ChangeSet = tuple[Change, ...]
+
+
+def invert(changes: Sequence[Change]) -> ChangeSet:
+    return tuple(change.inverse() for change in reversed(changes))
+
+
+def version_of(data: bytes | None, codec: str = "") -> Version | None:
+    return None if data is None else Version("file", digest(data), codec=codec, data=data)
+
+
+def file_change(path: Path, before: bytes | None, after: bytes | None, codec: str = "") -> Change:
+    """Create, modify or delete a file. A link to it is written through, and is deleted by itself."""
+    if after is None and (link := real(path.parent) / path.name).is_symlink():
+        return Change(link, Version("link", os.readlink(link), data=before), None)  # noqa: PTH115
+    return Change(real(path), version_of(before, codec), version_of(after, codec))
+
+
+def move_change(source: Path, target: Path) -> Change:
+    """Move a file, a link or a directory. It is never read, so it may be of any size."""
+    moved = Version("directory" if is_directory(source) and not source.is_symlink() else "file")
+    return Change(target, moved, moved, source)

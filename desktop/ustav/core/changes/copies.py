@@ -6,17 +6,16 @@ import os
 import secrets
 import stat
 import time
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO, Literal
 
-from msgspec import Struct
-
-from ustav.core.notices.files import FileTooLarge
+from ustav.core.changes.change import Version
 from ustav.core.notices.notice import Problem
 from ustav.core.notices.undo import UndoCopyGone, UndoNotSaved
-from ustav.core.workspace.files import MIB, read_bytes
+from ustav.core.workspace.files import MIB, patiently
 from ustav.core.workspace.places import data_directory
 
 FORMAT_VERSION = 1
@@ -28,31 +27,28 @@ SAFE_SECONDS = 24 * 3600
 Care = Literal["durable", "needed", "spare"]
 
 
-@dataclass(frozen=True)
-class Version:
-    """What a path held. `content` is a file's digest, empty if it could not be read, or a link's target."""
-
-    kind: Literal["file", "link", "directory"]
-    content: str = ""
-    mode: int = 0
-    inode: int = field(default=0, compare=False)
+def _digest_of(file: io.BufferedReader, size: int = 0) -> str:
+    return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-class Changed(Struct, frozen=True):
-    """None stands for a path that does not exist."""
-
-    path: Path
-    before: Version | None
-    after: Version | None
-    # `after` is older than the command and is no known file: it may be one that was hidden or elsewhere.
-    moved_in: bool = False
-
-    def inverse(self) -> "Changed":
-        return Changed(self.path, self.after, self.before)
-
-    @property
-    def is_directory(self) -> bool:
-        return all(version.kind == "directory" for version in (self.before, self.after) if version)
+def version_at(path: Path, read: Callable[[io.BufferedReader, int], str] = _digest_of) -> Version | None:
+    """Return what the path holds now. A link is not followed."""
+    try:
+        status = path.lstat()
+        if stat.S_ISLNK(status.st_mode):
+            return Version("link", os.readlink(path))  # noqa: PTH115
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError:
+        return Version("file")
+    mode = stat.S_IMODE(status.st_mode)
+    if stat.S_ISDIR(status.st_mode):
+        return Version("directory", mode=mode)
+    with suppress(OSError):
+        if stat.S_ISREG(status.st_mode):
+            with patiently(lambda: path.open("rb")) as file:
+                return Version("file", read(file, status.st_size), mode, status.st_ino, status.st_mtime_ns)
+    return Version("file")
 
 
 class Copies:
@@ -62,23 +58,8 @@ class Copies:
         self._root = data_directory() / "undo" / str(FORMAT_VERSION)
 
     def keep(self, path: Path, care: Care = "durable") -> Version | None:
-        """What the path holds now, with a copy if it is a file. A link is not followed."""
-        try:
-            status = path.lstat()
-            if stat.S_ISLNK(status.st_mode):
-                return Version("link", os.readlink(path))  # noqa: PTH115
-        except (FileNotFoundError, NotADirectoryError):
-            return None
-        except OSError:
-            return Version("file")
-        if stat.S_ISDIR(status.st_mode):
-            return Version("directory", "", stat.S_IMODE(status.st_mode))
-        with suppress(OSError):
-            if stat.S_ISREG(status.st_mode):
-                with path.open("rb") as file:
-                    digest = self._store(file, status.st_size, care)
-                return Version("file", digest, stat.S_IMODE(status.st_mode), status.st_ino)
-        return Version("file")
+        """Return what the path holds now, and keep a copy if it is a file."""
+        return version_at(path, partial(self._store, care))
 
     def has(self, version: Version) -> bool:
         return version.kind != "file" or self._place(version.content).is_file()
@@ -87,22 +68,15 @@ class Copies:
         """The copy, proved whole."""
         with suppress(OSError):
             with self._place(version.content).open("rb") as file:
-                whole = hashlib.file_digest(file, "sha256").hexdigest() == version.content
+                whole = _digest_of(file) == version.content
             if whole:
                 return self._place(version.content).open("rb")
         raise Problem(UndoCopyGone(path=path))
 
-    def read(self, version: Version | None, path: Path) -> bytes:
-        """For a diff."""
-        if version is None or version.kind != "file":
-            return version.content.encode(errors="replace") if version else b""
-        try:
-            return read_bytes(self._place(version.content))
-        except Problem as problem:
-            too_large = isinstance(problem.notice, FileTooLarge)
-            raise Problem(
-                problem.notice.but(path=path) if too_large else UndoCopyGone(path=path)
-            ) from problem
+    def place_of(self, version: Version, path: Path) -> Path:
+        if not self.has(version):
+            raise Problem(UndoCopyGone(path=path))
+        return self._place(version.content)
 
     def prune(self, limit: int = MAX_STORED_BYTES) -> None:
         """The copies that were used longest ago go first."""
@@ -118,8 +92,8 @@ class Copies:
     def _place(self, digest: str) -> Path:
         return self._root / digest[:2] / digest[2:]
 
-    def _store(self, file: io.BufferedReader, size: int, care: Care) -> str:
-        digest = hashlib.file_digest(file, "sha256").hexdigest()
+    def _store(self, care: Care, file: io.BufferedReader, size: int) -> str:
+        digest = _digest_of(file)
         with suppress(OSError):
             if self._place(digest).stat().st_size == size:
                 os.utime(self._place(digest))

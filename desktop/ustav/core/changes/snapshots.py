@@ -11,8 +11,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from ustav.core.changes.change import Change
-from ustav.core.changes.copies import SAFE_SECONDS, Care, Changed, Copies, Version
+from ustav.core.changes.change import Change, ChangeSet, Version, are_alike
+from ustav.core.changes.copies import SAFE_SECONDS, Care, Copies
 from ustav.core.notices.calls import CallStopped
 from ustav.core.notices.checks import CheckTooMuch
 from ustav.core.notices.notice import Problem
@@ -128,9 +128,9 @@ class Snapshots:
         self._own_writes: dict[Path, str] = {}
         self._pruned = False
 
-    def note_own(self, change: Change) -> None:
+    def note_own(self, changes: ChangeSet) -> None:
         """What the user saves in the window while a command runs is not that command's doing."""
-        self._own_writes |= {real(edit.path): digest(edit.after) for edit in change.edits}
+        self._own_writes |= {change.path: digest(change.new_data) for change in changes}
 
     def prune_once(self) -> None:
         if not self._pruned:
@@ -151,7 +151,7 @@ class Snapshots:
 
     def changes_since(
         self, before: Snapshot, scope: Scope, stop: threading.Event
-    ) -> tuple[list[Changed], bool]:
+    ) -> tuple[list[Change], bool]:
         """Also whether that is all of them: a command may have made more than can be copied."""
         was, now = before.survey, survey(scope, threading.Event(), scale=2 if before.survey.covered else 1)
         new = (signature[2] for path, signature in now.files.items() if path not in was.files)
@@ -173,16 +173,16 @@ class Snapshots:
             # Where the disk ignores case, a name that is no longer listed may still open a renamed file.
             gone = now.covered and not (signature or path in now.directories or path in now.guarded)
             present = None if gone else self._version(path, signature)
-            if old != present and not (path + os.sep).startswith(unseen):
+            if not are_alike(old, present) and not (path + os.sep).startswith(unseen):
                 is_old = signature and signature[1] < before.taken - SETTLED_NANOSECONDS
                 moved_in = bool(is_old and present and present.content not in contents)
-                changes.append(Changed(Path(path), old, present, moved_in))
+                changes.append(Change(Path(path), old, present, moved_in=moved_in))
         return list(filter(self._is_by_the_command, changes)), whole
 
-    def _is_by_the_command(self, change: Changed) -> bool:
+    def _is_by_the_command(self, change: Change) -> bool:
         """What cannot be read, such as a socket, can be neither brought back nor safely removed."""
         own = self._own_writes.get(change.path) == (change.after.content if change.after else "")
-        return not own and Version("file") != (change.before or change.after)
+        return not own and not ((first := change.before or change.after) and first.is_unread)
 
     def _version(self, path: str, signature: Signature | None, care: Care = "spare") -> Version | None:
         if (known := self._known.get(path)) and known[0] == signature:

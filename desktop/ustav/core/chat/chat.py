@@ -3,11 +3,12 @@
 import asyncio
 import logging
 from collections.abc import Coroutine
-from dataclasses import replace
 from typing import Any
 
+from msgspec.structs import replace as amended
+
 from ustav.core.calls.approvals import Approvals, Level
-from ustav.core.calls.pipeline import CallServices
+from ustav.core.calls.step import CallServices
 from ustav.core.chat.setup import Services, new_turn
 from ustav.core.chat.slash_commands import Slash, describing_task, slash_command
 from ustav.core.chat.stop import stop_once
@@ -20,16 +21,18 @@ from ustav.core.history.entries import (
     Restored,
     Summary,
     UserMessage,
+    file_list,
     is_answered,
     turn_start,
 )
 from ustav.core.history.events import Compacting, Emit, Event, FilesRestored, TurnEnded, TurnStarted, Warned
-from ustav.core.history.format import SentRequest
 from ustav.core.history.recorder import Recorder
+from ustav.core.history.requests import SentRequest
 from ustav.core.history.undo import Restoration
 from ustav.core.models.messages import ModelClient
 from ustav.core.notices.chat import InternalError, NeedsAgentMode
 from ustav.core.notices.notice import Notice, Problem
+from ustav.core.request.lists import listed_files
 from ustav.core.request.modes import Mode
 from ustav.core.rules.catalogue import Catalogue
 from ustav.core.shell.runner import Runner
@@ -51,7 +54,7 @@ class Chat:
         self.approvals = Approvals(emit, level, attended)
         self.recorder = Recorder(services.database)
         self.client: ModelClient | None = None
-        self._means = CallServices(
+        self._for_calls = CallServices(
             self.approvals, Runner(), services.snapshots, services.providers.keychain, emit
         )
         self._services = services
@@ -126,7 +129,7 @@ class Chat:
         if task := self._task:
             self.stop()
             await asyncio.wait([task])
-        await asyncio.to_thread(self._means.runner.close)
+        await asyncio.to_thread(self._for_calls.runner.close)
 
     async def restore(self, wanted: Restoration) -> None:
         """Once begun, it is carried through and recorded even if the caller is cancelled."""
@@ -184,7 +187,7 @@ class Chat:
     async def _restore(self, wanted: Restoration) -> None:
         try:
             entry, failure = await asyncio.to_thread(
-                wanted.carry_out, self.history, self._means.snapshots.copies
+                wanted.carry_out, self.history, self._for_calls.snapshots.copies
             )
             if entry.changes:
                 self.history.append(entry)
@@ -218,7 +221,11 @@ class Chat:
                 raise Problem(NeedsAgentMode())
             folder, language = turn.rules.workspace.folders[0], self._services.language()
             task = describing_task(typed, turn.rules.all, folder, language)
-            turn.history[-1] = UserMessage(message.text, message.files, task)
+            turn.history[-1] = message = amended(message, task=task)
+        if turn.settings.require_model().is_small and turn.mode.reads_project and not file_list(turn.history):
+            ignore = turn.settings.ignore_filter(turn.rules.workspace)
+            names = await asyncio.to_thread(listed_files, turn.rules.workspace, ignore)
+            turn.history[-1] = amended(message, file_list=names)
         await turn.attach(message)
 
     def _tell(self, event: Event) -> None:
@@ -229,7 +236,7 @@ class Chat:
         self._emit(event)
 
     async def _turn(self, history: list[Entry], mode: Mode, emit: Emit) -> Turn:
-        means = replace(self._means, emit=emit)
-        turn = await new_turn(self._services, self.catalogue, history, mode, means, self._save)
+        for_calls = amended(self._for_calls, emit=emit)
+        turn = await new_turn(self._services, self.catalogue, history, mode, for_calls, self._save)
         self.client = turn.client
         return turn

@@ -9,13 +9,15 @@ from typing import Any
 from msgspec import Struct
 
 from ustav.core.chat.setup import Services
+from ustav.core.checks.check import Check, Checks
+from ustav.core.checks.kinds.answer_language import LANGUAGE_NAMES
+from ustav.core.checks.parameters import parameters_of
+from ustav.core.checks.registry import KINDS, read_checks
 from ustav.core.models.messages import Message, ModelClient, Request
 from ustav.core.notices.doctor import AdviceUnclear
 from ustav.core.notices.notice import Problem
 from ustav.core.request.modes import prompt
 from ustav.core.request.send import Sender
-from ustav.core.rules.checks import Checks, read_checks
-from ustav.core.rules.language import LANGUAGE_NAMES
 from ustav.core.rules.rule import Rule
 
 # Half of the context, at four bytes to a token; and what is assumed where the context is not known.
@@ -39,10 +41,17 @@ async def _ask_for(kind: type, client: ModelClient, task: str, material: str) ->
     raise Problem(AdviceUnclear(detail=reply.text[:1000]))
 
 
-async def propose_checks(services: Services, text: str, names: Sequence[str]) -> Checks | None:
+def _about(kind: type[Check]) -> str:
+    first, *more = parameters = parameters_of(kind)
+    return json.dumps({one.key: one.input.about for one in parameters}) if more else first.input.about
+
+
+async def propose_checks(services: Services, text: str, names: Sequence[str]) -> Checks:
     """`names` are what the folder holds at its top."""
+    kinds = (f"- {key}: {_about(kind)}" for key, kind in KINDS.items())
+    task = prompt("checks").replace("{checks}", "\n".join(kinds))
     material = f"The project holds: {', '.join(names)[:1500]}\n\nThe rule:\n{text[:8000]}"
-    proposed = await _ask_for(dict, await _client(services), prompt("checks"), material)
+    proposed = await _ask_for(dict, await _client(services), task, material)
     proposed = proposed["checks"] if isinstance(proposed.get("checks"), dict) else proposed
     try:
         return read_checks({name: value for name, value in proposed.items() if value})

@@ -3,11 +3,12 @@
 from dataclasses import replace
 
 from ustav.core.calls.approvals import Approvals, Level
-from ustav.core.calls.pipeline import CallServices
+from ustav.core.calls.step import CallServices
 from ustav.core.chat.setup import Services, bare_turn
 from ustav.core.history.entries import UserMessage
 from ustav.core.history.events import Emit
-from ustav.core.request.modes import READING_TOOLS, Mode, Toolbox
+from ustav.core.request.modes import Mode
+from ustav.core.request.toolbox import READING_TOOLS, Toolbox
 from ustav.core.rules.catalogue import Catalogue
 from ustav.core.rules.rule import Block, Rule, State, Trigger
 from ustav.core.shell.runner import Runner
@@ -22,8 +23,10 @@ async def answer_in_trial(
         pass
 
     approvals = Approvals(emit, Level.NONE, attended=False)
-    means = CallServices(approvals, Runner(), services.snapshots, services.providers.keychain, emit)
-    turn = await bare_turn(services, catalogue, [message := UserMessage(question)], mode, means, keep_nothing)
+    for_calls = CallServices(approvals, Runner(), services.snapshots, services.providers.keychain, emit)
+    turn = await bare_turn(
+        services, catalogue, [message := UserMessage(question)], mode, for_calls, keep_nothing
+    )
     trigger = rule.trigger if rule.trigger is Trigger.EACH_MESSAGE else Trigger.ALWAYS
     forced = replace(rule, state=State.ACTIVE, trigger=trigger, condition="", block=Block.IMPORTANT)
     tools = tuple(tool for tool in READING_TOOLS if not mode.why_not(tool, turn.settings))

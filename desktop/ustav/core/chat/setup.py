@@ -9,20 +9,21 @@ from msgspec import Struct
 from msgspec.structs import replace as amended
 
 from ustav.core.calls.approvals import Level
-from ustav.core.calls.pipeline import CallServices
+from ustav.core.calls.step import CallServices
 from ustav.core.changes.snapshots import Snapshots
 from ustav.core.chat.subagents import Subagents, Task
 from ustav.core.chat.turn import Turn
 from ustav.core.history.entries import Entry
 from ustav.core.history.events import CallFinished, Emit, Event, StepAnswered, TaskChanged, Waiting, Warned
-from ustav.core.history.format import SentRequest
+from ustav.core.history.requests import SentRequest
 from ustav.core.mcp.servers import Servers
 from ustav.core.mcp.tools import server_tools
 from ustav.core.models.providers import Providers
 from ustav.core.notices.mcp import McpStillStarting
 from ustav.core.notices.notice import Problem
 from ustav.core.notices.skills import NoSubagentModel
-from ustav.core.request.modes import READING_TOOLS, WEB_TOOLS, Mode, Toolbox
+from ustav.core.request.modes import Mode
+from ustav.core.request.toolbox import READING_TOOLS, WEB_TOOLS, Toolbox, toolbox_for
 from ustav.core.rules.catalogue import Catalogue
 from ustav.core.settings.schema import Settings
 from ustav.core.shell.command_lists import names_tool
@@ -50,14 +51,14 @@ async def gather_toolbox(
 ) -> Toolbox:
     library = await asyncio.to_thread(read_library, workspace, settings) if mode.reads_project else Library()
     if mode is not Mode.AGENT:
-        return mode.toolbox(settings, library)
+        return toolbox_for(mode, settings, library)
     if any(status.state == "starting" for status in servers.statuses(settings).values()):
         emit(Waiting("servers"))
     statuses = await servers.follow(settings)
     for name, status in statuses.items():
         if status.problem or status.state == "starting":
             emit(Warned(status.problem or McpStillStarting(name=name)))
-    return mode.toolbox(settings, library, server_tools(servers, statuses))
+    return toolbox_for(mode, settings, library, server_tools(servers, statuses))
 
 
 async def bare_turn(
@@ -65,7 +66,7 @@ async def bare_turn(
     catalogue: Catalogue,
     history: list[Entry],
     mode: Mode,
-    means: CallServices,
+    for_calls: CallServices,
     save: SaveFor,
 ) -> Turn:
     """With a model and rules, and no tools."""
@@ -74,7 +75,7 @@ async def bare_turn(
     client = await services.providers.client(settings.require_model())
     await client.learn()
     rules = await asyncio.to_thread(catalogue.snapshot, settings)
-    return Turn(history, settings, rules, mode, client, means, partial(save, ""), Toolbox(()))
+    return Turn(history, settings, rules, mode, client, for_calls, partial(save, ""), Toolbox())
 
 
 async def new_turn(
@@ -82,16 +83,17 @@ async def new_turn(
     catalogue: Catalogue,
     history: list[Entry],
     mode: Mode,
-    means: CallServices,
+    for_calls: CallServices,
     save: SaveFor,
 ) -> Turn:
-    turn = await bare_turn(services, catalogue, history, mode, means, save)
+    turn = await bare_turn(services, catalogue, history, mode, for_calls, save)
     settings = turn.settings
-    toolbox = await gather_toolbox(services.servers, catalogue.workspace, settings, mode, means.emit)
+    toolbox = await gather_toolbox(services.servers, catalogue.workspace, settings, mode, for_calls.emit)
     turn = replace(turn, toolbox=toolbox)
     converse = partial(_run_subagent, turn, services.providers, save)
     return replace(
-        turn, subagents=Subagents(history, settings.subagents, toolbox.library.roles, converse, means.emit)
+        turn,
+        subagents=Subagents(history, settings.subagents, toolbox.library.roles, converse, for_calls.emit),
     )
 
 
@@ -103,17 +105,19 @@ async def _run_subagent(parent: Turn, providers: Providers, save: SaveFor, task:
         settings = amended(settings, default_model=wanted.model)
         client = await providers.client(settings.require_model())
         await client.learn()
-    trusted = parent.means.approvals.level is Level.ALL
+    trusted = parent.services.approvals.level is Level.ALL
     unasked = (tool for tool in WEB_TOOLS if trusted or names_tool(settings.allow_tools, tool.name))
     tools = (
-        t for t in (*READING_TOOLS, *unasked) if names_tool(wanted.tools, t.name) and parent.toolbox.offers(t)
+        t
+        for t in (*READING_TOOLS, *unasked)
+        if names_tool(wanted.tools, t.name) and t in parent.toolbox.tools
     )
 
     def emit(event: Event) -> None:
         if isinstance(event, StepAnswered | CallFinished):
-            parent.means.emit(TaskChanged(task.id))
+            parent.services.emit(TaskChanged(task.id))
 
-    means, toolbox = replace(parent.means, emit=emit), Toolbox(tuple(tools), role=role)
+    for_calls, toolbox = amended(parent.services, emit=emit), Toolbox(tuple(tools), role=role)
     await Turn(
-        task.history, settings, parent.rules, parent.mode, client, means, partial(save, task.id), toolbox
+        task.history, settings, parent.rules, parent.mode, client, for_calls, partial(save, task.id), toolbox
     ).run()

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from ustav.core.checks.kinds.answer_language import LANGUAGE_NAMES
 from ustav.core.notices.chat import MemoryUsage
 from ustav.core.notices.notice import Problem
 from ustav.core.request.modes import prompt
-from ustav.core.rules.language import LANGUAGE_NAMES
 from ustav.core.rules.rule import Kind, Rule
 from ustav.core.settings.memory import as_fact
 

@@ -17,8 +17,7 @@ from ustav.core.settings.schema import SubagentSettings
 from ustav.core.skills.library import Guide, named
 from ustav.core.tools.results import Delegated, TaskState, ToolResult
 from ustav.core.tools.run_subagent import Delegation
-from ustav.core.tools.size_limit import fitted
-from ustav.core.tools.tool import SizeLimit
+from ustav.core.tools.size_limit import SizeLimit, fitted
 
 MAX_DESCRIPTION_LENGTH = 120
 
@@ -61,7 +60,7 @@ class _Run:
     task: Task
     # How much of its history the parent's holds already.
     recorded: int
-    room: SizeLimit
+    limit: SizeLimit
     work: "asyncio.Task[None]"
     told: bool = False
     polled: bool = False
@@ -91,7 +90,7 @@ class Subagents:
         if run := self._runs.get(task_id):
             stop_once(run.work)
 
-    async def delegate(self, wanted: Delegation, room: SizeLimit) -> ToolResult:
+    async def delegate(self, wanted: Delegation, limit: SizeLimit) -> ToolResult:
         tasks, name = self.tasks, wanted.task_id.strip()
         # Small models make up an ID for a new task.
         if not (task := tasks.get(name)) and wanted.action:
@@ -108,7 +107,7 @@ class Subagents:
             note = "\nYour prompt was not passed on. Resume it again once you have its answer." * bool(
                 resumes
             )
-            return await self._tell(task, room, only_asked=True, note=note)
+            return await self._tell(task, limit, only_asked=True, note=note)
         if not wanted.prompt.strip() and not (task and task.history):
             raise Problem(BadArguments(detail="`prompt` is empty"))
         role = task.role if task and task.role else wanted.agent.strip()
@@ -122,12 +121,12 @@ class Subagents:
         task.history.append(UserMessage(wanted.prompt.strip() or "Go on."))
         work = asyncio.create_task(self._work(task, guide.text.strip() if guide else ""))
         work.add_done_callback(partial(self._note_end, task))
-        self._runs[task.id] = _Run(task, recorded, room, work)
+        self._runs[task.id] = _Run(task, recorded, limit, work)
         self._emit(TaskChanged(task.id))
         if not self._settings.allow_parent_to_continue:
             self._emit(Waiting("subagents"))
             await asyncio.wait([work])
-        return await self._tell(task, room)
+        return await self._tell(task, limit)
 
     async def wait(self) -> None:
         if self._runs:
@@ -139,7 +138,7 @@ class Subagents:
         news = False
         for run in [run for run in self._runs.values() if not run.task.busy]:
             task = run.task
-            text = "" if run.told else await asyncio.to_thread(fitted, self._account(task), run.room)
+            text = "" if run.told else await asyncio.to_thread(fitted, self._account(task), run.limit)
             entries = tuple(task.history[run.recorded :])
             self._history.append(
                 report := Report(
@@ -189,10 +188,10 @@ class Subagents:
         self._emit(TaskChanged(task.id))
 
     async def _tell(
-        self, task: Task, room: SizeLimit, only_asked: bool = False, note: str = ""
+        self, task: Task, limit: SizeLimit, only_asked: bool = False, note: str = ""
     ) -> ToolResult:
         shown = Delegated(task.id, task.description, task.state, only_asked)
-        text = await asyncio.to_thread(fitted, self._account(task), room)
+        text = await asyncio.to_thread(fitted, self._account(task), limit)
         if (run := self._runs.get(task.id)) and shown.state not in ("waiting", "running"):
             run.told = True
         return ToolResult(text + note, shown)

@@ -1,27 +1,29 @@
-"""One turn: ask the model, carry out its calls, and again, until it answers without any."""
+"""A turn asks the model and carries out its calls, again and again, until it answers without any."""
 
 import asyncio
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 
-from msgspec.structs import replace
+from msgspec.structs import replace as amended
 
-from ustav.core.calls.check_runner import Judge
-from ustav.core.calls.pipeline import CallServices, Pipeline
+from ustav.core.calls.guarded_files import GuardedFiles
+from ustav.core.calls.pipeline import handle_call
+from ustav.core.calls.step import CallServices, Step
+from ustav.core.calls.turn_judge import TurnJudge
 from ustav.core.chat.attachments import attachment_calls
 from ustav.core.chat.subagents import Subagents
 from ustav.core.history.entries import (
     Answer,
     CallRecord,
     Entry,
+    Judged,
     Summary,
     UserMessage,
     is_answered,
     turn_start,
 )
 from ustav.core.history.events import CallFinished, Compacted, StepAnswered, StepStarted, TurnJudged
-from ustav.core.history.format import SentRequest
+from ustav.core.history.requests import SentRequest
 from ustav.core.models.messages import ModelClient, Reply, Request, ToolCall
 from ustav.core.models.wire import Target
 from ustav.core.notices.chat import AgentLooping, AnswerCut, AnswerEmpty, AnswerRefused, TooManySteps
@@ -29,16 +31,19 @@ from ustav.core.notices.models import ContextFull
 from ustav.core.notices.notice import Problem
 from ustav.core.request.build import BuiltRequest, Inputs, build_request
 from ustav.core.request.compaction import Compaction
-from ustav.core.request.modes import Mode, Toolbox
+from ustav.core.request.modes import Mode
 from ustav.core.request.send import Save, Sender, estimate, new_asked
+from ustav.core.request.toolbox import Toolbox
 from ustav.core.rules.catalogue import RuleSet
 from ustav.core.rules.rule import Rule
 from ustav.core.settings.schema import Settings
 from ustav.core.tools.files.read_file import READ_FILE
 from ustav.core.tools.files.read_many_files import READ_MANY
+from ustav.core.tools.needs import Delegator
 from ustav.core.tools.run_shell_command import RUN_COMMAND
 from ustav.core.tools.run_subagent import RUN_SUBAGENT
-from ustav.core.tools.tool import SizeLimit, Tool
+from ustav.core.tools.size_limit import SizeLimit
+from ustav.core.tools.tool import Tool
 
 MAX_STEPS = 200
 MAX_REPEATS = 5
@@ -57,7 +62,7 @@ class Turn:
     rules: RuleSet
     mode: Mode
     client: ModelClient
-    means: CallServices
+    services: CallServices
     save: Save
     toolbox: Toolbox
     # A subagent's turn has none.
@@ -66,20 +71,18 @@ class Turn:
     async def attach(self, message: UserMessage) -> None:
         """Read what the message mentions. An attachment takes the path of a read, in any mode."""
         if calls := await asyncio.to_thread(attachment_calls, message, self.rules.workspace):
-            inputs, built = await self._build()
-            tools = (READ_MANY, READ_FILE)
-            pipeline = self._pipeline(
-                tools, len(calls), inputs, built, lambda r: self._record(replace(r, attached=True))
-            )
+            step = self._step_for((READ_MANY, READ_FILE), len(calls), *await self._build())
             for call in calls:
-                await pipeline.handle(call)
+                await handle_call(
+                    amended(step, record=lambda r: self._record(amended(r, attached=True))), call
+                )
 
     async def next_request(self) -> SentRequest:
         return self._as_sent((await self._build())[1])
 
     async def run(self) -> None:
         start = len(self.history)
-        judge = Judge(self.history, self.rules, self.means.snapshots.copies, self._run_check)
+        judge = TurnJudge(self.history, self._guarded_files, self.services.runner.dialect, self._run_check)
         try:
             for _ in range(MAX_STEPS):
                 goes_on = await self._step()
@@ -91,6 +94,10 @@ class Turn:
                     return
                 self._refuse_loop(start)
             raise Problem(TooManySteps(limit=MAX_STEPS))
+        except BaseException:
+            if judged := judge.cut_short(self._inputs().enforced):
+                self._add_verdicts(judged)
+            raise
         finally:
             if self.subagents:
                 await self.subagents.close()
@@ -98,18 +105,23 @@ class Turn:
     async def compress(self) -> None:
         self._add_summary(await self._compaction(self._inputs()).everything())
 
-    async def _is_sent_back(self, judge: Judge) -> bool:
+    async def _is_sent_back(self, judge: TurnJudge) -> bool:
         if not self.rules.enforced:
             return False
-        self.history.append(judged := await judge.judge())
-        self.means.emit(TurnJudged(judged))
+        self._add_verdicts(judged := await judge.judge())
         return bool(judged.text)
+
+    def _add_verdicts(self, judged: Judged) -> None:
+        self.history.append(judged)
+        self.services.emit(TurnJudged(judged))
+
+    def _guarded_files(self) -> GuardedFiles:
+        return GuardedFiles(self.rules, self._inputs().enforced, self.settings)
 
     async def _run_check(self, call: ToolCall, rule: Rule) -> None:
         await self.save(None)
-        inputs, built = await self._build()
         # Several may fail at once, and the model is then told of them all.
-        await self._pipeline((RUN_COMMAND,), 4, inputs, built, self._record).handle(call, rule)
+        await handle_call(self._step_for((RUN_COMMAND,), 4, *await self._build()), call, rule)
 
     def _inputs(self) -> Inputs:
         return Inputs(tuple(self.history), self.rules, self.mode, self.settings, self.toolbox)
@@ -120,14 +132,14 @@ class Turn:
 
     def _as_sent(self, built: BuiltRequest) -> SentRequest:
         target = Target(self.settings.require_model(), self.client.facts)
-        return SentRequest(target, built.parts, built.request.tools, tuple(built.receipt.values()))
+        return SentRequest(target, built.parts, built.request.tools, tuple(built.rule_lines.values()))
 
     def _compaction(self, inputs: Inputs) -> Compaction:
-        return Compaction(inputs, self.client, self.means.emit, self.save)
+        return Compaction(inputs, self.client, self.services.emit, self.save)
 
     def _add_summary(self, summary: Summary) -> None:
         self.history.append(summary)
-        self.means.emit(Compacted(summary))
+        self.services.emit(Compacted(summary))
 
     async def _step(self) -> bool:
         """Whether the model has more to do."""
@@ -139,14 +151,14 @@ class Turn:
         # After its calls a model may have nothing to add, but a message needs some answer.
         if not is_answered(self.history, turn_start(self.history)):
             raise Problem(AnswerEmpty())
-        pipeline = self._pipeline(self.toolbox.tools, len(reply.calls), inputs, built, self._record)
+        step = self._step_for(self.toolbox.tools, len(reply.calls), inputs, built)
         for call in (call for call in reply.calls if call.name != RUN_SUBAGENT.name):
             await self.save(None)  # After a kill, the chat has to show that this call was made.
-            await pipeline.handle(call)
+            await handle_call(step, call)
         # They come last, so that no subagent reads a file that this step is still changing.
         async with asyncio.TaskGroup() as side_by_side:
             for call in (call for call in reply.calls if call.name == RUN_SUBAGENT.name):
-                side_by_side.create_task(pipeline.handle(call))
+                side_by_side.create_task(handle_call(step, call))
         return bool(reply.calls)
 
     async def _ask_within_the_context(self) -> tuple[Inputs, BuiltRequest, Reply]:
@@ -165,47 +177,40 @@ class Turn:
                 overflows += 1
 
     async def _ask(self, built: BuiltRequest, tokens: int) -> Reply:
-        sent, asking = self._as_sent(built), Sender(self.client, self.means.emit)
+        sent, sender = self._as_sent(built), Sender(self.client, self.services.emit)
         self.history.append(asked := new_asked(sent, tokens))
-        self.means.emit(StepStarted(asked, built.receipt))
+        self.services.emit(StepStarted(asked))
         await self.save((asked.id, sent))
         try:
-            reply = await asking.ask(built.request)
+            reply = await sender.ask(built.request)
         except asyncio.CancelledError:
             # The user has read this much, and their next message may be about it.
-            if "".join(asking.text).strip():
-                self.history.append(Answer("".join(asking.text), reasoning="".join(asking.reasoning)))
+            if "".join(sender.text).strip():
+                self.history.append(Answer("".join(sender.text), reasoning="".join(sender.reasoning)))
             raise
         if reply.calls or reply.text.strip():
             self.history.append(
-                Answer(reply.text, reply.calls, "".join(asking.reasoning), reply.native, reply.usage)
+                Answer(reply.text, reply.calls, "".join(sender.reasoning), reply.native, reply.usage)
             )
-        self.means.emit(StepAnswered())
+        self.services.emit(StepAnswered())
         return reply
 
-    def _pipeline(
-        self,
-        tools: tuple[Tool, ...],
-        calls: int,
-        inputs: Inputs,
-        built: BuiltRequest,
-        record: Callable[[CallRecord], None],
-    ) -> Pipeline:
+    def _step_for(self, tools: tuple[Tool, ...], calls: int, inputs: Inputs, built: BuiltRequest) -> Step:
         # The results of one step have to fit together, or they would be summarised unseen.
         context, fixed = (
             self.client.facts.context_length,
             Request(built.request.messages[:1], built.request.tools),
         )
         free = context and max(1, context - estimate(fixed))
-        room = SizeLimit.for_context(math.ceil(free * 3 / max(3, 2 * calls)))
-        delegate = self.subagents.delegate if self.subagents else None
-        return Pipeline(
-            tools, inputs, built.receipt, self.settings, self.means, room, self.history, record, delegate
+        limit = SizeLimit.for_context(math.ceil(free * 3 / max(3, 2 * calls)))
+        delegator = Delegator(self.subagents.delegate if self.subagents else None)
+        return Step(
+            tools, inputs, built.rule_lines, self.services, limit, self.history, self._record, delegator
         )
 
     def _record(self, record: CallRecord) -> None:
         self.history.append(record)
-        self.means.emit(CallFinished(record))
+        self.services.emit(CallFinished(record))
 
     def _refuse_loop(self, start: int) -> None:
         records = [

@@ -1,37 +1,48 @@
-"""Text of any size, a block at a time."""
+"""Plain text of any size is read a block at a time."""
 
 import io
 import threading
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import BinaryIO
 
+from ustav.core.documents.model import Block, Parts
 from ustav.core.notices.calls import CallStopped
 from ustav.core.notices.files import FileNotText
 from ustav.core.notices.notice import Problem
-from ustav.core.workspace.files import explained, size_of
-from ustav.core.workspace.text import BOM, SAMPLE_BYTES, codec_of, decode_mixed
+from ustav.core.workspace.files import MAX_FILE_BYTES
+from ustav.core.workspace.text import BOM, SAMPLE_BYTES, codec_of, decode_mixed, with_lf
 
 BLOCK_LETTERS = 1 << 18
-Blocks = Generator[str, None, None]
+# This stands for the encoding of what commands have printed, which may differ from line to line.
+MIXED = "mixed"
 
 
-def text_blocks(path: Path, surely_text: bool = False) -> Blocks:
-    """With LF endings. A block ends with a line, unless that line is longer than a block."""
-    size_of(path)
-    with explained(path), path.open("rb") as file:
-        codec = "utf-8" if surely_text else codec_of(file.read(SAMPLE_BYTES))
-        if codec is None:
-            raise Problem(FileNotText(path=path))
-        file.seek(0)
-        wide = codec.startswith("utf-16")
-        # Latin-1 maps bytes to letters one to one, so lines can be found before their encoding is known.
-        with io.TextIOWrapper(file, codec if wide else "latin-1", "replace") as reader:
-            while block := reader.read(BLOCK_LETTERS) + reader.readline(BLOCK_LETTERS):
-                yield (block if wide else decode_mixed(block.encode("latin-1"))).removeprefix(BOM)
+def plain_text(data: bytes, codec: str | None = "") -> str | None:
+    """Return the text of a whole file, for reading only, or None if it is not text."""
+    codec = codec or codec_of(data)
+    return codec and with_lf(data.decode(codec, "replace").removeprefix(BOM))
+
+
+def read_plain(file: BinaryIO, path: Path, size: int, codec: str | None) -> Parts:
+    """A block ends with a line, unless that line is longer than a block."""
+    is_whole = size <= MAX_FILE_BYTES and codec != MIXED
+    start = file.read() if is_whole else file.read(SAMPLE_BYTES)
+    if not (codec := codec or codec_of(start)):
+        raise Problem(FileNotText(path=path))
+    if is_whole:
+        yield Block(plain_text(start, codec) or "")
+        return
+    file.seek(0)
+    wide = codec.startswith("utf-16")
+    # Latin-1 maps bytes to letters one to one, so lines can be found before their encoding is known.
+    with io.TextIOWrapper(file, codec if wide else "latin-1", "replace") as reader:
+        while block := reader.read(BLOCK_LETTERS) + reader.readline(BLOCK_LETTERS):
+            yield Block((block if wide else decode_mixed(block.encode("latin-1"))).removeprefix(BOM))
 
 
 def lines_of(blocks: Iterable[str], skip: int, stop: threading.Event) -> Iterator[str]:
-    """The lines after the first `skip`. Of a line longer than a block, only the start is kept."""
+    """Give the lines after the first `skip`. Of a line longer than a block, only the start is kept."""
     unfinished = ""
     for block in blocks:
         if stop.is_set():

@@ -1,120 +1,155 @@
-"""What a chat has recorded. All else about it, such as the plan or what is loaded, is derived from this."""
+"""These are what a chat records. All else, such as the plan or the receipt, is derived from them."""
 
 from collections.abc import Sequence
 from itertools import takewhile
 from pathlib import Path
 
-from ustav.core.changes.copies import Changed
+from msgspec import Struct, field
+
+from ustav.core.changes.change import Change, ChangeSet
+from ustav.core.checks.verdict import Outcome, Verdict
+from ustav.core.mcp.tools import ServerToolUsed
 from ustav.core.models.messages import Native, ToolCall, Usage
 from ustav.core.notices.notice import Notice
-from ustav.core.rules.rule import Rule
-from ustav.core.tools.results import FileChange, FileRead, Plan, SkillLoaded, Stored, TaskState, ToolResult
+from ustav.core.rules.rule import RuleRef
+from ustav.core.tools.results import (
+    CommandRun,
+    Done,
+    Edited,
+    Plan,
+    SkillLoaded,
+    Stored,
+    TaskState,
+    ToolResult,
+)
 from ustav.core.workspace.folders import real
 
 
-class UserMessage(Stored, frozen=True):
-    text: str
+class UserMessage(Stored, frozen=True, tag="user"):
+    text: str = field(name="text")
     # Dropped or pasted, and so possibly from outside the folders.
-    files: tuple[Path, ...] = ()
+    files: tuple[Path, ...] = field(default=(), name="files")
     # What the model gets in the place of a slash command.
-    task: str = ""
+    task: str = field(default="", name="task")
+    # A small model is told the names of the files, as they were at its first message.
+    file_list: str = field(default="", name="file_list")
 
 
-class Asked(Stored, frozen=True):
+class Asked(Stored, frozen=True, tag="request"):
     """A request was sent. The request itself and its receipt are stored apart, under `id`."""
 
-    id: str
-    estimate: int
-    rules_sent: int = 0
-    rules_unsent: int = 0
+    id: str = field(name="id")
+    estimate: int = field(name="estimate")
+    rules_sent: int = field(default=0, name="rules_sent")
+    rules_unsent: int = field(default=0, name="rules_unsent")
 
 
-class Answer(Stored, frozen=True):
-    text: str
-    calls: tuple[ToolCall, ...] = ()
-    reasoning: str = ""
-    native: Native | None = None
-    usage: Usage | None = None
+class Answer(Stored, frozen=True, tag="answer"):
+    text: str = field(name="text")
+    calls: tuple[ToolCall, ...] = field(default=(), name="calls")
+    reasoning: str = field(default="", name="reasoning")
+    native: Native | None = field(default=None, name="native")
+    usage: Usage | None = field(default=None, name="usage")
 
 
-class Protected(Stored, frozen=True):
-    """A command changed a file that the rule of this title protects. `change` is what it did."""
+class Protected(Struct, frozen=True):
+    """A command changed a file that this check of this rule guards. `change` is what it did."""
 
-    rule: str
-    change: Changed
-    put_back: bool = True
+    rule: RuleRef = field(name="rule")
+    check: str = field(name="check")
+    change: Change = field(name="change")
+    put_back: bool = field(name="put_back")
 
 
-class CallRecord(Stored, frozen=True):
-    call: ToolCall
-    result: ToolResult
-    # The nested instructions that came with the result, as they were then.
-    instructions: tuple[Rule, ...] = ()
+class Instruction(Struct, frozen=True):
+    """A nested instruction file had this text, of which `kept_lines` were sent if not all were."""
+
+    rule: RuleRef = field(name="rule")
+    path: Path = field(name="path")
+    text: str = field(name="text")
+    kept_lines: int | None = field(default=None, name="kept_lines")
+
+
+class CallRecord(Stored, frozen=True, tag="call"):
+    call: ToolCall = field(name="call")
+    result: ToolResult = field(name="result")
+    instructions: tuple[Instruction, ...] = field(default=(), name="instructions")
     # The user asked for this read with `@`, and its call's id is the path as typed.
-    attached: bool = False
-    changes: tuple[Changed, ...] = ()
-    # The files that always ask, and that a command changed without approval.
-    taken_back: tuple[Path, ...] = ()
-    protected: tuple[Protected, ...] = ()
-    # The title of the rule whose check made this call, which the model did not.
-    for_rule: str = ""
-
-
-class Restored(Stored, frozen=True):
-    """The user undid or redid changes of the turn that starts at this place in the history."""
-
-    turn: int
-    undone: bool
-    changes: tuple[Changed, ...]
-
-
-class Summary(Stored, frozen=True):
-    """From here on, the model gets `text` in the place of all that stands before the place `start`."""
-
-    text: str
-    start: int
-    requests: tuple[Asked, ...] = ()
-    tokens_left: int = 0
-
-
-class Checked(Stored, frozen=True):
-    """One check of the rule of this title. It is `idle` if nothing in the turn came under it."""
-
-    rule: str
-    check: str
-    broken: Notice | None = None
-    idle: bool = False
-    # How many calls it refused or took back.
-    stopped: int = 0
-
-
-class Judged(Stored, frozen=True):
-    """The model wanted to end its turn. With a `text` it was sent back; with none the turn ended so."""
-
-    checks: tuple[Checked, ...]
-    text: str = ""
+    attached: bool = field(default=False, name="attached")
+    changes: ChangeSet = field(default=(), name="changes")
+    # It may have changed files that `changes` does not have.
+    unwatched: bool = field(default=False, name="unwatched")
+    # A command changed these files, which always ask, without approval.
+    taken_back: tuple[Path, ...] = field(default=(), name="taken_back")
+    protected: tuple[Protected, ...] = field(default=(), name="protected")
+    # This rule's check refused the call.
+    stopped_by: tuple[RuleRef, str] | None = field(default=None, name="stopped_by")
+    # The model did not make this call: a check of the rule with this title did.
+    for_rule: str = field(default="", name="for_rule")
 
     @property
-    def broken(self) -> list[Checked]:
-        return [checked for checked in self.checks if checked.broken]
+    def acted(self) -> bool:
+        """It changed files, or ran something that could have."""
+        shown = self.result.shown
+        by_server = isinstance(shown, Done) and isinstance(shown.summary, ServerToolUsed)
+        return bool(
+            self.changes or self.unwatched or self.protected or by_server or isinstance(shown, CommandRun)
+        )
 
 
-class Ended(Stored, frozen=True):
-    problem: Notice | None = None
-    stopped: bool = False
+class Restored(Stored, frozen=True, tag="restored"):
+    """The user undid or redid changes of the turn that starts at this place in the history."""
+
+    turn: int = field(name="turn")
+    undone: bool = field(name="undone")
+    changes: tuple[Change, ...] = field(name="changes")
 
 
-class Report(Stored, frozen=True):
+class Summary(Stored, frozen=True, tag="summary"):
+    """From here on, the model gets `text` in the place of all that stands before the place `start`."""
+
+    text: str = field(name="text")
+    start: int = field(name="start")
+    requests: tuple[Asked, ...] = field(default=(), name="requests")
+    tokens_left: int = field(default=0, name="tokens_left")
+
+
+class CheckResult(Struct, frozen=True, omit_defaults=True):
+    rule: RuleRef = field(name="rule")
+    check: str = field(name="check")
+    # These are the check's parameters, as they were then.
+    values: dict[str, tuple[str, ...]] = field(name="values")
+    verdict: Verdict = field(name="verdict")
+    # It refused or took back this many calls.
+    stopped: int = field(default=0, name="stopped")
+
+
+class Judged(Stored, frozen=True, tag="judged"):
+    """The model wanted to end its turn. With a `text` it was sent back; with none the turn ended so."""
+
+    checks: tuple[CheckResult, ...] = field(name="checks")
+    text: str = field(default="", name="text")
+
+    def with_outcome(self, outcome: Outcome) -> list[CheckResult]:
+        return [result for result in self.checks if result.verdict.outcome is outcome]
+
+
+class Ended(Stored, frozen=True, tag="ended"):
+    problem: Notice | None = field(default=None, name="problem")
+    stopped: bool = field(default=False, name="stopped")
+
+
+class Report(Stored, frozen=True, tag="report"):
     """A subagent's run has ended. `entries` are what it added to its own history."""
 
-    task_id: str
-    description: str
-    role: str
-    state: TaskState
-    entries: tuple["Entry", ...]
-    problem: Notice | None = None
+    task_id: str = field(name="task_id")
+    description: str = field(name="description")
+    role: str = field(name="role")
+    state: TaskState = field(name="state")
+    entries: tuple["Entry", ...] = field(name="entries")
+    problem: Notice | None = field(default=None, name="problem")
     # What the parent is told, unless a call's result has told it.
-    text: str = ""
+    text: str = field(default="", name="text")
 
 
 Entry = UserMessage | Asked | Answer | CallRecord | Restored | Summary | Ended | Report | Judged
@@ -192,17 +227,25 @@ def active_skills(history: Sequence[Entry]) -> dict[str, tuple[SkillLoaded, Call
 
 
 def files_seen(history: Sequence[Entry]) -> dict[Path, str]:
-    """The digest of each file as the model last read or wrote it."""
-    results = (entry.result for entry in history if isinstance(entry, CallRecord))
-    files = (file for result in results for file in result.reads or [result.shown])
-    return {
-        file.path: file.digest for file in files if isinstance(file, FileRead | FileChange) and file.digest
-    }
+    """Return the digest of each file as the model last read or wrote it."""
+    seen = {}
+    for record in (entry for entry in history if isinstance(entry, CallRecord)):
+        seen.update({file.path: file.digest for file in record.result.reads if file.digest})
+        if isinstance(record.result.shown, Edited):
+            seen.update({c.path: c.after.content for c in record.changes if c.after and c.after.content})
+    return seen
 
 
 def files_read(history: Sequence[Entry]) -> set[Path]:
     return {file.path for entry in history if isinstance(entry, CallRecord) for file in entry.result.reads}
 
 
-def files_handed_over(history: Sequence[Entry]) -> set[Path]:
+def files_attached(history: Sequence[Entry]) -> set[Path]:
     return {real(path) for entry in history if isinstance(entry, UserMessage) for path in entry.files}
+
+
+def file_list(history: Sequence[Entry]) -> str:
+    """It stays as it first was, so that the server need not read the chat again when a file is made."""
+    return next(
+        (entry.file_list for entry in history if isinstance(entry, UserMessage) and entry.file_list), ""
+    )

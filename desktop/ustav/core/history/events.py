@@ -1,17 +1,17 @@
 """What a chat reports as it works. The window and the command line are both views of these."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import Literal
 
 from msgspec import Struct
 
+from ustav.core.changes.diff import FileDiff
 from ustav.core.history.entries import Asked, CallRecord, Judged, Report, Restored, Summary, UserMessage
 from ustav.core.models.messages import Delta
 from ustav.core.models.retries import Retrying
 from ustav.core.notices.notice import Notice
-from ustav.core.request.build import Receipt
-from ustav.core.tools.results import Command, ExternalCall, FileChange
+from ustav.core.tools.effects import Command, ExternalCall
+from ustav.core.tools.results import Edited
 
 
 class TurnStarted(Struct, frozen=True):
@@ -22,12 +22,8 @@ class TurnStarted(Struct, frozen=True):
     turn: int
 
 
-@dataclass(frozen=True)
-class StepStarted:
-    """In a replay the receipt is empty: it is fetched from the store when it is wanted."""
-
+class StepStarted(Struct, frozen=True):
     asked: Asked
-    receipt: Receipt = field(default_factory=dict)
 
 
 class StepAnswered(Struct, frozen=True):
@@ -54,7 +50,7 @@ class CommandQuestion(Struct, frozen=True):
 class GuardedChanges(Struct, frozen=True):
     """What a command did to files that always ask. It has been taken back until the user allows it."""
 
-    changes: tuple[FileChange, ...]
+    diffs: tuple[FileDiff, ...]
 
 
 class ExternalCallQuestion(Struct, frozen=True):
@@ -63,7 +59,7 @@ class ExternalCallQuestion(Struct, frozen=True):
     undoable: bool = True
 
 
-Subject = FileChange | CommandQuestion | GuardedChanges | ExternalCallQuestion
+Subject = Edited | CommandQuestion | GuardedChanges | ExternalCallQuestion
 
 
 class ApprovalAsked(Struct, frozen=True):

@@ -1,14 +1,19 @@
 """Keeps one chat in the store, step by step."""
 
+import json
 import secrets
 import time
+import zlib
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from sqlite3 import Connection
 
 from ustav.core.history.entries import Answer, Entry, UserMessage
-from ustav.core.history.format import UNREADABLE, Piece, SentRequest, applied, decode, difference, encode
+from ustav.core.history.format import UNREADABLE, decode_stored, encode
+from ustav.core.history.requests import Piece, SentRequest, applied, difference
+from ustav.core.history.upgrades import CHAT_FORMAT, UPGRADES
 from ustav.core.notices.chat import ChatDamaged, ChatGone, RequestGone
 from ustav.core.notices.notice import Problem
 from ustav.core.store.chats import folder_key, storable
@@ -43,6 +48,8 @@ class Recorder:
         self._database = database
         self._saved = _Saved()
         self._failing = False
+        # The latest turn has its receipt even while the store cannot be written.
+        self._latest: tuple[str, SentRequest] | None = None
 
     @property
     def chat(self) -> str:
@@ -51,11 +58,16 @@ class Recorder:
 
     async def load(self, chat: str) -> list[Entry]:
         def work(connection: Connection) -> list[Entry]:
-            if not (row := connection.execute("SELECT revision FROM chats WHERE id = ?", (chat,)).fetchone()):
+            row = connection.execute("SELECT revision, format FROM chats WHERE id = ?", (chat,)).fetchone()
+            if not row:
                 raise Problem(ChatGone())
-            rows = connection.execute("SELECT data FROM entries WHERE chat = ? ORDER BY place", (chat,))
             try:
-                history: list[Entry] = decode(b"[%s]" % b",".join(data for (data,) in rows), list[Entry])
+                if row[1] < CHAT_FORMAT:
+                    _upgrade(connection, chat, row[1])
+                rows = connection.execute("SELECT data FROM entries WHERE chat = ? ORDER BY place", (chat,))
+                history: list[Entry] = decode_stored(
+                    b"[%s]" % b",".join(data for (data,) in rows), list[Entry]
+                )
             except UNREADABLE as error:
                 raise Problem(ChatDamaged(detail=str(error))) from error
             last = connection.execute(
@@ -79,6 +91,7 @@ class Recorder:
     ) -> None:
         """A failure is told once and not raised; the next save makes up for it."""
         entries = tuple(history)
+        self._latest = request if request and not task else self._latest
 
         def work(connection: Connection) -> None:
             saved = self._write_entries(connection, entries, folder)
@@ -97,6 +110,8 @@ class Recorder:
             self._failing = False
 
     async def request(self, request_id: str) -> SentRequest:
+        if self._latest and self._latest[0] == request_id:
+            return self._latest[1]
         return await self._database.run(lambda c: SentRequest.of(_pieces(c, self._saved.chat, request_id)))
 
     def _write_entries(self, connection: Connection, entries: tuple[Entry, ...], folder: Path) -> _Saved:
@@ -106,8 +121,8 @@ class Recorder:
         update = "UPDATE chats SET updated = ?, revision = ? WHERE id = ? AND revision = ?"
         if not connection.execute(update, (time.time(), revision, saved.chat, saved.revision)).rowcount:
             chat = secrets.token_hex(8)
-            row = chat, folder_key(folder), storable(title_of(entries)), time.time(), revision
-            connection.execute("INSERT INTO chats VALUES (?, ?, ?, ?, ?)", row)
+            row = chat, folder_key(folder), storable(title_of(entries)), time.time(), revision, CHAT_FORMAT
+            connection.execute("INSERT INTO chats VALUES (?, ?, ?, ?, ?, ?)", row)
             copy = "INSERT INTO requests SELECT ?, id, base, data FROM requests WHERE chat = ? ORDER BY rowid"
             copied = connection.execute(copy, (chat, saved.chat)).rowcount
             saved = replace(saved, chat=chat, entries=()) if copied else _Saved(chat)
@@ -123,6 +138,22 @@ class Recorder:
             titles = storable(title_of(entries)), saved.chat, storable(title_of(saved.entries))
             connection.execute("UPDATE chats SET title = ? WHERE id = ? AND title = ?", titles)
         return replace(saved, revision=revision, entries=entries)
+
+
+def _upgrade(connection: Connection, chat: str, stored_format: int) -> None:
+    """A request that is damaged stays as it is, and costs only itself."""
+    rows = connection.execute("SELECT data FROM entries WHERE chat = ? ORDER BY place", (chat,))
+    entries, requests = [json.loads(data) for (data,) in rows], {}
+    for request, data in connection.execute("SELECT id, data FROM requests WHERE chat = ?", (chat,)):
+        with suppress(*UNREADABLE):
+            requests[request] = json.loads(zlib.decompress(data))
+    for upgrade in UPGRADES[stored_format - 1 :]:
+        upgrade(entries, requests)
+    new_entries = ((encode(entry), chat, place) for place, entry in enumerate(entries))
+    connection.executemany("UPDATE entries SET data = ? WHERE chat = ? AND place = ?", new_entries)
+    new_requests = ((zlib.compress(encode(pieces)), chat, request) for request, pieces in requests.items())
+    connection.executemany("UPDATE requests SET data = ? WHERE chat = ? AND id = ?", new_requests)
+    connection.execute("UPDATE chats SET format = ? WHERE id = ?", (CHAT_FORMAT, chat))
 
 
 def _write_request(

@@ -1,25 +1,25 @@
 """What each turn did to files, and the way back and forth. All of it follows from the history."""
 
-from collections.abc import Collection, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from msgspec import Struct
 
-from ustav.core.changes.copies import Changed, Copies
+from ustav.core.changes.change import Change, are_alike, invert
+from ustav.core.changes.copies import Copies
 from ustav.core.changes.restore import restore
 from ustav.core.history.entries import CallRecord, Entry, Restored, UserMessage
 from ustav.core.notices.notice import Notice, Problem
 from ustav.core.notices.undo import NothingToUndo
-from ustav.core.tools.results import FileChange
-from ustav.core.workspace.text import diff_bytes
 
 
 class TurnChange(Struct, frozen=True):
     """`made` is the turn's net change to a path, and `last` the latest move: that, an undo or a redo."""
 
-    made: Changed
-    last: Changed
+    made: Change
+    last: Change
     undone: bool = False
     # Undo would also take what the agent did not write: an edit between two of its own, or a file moved in.
     mixed: bool = False
@@ -29,30 +29,64 @@ class TurnChange(Struct, frozen=True):
         return self.made.path
 
 
+def net_changes(changes: Iterable[Change]) -> list[TurnChange]:
+    """Join the changes of each path into one, unless a move of that path comes between them."""
+    net: list[TurnChange] = []
+    places: dict[Path, int] = {}
+    for change in changes:
+        if source := change.source:
+            places = {
+                p: n for p, n in places.items() if not any(map(p.is_relative_to, (source, change.path)))
+            }
+            net.append(TurnChange(change, change))
+        elif (place := places.setdefault(change.path, len(net))) == len(net):
+            net.append(TurnChange(change, change, mixed=change.moved_in))
+        else:
+            old = net[place]
+            both = Change(change.path, old.made.before, change.after)
+            mixed = old.mixed or change.moved_in or not are_alike(old.made.after, change.before)
+            net[place] = TurnChange(both, both, mixed=mixed)
+    return [change for change in net if change.made.is_real]
+
+
 def turn_changes(history: Sequence[Entry], turn: int) -> list[TurnChange]:
-    changes: dict[Path, TurnChange] = {}
+    """Return the turn's changes in the order in which they were made, each with its latest undo or redo."""
+    changes: list[TurnChange] = []
+    fresh: list[Change] = []
     within = True
     for entry in history[turn + 1 :]:
         within = within and not isinstance(entry, UserMessage)
         if isinstance(entry, CallRecord) and within:
-            for change in entry.changes:
-                old = changes.get(change.path)
-                if old is None or old.undone:
-                    changes[change.path] = TurnChange(change, change, False, change.moved_in)
-                else:
-                    net = Changed(change.path, old.made.before, change.after)
-                    changes[change.path] = TurnChange(
-                        net, net, False, old.mixed or change.moved_in or old.last.after != change.before
-                    )
+            fresh += entry.changes
         elif isinstance(entry, Restored) and entry.turn == turn:
-            changes |= {c.path: TurnChange(changes[c.path].made, c, entry.undone) for c in entry.changes}
-    return [change for _, change in sorted(changes.items()) if change.made.before != change.made.after]
+            changes, fresh = _with_restored(_followed_by(changes, fresh), entry), []
+    return _followed_by(changes, fresh)
+
+
+def _followed_by(earlier: list[TurnChange], fresh: Sequence[Change]) -> list[TurnChange]:
+    """A turn can be taken up again after an undo. What it then changes anew takes the place of the undone."""
+    paths = {change.path for change in fresh}
+    again = (change.last for change in earlier if change.path in paths and not change.undone)
+    return [change for change in earlier if change.path not in paths] + net_changes((*again, *fresh))
+
+
+def _with_restored(changes: list[TurnChange], entry: Restored) -> list[TurnChange]:
+    places = defaultdict(list)
+    for place, change in enumerate(changes):
+        if change.undone != entry.undone:
+            places[frozenset((change.path, change.made.source))].append(place)
+    for step in entry.changes:
+        if waiting := places[frozenset((step.path, step.source))]:
+            place = waiting.pop(-1 if entry.undone else 0)
+            changes[place] = TurnChange(changes[place].made, step, entry.undone)
+    return changes
 
 
 def worth_listing(changes: Sequence[TurnChange]) -> list[TurnChange]:
     """A directory goes without saying when something in it is listed."""
     parents = {change.path.parent for change in changes}
-    return [change for change in changes if not (change.made.is_directory and change.path in parents)]
+    listed = (c for c in changes if c.made.source or not (c.made.is_directory and c.path in parents))
+    return sorted(listed, key=lambda change: change.path)
 
 
 def last_undoable_turn(history: Sequence[Entry]) -> int:
@@ -85,16 +119,8 @@ class Restoration:
 
         changes = list(filter(chosen, turn_changes(history, self.turn)))
         doubtful = {change.path for change in changes if change.mixed}
-        done, failure = restore(
-            (change.last.inverse() for change in changes), copies, self.overwrite, doubtful
-        )
+        latest = [change.last for change in (changes if self.undo else reversed(changes))]
+        done, failure = restore(invert(latest), copies, self.overwrite, doubtful)
         if self.paths:  # A directory that still holds other files stays to be undone with them.
             done = [c for c in done if not (c.is_directory and c.after is None and c.path.exists())]
         return Restored(self.turn, self.undo, tuple(done)), failure
-
-
-def difference(change: Changed, copies: Copies) -> FileChange:
-    lines = diff_bytes(
-        copies.read(change.before, change.path), copies.read(change.after, change.path), change.path
-    )
-    return FileChange(change.path, "", change.before is None, lines, change.after is None)

@@ -14,7 +14,7 @@ from msgspec import Struct
 
 from ustav import __version__
 from ustav.core.lazy_imports import httpx
-from ustav.core.mcp.entries import Entry
+from ustav.core.mcp.entries import ServerEntry
 from ustav.core.mcp.keys import is_secret, with_secrets
 from ustav.core.models.http import is_loopback, trusting
 from ustav.core.notices.mcp import McpFailed, McpNoProgram, McpSignIn, McpSilent, McpStillStarting
@@ -43,7 +43,7 @@ class Status(Struct, frozen=True):
     problem: Notice | None = None
 
 
-def _launching(name: str, entry: Entry, environment: dict[str, str], key_variables: list[str]) -> Any:
+def _launching(name: str, entry: ServerEntry, environment: dict[str, str], key_variables: list[str]) -> Any:
     from mcp import StdioServerParameters
 
     # A server gets a key only if its entry names it.
@@ -67,7 +67,7 @@ class Connection:
     def __init__(
         self,
         name: str,
-        entry: Entry,
+        entry: ServerEntry,
         keychain: Keychain,
         key_variables: list[str],
         changed: Callable[[], object],

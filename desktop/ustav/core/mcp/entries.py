@@ -11,7 +11,7 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Struct, field
 
-from ustav.core.changes.change import Change
+from ustav.core.changes.change import ChangeSet
 from ustav.core.notices.mcp import McpBadEntry, McpBadJson
 from ustav.core.notices.notice import Problem
 from ustav.core.notices.skills import SkillNameTaken
@@ -21,7 +21,7 @@ MAX_PASTED_LENGTH = 100_000
 _JSON_EXTRAS = re.compile(r'("(?:[^"\\]|\\.)*")|//[^\n]*|/\*.*?\*/|,(?=\s*[}\]])', re.DOTALL)
 
 
-class Entry(Struct, frozen=True, rename="camel", omit_defaults=True):
+class ServerEntry(Struct, frozen=True, rename="camel", omit_defaults=True):
     command: str = ""
     args: tuple[str, ...] = ()
     env: dict[str, str] = field(default_factory=dict)
@@ -34,7 +34,7 @@ class Entry(Struct, frozen=True, rename="camel", omit_defaults=True):
     timeout_seconds: Annotated[int, Meta(ge=1)] = 120
 
 
-def parse_entry(name: str, value: object) -> Entry:
+def parse_entry(name: str, value: object) -> ServerEntry:
     def text(item: object) -> object:
         return json.dumps(item) if isinstance(item, int | float) else item
 
@@ -51,7 +51,7 @@ def parse_entry(name: str, value: object) -> Entry:
     for key in (key for key in ("env", "headers") if isinstance(fields.get(key), dict)):
         fields[key] = {variable: text(item) for variable, item in fields[key].items()}
     try:
-        entry = msgspec.convert(fields, Entry, strict=False)
+        entry = msgspec.convert(fields, ServerEntry, strict=False)
     except msgspec.ValidationError as error:
         raise Problem(McpBadEntry(name=name, detail=str(error))) from error
     if bool(entry.command.strip()) == bool(entry.url) or not re.match(r"$|https?://\S+$|\$\{", entry.url):
@@ -59,7 +59,7 @@ def parse_entry(name: str, value: object) -> Entry:
     return entry
 
 
-def command_line(entry: Entry) -> str:
+def command_line(entry: ServerEntry) -> str:
     words = (entry.command, *entry.args) if entry.command else ()
     return " ".join(word if re.fullmatch(r"[^\s\"']+", word) else shlex.quote(word) for word in words)
 
@@ -76,7 +76,7 @@ def _without_extras(text: str) -> str:
     return _JSON_EXTRAS.sub(lambda found: found[1] or "\n" * found[0].count("\n"), text)
 
 
-def pasted_entries(text: str) -> dict[str, Entry]:
+def pasted_entries(text: str) -> dict[str, ServerEntry]:
     """As instructions print it: a whole file or its inner part, with comments or a spare comma."""
     if len(text) > MAX_PASTED_LENGTH:
         raise Problem(McpBadJson(line=1, detail=f"over {MAX_PASTED_LENGTH} characters"))
@@ -99,9 +99,9 @@ def pasted_entries(text: str) -> dict[str, Entry]:
     return {name: parse_entry(name, value) for name, value in data.items()}
 
 
-def save_entries(path: Path, entries: Mapping[str, Entry], replacing: str = "") -> Change:
+def save_entries(path: Path, entries: Mapping[str, ServerEntry], replacing: str = "") -> ChangeSet:
     """Add the entries, or put one in the place of `replacing`, whose unknown keys stay."""
-    known = {known.encode_name for known in msgspec.structs.fields(Entry)} | {
+    known = {known.encode_name for known in msgspec.structs.fields(ServerEntry)} | {
         "serverUrl",
         "httpUrl",
         "enabled",
@@ -122,7 +122,7 @@ def save_entries(path: Path, entries: Mapping[str, Entry], replacing: str = "") 
     return config_change(path, alter)
 
 
-def change_entry(path: Path, name: str, disabled: bool | None) -> Change:
+def change_entry(path: Path, name: str, disabled: bool | None) -> ChangeSet:
     """Switch a server or, with None, remove it."""
 
     def alter(data: Data) -> None:

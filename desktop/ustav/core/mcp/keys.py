@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from ustav.core.mcp.entries import Entry
+from ustav.core.mcp.entries import ServerEntry
 from ustav.core.notices.mcp import McpNoSecret
 from ustav.core.notices.notice import Problem
 from ustav.core.settings.keychain import Keychain
@@ -32,7 +32,7 @@ def _unmistakable(word: str) -> bool:
     return len(word) >= 20 or (len(word) >= 8 and not word.isalpha() and not word.isdigit())
 
 
-def without_secrets(entry: Entry, keychain: Keychain) -> tuple[Entry, bool]:
+def without_secrets(entry: ServerEntry, keychain: Keychain) -> tuple[ServerEntry, bool]:
     """Keys go to the keychain and leave a reference. Also tells whether it kept them all for good."""
     lasting = []
 
@@ -69,8 +69,8 @@ def forget_secrets(value: object, keychain: Keychain, kept_in: object = "") -> N
 
 
 def with_secrets(
-    name: str, entry: Entry, keychain: Keychain, environment: Mapping[str, str]
-) -> tuple[Entry, set[str]]:
+    name: str, entry: ServerEntry, keychain: Keychain, environment: Mapping[str, str]
+) -> tuple[ServerEntry, set[str]]:
     """With its references filled in. Also returns what must not be shown."""
     private = set()
 
@@ -92,7 +92,7 @@ def with_secrets(
             return list(map(filled, value))
         return _REFERENCE.sub(value_of, value) if isinstance(value, str) else value
 
-    entry = msgspec.convert(filled(msgspec.to_builtins(entry)), Entry)
+    entry = msgspec.convert(filled(msgspec.to_builtins(entry)), ServerEntry)
     private.update(value for key, value in (entry.env | entry.headers).items() if is_secret(key, value))
     # A value may be `Bearer` and the key, or JSON that holds it.
     words = (word for value in private for word in re.split(r"[\s\"]+", value))

@@ -12,7 +12,7 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 from ustav.core.mcp.connection import Connection, Status
-from ustav.core.mcp.entries import Entry, parse_entry
+from ustav.core.mcp.entries import ServerEntry, parse_entry
 from ustav.core.notices.calls import CallStopped
 from ustav.core.notices.mcp import McpFailed, McpSilent
 from ustav.core.notices.notice import Problem
@@ -95,7 +95,7 @@ class Servers:
         self._ending.add(ending := asyncio.create_task(self._connections.pop(name).end()))
         ending.add_done_callback(self._ending.discard)
 
-    async def _follow(self, wanted: dict[str, Entry], restart: str) -> None:
+    async def _follow(self, wanted: dict[str, ServerEntry], restart: str) -> None:
         for name, connection in list(self._connections.items()):
             if name == restart or connection.entry != wanted.get(name):
                 self._drop(name)
@@ -103,7 +103,7 @@ class Servers:
             self._start(name, wanted[name])
         await asyncio.gather(*map(self._await_answer, list(self._connections.values())))
 
-    def _start(self, name: str, entry: Entry) -> Connection:
+    def _start(self, name: str, entry: ServerEntry) -> Connection:
         connection = Connection(name, entry, self._keychain, self._key_variables, self._changed)
         self._connections[name] = connection
         self._changed()

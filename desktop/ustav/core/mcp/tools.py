@@ -4,6 +4,7 @@ import base64
 import json
 import mimetypes
 import re
+import threading
 import zlib
 from collections.abc import Iterator, Mapping
 from functools import partial
@@ -12,15 +13,26 @@ from typing import Any
 from ustav.core.mcp.connection import Offer, Status
 from ustav.core.mcp.schemas import MAX_DESCRIPTION_LENGTH, plain_schema
 from ustav.core.mcp.servers import Servers
-from ustav.core.notices.notice import Problem
+from ustav.core.notices.notice import Problem, marked
 from ustav.core.shell.output import keep_output
-from ustav.core.tools.refusals import refuse
-from ustav.core.tools.results import ExternalCall, ServerRun, ToolResult
-from ustav.core.tools.size_limit import fitted
-from ustav.core.tools.tool import Prepared, SizeLimit, Tool, ToolContext
+from ustav.core.tools.common_results import refuse
+from ustav.core.tools.effects import ExternalCall
+from ustav.core.tools.results import CallSummary, Done, ToolResult
+from ustav.core.tools.size_limit import SizeLimit, fitted
+from ustav.core.tools.tool import Action, Tool
 
 PREFIX = "mcp__"
 MAX_NAME_LENGTH = 64
+
+
+class ServerToolUsed(CallSummary, tag="server_tool_used"):
+    says = marked("Used")
+    icon = "plug"
+
+
+class ServerToolFailed(ServerToolUsed, tag="server_tool_failed"):
+    says = marked("Failed")
+    failed = True
 
 
 def tool_name(server: str, tool: str) -> str:
@@ -49,20 +61,21 @@ def _pieces(result: Any) -> Iterator[str]:
 
 
 def _prepare(
-    servers: Servers, server: str, offer: Offer, arguments: dict[str, Any], context: ToolContext
-) -> Prepared:
+    servers: Servers, server: str, offer: Offer, arguments: dict[str, Any], stop: threading.Event
+) -> Action:
     external = ExternalCall("mcp", offer.name, server, json.dumps(arguments, ensure_ascii=False, indent=2))
 
-    def action(room: SizeLimit) -> ToolResult:
+    def run(limit: SizeLimit) -> ToolResult:
         try:
-            result = servers.call(server, offer.name, arguments, context.stop)
+            result = servers.call(server, offer.name, arguments, stop)
         except Problem as problem:  # As a result, so that what it changed before it failed can be undone.
             return refuse(problem.notice)
         text = servers.without_secrets("\n".join(_pieces(result))) or "[No output.]"
-        text = fitted("Error. " * result.is_error + text, room.less_a_remark())
-        return ToolResult(text, ServerRun(external, result.is_error))
+        text = fitted("Error. " * result.is_error + text, limit.less_a_remark())
+        summary = ServerToolFailed if result.is_error else ServerToolUsed
+        return ToolResult(text, Done(summary(subject=f"{server} · {offer.name}", detail=external.detail)))
 
-    return Prepared((external,), action, external)
+    return Action((external,), run)
 
 
 def server_tools(servers: Servers, statuses: Mapping[str, Status]) -> Iterator[Tool]:
@@ -73,4 +86,6 @@ def server_tools(servers: Servers, statuses: Mapping[str, Status]) -> Iterator[T
             name, schema = tool_name(server, offer.name), plain_schema(offer.schema)
             if not name.endswith(f"{server}__{offer.name}"):
                 about = f"{server}, {offer.name}: {about}"
-            yield Tool(name, about, dict, prepare, acts=True, schema=schema)
+            yield Tool(
+                name, about.splitlines()[0], about, prepare, acts=True, for_small_models=True, schema=schema
+            )

@@ -5,6 +5,8 @@ import time
 import uuid
 from collections.abc import Iterator
 
+import msgspec
+
 from ustav.core.models.connection import Connection, Json
 from ustav.core.models.http import base_address
 from ustav.core.models.messages import Listener, Message, Reply, Request
@@ -66,7 +68,7 @@ def _body(target: Target, request: Request) -> Json:
         del item["attachments"]
     body = {"model": target.model.model, "messages": wire, "stream": True}
     if request.tools:
-        body |= {"functions": [vars(tool) for tool in request.tools], "function_call": "auto"}
+        body |= {"functions": [msgspec.to_builtins(tool) for tool in request.tools], "function_call": "auto"}
     return body
 
 

@@ -1,26 +1,25 @@
 """What goes to a model and what comes back, in no service's format."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from ustav.core.workspace.pictures import Picture
 
 
-@dataclass(frozen=True)
-class ToolCall:
-    id: str
-    name: str
-    arguments: str
+class ToolCall(Struct, frozen=True):
+    id: str = field(name="id")
+    name: str = field(name="name")
+    arguments: str = field(name="arguments")
 
 
 class Native(Struct, frozen=True):
     """Reasoning data of an answer, as JSON. It goes back only to the `maker`: that model at that address."""
 
-    maker: str
-    data: str
+    maker: str = field(name="maker")
+    data: str = field(name="data")
 
 
 @dataclass(frozen=True)
@@ -33,11 +32,13 @@ class Message:
     native: Native | None = None
 
 
-@dataclass(frozen=True)
-class ToolSpec:
-    name: str
-    description: str
-    parameters: dict[str, Any] = field(hash=False)
+class ToolSpec(Struct, frozen=True):
+    name: str = field(name="name")
+    description: str = field(name="description")
+    parameters: dict[str, Any] = field(name="parameters")
+
+    def __hash__(self) -> int:
+        return hash((self.name, self.description))
 
 
 class Request(Struct, frozen=True):
@@ -46,8 +47,8 @@ class Request(Struct, frozen=True):
 
 
 class Usage(Struct, frozen=True):
-    prompt_tokens: int
-    completion_tokens: int
+    prompt_tokens: int = field(name="prompt_tokens")
+    completion_tokens: int = field(name="completion_tokens")
 
 
 class Reply(Struct, frozen=True):
@@ -60,14 +61,13 @@ class Reply(Struct, frozen=True):
     refused: bool = False
 
 
-@dataclass(frozen=True)
-class Facts:
+class Facts(Struct, frozen=True):
     """What a server tells of a model. 0 and None stand for what it does not tell."""
 
-    context_length: int = 0
-    max_output: int = 0
-    vision: bool | None = None
-    thinks: bool = False
+    context_length: int = field(default=0, name="context_length")
+    max_output: int = field(default=0, name="max_output")
+    vision: bool | None = field(default=None, name="vision")
+    thinks: bool = field(default=False, name="thinks")
 
 
 class TextDelta(Struct, frozen=True):

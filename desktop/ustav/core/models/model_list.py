@@ -1,8 +1,9 @@
 """What servers of the compatible family tell of their models. Each has its own words for it."""
 
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
+
+from msgspec.structs import replace as amended
 
 from ustav.core.models.connection import Connection, Json
 from ustav.core.models.messages import Facts
@@ -43,7 +44,7 @@ async def describe(connection: Connection) -> Facts:
             with suppress(Problem), connection.expecting_the_contract():
                 told = await connection.fetch(connection.address.removesuffix("/v1") + path)
                 length, vision = read(told, connection.model.model)
-                facts = replace(facts, context_length=int(length), vision=vision)
+                facts = amended(facts, context_length=int(length), vision=vision)
     return facts
 
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import msgspec
+
 from ustav.core.models.connection import Connection, Json
 from ustav.core.models.messages import (
     Listener,
@@ -28,7 +30,9 @@ def _body(target: Target, request: Request) -> Json:
         "store": False,
     }
     if request.tools:
-        body["tools"] = [{"type": "function", **vars(tool), "strict": False} for tool in request.tools]
+        body["tools"] = [
+            {"type": "function", **msgspec.to_builtins(tool), "strict": False} for tool in request.tools
+        ]
     return body
 
 

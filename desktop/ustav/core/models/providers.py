@@ -2,9 +2,8 @@
 
 import asyncio
 from contextlib import suppress
-from dataclasses import replace
 
-import msgspec
+from msgspec.structs import replace as amended
 
 from ustav.core.lazy_imports import load_network
 from ustav.core.models.anthropic import MESSAGES
@@ -57,7 +56,7 @@ class ServiceClient:
     async def describe(self) -> None:
         told = await self._wire.describe(self.connection)
         lengths = filter(None, (self._model.context_length, told.context_length))
-        self.facts, self._learned = replace(told, context_length=min(lengths, default=0)), True
+        self.facts, self._learned = amended(told, context_length=min(lengths, default=0)), True
 
     async def models(self) -> dict[str, Facts]:
         return await self._wire.models(self.connection)
@@ -86,7 +85,7 @@ class Providers:
         key = typed_key or await asyncio.to_thread(
             self.keychain.key_for, address_of(model), model.api_key_env
         )
-        known = (msgspec.structs.replace(model, name="", base_system_message="", vision=False), key)
+        known = (amended(model, name="", base_system_message="", vision=False), key)
         if known not in self._clients:
             self._clients[known] = ServiceClient(model, key)
         return self._clients[known]

@@ -9,7 +9,9 @@ from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
-from msgspec import Struct
+import msgspec
+from msgspec import Struct, field
+from msgspec.structs import replace as amended
 
 from ustav.core.models.connection import Connection, Json
 from ustav.core.models.messages import Facts, Listener, Message, Native, Reply, Request, ToolCall, ToolSpec
@@ -20,8 +22,8 @@ from ustav.core.settings.schema import ModelSettings
 class Target(Struct, frozen=True):
     """All that a body depends on besides the request."""
 
-    model: ModelSettings
-    facts: Facts
+    model: ModelSettings = field(name="model")
+    facts: Facts = field(name="facts")
 
     @property
     def preset(self) -> Preset:
@@ -57,7 +59,7 @@ class Wire(Struct, frozen=True):
 
 
 def function_tools(tools: Iterable[ToolSpec]) -> list[Json]:
-    return [{"type": "function", "function": vars(tool)} for tool in tools]
+    return [{"type": "function", "function": msgspec.to_builtins(tool)} for tool in tools]
 
 
 def arguments_text(arguments: object) -> str:
@@ -69,7 +71,7 @@ def numbered(calls: Iterable[ToolCall]) -> tuple[ToolCall, ...]:
     by_id: dict[str, ToolCall] = {}
     for call in calls:
         call_id = call.id if call.id and call.id not in by_id else secrets.token_hex(5)[:9]
-        by_id[call_id] = replace(call, id=call_id)
+        by_id[call_id] = amended(call, id=call_id)
     return tuple(by_id.values())
 
 

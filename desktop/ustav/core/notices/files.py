@@ -126,3 +126,13 @@ class NoVision(AboutPath, tag="no_vision"):
         "“{model}” was not shown {path}. If it can see pictures, switch that on in the model's settings."
     )
     advice = "{path} is an image, and you cannot see images. Tell the user."
+
+
+class PageWithoutText(AboutPath, tag="page_without_text"):
+    page: int
+    says = marked("Page {page} of {path} has no text. It may be a scan.")
+
+
+class PathTaken(AboutPath, tag="path_taken"):
+    says = marked("{path} exists already, so nothing was moved.")
+    advice = "{path} exists already, and a move overwrites nothing. Choose another name."

@@ -11,6 +11,11 @@ def marked(text: str) -> str:
     return text
 
 
+def marked_plural(one: str, many: str) -> tuple[str, str]:
+    """Mark a sentence whose form depends on the notice's field `n`."""
+    return one, many
+
+
 # A dataclass would be made at import, which for two hundred kinds would slow the launch by a sixth.
 @dataclass_transform(kw_only_default=True)
 class _Typed:
@@ -22,7 +27,7 @@ class Notice(_Typed):
 
     tag: ClassVar[str]
     # The user reads `says`. The model reads `advice`, which tells it what to do next.
-    says: ClassVar[str]
+    says: ClassVar[str | tuple[str, str]]
     advice: ClassVar[str] = ""
     fields: ClassVar[tuple[str, ...]] = ()
     # This is a library's or a server's own text, which is shown on demand.

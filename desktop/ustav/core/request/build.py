@@ -1,18 +1,19 @@
-"""The request as a pure function of the history and the turn's rules, with the receipt for it.
+"""The request is a pure function of the history and the turn's rules, and comes with a line for each rule.
 
-The guard, the receipt under an answer, the badges and the inspector all read this one result, so they
-cannot disagree with what was sent.
+The edit guard, the receipt and the inspector all read this one result, so they cannot disagree with what
+was sent.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import groupby
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
+from msgspec.structs import replace as amended
 
+from ustav.core.checks.check import Check
 from ustav.core.history.entries import (
     Answer,
     CallRecord,
@@ -24,12 +25,14 @@ from ustav.core.history.entries import (
     UserMessage,
     active_skills,
     current_plan,
+    file_list,
     files_read,
     in_view,
     records_after,
     turn_start,
 )
-from ustav.core.models.messages import Message, Native, Request, ToolCall, ToolSpec
+from ustav.core.history.requests import Part, RuleLine, RuleLines, messages_of
+from ustav.core.models.messages import Request, ToolCall, ToolSpec
 from ustav.core.notices.calls import CallStopped, RulesNotSeen
 from ustav.core.notices.notice import Notice, Problem
 from ustav.core.notices.rules import (
@@ -47,7 +50,8 @@ from ustav.core.notices.rules import (
     UnusedInMode,
 )
 from ustav.core.request.lists import listed_guides, listed_rules
-from ustav.core.request.modes import Mode, Toolbox, prompt
+from ustav.core.request.modes import Mode, prompt
+from ustav.core.request.toolbox import TOOLS, Toolbox
 from ustav.core.rules.blocks import (
     ATTACHMENT_BLOCK,
     PLAN_BLOCK,
@@ -62,10 +66,9 @@ from ustav.core.rules.condition import Facts, holds, parse_condition
 from ustav.core.rules.rule import Rule, RuleKey, Trigger
 from ustav.core.settings.schema import ModelSettings, Settings
 from ustav.core.skills.library import usable
-from ustav.core.tools.arguments import as_object
-from ustav.core.tools.refusals import refuse
+from ustav.core.tools.arguments import PATH_NAMES, as_object
+from ustav.core.tools.common_results import refuse
 from ustav.core.tools.results import Refusal, SkillLoaded
-from ustav.core.workspace.pictures import Picture
 
 MAX_NAMED = 30
 _WAITING = {
@@ -87,58 +90,18 @@ class Inputs:
     toolbox: Toolbox
 
     @property
-    def model(self) -> ModelSettings:
-        return self.settings.require_model()
-
-
-@dataclass(frozen=True)
-class Part:
-    """A piece of one message, labelled with where it came from."""
-
-    role: Literal["system", "user", "assistant", "tool"]
-    origin: Literal[
-        "base",
-        "model",
-        "rule",
-        "plan",
-        "history",
-        "attachment",
-        "remark",
-        "summary",
-        "offers",
-        "skill",
-        "role",
-        "report",
-        "listed",
-        "check",
-    ]
-    text: str
-    rule: Rule | None = None
-    calls: tuple[ToolCall, ...] = ()
-    call_id: str = ""
-    pictures: tuple[Picture, ...] = ()
-    native: Native | None = None
-
-
-@dataclass(frozen=True)
-class ReceiptLine:
-    rule: Rule
-    sent: bool
-    why: Notice
+    def enforced(self) -> list[tuple[Rule, Check]]:
+        return self.rules.enforced
 
     @property
-    def owed(self) -> bool:
-        """It is in force, and waits only for its trigger."""
-        return type(self.why) in _WAITING.values()
-
-
-Receipt = Mapping[RuleKey, ReceiptLine]
+    def model(self) -> ModelSettings:
+        return self.settings.require_model()
 
 
 class BuiltRequest(Struct, frozen=True):
     request: Request
     parts: tuple[Part, ...]
-    receipt: Receipt
+    rule_lines: RuleLines
 
 
 def build_request(inputs: Inputs) -> BuiltRequest:
@@ -154,7 +117,7 @@ class _Builder:
         self._turn_start = turn_start(self._history)
         self._read = files_read(self._history)
         self._parts: list[Part] = []
-        self._sent: dict[RuleKey, ReceiptLine] = {}
+        self._sent: dict[RuleKey, tuple[Rule, Notice]] = {}
         # One that was since switched off or removed drops out, as a rule does.
         offered = usable(inputs.toolbox.library.skills)
         self._skills = [
@@ -184,9 +147,13 @@ class _Builder:
             self._send_all(Trigger.EACH_TOOL_CALL, "user", SentAfterTools())
         self._plan()
         self._go_on()
-        tools = (ToolSpec(t.name, t.description, t.parameters) for t in self._inputs.toolbox.tools)
-        receipt = {rule.key: self._sent.get(rule.key) or self._unsent(rule) for rule in self._rules.all}
-        return BuiltRequest(Request(messages_of(self._parts), tuple(tools)), tuple(self._parts), receipt)
+        small = self._inputs.model.is_small
+        tools = (
+            ToolSpec(t.name, t.description, _brief(t.parameters) if small and t in TOOLS else t.parameters)
+            for t in self._inputs.toolbox.offered
+        )
+        lines = {rule.key: self._line(rule) for rule in self._rules.all}
+        return BuiltRequest(Request(messages_of(self._parts), tuple(tools)), tuple(self._parts), lines)
 
     def _relative(self, paths: Iterable[Path]) -> list[str]:
         placed = ((path, self._workspace.folder_of(path)) for path in paths)
@@ -201,18 +168,19 @@ class _Builder:
             return ConditionFalse(detail=rule.condition)
         return None
 
-    def _unsent(self, rule: Rule) -> ReceiptLine:
+    def _line(self, rule: Rule) -> RuleLine:
+        if rule.key in self._sent:
+            return RuleLine(rule.ref, True, self._sent[rule.key][1], rule.problems)
         if rule.trigger is Trigger.ON_REQUEST and rule.active and rule.real_path in self._read:
-            return ReceiptLine(rule, True, SentOnRequest())
-        why = self._why_barred(rule) or _WAITING.get(rule.trigger, NoToolYet)()
-        return ReceiptLine(rule, False, why)
+            return RuleLine(rule.ref, True, SentOnRequest(), rule.problems)
+        return RuleLine(rule.ref, False, self._why_barred(rule) or _WAITING.get(rule.trigger, NoToolYet)())
 
     def _send(self, rule: Rule, why: Notice, part: Part) -> None:
         """`part` says where the rule goes."""
         if rule.key not in self._sent and not self._why_barred(rule):
             text = part.text or rule_block(rule, self._workspace)
-            self._parts.append(replace(part, text=text, rule=rule))
-            self._sent[rule.key] = ReceiptLine(rule, True, why)
+            self._parts.append(amended(part, text=text, rule=rule.ref))
+            self._sent[rule.key] = rule, why
 
     def _send_all(self, trigger: Trigger, role: Literal["system", "user"], why: Notice) -> None:
         part = Part(role, "rule", "")
@@ -223,8 +191,12 @@ class _Builder:
     def _system(self) -> None:
         folders = "\n".join(str(folder) for folder in self._rules.reach.folders)
         toolbox = self._inputs.toolbox
-        base = prompt(self._inputs.mode if toolbox.role is None else "subagent")
+        small = self._inputs.model.is_small and self._inputs.mode.reads_project
+        usual = "small" if small and self._inputs.mode is Mode.AGENT else self._inputs.mode
+        base = prompt(usual if toolbox.role is None else "subagent")
         self._parts.append(Part("system", "base", base.replace("{folders}", folders)))
+        if small and (files := file_list(self._inputs.history)):
+            self._parts.append(Part("system", "files", files))
         self._parts += (Part("system", "offers", text) for text in listed_guides(toolbox))
         if toolbox.role:
             self._parts.append(Part("system", "role", f"Your role:\n{toolbox.role}"))
@@ -298,26 +270,30 @@ class _Builder:
         """A pattern rule follows the step that first came to a matching file, until the turn ends."""
         for record in records if index >= self._turn_start else ():
             shown, paths = record.result.shown, [file.path for file in record.result.reads]
-            if isinstance(shown, Refusal) and isinstance(shown.why, RulesNotSeen) and shown.path:
-                paths.append(shown.path)
+            if isinstance(shown, Refusal) and isinstance(shown.why, RulesNotSeen):
+                paths += shown.paths
             for path in paths:
                 for rule in self._rules.by_pattern(path):
                     self._send(rule, SentForFile(path=path), Part("user", "rule", ""))
 
     def _result(self, record: CallRecord, part: Part) -> None:
         """An instruction that was since edited or switched off drops out, and so counts as not loaded."""
-        for rule in record.instructions:
-            directory = rule.path.parent
-            if any((now.key, now.text) == (rule.key, rule.text) for now in self._rules.on_the_way(directory)):
-                why = SentForFolder(path=directory)
-                self._send(rule, why, replace(part, origin="rule", text=self._cross_reference(rule)))
+        for given in record.instructions:
+            for now in self._rules.on_the_way(given.path.parent):
+                if (now.key, now.text) == (given.rule.key, given.text):
+                    where = amended(part, origin="rule", text=self._cross_reference(now))
+                    self._send(
+                        replace(now, kept_lines=given.kept_lines),
+                        SentForFolder(path=given.path.parent),
+                        where,
+                    )
         self._parts.append(part)
 
     def _cross_reference(self, rule: Rule) -> str:
         """Two directories may share one file through a link. Its text is sent once."""
-        for line in self._sent.values():
-            if line.rule.real_path == rule.real_path and line.rule.trigger is Trigger.FOLDER:
-                same = f"The instructions of {self._workspace.for_model(line.rule.path)} apply here too."
+        for sent, _ in self._sent.values():
+            if sent.real_path == rule.real_path and sent.trigger is Trigger.FOLDER:
+                same = f"The instructions of {self._workspace.for_model(sent.path)} apply here too."
                 return rule_block(rule, self._workspace, same)
         return ""
 
@@ -328,20 +304,23 @@ class _Builder:
             self._parts.append(Part("user", "plan", block(PLAN_BLOCK, text)))
 
 
+def is_owed(line: RuleLine) -> bool:
+    """Tell whether the rule is in force, and waits only for its trigger."""
+    return type(line.why) in _WAITING.values()
+
+
+def _brief(schema: dict[str, Any]) -> dict[str, Any]:
+    """A small model is told only what it has to give, and one name for a path."""
+    required = {
+        "path" if name in PATH_NAMES else name: schema["properties"][name] for name in schema["required"]
+    }
+    bare = {name: {k: v for k, v in one.items() if k != "description"} for name, one in required.items()}
+    return {"type": "object", "properties": bare, "required": list(bare)}
+
+
 def safe_to_echo(call: ToolCall) -> ToolCall:
     """A server refuses every later request whose history holds arguments that are not JSON."""
     with suppress(Problem):
         if as_object(call.arguments):
             return call
-    return replace(call, arguments="{}")
-
-
-def messages_of(parts: Iterable[Part]) -> tuple[Message, ...]:
-    """Neighbours of one role become one message: many chat templates refuse two user messages in a row."""
-    messages = []
-    for (role, call_id), grouped in groupby(parts, lambda part: (part.role, part.call_id)):
-        group = list(grouped)
-        text = "\n\n".join(part.text for part in group if part.text)
-        pictures = tuple(picture for part in group for picture in part.pictures)
-        messages.append(Message(role, text, group[-1].calls, call_id, pictures, group[-1].native))
-    return tuple(messages)
+    return amended(call, arguments="{}")

@@ -21,7 +21,7 @@ from ustav.core.history.entries import (
     turn_start,
 )
 from ustav.core.history.events import Compacting, Emit
-from ustav.core.history.format import SentRequest
+from ustav.core.history.requests import Part, SentRequest
 from ustav.core.models.messages import ModelClient
 from ustav.core.models.wire import Target
 from ustav.core.notices.chat import (
@@ -34,7 +34,7 @@ from ustav.core.notices.chat import (
 )
 from ustav.core.notices.models import ContextFull
 from ustav.core.notices.notice import Problem
-from ustav.core.request.build import Inputs, Part, build_request
+from ustav.core.request.build import Inputs, build_request
 from ustav.core.request.modes import prompt
 from ustav.core.request.send import Save, Sender, calibration, estimate, new_asked
 from ustav.core.rules.rule import estimate_tokens

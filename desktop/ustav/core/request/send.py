@@ -6,9 +6,11 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+import msgspec
+
 from ustav.core.history.entries import Answer, Asked, Entry
 from ustav.core.history.events import AnswerDropped, Emit
-from ustav.core.history.format import SentRequest
+from ustav.core.history.requests import SentRequest
 from ustav.core.models.messages import (
     Delta,
     ModelClient,
@@ -28,7 +30,7 @@ Save = Callable[[tuple[str, SentRequest] | None], Awaitable[None]]
 
 @lru_cache(maxsize=8)
 def _tokens_of(tools: tuple[ToolSpec, ...]) -> int:
-    return estimate_tokens(json.dumps([vars(tool) for tool in tools]))
+    return estimate_tokens(json.dumps([msgspec.to_builtins(tool) for tool in tools]))
 
 
 def estimate(request: Request) -> int:
@@ -53,8 +55,8 @@ def calibration(history: Sequence[Entry]) -> float:
 
 
 def new_asked(sent: SentRequest, tokens: int) -> Asked:
-    count = sum(line.sent for line in sent.receipt)
-    return Asked(secrets.token_hex(6), tokens, count, len(sent.receipt) - count)
+    count = sum(line.sent for line in sent.rule_lines)
+    return Asked(secrets.token_hex(6), tokens, count, len(sent.rule_lines) - count)
 
 
 @dataclass

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from ustav.core.rules.checks import Checks
+from ustav.core.checks.check import Check
 from ustav.core.rules.doctor.inventory import Inventory
 from ustav.core.rules.precedence import Duplicates, Switches, spend_budget
 from ustav.core.rules.rule import Kind, Rule, State, Trigger
@@ -82,8 +82,8 @@ class RuleSet:
         return list(self._loaded.disk.directories)
 
     @property
-    def enforced(self) -> list[tuple[Rule, Checks]]:
-        return [(rule, rule.checks) for rule in self._start if rule.checks and rule.active]
+    def enforced(self) -> list[tuple[Rule, Check]]:
+        return [(rule, check) for rule in self._start if rule.checks and rule.active for check in rule.checks]
 
     @property
     def switches(self) -> Switches:

@@ -44,7 +44,7 @@ class Duplicates:
         for kind, sameness in ((SameFile, rule.real_path), (SameText, _meaning(rule))):
             for earlier in self._earlier.get(sameness, ()):
                 covers = earlier.directory is None or (rule.directory and earlier.governs(rule.directory))
-                if covers and rule.checks in (None, earlier.checks):
+                if covers and rule.checks in ((), earlier.checks):
                     why = kind(other=earlier.title, detail=earlier.id)
                     return rule.put_aside(State.SHADOWED, why)
         return rule

@@ -1,12 +1,15 @@
 """The one model of a rule, whatever its source."""
 
-from dataclasses import dataclass, field, replace
+import dataclasses
+from dataclasses import dataclass, replace
 from enum import StrEnum, auto
 from functools import cached_property
 from pathlib import Path
 
+from msgspec import Struct, field
+
+from ustav.core.checks.check import Checks
 from ustav.core.notices.notice import Notice
-from ustav.core.rules.checks import Checks
 
 DISABLED_MARK = "# [DISABLED]"
 
@@ -55,6 +58,18 @@ def estimate_tokens(text: str) -> int:
     return -(-len(text.encode(errors="replace")) // 4)
 
 
+class RuleRef(Struct, frozen=True, omit_defaults=True):
+    """This is how a chat names a rule, which may since have been changed or deleted."""
+
+    id: str = field(name="id")
+    title: str = field(name="title")
+    folder: Path | None = field(default=None, name="folder")
+
+    @property
+    def key(self) -> RuleKey:
+        return self.folder, self.id
+
+
 @dataclass(frozen=True)
 class Rule:
     id: str
@@ -77,8 +92,8 @@ class Rule:
     # What the rule was read from, by which an outside change is noticed: a file, or an item of a list.
     real_path: Path | None = None
     digest: str = ""
-    entry: object = field(default=None, hash=False)
-    checks: Checks | None = None
+    entry: object = dataclasses.field(default=None, hash=False)
+    checks: Checks = ()
     # The other agent whose rule this is, and what tells the model when to read one that is on request.
     family: str = ""
     description: str = ""
@@ -87,6 +102,10 @@ class Rule:
     def key(self) -> RuleKey:
         """IDs repeat from folder to folder; this does not."""
         return self.folder, self.id
+
+    @cached_property
+    def ref(self) -> RuleRef:
+        return RuleRef(self.id, self.title, self.folder)
 
     @property
     def active(self) -> bool:

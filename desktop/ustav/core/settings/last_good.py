@@ -20,8 +20,7 @@ def load_and_keep() -> Settings:
     data = read_if_present(path, MAX_SETTINGS_BYTES) or b""
     with suppress(Problem):
         kept = read_if_present(_path()) or b""
-    # Bytes that Ustav wrote itself need no decoder, whose loading would be a sixth of the launch.
-    text = data.decode(errors="replace") if data in (kept, b"") else decode(data, path).exact
+    text = decode(data, path).exact
     settings = parse_settings(with_lf(text), path)
     if text.encode() != kept:
         with suppress(Problem):

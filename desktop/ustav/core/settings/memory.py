@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from ustav.core.changes.change import Change, FileEdit
+from ustav.core.changes.change import ChangeSet, file_change
 from ustav.core.notices.chat import FactTooLong
 from ustav.core.notices.files import FileChanged
 from ustav.core.notices.notice import Problem
@@ -64,7 +64,7 @@ def facts_in(text: str) -> list[str]:
     return [fact for fact in _places(split_lines(text)) if fact]
 
 
-def memory_change(old: str = "", new: str = "") -> Change:
+def memory_change(old: str = "", new: str = "") -> ChangeSet:
     """Add `new`, remove `old`, or put one in the place of the other."""
     path = memory_path()
     before, text = read_text(path, MIB)
@@ -83,4 +83,4 @@ def memory_change(old: str = "", new: str = "") -> Change:
             lines[end - 1] += "\n"
         heading = [] if section else ["\n" * bool(lines and lines[-1].strip()), f"{HEADING}\n"]
         lines[end:end] = [*heading, *item]
-    return Change((FileEdit(path, before, text.rewritten("".join(lines))),))
+    return (file_change(path, before, text.rewritten("".join(lines))),)

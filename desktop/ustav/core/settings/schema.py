@@ -32,6 +32,12 @@ class ModelSettings(Struct, frozen=True, rename="camel", omit_defaults=True):
     folder_id: str = ""
     scope: str = ""
     token_url: str = ""
+    small: bool | None = None
+
+    @property
+    def is_small(self) -> bool:
+        """A small model gets a short prompt and a few tools."""
+        return self.provider == "builtin" if self.small is None else self.small
 
 
 class FileFiltering(Struct, frozen=True, rename="camel"):

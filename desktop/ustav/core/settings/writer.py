@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from ustav.core.changes.change import Change, FileEdit
+from ustav.core.changes.change import ChangeSet, file_change
 from ustav.core.notices.files import FileTooLarge
 from ustav.core.notices.notice import Problem
 from ustav.core.notices.settings import SettingsNotEditable
@@ -19,7 +19,7 @@ from ustav.core.workspace.files import MIB, read_text
 Data = dict[str, Any]
 
 
-def config_change(path: Path, alter: Callable[[Data], None]) -> Change:
+def config_change(path: Path, alter: Callable[[Data], None]) -> ChangeSet:
     """`alter` changes the file's parsed data in place."""
     before, text = read_text(path, MAX_SETTINGS_BYTES)
     parse_settings(text.content, path)
@@ -33,10 +33,10 @@ def config_change(path: Path, alter: Callable[[Data], None]) -> Change:
     after = text.rewritten(content)
     if len(after) > MAX_SETTINGS_BYTES:
         raise Problem(FileTooLarge(path=path, mebibytes=MAX_SETTINGS_BYTES // MIB))
-    return Change((FileEdit(path, before, after),))
+    return (file_change(path, before, after),)
 
 
-def set_values(path: Path, values: Mapping[str, object]) -> Change:
+def set_values(path: Path, values: Mapping[str, object]) -> ChangeSet:
     """A name with a dot is a setting inside a section."""
 
     def alter(data: Data) -> None:
@@ -50,7 +50,7 @@ def set_values(path: Path, values: Mapping[str, object]) -> Change:
     return config_change(path, alter)
 
 
-def change_list(path: Path, entry: str, wanted: Mapping[str, bool]) -> Change:
+def change_list(path: Path, entry: str, wanted: Mapping[str, bool]) -> ChangeSet:
     """Put the entry into each of the named lists, or take it out."""
 
     def alter(data: Data) -> None:
@@ -62,7 +62,7 @@ def change_list(path: Path, entry: str, wanted: Mapping[str, bool]) -> Change:
     return config_change(path, alter)
 
 
-def save_model(path: Path, model: ModelSettings, replacing: str = "") -> Change:
+def save_model(path: Path, model: ModelSettings, replacing: str = "") -> ChangeSet:
     """Add the model and choose it, or put it in the place of the one named `replacing`."""
 
     def alter(data: Data) -> None:
@@ -89,7 +89,7 @@ def save_model(path: Path, model: ModelSettings, replacing: str = "") -> Change:
     return config_change(path, alter)
 
 
-def remove_model(path: Path, name: str) -> Change:
+def remove_model(path: Path, name: str) -> ChangeSet:
     def alter(data: Data) -> None:
         data["models"] = [entry for entry in data.get("models") or [] if str(entry["name"]) != name]
         _follow_name(data, name, None)

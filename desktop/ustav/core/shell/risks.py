@@ -1,6 +1,6 @@
 """What a command line visibly does, for someone who cannot read one. A hint, never a guarantee."""
 
-from enum import StrEnum, auto
+from enum import StrEnum
 
 from ustav.core.shell.command_lists import runs
 from ustav.core.shell.parser import Dialect, parse
@@ -8,14 +8,14 @@ from ustav.core.shell.programs import programs
 
 
 class Risk(StrEnum):
-    DELETES = auto()
-    WRITES = auto()
-    NETWORK = auto()
-    INSTALLS = auto()
-    ADMINISTRATOR = auto()
-    ENDS_PROGRAMS = auto()
-    CHANGES_GIT = auto()
-    RUNS_CODE = auto()
+    DELETES = "deletes"
+    WRITES = "writes"
+    NETWORK = "network"
+    INSTALLS = "installs"
+    ADMINISTRATOR = "administrator"
+    ENDS_PROGRAMS = "ends_programs"
+    CHANGES_GIT = "changes_git"
+    RUNS_CODE = "runs_code"
 
 
 _SIGNS = {

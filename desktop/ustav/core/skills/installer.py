@@ -16,7 +16,7 @@ from typing import IO
 import yaml
 from msgspec import Struct
 
-from ustav.core.changes.change import Change, FileEdit
+from ustav.core.changes.change import ChangeSet, file_change
 from ustav.core.notices.files import DocumentDamaged
 from ustav.core.notices.notice import Notice, Problem
 from ustav.core.notices.skills import (
@@ -55,7 +55,7 @@ def _skills_directory(folder: Path | None) -> Path:
     return (folder or Path.home()) / SKILL_DIRECTORIES[0]
 
 
-def create_guide(role: bool, folder: Path | None, name: str, description: str, text: str) -> Change:
+def create_guide(role: bool, folder: Path | None, name: str, description: str, text: str) -> ChangeSet:
     """A skill or a role, in that opened folder or, with none, for all projects."""
     name = _file_name(name)
     roles = folder / PROJECT_ROLES[0] if folder else Path.home() / USER_ROLES[0]
@@ -67,7 +67,7 @@ def create_guide(role: bool, folder: Path | None, name: str, description: str, t
     data = f"---\n{header}---\n\n{text.strip()}\n".encode()
     if reason := parse_guide(Guide(name, path, folder), data).reason:
         raise Problem(reason)
-    return Change((FileEdit(path, None, data),))
+    return (file_change(path, None, data),)
 
 
 class _File(Struct, frozen=True):

@@ -77,7 +77,7 @@ def _quoted(found: re.Match[str]) -> str:
 
 
 def parse_guide(blank: Guide, data: bytes) -> Guide:
-    content = decode(data, blank.path).content if data else ""
+    content = decode(data, blank.path).content
     parts = split_header(_DESCRIPTION.sub(_quoted, content, count=1))
     fields = {str(key).lower(): value for key, value in parts.fields.items()}
     name, description = (

@@ -25,6 +25,8 @@ MIGRATIONS = (
         "CREATE TABLE requests (chat TEXT NOT NULL REFERENCES chats ON DELETE CASCADE, id TEXT NOT NULL,"
         " base TEXT, data BLOB NOT NULL, PRIMARY KEY (chat, id))",
     ),
+    # Each chat has the format of its own entries, which `history/upgrades.py` raises when it is opened.
+    ("ALTER TABLE chats ADD COLUMN format INTEGER NOT NULL DEFAULT 1",),
 )
 BUSY_SECONDS = 10
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
@@ -138,8 +140,11 @@ def _rescue(damaged: Path, fresh: sqlite3.Connection) -> int:
     rescued = 0
 
     def copy(table: str, column: str, chat: str) -> None:
-        for values in old.execute(f"SELECT * FROM {table} WHERE {column} = ?", (chat,)):
-            fresh.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(values))})", values)
+        rows = old.execute(f"SELECT * FROM {table} WHERE {column} = ?", (chat,))
+        names = [name for name, *_ in rows.description]  # An older file has fewer columns.
+        fresh.executemany(
+            f"INSERT INTO {table} ({', '.join(names)}) VALUES ({', '.join('?' * len(names))})", rows
+        )
 
     with suppress(sqlite3.Error), closing(sqlite3.connect(f"{damaged.as_uri()}?mode=ro", uri=True)) as old:
         for (chat,) in old.execute("SELECT id FROM chats NOT INDEXED"):

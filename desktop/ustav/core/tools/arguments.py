@@ -11,7 +11,7 @@ from ustav.core.notices.notice import Problem
 # Bounds and titles cost tokens, and some services refuse them, as they do `$ref`.
 _SENT_KEYWORDS = ("type", "description", "enum", "items", "properties", "required")
 
-_PATH_NAMES = frozenset(("path", "absolute_path", "file_path"))
+PATH_NAMES = frozenset(("path", "absolute_path", "file_path"))
 
 
 @cache
@@ -40,14 +40,14 @@ def as_object(raw: str) -> dict[str, Any]:
         raise Problem(BadArguments(detail=str(error))) from error
 
 
-def parse_arguments(raw: str, arguments: type) -> Any:
-    if arguments is dict:
+def parse_arguments(raw: str, arguments: Any) -> Any:
+    if arguments == dict[str, Any]:
         return as_object(raw)
     # Models send null for what they mean to leave out, and numbers in quotes.
     given = {name: value for name, value in as_object(raw).items() if value is not None}
     # The tools have three names for a path, and small models mix them up.
-    wanted = _PATH_NAMES.intersection(schema_of(arguments)["properties"])
-    if len(wanted) == len(typed := _PATH_NAMES.intersection(given)) == 1:
+    wanted = PATH_NAMES.intersection(schema_of(arguments)["properties"])
+    if len(wanted) == len(typed := PATH_NAMES.intersection(given)) == 1:
         given[min(wanted)] = given.pop(min(typed))
     try:
         return msgspec.convert(given, arguments, strict=False)

@@ -1,188 +1,111 @@
-"""A tool's result has a part for the model and a part for the screen."""
+"""A tool's result has a text for the model, and one of a few kinds of block for the screen."""
 
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import ClassVar, Literal
 
 from msgspec import Struct, field
 
+from ustav.core.changes.diff import FileDiff
 from ustav.core.notices.notice import Notice
-from ustav.core.shell.risks import Risk
 from ustav.core.shell.runner import Ending
-from ustav.core.workspace.line_diff import DiffLine
+from ustav.core.tools.effects import Command
 from ustav.core.workspace.pictures import Picture
 
 
-class Stored(Struct, frozen=True, tag=True, omit_defaults=True):
-    """Chats keep these, and all that they hold, by the names of classes and fields. Names never change,
-    and a new field needs a default."""
+class Stored(Struct, frozen=True, tag_field="type", omit_defaults=True):
+    """Chats keep these by the tags and the field names that are spelled out, never by Python's names."""
 
 
-class FileRead(Stored, frozen=True):
-    path: Path
-    digest: str
-    first_line: int
-    line_count: int
-    # 0 where the file was not read to its end.
-    total_lines: int
+class CallSummary(Notice):
+    """This says in a few words what a call did. Its `path` or its `subject` is shown after them."""
+
+    # This is the name of a Lucide icon.
+    icon: ClassVar[str] = "wrench"
+    failed: ClassVar[bool] = False
+    subject_is_prose: ClassVar[bool] = False
+    subject: str = ""
 
 
-class FilesRead(Stored, frozen=True):
-    files: tuple[FileRead, ...]
+class Done(Stored, frozen=True, tag="done"):
+    """This serves every tool that needs no block of its own. `summary` is a `CallSummary`."""
+
+    summary: Notice = field(name="summary")
 
 
-class Found(Stored, frozen=True):
-    """Files found by name, or lines found by their text."""
-
-    what: Literal["files", "lines"]
-    pattern: str
-    count: int
-    more: bool
+class Edited(Stored, frozen=True, tag="edited"):
+    diffs: tuple[FileDiff, ...] = field(name="diffs")
 
 
-class Command(Struct, frozen=True):
-    line: str
-    description: str
-    directory: Path
-    risks: tuple[Risk, ...]
-    sandboxed: bool
+class CommandRun(Stored, frozen=True, tag="command"):
+    command: Command = field(name="command")
+    ending: Ending = field(name="ending")
+    exit_code: int = field(name="exit_code")
+    output: str = field(name="output")
 
-
-class CommandRun(Stored, frozen=True):
-    command: Command
-    ending: Ending
-    exit_code: int
-    output: str
-    # False if it may have changed files that undo does not know of.
-    covered: bool = True
-
-
-class Listing(Stored, frozen=True):
-    path: Path
-
-
-class FileChange(Stored, frozen=True):
-    path: Path
-    digest: str
-    created: bool
-    lines: tuple[DiffLine, ...]
-    deleted: bool = False
-
-    def count(self, kind: Literal["added", "removed"]) -> int:
-        return sum(line.kind == kind for line in self.lines)
+    @property
+    def succeeded(self) -> bool:
+        return self.ending == "exit" and not self.exit_code
 
 
 class PlanStep(Struct, frozen=True):
-    step: str
-    status: Literal["pending", "in_progress", "completed"]
+    step: str = field(name="step")
+    status: Literal["pending", "in_progress", "completed"] = field(name="status")
 
 
-class Plan(Stored, frozen=True):
-    steps: tuple[PlanStep, ...] = ()
-    explanation: str = ""
+class Plan(Stored, frozen=True, tag="plan"):
+    steps: tuple[PlanStep, ...] = field(default=(), name="steps")
+    explanation: str = field(default="", name="explanation")
 
 
-@dataclass(frozen=True)
-class ExternalCall:
-    """A call that reaches past the project's files, as the user is asked about it."""
-
-    kind: Literal["page", "search", "docs", "memory", "skill", "mcp"]
-    # The address, query, fact, skill or tool.
-    what: str
-    # The host or server that gets it.
-    party: str = ""
-    # A skill's description, or the arguments of a server's tool.
-    detail: str = ""
-    # It goes to this computer or its local network.
-    private: bool = False
-    redirected_from: str = ""
-
-    @property
-    def allowance(self) -> tuple[object, ...]:
-        """What “for this chat” then lets through."""
-        return self.kind, self.party, self.private, self.what if self.kind in ("skill", "mcp") else ""
+class Link(Struct, frozen=True):
+    title: str = field(name="title")
+    address: str = field(name="address")
+    text: str = field(default="", name="text")
 
 
-@dataclass(frozen=True)
-class Link:
-    title: str
-    address: str
-    text: str = ""
+class WebFound(Stored, frozen=True, tag="links"):
+    query: str = field(name="query")
+    links: tuple[Link, ...] = field(name="links")
+    in_docs: bool = field(default=False, name="in_docs")
 
 
-class PageRead(Stored, frozen=True):
-    link: Link
-
-
-class WebFound(Stored, frozen=True):
-    query: str
-    links: tuple[Link, ...]
-    in_docs: bool = False
-
-
-class Remembered(Stored, frozen=True):
-    fact: str
-
-
-class SkillLoaded(Stored, frozen=True):
-    name: str
-    directory: Path
-    digest: str
+class SkillLoaded(Stored, frozen=True, tag="skill"):
+    name: str = field(name="name")
+    directory: Path = field(name="directory")
+    digest: str = field(name="digest")
     # It was active already, so this result does not hold its text.
-    again: bool = False
-
-
-class ServerRun(Stored, frozen=True):
-    """A call to a tool of an MCP server."""
-
-    external: ExternalCall = field(name="errand")
-    failed: bool
-    covered: bool = True
+    again: bool = field(default=False, name="again")
 
 
 TaskState = Literal["waiting", "running", "done", "failed", "timeout", "stopped"]
 
 
-class Delegated(Stored, frozen=True):
-    task_id: str
-    description: str
-    state: TaskState
-    only_asked: bool = False
+class Delegated(Stored, frozen=True, tag="subagent"):
+    task_id: str = field(name="task_id")
+    description: str = field(name="description")
+    state: TaskState = field(name="state")
+    only_asked: bool = field(default=False, name="only_asked")
 
 
-class Refusal(Stored, frozen=True):
-    why: Notice
-    edit: bool = False
-    # The file that an edit was meant for, where that is known.
-    path: Path | None = None
+class Refusal(Stored, frozen=True, tag="refusal"):
+    why: Notice = field(name="why")
+    edit: bool = field(default=False, name="edit")
+    # An edit was meant for these files, as far as that is known.
+    paths: tuple[Path, ...] = field(default=(), name="paths")
 
 
-Shown = (
-    FileRead
-    | FilesRead
-    | Listing
-    | Found
-    | FileChange
-    | CommandRun
-    | Plan
-    | PageRead
-    | WebFound
-    | Remembered
-    | SkillLoaded
-    | ServerRun
-    | Delegated
-    | Refusal
-)
+Shown = Done | Edited | CommandRun | Plan | WebFound | SkillLoaded | Delegated | Refusal
 
 
-@dataclass(frozen=True)
-class ToolResult:
-    text: str
-    shown: Shown
-    pictures: tuple[Picture, ...] = ()
+class FileRead(Struct, frozen=True):
+    path: Path = field(name="path")
+    # It is empty unless the file is text that could be edited.
+    digest: str = field(default="", name="digest")
+    first_line: int = field(default=0, name="first_line")
 
-    @property
-    def reads(self) -> tuple[FileRead, ...]:
-        if isinstance(self.shown, FilesRead):
-            return self.shown.files
-        return (self.shown,) if isinstance(self.shown, FileRead) else ()
+
+class ToolResult(Struct, frozen=True, omit_defaults=True):
+    text: str = field(name="text")
+    shown: Shown = field(name="shown")
+    reads: tuple[FileRead, ...] = field(default=(), name="reads")
+    pictures: tuple[Picture, ...] = field(default=(), name="pictures")

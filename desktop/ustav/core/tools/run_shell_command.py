@@ -1,4 +1,4 @@
-"""run_shell_command."""
+"""`run_shell_command` runs a command line."""
 
 from typing import Annotated
 
@@ -6,13 +6,18 @@ from msgspec import Meta, Struct
 
 from ustav.core.notices.calls import BadArguments
 from ustav.core.notices.files import FileMissing, NotAFolder
-from ustav.core.notices.notice import Problem
+from ustav.core.notices.notice import Problem, marked
+from ustav.core.settings.schema import Settings
 from ustav.core.shell.command_lists import SHELL_TOOL
 from ustav.core.shell.output import END_BYTES, MAX_SAVED_BYTES, Output, legible
 from ustav.core.shell.parser import NATIVE
 from ustav.core.shell.risks import risks_of
-from ustav.core.tools.results import Command, CommandRun, ToolResult
-from ustav.core.tools.tool import Prepared, Run, SizeLimit, Tool, ToolContext
+from ustav.core.tools.effects import Command
+from ustav.core.tools.files.access import FileAccess
+from ustav.core.tools.needs import Terminal
+from ustav.core.tools.results import CommandRun, ToolResult
+from ustav.core.tools.size_limit import SizeLimit
+from ustav.core.tools.tool import Action, Tool
 from ustav.core.workspace.files import MIB
 from ustav.core.workspace.folders import is_directory
 from ustav.core.workspace.text import split_lines
@@ -27,9 +32,9 @@ class CommandArguments(Struct):
     directory: str = ""
 
 
-def _both_ends(output: Output, room: SizeLimit) -> str:
+def _both_ends(output: Output, limit: SizeLimit) -> str:
     head = split_lines(legible(output.head))
-    kept, more = room.fit(head)
+    kept, more = limit.fit(head)
     if output.size <= END_BYTES and not more and kept == head:
         output.keep_file(False)
         return "".join(kept)
@@ -40,40 +45,40 @@ def _both_ends(output: Output, room: SizeLimit) -> str:
     note = f"[Cut: the output has {output.size} bytes." + (
         f" {extent} in {path} for read_file.]" if path else "]"
     )
-    start = "".join(SizeLimit(room.lines // 3, room.size // 3).fit(head)[0])
-    room = room.less(start + note + "\n")
-    end = legible(output.tail).encode()[-room.size :].decode(errors="ignore")
+    start = "".join(SizeLimit(limit.lines // 3, limit.size // 3).fit(head)[0])
+    limit = limit.less(start + note + "\n")
+    end = legible(output.tail).encode()[-limit.size :].decode(errors="ignore")
     lines = split_lines(end)
-    return f"{start.rstrip()}\n{note}\n{''.join(lines[len(lines) > 1 :][-room.lines :])}"
+    return f"{start.rstrip()}\n{note}\n{''.join(lines[len(lines) > 1 :][-limit.lines :])}"
 
 
-def _prepare_command(arguments: CommandArguments, context: ToolContext) -> Prepared:
-    line, target, settings = arguments.command, context.locate(arguments.directory or "."), context.settings
+def prepare(arguments: CommandArguments, files: FileAccess, terminal: Terminal, settings: Settings) -> Action:
+    line, target = arguments.command, files.locate(arguments.directory or ".")
     if "\0" in line or not line.strip():
         raise Problem(BadArguments(detail="the command is empty or holds a NUL"))
-    context.require_inside(target)
+    files.require_inside(target)
     if not is_directory(target.path):
         raise Problem((NotAFolder if target.path.exists() else FileMissing)(path=target.entry))
-    launch = context.runner.plan(line, target.path, settings, context.opened)
-    risks = risks_of(line, context.runner.dialect)
+    launch = terminal.runner.plan(line, target.path, settings, terminal.opened_folders)
+    risks = risks_of(line, terminal.runner.dialect)
     command = Command(
         line, " ".join(arguments.description.split())[:300], target.path, risks, settings.sandbox
     )
 
-    def action(room: SizeLimit) -> ToolResult:
-        outcome = context.runner.run(launch, context.stop, context.show_output)
+    def run(limit: SizeLimit) -> ToolResult:
+        outcome = terminal.runner.run(launch, files.stop, terminal.show_output)
         status = {
             "exit": f"Exit code: {outcome.exit_code}.",
             "timeout": f"Ended after the limit of {settings.shell_timeout_seconds} s.",
             "stop": "The user stopped it.",
         }[outcome.ending] + " A process goes on in the background." * outcome.left_running
-        output = _both_ends(outcome.output, room.less(status + "\n").less_a_remark())
-        run = CommandRun(command, outcome.ending, outcome.exit_code, output)
-        return ToolResult(f"{status}\n{output or '[No output.]'}", run)
+        output = _both_ends(outcome.output, limit.less(status + "\n").less_a_remark())
+        shown = CommandRun(command, outcome.ending, outcome.exit_code, output)
+        return ToolResult(f"{status}\n{output or '[No output.]'}", shown)
 
-    return Prepared((Run(line, target.path),), action, command)
+    return Action((command,), run)
 
 
 RUN_COMMAND = Tool(
-    SHELL_TOOL, f"Run a {NATIVE} command. It gets no input.", CommandArguments, _prepare_command, acts=True
+    SHELL_TOOL, marked("Run a command"), f"Run a {NATIVE} command. It gets no input.", prepare, acts=True
 )

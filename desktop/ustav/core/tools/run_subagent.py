@@ -1,14 +1,15 @@
-"""run_subagent. The turn that owns the subagents does the work."""
+"""`run_subagent` hands a question to a subagent. The turn that owns the subagents does the work."""
 
 from typing import Annotated
 
 from msgspec import Meta, Struct
 
 from ustav.core.notices.calls import BadArguments
-from ustav.core.notices.notice import Problem
+from ustav.core.notices.notice import Problem, marked
 from ustav.core.notices.skills import NotForSubagent
 from ustav.core.tools.arguments import schema_of
-from ustav.core.tools.tool import Awaited, Tool, ToolContext
+from ustav.core.tools.needs import Delegator
+from ustav.core.tools.tool import AsyncAction, Tool
 
 ACTIONS = ["status", "resume"]
 
@@ -22,18 +23,18 @@ class Delegation(Struct):
     action: Annotated[str, Meta(extra_json_schema={"enum": ACTIONS})] = ""
 
 
-def _prepare_delegation(arguments: Delegation, context: ToolContext) -> Awaited:
+def prepare(arguments: Delegation, subagents: Delegator) -> AsyncAction:
     if arguments.action not in ("", *ACTIONS):
         raise Problem(BadArguments(detail="`action` is status or resume; leave it out for a new task"))
-    if not (delegate := context.delegate):
+    if not (delegate := subagents.delegate):
         raise Problem(NotForSubagent(name=RUN_SUBAGENT.name))
-    return Awaited((), lambda room, _: delegate(arguments, room))
+    return AsyncAction((), lambda limit, _: delegate(arguments, limit))
 
 
 RUN_SUBAGENT = Tool(
     "run_subagent",
+    marked("Start a subagent"),
     "Have a read-only subagent do a large search or study, and answer. Calls in one step run at once.",
-    Delegation,
-    _prepare_delegation,
+    prepare,
     schema=schema_of(Delegation) | {"required": ["description", "prompt"]},
 )

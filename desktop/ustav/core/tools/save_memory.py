@@ -1,35 +1,43 @@
-"""save_memory."""
+"""`save_memory` keeps a fact for all later chats."""
 
 from msgspec import Struct
 
+from ustav.core.changes.apply import apply_changes
 from ustav.core.notices.calls import BadArguments
-from ustav.core.notices.notice import Problem
+from ustav.core.notices.notice import Problem, marked
 from ustav.core.settings.memory import as_fact, memory_change
-from ustav.core.tools.results import ExternalCall, Remembered, ToolResult
-from ustav.core.tools.tool import Prepared, SizeLimit, Tool, ToolContext
+from ustav.core.tools.effects import ExternalCall
+from ustav.core.tools.results import CallSummary, Done, ToolResult
+from ustav.core.tools.size_limit import SizeLimit
+from ustav.core.tools.tool import Action, Tool
 
 
 class MemoryArguments(Struct):
     fact: str
 
 
-def _prepare_memory(arguments: MemoryArguments, context: ToolContext) -> Prepared:
+class Remembered(CallSummary, tag="remembered"):
+    says = marked("Remembered")
+    icon = "brain"
+    subject_is_prose = True
+
+
+def prepare(arguments: MemoryArguments) -> Action:
     if not (fact := as_fact(arguments.fact)):
         raise Problem(BadArguments(detail="the fact is empty"))
     memory_change(new=fact)  # Nobody is asked about a fact that the file cannot take.
 
-    def action(_: SizeLimit) -> ToolResult:
-        memory_change(new=fact).apply()
-        return ToolResult("Saved.", Remembered(fact))
+    def run(_: SizeLimit) -> ToolResult:
+        apply_changes(memory_change(new=fact))
+        return ToolResult("Saved.", Done(Remembered(subject=fact, detail=fact)))
 
-    external = ExternalCall("memory", fact)
-    return Prepared((external,), action, external)
+    return Action((ExternalCall("memory", fact),), run)
 
 
 SAVE_MEMORY = Tool(
     "save_memory",
+    marked("Remember a fact"),
     "Keep one self-contained fact about the user for all later chats, when asked to remember it.",
-    MemoryArguments,
-    _prepare_memory,
+    prepare,
     acts=True,
 )

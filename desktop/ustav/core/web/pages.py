@@ -1,12 +1,11 @@
 """What a server sent, as text for the model."""
 
 import re
-import tempfile
 from contextlib import closing, suppress
 from pathlib import Path
 from urllib.parse import urljoin
 
-from ustav.core.documents.formats import document_blocks
+from ustav.core.documents.formats import read_document
 from ustav.core.notices.notice import Problem
 from ustav.core.notices.web import WebNotText
 from ustav.core.web.exchange import MAX_BYTES, Received
@@ -56,17 +55,15 @@ def _decoded(body: bytes, charset: str | None) -> str:
 
 def _document(body: bytes, suffix: str, address: str) -> str:
     kept, size = [], 0
-    with tempfile.TemporaryDirectory(prefix="ustav-") as directory:
-        (path := Path(directory, f"page{suffix}")).write_bytes(body)
-        try:
-            with closing(document_blocks(path)) as blocks:
-                for block in blocks:
-                    kept.append(block)
-                    if (size := size + len(block)) > MAX_BYTES:
-                        kept.append("[The rest of the document is left out.]")
-                        break
-        except Problem as problem:
-            raise Problem(problem.notice.but(path=address)) from problem
+    try:
+        with closing(read_document(Path(f"page{suffix}"), body).located()) as blocks:
+            for block in blocks:
+                kept.append(block)
+                if (size := size + len(block)) > MAX_BYTES:
+                    kept.append("[The rest of the document is left out.]")
+                    break
+    except Problem as problem:
+        raise Problem(problem.notice.but(path=address)) from problem
     return "".join(kept)
 
 

@@ -1,21 +1,22 @@
-"""web_fetch."""
+"""`web_fetch` reads a web page."""
 
 from __future__ import annotations
 
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace as amended
 
 from ustav.core.lazy_imports import httpx
-from ustav.core.notices.notice import Problem
+from ustav.core.notices.notice import Problem, marked
 from ustav.core.notices.web import WebLinkLocal, WebRedirectLoop, WebUnreachable
-from ustav.core.tools.results import ExternalCall, Link, PageRead, ToolResult
-from ustav.core.tools.size_limit import fitted
-from ustav.core.tools.tool import Approve, Awaited, SizeLimit, Tool, ToolContext
+from ustav.core.tools.effects import ExternalCall
+from ustav.core.tools.results import CallSummary, Done, ToolResult
+from ustav.core.tools.size_limit import SizeLimit, fitted
+from ustav.core.tools.tool import Approve, AsyncAction, Tool
 from ustav.core.web.addresses import Reach, as_raw_file, party_of, reach_of, web_address
 from ustav.core.web.exchange import Exchanges, Received
 from ustav.core.web.pages import page_text
@@ -27,6 +28,11 @@ _ACCEPT = {"Accept": "text/markdown, text/html;q=0.9, */*;q=0.8"}
 
 class FetchArguments(Struct):
     url: str
+
+
+class PageRead(CallSummary, tag="page_read"):
+    says = marked("Read the page")
+    icon = "globe"
 
 
 def _page_call(url: httpx.URL, redirected_from: str = "") -> ExternalCall:
@@ -70,7 +76,7 @@ async def _download(url: httpx.URL, approve: Approve) -> Received:
         if "link-local" in reaches:
             raise Problem(WebLinkLocal(address=url.host))
         if "private" in reaches and not external.private:
-            await approve(external := replace(external, private=True))
+            await approve(external := amended(external, private=True))
         received = await exchanges.send(url, headers=_ACCEPT, extensions={"trace": _watching(url, external)})
         if not (following := received.response.next_request):
             received.require_success()
@@ -81,23 +87,28 @@ async def _download(url: httpx.URL, approve: Approve) -> Received:
     raise Problem(WebRedirectLoop(address=external.party))
 
 
-def _result(received: Received, room: SizeLimit) -> ToolResult:
+def _result(received: Received, limit: SizeLimit) -> ToolResult:
     title, text = page_text(received)
-    link = Link(title[:200], str(received.response.url))
-    head = f"{link.title}\n{link.address[:500]}".strip()
+    address = str(received.response.url)
+    head = f"{title[:200]}\n{address[:500]}".strip()
     body = text.strip() or "[The page has no text. It may need JavaScript or a login.]"
-    return ToolResult(fitted(f"{head}\n\n{body}", room), PageRead(link))
+    return ToolResult(fitted(f"{head}\n\n{body}", limit), Done(PageRead(subject=address)))
 
 
-def _prepare_fetch(arguments: FetchArguments, context: ToolContext) -> Awaited:
+def prepare(arguments: FetchArguments) -> AsyncAction:
     url = as_raw_file(web_address(arguments.url))
 
-    async def action(room: SizeLimit, approve: Approve) -> ToolResult:
-        return await asyncio.to_thread(_result, await _download(url, approve), room)
+    async def run(limit: SizeLimit, approve: Approve) -> ToolResult:
+        return await asyncio.to_thread(_result, await _download(url, approve), limit)
 
-    return Awaited((_page_call(url),), action, _page_call(url))
+    return AsyncAction((_page_call(url),), run)
 
 
 WEB_FETCH = Tool(
-    "web_fetch", "Read a web page or an online PDF.", FetchArguments, _prepare_fetch, online=True, asks=True
+    "web_fetch",
+    marked("Read a web page"),
+    "Read a web page or an online PDF.",
+    prepare,
+    online=True,
+    asks=True,
 )

@@ -17,7 +17,6 @@ from typing import BinaryIO, TypeVar
 from ustav.core.notices.files import (
     BadPath,
     DiskFull,
-    FileChanged,
     FileFailed,
     FileMissing,
     FileNoAccess,
@@ -59,7 +58,7 @@ def explained(path: Path) -> Iterator[None]:
         raise Problem(_BY_ERRNO.get(error.errno or 0, FileFailed)(path=path, detail=str(error))) from error
 
 
-def _patiently(act: Callable[[], Done]) -> Done:
+def patiently(act: Callable[[], Done]) -> Done:
     """Windows refuses while anyone has the file open: a virus scanner, an indexer, another thread."""
     for pause in SHARING_PAUSES:
         with suppress(PermissionError):
@@ -89,7 +88,7 @@ def require_within(path: Path, limit: int) -> None:
 def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
     require_within(path, limit)
     with explained(path):
-        return _patiently(path.read_bytes)
+        return patiently(path.read_bytes)
 
 
 def read_if_present(path: Path, limit: int = MAX_FILE_BYTES) -> bytes | None:
@@ -104,7 +103,7 @@ def read_if_present(path: Path, limit: int = MAX_FILE_BYTES) -> bytes | None:
 def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> tuple[bytes | None, Text]:
     """The bytes and their text. A missing file has no bytes and an empty text."""
     data = read_if_present(path, limit)
-    return data, decode(data, path) if data else Text(path)
+    return data, decode(data or b"", path)
 
 
 def require_writable(path: Path) -> None:
@@ -146,7 +145,7 @@ def write_whole(target: Path, source: BinaryIO, mode: int | None = None, inode: 
             if mode is not None:
                 target.chmod(mode)
         else:
-            _patiently(lambda: spare.replace(target))
+            patiently(lambda: spare.replace(target))
     finally:
         with suppress(OSError):
             spare.unlink()
@@ -160,14 +159,3 @@ def _take_attributes(target: Path, old: os.stat_result, spare: Path) -> None:
     with suppress(OSError):
         shutil.copystat(target, spare)
         os.utime(spare)
-
-
-def swap(path: Path, expected: bytes | None, data: bytes | None) -> None:
-    """Write or delete the file, unless someone has changed it since `expected` was read."""
-    if read_if_present(path) != expected:
-        raise Problem(FileChanged(path=path))
-    if data is not None:
-        write_bytes(path, data)
-    else:
-        with explained(path):
-            _patiently(lambda: path.unlink(missing_ok=True))

@@ -5,6 +5,7 @@ import re
 import sys
 import unicodedata
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import groupby
@@ -51,9 +52,15 @@ DISK_IGNORES_CASE = sys.platform in ("win32", "darwin")
 
 class _Line(Struct, frozen=True):
     regex: re.Pattern[str]
+    ignores_case: bool
     hides: bool
     number: int
     text: str
+
+    def matches(self, relative: str) -> bool:
+        """pathspec also matches all that is below a directory, but here each level is judged by itself."""
+        relative = relative.lower() if self.ignores_case else relative
+        return any(found.end() == len(relative) for found in self.regex.finditer(relative))
 
     @property
     def clue(self) -> str:
@@ -85,16 +92,11 @@ def _compile(text: str, ignore_case: bool) -> tuple[_Line, ...]:
 
     lines = []
     for number, line in enumerate(unicodedata.normalize("NFC", text).split("\n"), 1):
-        try:
-            # To git, a closing `**` is what the directory holds and not the directory itself.
-            pattern = GitIgnoreSpecPattern(re.sub(r"/\*\*(/?) *$", r"/**/*\1", line))
-        except (ValueError, re.error):
-            continue  # Git also passes over a line that it cannot read.
-        if pattern.regex is not None:
-            # pathspec also matches all that is below a directory; here each level is judged by itself.
-            exact = pattern.regex.pattern.replace("(?P<ps_d>/)", "/$")
-            regex = re.compile(exact, re.IGNORECASE if ignore_case else 0)
-            lines.append(_Line(regex, bool(pattern.include), number, line.strip()))
+        # To git, a closing `**` is what the directory holds and not the directory itself.
+        meant = re.sub(r"/\*\*(/?) *$", r"/**/*\1", line.lower() if ignore_case else line)
+        with suppress(ValueError, re.error):  # Git also passes over a line that it cannot read.
+            if (pattern := GitIgnoreSpecPattern(meant)).regex is not None:
+                lines.append(_Line(pattern.regex, ignore_case, bool(pattern.include), number, line.strip()))
     return tuple(reversed(lines))
 
 
@@ -109,7 +111,7 @@ def _deciding(layers: Iterable[_Layer], parts: Sequence[str], slash: str) -> tup
             continue
         relative = unicodedata.normalize("NFC", "/".join(parts[layer.depth :])) + slash
         for line in layer.lines:
-            if line.regex.search(relative):
+            if line.matches(relative):
                 return layer, line
     return None
 

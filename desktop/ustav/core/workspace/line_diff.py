@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 from os.path import commonprefix
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 CONTEXT_LINES = 2
 # Past this many pairs of lines, difflib's worst case takes too long to wait for.
@@ -15,9 +15,9 @@ Span = tuple[str, int, int, int, int]
 
 
 class DiffLine(Struct, frozen=True):
-    kind: Literal["same", "removed", "added", "gap"]
-    number: int = 0
-    text: str = ""
+    kind: Literal["same", "removed", "added", "gap"] = field(name="kind")
+    number: int = field(default=0, name="number")
+    text: str = field(default="", name="text")
 
 
 def align(old: Sequence[str], new: Sequence[str]) -> list[Span]:

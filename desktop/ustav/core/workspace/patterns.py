@@ -2,14 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from ustav.core.notices.notice import Problem
 from ustav.core.notices.rules import RuleBadField, RuleBadPattern, RuleEmptyPattern
 from ustav.core.workspace.ignore import DISK_IGNORES_CASE
 
-MAX_PATTERN_LENGTH = 1000
+MAX_PATTERN_LENGTH, MAX_ALTERNATIVES = 1000, 500
 _ESCAPES = {ord(code): f"\\{name}" for code, name in zip("\a\b\t\n\v\f\r\x1b", "abtnvfre", strict=True)}
 
 
@@ -59,13 +59,13 @@ def pattern_for(parts: Iterable[str], directory: bool) -> str:
 def matches(patterns: Iterable[str], relative: str) -> bool:
     # macOS stores «й» as two characters.
     relative = unicodedata.normalize("NFC", relative)
-    return any(_matcher(pattern)(relative) for pattern in patterns)
+    return any(_matcher(pattern).match(relative) for pattern in patterns)
 
 
 def holds(patterns: Iterable[str], relative: str) -> bool:
     """Whether they match the path or a directory above it, in any letter case if the disk ignores that."""
     relative = unicodedata.normalize("NFC", relative)
-    return any(_matcher(pattern, True, DISK_IGNORES_CASE)(relative) for pattern in patterns)
+    return any(_matcher(pattern, True, DISK_IGNORES_CASE).match(relative) for pattern in patterns)
 
 
 def from_the_folder(typed: str) -> str:
@@ -76,29 +76,42 @@ def from_the_folder(typed: str) -> str:
     return pattern + "**" if not pattern or pattern.endswith("/") else pattern
 
 
-@lru_cache(maxsize=4096)
-def _matcher(typed: str, with_contents: bool = False, any_case: bool = False) -> Callable[[str], bool]:
-    from wcmatch import glob
-    from wcmatch._wcparse import PatternLimitException
+def spelled_out(pattern: str) -> list[str]:
+    """Return the pattern's alternatives without braces. Raise ValueError if it cannot be used."""
+    import bracex
 
-    pattern = from_the_folder(typed)
-    flags = (
-        glob.GLOBSTAR
-        | glob.BRACE
-        | glob.DOTGLOB
-        | glob.FORCEUNIX
-        | (glob.IGNORECASE if any_case else glob.CASE)
-    )
+    if len(pattern) > MAX_PATTERN_LENGTH or "\0" in pattern:
+        raise ValueError("the pattern is too long")
     try:
-        if len(pattern) > MAX_PATTERN_LENGTH or "\0" in pattern:
-            raise PatternLimitException
-        # `app/[id]/` is far more often a folder of that name than a choice of two letters.
-        literal = re.sub(r"(?<!\\)[\[\]]", r"\\\g<0>", pattern)
-        spellings = [pattern, literal]
+        plain = bracex.expand(pattern, keep_escapes=True, limit=MAX_ALTERNATIVES)
+    except (bracex.ExpansionLimitException, RecursionError) as error:
+        raise ValueError(str(error)) from error
+    # `app/[id]/` is far more often a folder of that name than a choice of two letters.
+    return [
+        *plain,
+        *(re.sub(r"(?<!\\)[\[\]]", r"\\\g<0>", one) for one in plain if re.search(r"[\[\]]", one)),
+    ]
+
+
+def glob_regex(spellings: Sequence[str], any_case: bool) -> re.Pattern[str]:
+    """Make one expression that matches a relative path. Raise ValueError if that cannot be done."""
+    from wcmatch import glob
+
+    try:
+        expressions, _ = glob.translate(
+            spellings, flags=glob.GLOBSTAR | glob.DOTGLOB | glob.FORCEUNIX, limit=0
+        )
+        return re.compile("|".join(expressions) or "(?!)", re.IGNORECASE if any_case else re.NOFLAG)
+    except (re.error, RecursionError) as error:
+        raise ValueError(str(error)) from error
+
+
+@lru_cache(maxsize=4096)
+def _matcher(typed: str, with_contents: bool = False, any_case: bool = False) -> re.Pattern[str]:
+    try:
+        spellings = spelled_out(from_the_folder(typed))
         if with_contents:
             spellings = [s.removesuffix("/**") + below for s in spellings for below in ("", "/**")]
-        expressions, _ = glob.translate(spellings, flags=flags)
-        regex = re.compile("|".join(f"(?:{expression})" for expression in expressions))
-    except (PatternLimitException, re.error, RecursionError) as error:
+        return glob_regex(spellings, any_case)
+    except ValueError as error:
         raise Problem(RuleBadPattern(pattern=typed[:80], detail=str(error))) from error
-    return lambda relative: regex.match(relative) is not None

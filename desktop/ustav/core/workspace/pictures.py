@@ -4,7 +4,7 @@ import base64
 import io
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from ustav.core.notices.files import DocumentDamaged, PictureTooLarge
 from ustav.core.notices.notice import Problem
@@ -18,8 +18,8 @@ _FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF")
 
 
 class Picture(Struct, frozen=True):
-    media_type: str
-    data: bytes
+    media_type: str = field(name="media_type")
+    data: bytes = field(name="data")
 
     @property
     def as_base64(self) -> str:

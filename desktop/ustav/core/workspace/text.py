@@ -1,25 +1,25 @@
-"""The one decoder. Every text file that Ustav reads or changes goes through it."""
+"""This is the one decoder. Every text file that Ustav reads or changes goes through it."""
 
 import codecs
 import re
-import threading
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+import chardetng_py
+
 from ustav.core.notices.files import EncodingTooNarrow, FileNotText
 from ustav.core.notices.notice import Problem
-from ustav.core.workspace.line_diff import DiffLine, align, diff_lines
+from ustav.core.workspace.line_diff import align
 
-ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be cp1251 cp866 koi8-r cp1252"
 SAMPLE_BYTES = 1 << 16
 BOM = "\ufeff"
 LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _ENDING = re.compile(r"\r\n|\r|\n")
-_NOT_8_BIT_TEXT = re.compile(rb"[\x00-\x06\x0e-\x19]")
-# Two threads that first call chardet together would each unpack its 22 MiB of tables.
-_DETECTING = threading.Lock()
-_SMALL_LETTERS = bytes.maketrans(bytes(range(0xC0, 0xE0)), bytes(range(0xE0, 0x100)))
+_BY_BOM = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+# A byte that its encoding does not have is kept in the text as one of these, so that it is written back.
+_STRAY_BYTE = re.compile("[\udc80-\udcff]")
 
 
 def split_lines(text: str) -> list[str]:
@@ -42,12 +42,12 @@ class Text:
 
     @property
     def content(self) -> str:
-        """The text with LF line endings."""
-        return with_lf(self.exact)
+        """This is the text as it is read, with LF line endings."""
+        return _as_read(self.exact)
 
     def rewritten(self, content: str) -> bytes:
         """The file's bytes with this content; lines that stay keep their bytes."""
-        return self.encoded(_follow_endings(self.exact, content))
+        return self.encoded(_follow_old_lines(self.exact, content))
 
     def replaced(self, old: str, new: str) -> str:
         """The exact text with `old` replaced, whatever its line endings."""
@@ -72,84 +72,67 @@ class Text:
 
     def encoded(self, exact: str) -> bytes:
         try:
-            return (self.bom + exact).encode(self.codec)
+            return (self.bom + exact).encode(self.codec, "surrogateescape")
         except UnicodeEncodeError as error:
             letter = error.object[error.start]
             raise Problem(EncodingTooNarrow(path=self.path, encoding=self.codec, letter=letter)) from error
 
 
-def _telling_part(data: bytes) -> bytes:
-    """What chardet is shown of a text. Left in, a page of English outvotes one Russian sentence."""
-    if _NOT_8_BIT_TEXT.search(data):
-        return data
-    words = b" " + b" ".join(word for word in data.split() if not word.isascii())
-    # Capitals of Windows-1251 are the small letters of KOI8-R, so spelling has to decide and not case.
-    return words if re.search(rb"[\x80-\xbf\xe0-\xff]", words) else words + words.translate(_SMALL_LETTERS)
+def _as_read(exact: str) -> str:
+    return with_lf(exact if exact.isascii() else _STRAY_BYTE.sub("\ufffd", exact))
+
+
+def _is_utf8(data: bytes) -> bool:
+    """A cut or a stray byte breaks a letter or two of UTF-8, and another encoding breaks nearly all."""
+    text = data.decode(errors="replace")
+    broken = text.count("\ufffd") - data.count("\ufffd".encode()) if "\ufffd" in text else 0
+    return not broken or 4 * broken <= len(text) - len(text.encode("ascii", "ignore"))
 
 
 def codec_of(data: bytes) -> str | None:
-    """None if it is not text. The bytes may be only the start of a file."""
-    import chardet
-
-    part = _telling_part(data)
-    with _DETECTING:
-        found = chardet.detect(
-            part, max_bytes=len(part), include_encodings=ENCODINGS.split(), compat_names=False
-        )
-    # Codecs that add a BOM by themselves would change the byte order on saving.
-    utf_16 = "utf-16-be" if data.startswith(codecs.BOM_UTF16_BE) else "utf-16-le"
-    name = found["encoding"]
-    return name and {"ascii": "utf-8", "utf-8-sig": "utf-8", "utf-16": utf_16}.get(name, name)
+    """Name the encoding of a file or of a part of one. Return None if it is not text."""
+    if data[:2] in _BY_BOM or 0 in data:
+        return _BY_BOM.get(data[:2])
+    return "utf-8" if _is_utf8(data) else codecs.lookup(chardetng_py.detect(data)).name
 
 
-def decode(data: bytes, path: Path) -> Text:
-    if (codec := codec_of(data)) is None:
-        raise Problem(FileNotText(path=path))
-    try:
-        text = data.decode(codec)
-    except UnicodeDecodeError as error:
-        raise Problem(FileNotText(path=path)) from error
-    bom = BOM if text.startswith(BOM) else ""
-    return Text(path, text.removeprefix(bom), codec, bom)
+def decode(data: bytes, path: Path, codec: str | None = "") -> Text:
+    """Whoever wrote the bytes can name their `codec`."""
+    if codec := codec or codec_of(data):
+        with suppress(UnicodeError):
+            text = data.decode(codec, "surrogateescape")
+            # Some encodings have two spellings of a letter, and an edit would change the one to the other.
+            if codec == "utf-8" or text.encode(codec, "surrogateescape") == data:
+                return Text(path, text.removeprefix(BOM), codec, BOM * text.startswith(BOM))
+    raise Problem(FileNotText(path=path))
 
 
 def decode_mixed(data: bytes) -> str:
-    """For a log or a command's output, where one program writes UTF-8 and the next a legacy page.
+    """Read a log or a command's output, where one program writes UTF-8 and the next a legacy page.
 
     The bytes may be cut anywhere. The result is for reading, never for writing back.
     """
-    whole = data.decode(errors="replace")
-    if "\ufffd" not in whole:
+    if "\ufffd" not in (whole := data.decode(errors="replace")):
         return whole
     lines = data.splitlines(keepends=True)
-    legacy = dict.fromkeys(line for line in lines if _is_legacy(line))
-    codec = (codec_of(b"".join(legacy)[:SAMPLE_BYTES]) if legacy else None) or "utf-8"
+    legacy = dict.fromkeys(line for line in lines if not _is_utf8(line))
+    codec = codec_of(b"".join(legacy)[:SAMPLE_BYTES]) or "utf-8"
     return "".join(line.decode(codec if line in legacy else "utf-8", "replace") for line in lines)
 
 
-def _is_legacy(line: bytes) -> bool:
-    text = line.decode(errors="replace")
-    # UTF-8 that was cut has a broken letter at an end; a legacy page breaks nearly all of them.
-    return 8 * text.count("\ufffd") > len(text) - len(text.encode("ascii", "ignore"))
-
-
-def _follow_endings(old: str, new: str) -> str:
-    styles = set(_ENDING.findall(old))
-    if not styles:
+def _follow_old_lines(old: str, new: str) -> str:
+    """Give the new text the old one's line endings. A line that stays keeps its stray bytes too."""
+    if not (styles := set(_ENDING.findall(old))):
         return new
     new = with_lf(new)
-    if len(styles) == 1:
+    if len(styles) == 1 and not _STRAY_BYTE.search(old):
         return new.replace("\n", styles.pop())
     old_lines, new_lines = split_lines(old), split_lines(new)
     endings = [line[len(line.rstrip("\r\n")) :] for line in old_lines]
     endings[-1] = endings[-1] or endings[-2]
     result = []
-    for _, old_start, old_end, new_start, new_end in align([with_lf(x) for x in old_lines], new_lines):
+    for tag, old_start, old_end, new_start, new_end in align(list(map(_as_read, old_lines)), new_lines):
         for shift, line in enumerate(new_lines[new_start:new_end]):
             ending = endings[max(0, min(old_start + shift, old_end - 1))]
-            result.append(line.replace("\n", ending))
+            result.append(old_lines[old_start + shift] if tag == "equal" else line.replace("\n", ending))
     return "".join(result)
-
-
-def diff_bytes(old: bytes | None, new: bytes | None, path: Path) -> tuple[DiffLine, ...]:
-    return diff_lines(*(split_lines(decode(data, path).content) if data else [] for data in (old, new)))

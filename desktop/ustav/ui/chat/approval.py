@@ -9,11 +9,14 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame, QWidget
 
 from ustav.core.calls.approvals import Decision
+from ustav.core.changes.diff import FileDiff
 from ustav.core.history.events import ApprovalAsked, CommandQuestion, ExternalCallQuestion, GuardedChanges
-from ustav.core.tools.results import ExternalCall, FileChange
+from ustav.core.tools.effects import ExternalCall
+from ustav.core.tools.results import Edited
 from ustav.core.workspace.folders import Workspace
 from ustav.ui.chat.calls import change_counts
 from ustav.ui.chat.commands import command_text
+from ustav.ui.chat.diff_list import DiffList
 from ustav.ui.kit.controls import button, line_edit
 from ustav.ui.kit.diff_view import DiffView
 from ustav.ui.kit.keyboard import announce
@@ -23,7 +26,7 @@ from ustav.ui.kit.note import Note
 from ustav.ui.kit.theme import font
 from ustav.ui.state.conversation import Conversation
 from ustav.wording.calls import describe_risk
-from ustav.wording.language import tr
+from ustav.wording.language import tr, trn
 
 # A key that was meant for the composer must not answer a card that has just appeared.
 DEAF_MILLISECONDS = 500
@@ -41,21 +44,26 @@ class _Wording:
     counts: Sequence[QWidget] = ()
 
 
-def _about_edit(change: FileChange, always: bool, workspace: Workspace) -> _Wording:
-    path = workspace.short(change.path)
-    title = (
-        tr("Create the file {path}?", path=path)
-        if change.created
-        else tr("Change the file {path}?", path=path)
-    )
+def _about_edit(diffs: Sequence[FileDiff], always: bool, workspace: Workspace) -> _Wording:
+    first, is_one = diffs[0], len(diffs) == 1
+    path, icon_name = workspace.short(first.source or first.path), "file-pen"
+    if not is_one:
+        title = trn("Make this change to {n} file?", "Make these changes to {n} files?", len(diffs))
+    elif first.source or first.deleted:
+        title = tr("Move {path}?", path=path) if first.source else tr("Delete {path}?", path=path)
+    elif first.created:
+        title, icon_name = tr("Create the file {path}?", path=path), "file-plus"
+    else:
+        title = tr("Change the file {path}?", path=path)
+    alone: list[QWidget] = [DiffView(first.lines)] if first.lines else []
     remarks = [tr("This file decides what the agent may see and do, so Ustav always asks.")] * always
     return _Wording(
-        "file-plus" if change.created else "file-pen",
+        icon_name,
         title,
-        [DiffView(change.lines)] if change.lines else [],
+        alone if is_one and not first.source else [DiffList(diffs, workspace)],
         [*remarks, tr("You can undo this afterwards.")],
         "" if always else tr("Allow edits in this chat"),
-        change_counts(change),
+        change_counts(diffs),
     )
 
 
@@ -81,11 +89,11 @@ def _about_command(question: CommandQuestion, always: bool, workspace: Workspace
 
 def _about_guarded(guarded: GuardedChanges, workspace: Workspace) -> _Wording:
     body: list[QWidget] = []
-    for change in guarded.changes[:MAX_GUARDED_SHOWN]:
+    for change in guarded.diffs[:MAX_GUARDED_SHOWN]:
         path = workspace.short(change.path)
         name = tr("{path} is deleted", path=path) if change.deleted else path
         body += [framed(row(Line(name, mono=True), margins=_PADDING)), DiffView(change.lines)]
-    if rest := guarded.changes[MAX_GUARDED_SHOWN:]:
+    if rest := guarded.diffs[MAX_GUARDED_SHOWN:]:
         body.append(
             framed(row(command_text("\n".join(workspace.short(c.path) for c in rest)), margins=_PADDING))
         )
@@ -169,8 +177,8 @@ def _about_external_call(question: ExternalCallQuestion, workspace: Workspace) -
 def _wording(question: ApprovalAsked, workspace: Workspace) -> _Wording:
     by_rule = tr("The rule “{name}” has Ustav ask about this at every approval level.", name=question.rule)
     match subject := question.subject:
-        case FileChange():
-            about = _about_edit(subject, question.always_asks, workspace)
+        case Edited():
+            about = _about_edit(subject.diffs, question.always_asks, workspace)
             return replace(about, remarks=[by_rule, *about.remarks[1:]]) if question.rule else about
         case CommandQuestion() if question.rule:
             about = _about_command(subject, False, workspace)
@@ -194,7 +202,7 @@ class ApprovalCard(QFrame):
     def __init__(self, question: ApprovalAsked, conversation: Conversation, workspace: Workspace) -> None:
         super().__init__()
         self.setProperty("look", "question")
-        self._approvals, self._id = conversation.chat.approvals, question.id
+        self._conversation, self._id = conversation, question.id
         wording = _wording(question, workspace)
         self.setAccessibleName(wording.title)
         title = TextBlock(wording.title)
@@ -245,5 +253,5 @@ class ApprovalCard(QFrame):
     def _decline(self) -> None:
         self._answer(Decision(False, comment=self._comment.text().strip()))
 
-    def _answer(self, verdict: Decision) -> None:
-        self._approvals.answer(self._id, verdict)
+    def _answer(self, decision: Decision) -> None:
+        self._conversation.answer(self._id, decision)

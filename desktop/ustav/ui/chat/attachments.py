@@ -17,7 +17,7 @@ from ustav.ui.kit.controls import button
 from ustav.ui.kit.labels import SMALL, Glyph, Line
 from ustav.ui.kit.layout import Flow, clear, framed, row
 from ustav.ui.kit.tasks import Tasks
-from ustav.ui.state.session import Session
+from ustav.ui.state.application import AppState
 from ustav.wording.language import tr
 
 
@@ -39,15 +39,15 @@ def _as_png(image: QImage) -> bytes:
 class Attachments(QWidget):
     changed = Signal()
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, state: AppState) -> None:
         super().__init__()
-        self._session, self._tasks, self._chips = session, Tasks(self), Flow(spacing=6)
+        self._state, self._tasks, self._chips = state, Tasks(self), Flow(spacing=6)
         self.setLayout(self._chips)
-        self._set(list(map(Path, session.state.draft_files)))
+        self._set(list(map(Path, state.memory.window.draft_files)))
 
     @property
     def paths(self) -> tuple[Path, ...]:
-        return tuple(map(Path, self._session.state.draft_files))
+        return tuple(map(Path, self._state.memory.window.draft_files))
 
     def take(self, source: QMimeData) -> None:
         if files := _local_files(source):
@@ -58,7 +58,7 @@ class Attachments(QWidget):
     def add(self, paths: Iterable[Path]) -> None:
         wanted = list(dict.fromkeys((*self.paths, *paths)))
         if len(wanted) > MAX_ATTACHMENTS:
-            self._session.intents.announce.emit(
+            self._state.intents.announce.emit(
                 tr("A message can have {n} attachments at most.", n=MAX_ATTACHMENTS)
             )
         self._set(wanted[:MAX_ATTACHMENTS])
@@ -70,10 +70,10 @@ class Attachments(QWidget):
         try:
             self.add([await asyncio.to_thread(lambda: save_pasted(_as_png(image)))])
         except Problem as problem:
-            self._session.intents.complain.emit(problem.notice)
+            self._state.intents.complain.emit(problem.notice)
 
     def _set(self, paths: list[Path]) -> None:
-        self._session.state.draft_files = list(map(str, paths))
+        self._state.memory.window.draft_files = list(map(str, paths))
         clear(self._chips)
         for path in paths:
             others = [other for other in paths if other != path]

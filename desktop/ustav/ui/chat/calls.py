@@ -1,10 +1,12 @@
 """A tool call as one line that expands."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import QSize, Qt, QUrl
 from PySide6.QtGui import QImage, QPixmap
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
-from ustav.core.calls.guarded_files import REFUSALS
+from ustav.core.changes.diff import FileDiff
 from ustav.core.history.entries import CallRecord
 from ustav.core.notices.calls import CallStopped, RulesNotSeen
 from ustav.core.notices.mcp import McpFailed, McpSignIn, McpSilent
@@ -15,24 +17,21 @@ from ustav.core.notices.web import (
     SearchNoAddress,
     SearchNoJson,
 )
-from ustav.core.tools.refusals import DECLINED
+from ustav.core.tools.common_results import DECLINED
 from ustav.core.tools.results import (
+    CallSummary,
     CommandRun,
     Delegated,
-    FileChange,
-    FileRead,
-    FilesRead,
-    Found,
+    Done,
+    Edited,
     Link,
-    Listing,
-    PageRead,
     Plan,
     Refusal,
-    Remembered,
-    ServerRun,
     SkillLoaded,
     WebFound,
 )
+from ustav.core.web.web_fetch import PageRead
+from ustav.ui.chat.diff_list import DiffList
 from ustav.ui.chat.protected import ProtectedCard
 from ustav.ui.kit.controls import RowButton, button
 from ustav.ui.kit.dialogs import open_page
@@ -45,20 +44,12 @@ from ustav.wording.calls import describe_call, describe_taken_back
 from ustav.wording.language import tr
 
 MAX_PILLS, MAX_LINKS = 2, 8
-_IN_WORDS = (WebFound, Remembered, Delegated)
 _ICONS = {
-    FileRead: "file-search",
-    Listing: "folder-search",
-    FileChange: "file-pen",
+    Edited: "file-pen",
     Plan: "list-checks",
-    FilesRead: "files",
-    Found: "search",
     CommandRun: "square-terminal",
-    PageRead: "globe",
     WebFound: "globe",
-    Remembered: "brain",
     SkillLoaded: "graduation-cap",
-    ServerRun: "plug",
     Delegated: "users",
 }
 # The page of the settings that holds the cure.
@@ -74,19 +65,26 @@ _CURES = {
 }
 
 
+def _summary(record: CallRecord) -> CallSummary | None:
+    shown = record.result.shown
+    return shown.summary if isinstance(shown, Done) and isinstance(shown.summary, CallSummary) else None
+
+
 def _glyph(record: CallRecord) -> Glyph:
     shown = record.result.shown
-    if isinstance(shown, CommandRun) and (
-        shown.ending == "timeout" or (shown.ending == "exit" and shown.exit_code)
-    ):
-        return Glyph("square-terminal", "warning")
-    if (isinstance(shown, ServerRun) and shown.failed) or (
+    if summary := _summary(record):
+        return (
+            Glyph(summary.icon, "warning")
+            if summary.failed
+            else Glyph("paperclip" if record.attached else summary.icon)
+        )
+    if (isinstance(shown, CommandRun) and not shown.succeeded and shown.ending != "stop") or (
         isinstance(shown, Delegated) and shown.state in ("failed", "timeout")
     ):
         return Glyph(_ICONS[type(shown)], "warning")
     if not isinstance(shown, Refusal):
-        return Glyph("paperclip" if record.attached else _ICONS[type(shown)])
-    if type(shown.why) in REFUSALS:
+        return Glyph(_ICONS[type(shown)])
+    if record.stopped_by:
         return Glyph("shield-check", "accent")
     if isinstance(shown.why, RulesNotSeen):
         return Glyph("shield", "accent")
@@ -103,8 +101,9 @@ def _thumbnail(data: bytes) -> QImage:
     return image.scaled(room, Qt.AspectRatioMode.KeepAspectRatio, smooth)
 
 
-def change_counts(change: FileChange) -> list[QWidget]:
-    counts = (("+", change.count("added"), "good"), ("−", change.count("removed"), "danger"))
+def change_counts(diffs: Sequence[FileDiff]) -> list[QWidget]:
+    added, removed = (sum(diff.count(kind) for diff in diffs) for kind in ("added", "removed"))
+    counts = (("+", added, "good"), ("−", removed, "danger"))
     return [label(f"{sign}{count}", tone) for sign, count, tone in counts if count]
 
 
@@ -124,12 +123,12 @@ class CallCard(QWidget):
         super().__init__()
         self._record, self._state = record, state
         body = Folded(self._details)
-        shown, workspace = record.result.shown, state.session.workspace
+        shown, workspace = record.result.shown, state.folders.workspace
         words, path = describe_call(shown, workspace)
         if isinstance(shown, Refusal):
             # The reason may be long, and all of it matters.
             comment = f" “{shown.why.detail}”" if isinstance(shown.why, DECLINED) and shown.why.detail else ""
-            text = TextBlock(words + comment, "accent" if type(shown.why) in REFUSALS else "muted")
+            text = TextBlock(words + comment, "accent" if record.stopped_by else "muted")
             line = row(glyph := _glyph(record), text, margins=2, grow=text)
             line.setAlignment(glyph, Qt.AlignmentFlag.AlignTop)
             line.addWidget(
@@ -140,12 +139,16 @@ class CallCard(QWidget):
                 cure = button(tr("Open the settings"), lambda: state.intents.open_settings.emit(page), "link")
                 layout.insertLayout(1, row(cure, STRETCH, margins=(26, 0, 0, 0)))
         else:
-            extras = change_counts(shown) if isinstance(shown, FileChange) else []
-            extras += [Pill("scroll-text", f"+ {r.title}", "good") for r in record.instructions[-MAX_PILLS:]]
+            extras = change_counts(shown.diffs) if isinstance(shown, Edited) else []
+            extras += [
+                Pill("scroll-text", f"+ {r.rule.title}", "good") for r in record.instructions[-MAX_PILLS:]
+            ]
+            summary = _summary(record)
+            is_prose = summary.subject_is_prose if summary else isinstance(shown, WebFound | Delegated)
             parts = (
                 _glyph(record),
                 label(words, "muted"),
-                Line(path, "muted", mono=not isinstance(shown, _IN_WORDS)),
+                Line(path, "muted", mono=not is_prose),
                 *extras,
             )
             head = RowButton(f"{words} {path}".strip(), row(*parts, STRETCH, spacing=7, margins=2))
@@ -154,7 +157,7 @@ class CallCard(QWidget):
             else:
                 head.clicked.connect(body.toggle)
             remarks = [describe_taken_back(record.taken_back, workspace)] if record.taken_back else []
-            if isinstance(shown, CommandRun | ServerRun) and not shown.covered:
+            if record.unwatched:
                 remarks.append(tr("The folder is too large for all of this command's changes to be undone."))
             if record.for_rule:
                 remarks.append(tr("Ustav ran it for the rule “{name}”.", name=record.for_rule))
@@ -165,9 +168,12 @@ class CallCard(QWidget):
                 layout.insertLayout(1, column(*map(_link_row, shown.links[:MAX_LINKS]), spacing=0))
 
     def _details(self) -> QWidget:
-        result, call = self._record.result, self._record.call
-        if isinstance(result.shown, FileChange):
-            content: QWidget = DiffView(result.shown.lines)
+        result, call, summary = self._record.result, self._record.call, _summary(self._record)
+        diffs = result.shown.diffs if isinstance(result.shown, Edited) else ()
+        if len(diffs) == 1 and not diffs[0].source:
+            content: QWidget = DiffView(diffs[0].lines)
+        elif diffs:
+            content = DiffList(diffs, self._state.folders.workspace)
         elif result.pictures:
             content = picture = QLabel()
             picture.setPixmap(QPixmap.fromImage(_thumbnail(result.pictures[0].data)))
@@ -178,20 +184,19 @@ class CallCard(QWidget):
             elif isinstance(run := result.shown, CommandRun):
                 status = tr("Exit code {code}", code=run.exit_code) * (run.ending == "exit")
                 text = "\n\n".join(filter(None, (f"> {run.command.line}", run.output.rstrip(), status)))
-            elif isinstance(result.shown, ServerRun):
-                text = f"{result.shown.external.detail}\n\n{text}"
-            elif isinstance(result.shown, Remembered):
-                text = result.shown.fact
+            elif summary and summary.detail:
+                text = summary.detail if summary.subject_is_prose else f"{summary.detail}\n\n{text}"
             elif isinstance(result.shown, Refusal):
                 text = f"{call.name}({call.arguments[:1000]})\n\n{text}"
             block = TextBlock(text, scale=SMALL, mono=True)
             block.limit_height(DIFF_HEIGHT)
             content = framed(column(block, margins=10), "code")
         layout = column(content, spacing=4, margins=(24, 0, 0, 0))
-        if isinstance(file := result.shown, FileRead | FileChange) and file.digest:
+        edited = (diff.path for diff in diffs if diff.lines and not diff.deleted)
+        if len(paths := [*edited, *(file.path for file in result.reads if file.digest)]) == 1:
             layout.addWidget(
-                button(tr("Open the file"), lambda: self._state.documents.open(file.path), "link")
+                button(tr("Open the file"), lambda: self._state.documents.open(paths[0]), "link")
             )
-        elif isinstance(page := result.shown, PageRead):
-            layout.addWidget(button(tr("Open in the browser"), lambda: open_page(page.link.address), "link"))
+        elif isinstance(summary, PageRead):
+            layout.addWidget(button(tr("Open in the browser"), lambda: open_page(summary.subject), "link"))
         return framed(layout)

@@ -6,9 +6,10 @@ from functools import partial
 
 from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 
+from ustav.core.changes.diff import changed_lines
 from ustav.core.history.events import Event, FilesRestored
-from ustav.core.history.undo import Restoration, TurnChange, difference, turn_changes, worth_listing
-from ustav.core.notices.files import FileNotText, FileTooLarge
+from ustav.core.history.undo import Restoration, TurnChange, turn_changes, worth_listing
+from ustav.core.notices.files import DocumentDamaged, DocumentLocked, FileNotText, FileTooLarge
 from ustav.core.notices.notice import Problem
 from ustav.ui.kit.controls import RowButton, button, more_link
 from ustav.ui.kit.diff_view import DiffView
@@ -29,7 +30,7 @@ async def restore(parent: QWidget, wanted: Restoration, state: AppState) -> None
     async def attempt(overwrite: bool) -> None:
         await state.conversation.restore(replace(wanted, overwrite=overwrite))
 
-    await restore_asking(parent, attempt, state.session.workspace)
+    await restore_asking(parent, attempt, state.folders.workspace)
 
 
 def _what_happened(change: TurnChange) -> tuple[str, str, str]:
@@ -37,6 +38,8 @@ def _what_happened(change: TurnChange) -> tuple[str, str, str]:
     made, kind = change.made, "folder" if change.made.is_directory else "file"
     if change.undone:
         return "undo-2", "faint", tr("undone")
+    if made.source:
+        return f"{kind}-input", "muted", tr("moved")
     if made.before is None:
         return f"{kind}-plus", "good", tr("created")
     return (
@@ -53,12 +56,14 @@ class _Difference(QWidget):
 
     async def _load(self, change: TurnChange, state: AppState) -> None:
         try:
-            lines = (await asyncio.to_thread(difference, change.made, state.session.snapshots.copies)).lines
+            lines = await asyncio.to_thread(changed_lines, change.made)
         except Problem as problem:
-            unlike_text = isinstance(problem.notice, FileNotText | FileTooLarge)
+            unlike_text = isinstance(
+                problem.notice, FileNotText | FileTooLarge | DocumentDamaged | DocumentLocked
+            )
             why = tr("This file cannot be compared line by line.")
             self._layout.addWidget(
-                hint(why if unlike_text else word(problem.notice, state.session.workspace))
+                hint(why if unlike_text else word(problem.notice, state.folders.workspace))
             )
         else:
             self._layout.addWidget(DiffView(lines) if lines else hint(tr("No line of text differs.")))
@@ -81,7 +86,7 @@ class ChangesCard(QFrame):
             self._show()
 
     def _show(self) -> None:
-        changes = worth_listing(turn_changes(self._state.conversation.chat.history, self._turn))
+        changes = worth_listing(turn_changes(self._state.conversation.history, self._turn))
         clear(self._content)
         self._buttons = []
         title = Line(trn("{n} file changed", "{n} files changed", len(changes)), bold=True)
@@ -98,7 +103,9 @@ class ChangesCard(QFrame):
         self._enable()
 
     def _add_row(self, change: TurnChange) -> None:
-        path = self._state.session.workspace.short(change.path)
+        path = self._state.folders.workspace.short(change.path)
+        if source := change.made.source:
+            path = f"{self._state.folders.workspace.short(source)} → {path}"
         icon_name, tone, what = _what_happened(change)
         parts = (
             Glyph(icon_name, tone),
@@ -121,7 +128,7 @@ class ChangesCard(QFrame):
 
     def _enable(self) -> None:
         for one in self._buttons:
-            one.setEnabled(not self._state.conversation.chat.busy)
+            one.setEnabled(not self._state.conversation.busy)
 
     def _restore(self, wanted: Restoration) -> None:
         async def attempt() -> None:
@@ -129,6 +136,6 @@ class ChangesCard(QFrame):
             try:
                 await restore(self, wanted, self._state)
             except Problem as problem:
-                self._note.complain(problem.notice, workspace=self._state.session.workspace)
+                self._note.complain(problem.notice, workspace=self._state.folders.workspace)
 
         self._tasks.start(attempt())

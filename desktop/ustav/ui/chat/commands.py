@@ -7,7 +7,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QFrame, QWidget
 
-from ustav.core.tools.results import Command
+from ustav.core.tools.effects import Command
 from ustav.ui.kit.diff_view import DIFF_HEIGHT
 from ustav.ui.kit.labels import SMALL, Line, Spinner, TextBlock, label
 from ustav.ui.kit.layout import STRETCH, column, framed, row

@@ -14,7 +14,7 @@ from ustav.core.workspace.path_suggestions import suggest_paths
 from ustav.ui.chat.message_box import MessageBox
 from ustav.ui.kit.icons import icon
 from ustav.ui.kit.tasks import Tasks
-from ustav.ui.state.session import Session
+from ustav.ui.state.application import AppState
 from ustav.wording.calls import describe_slash
 from ustav.wording.language import tr
 
@@ -37,9 +37,9 @@ _ICONS = {
 class Completion(QListWidget):
     """The focus stays in the box, whose arrows, Tab, Enter and Esc work this list while it is shown."""
 
-    def __init__(self, box: MessageBox, session: Session) -> None:
+    def __init__(self, box: MessageBox, state: AppState) -> None:
         super().__init__()
-        self._box, self._session, self._tasks = box, session, Tasks(self)
+        self._box, self._state, self._tasks = box, state, Tasks(self)
         self._typed = ""
         self.setAccessibleName(tr("Suggestions"))
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -90,8 +90,8 @@ class Completion(QListWidget):
             self._offer([(_ICONS[SPELLINGS[s]], f"{s} — {describe_slash(SPELLINGS[s])}", s) for s in typing])
 
     async def _offer_paths(self, typed: str) -> None:
-        workspace, stop = self._session.workspace, threading.Event()
-        ignore = self._session.settings.ignore_filter(workspace)
+        workspace, stop = self._state.folders.workspace, threading.Event()
+        ignore = self._state.settings.current.ignore_filter(workspace)
         try:
             paths = await asyncio.to_thread(suggest_paths, typed, workspace, ignore, stop)
         finally:

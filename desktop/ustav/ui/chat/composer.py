@@ -33,10 +33,10 @@ class Composer(QWidget):
 
     def __init__(self, state: AppState) -> None:
         super().__init__()
-        self._state, self._session, self._conversation = state, state.session, state.conversation
+        self._state, self._conversation = state, state.conversation
         self._tasks, self._input = Tasks(self), MessageBox()
         self._commands = SlashCommands(self, state)
-        self.attachments = Attachments(state.session)
+        self.attachments = Attachments(state)
         attach = button(tr("Attach a file"), self._pick_file, "icon", "paperclip")
         self._context = Meter(state.conversation)
         preview = button(tr("Preview the request"), lambda: self._tasks.start(self._preview()), "icon", "eye")
@@ -50,10 +50,10 @@ class Composer(QWidget):
             column(self.attachments, self._input, row(*tools, spacing=4), spacing=4, margins=(10, 8, 8, 8)),
             "composer",
         )
-        self.setLayout(column(self._queue, Completion(self._input, state.session), box, spacing=4))
+        self.setLayout(column(self._queue, Completion(self._input, state), box, spacing=4))
         self.setFocusProxy(self._input)
 
-        self._input.setPlainText(state.session.state.draft)
+        self._input.setPlainText(state.memory.window.draft)
         self._input.moveCursor(QTextCursor.MoveOperation.End)
         self._input.submitted.connect(self._submit)
         self._input.paged.connect(self.paged)
@@ -64,7 +64,7 @@ class Composer(QWidget):
         self._input.attached.connect(self.attachments.take)
         self.attachments.changed.connect(self._keep_draft)
         state.conversation.rewritten.connect(self._take_focus)
-        state.session.settings_changed.connect(self._show_state)
+        state.settings.changed.connect(self._show_state)
         state.intents.attach.connect(self._attach)
         self._context.refresh()
         self._show_state()
@@ -84,7 +84,7 @@ class Composer(QWidget):
         return UserMessage(typed_text(self._input).strip(), self.attachments.paths)
 
     def _pick_file(self) -> None:
-        title, start = tr("Attach a file"), next(iter(self._session.workspace.folders), None)
+        title, start = tr("Attach a file"), next(iter(self._state.folders.workspace.folders), None)
         pick_path(self, title, lambda path: self.attachments.add([path]), tr("All files (*)"), start)
 
     def _take_focus(self) -> None:
@@ -93,15 +93,15 @@ class Composer(QWidget):
     def _attach(self, path: Path) -> None:
         gap = " " if typed_text(self._input)[-1:].strip() else ""
         self._input.moveCursor(QTextCursor.MoveOperation.End)
-        self._input.insertPlainText(f"{gap}{mention(self._session.workspace.for_model(path))} ")
+        self._input.insertPlainText(f"{gap}{mention(self._state.folders.workspace.for_model(path))} ")
         self._take_focus()
 
     def _keep_draft(self) -> None:
         """With the messages that wait for their turn, which a kill would otherwise lose."""
         texts = *(message.text for message in self._conversation.queue), typed_text(self._input)
-        if (draft := "\n\n".join(filter(None, texts))) != self._session.state.draft:
-            self._session.state.draft = draft
-            self._session.remember()
+        if (draft := "\n\n".join(filter(None, texts))) != self._state.memory.window.draft:
+            self._state.memory.window.draft = draft
+            self._state.memory.save_soon()
         self._show_state()
 
     def _submit(self) -> None:
@@ -116,11 +116,11 @@ class Composer(QWidget):
             self.sent.emit()
 
     def _stop_turn(self) -> None:
-        self._conversation.chat.stop()
+        self._conversation.stop()
 
     async def _preview(self) -> None:
         try:
-            step = await self._conversation.chat.preview(self._message, self._conversation.mode)
+            step = await self._conversation.preview(self._message)
         except Problem as problem:
             self._state.intents.complain.emit(problem.notice)
         else:
@@ -128,8 +128,8 @@ class Composer(QWidget):
 
     def _show_state(self) -> None:
         conversation = self._conversation
-        self._stop.setHidden(not conversation.chat.busy)
-        self._send.setHidden(conversation.chat.busy)
+        self._stop.setHidden(not conversation.busy)
+        self._send.setHidden(conversation.busy)
         self._send.setEnabled(not self._input.document().isEmpty() or bool(self.attachments.paths))
         self._queue.setHidden(not conversation.queue)
         self._queued.setText(

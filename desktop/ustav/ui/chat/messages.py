@@ -57,7 +57,7 @@ class UserBubble(QWidget):
         return framed(column(self._box, buttons, spacing=4, margins=8), "composer")
 
     def _enable(self) -> None:
-        self._send.setEnabled(not self._conversation.chat.busy)
+        self._send.setEnabled(not self._conversation.busy)
 
     def _toggle_editor(self) -> None:
         self._editor.toggle()
@@ -146,7 +146,7 @@ class Greeting(QWidget):
 
     def __init__(self, state: AppState) -> None:
         super().__init__()
-        self._session = state.session
+        self._state = state
         title = label(tr("What shall we do?"), scale=1.4, bold=True, wrap=True)
         about = label(
             tr("The agent reads and changes the files in your folder, and follows your rules."),
@@ -164,8 +164,8 @@ class Greeting(QWidget):
         )
         layout.addWidget(self._describe, 0, Qt.AlignmentFlag.AlignHCenter)
         self.setLayout(layout)
-        state.session.rules_changed.connect(self._offer_description)
+        state.rules.changed.connect(self._offer_description)
         self._offer_description()
 
     def _offer_description(self) -> None:
-        self._describe.setHidden(not self._session.lacks_instructions)
+        self._describe.setHidden(not self._state.rules.lacks_instructions)

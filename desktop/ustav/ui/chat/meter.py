@@ -39,7 +39,7 @@ class Meter(RowButton):
         conversation.controls_changed.connect(self.refresh)
 
     def refresh(self) -> None:
-        used, length = tokens_in_use(self._conversation.chat.history), self._conversation.context_length
+        used, length = tokens_in_use(self._conversation.history), self._conversation.context_length
         self._ring.percent = percent = share(used, length)
         self._ring.setHidden(not length)
         self._ring.update()
@@ -62,5 +62,5 @@ class Meter(RowButton):
         compress = menu.add(
             tr("Compress the chat into a summary"), self._conversation.compress, "fold-vertical"
         )
-        compress.setEnabled(not self._conversation.chat.busy)
+        compress.setEnabled(not self._conversation.busy)
         menu.open_at(self)

@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
+from ustav.core.checks.verdict import Outcome
 from ustav.core.history import events
 from ustav.core.history.entries import Answer, Asked, CallRecord, turn_entries
 from ustav.core.history.undo import turn_changes
@@ -24,7 +25,7 @@ from ustav.ui.kit.note import Note
 from ustav.ui.state.application import AppState
 from ustav.wording.calls import describe_retry, describe_waiting, describe_warning
 from ustav.wording.language import tr
-from ustav.wording.rules import describe_broken
+from ustav.wording.rules import describe_failures
 
 
 class Page(QWidget):
@@ -86,7 +87,7 @@ class Page(QWidget):
                     discard(widget)
                 self._answer = self._reasoning = None
             case events.ApprovalAsked():
-                self._pass_to(ApprovalCard(event, self._conversation, self._state.session.workspace))
+                self._pass_to(ApprovalCard(event, self._conversation, self._state.folders.workspace))
             case events.ApprovalClosed():
                 self._pass_to(None)
             case events.CommandProgress():
@@ -111,10 +112,10 @@ class Page(QWidget):
                 if not (isinstance(shown, Delegated) and shown.state != "waiting"):  # Others may still work.
                     self._activity.show_waiting()
             case events.TurnJudged(entry=judged):
-                for checked in judged.broken:
+                for outcome, text in describe_failures(judged, self._state.folders.workspace):
                     self._items.addWidget(note := Note())
-                    text = describe_broken(checked, bool(judged.text), self._state.session.workspace)
-                    note.say(text, "accent" if judged.text else "danger")
+                    ended = "danger" if outcome is Outcome.BROKEN else "warning"
+                    note.say(text, "accent" if judged.text else ended)
             case events.TurnEnded():
                 self._end_turn(event)
 
@@ -139,14 +140,14 @@ class Page(QWidget):
     def _end_answer(self) -> None:
         if self._answer:
             self._answer.flush()
-            if self._conversation.chat.busy and self.isVisible():
+            if self._conversation.busy and self.isVisible():
                 announce(self._answer, self._answer.source)
         self._answer = self._reasoning = None
 
     def _end_turn(self, event: events.TurnEnded) -> None:
         self._end_answer()
         self._activity.hide()
-        history = self._conversation.chat.history
+        history = self._conversation.history
         if event.stopped:
             self._items.addWidget(hint(tr("Stopped.")))
         if not event.aside and turn_changes(history, self._turn):

@@ -24,7 +24,7 @@ def _modes() -> dict[Mode, tuple[str, str, str]]:
 class Pickers(QWidget):
     def __init__(self, state: AppState) -> None:
         super().__init__()
-        self._session, self._conversation = state.session, state.conversation
+        self._state, self._conversation = state, state.conversation
         self._mode = Picker(tr("Mode"), self._fill_modes, "plain")
         self._mode.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self._model = Picker(tr("Model"), self._fill_models)
@@ -32,20 +32,16 @@ class Pickers(QWidget):
         self._level = Picker(tr("Approvals"), self._fill_levels)
         self.setLayout(row(self._mode, self._model, self._level, spacing=4))
         state.conversation.controls_changed.connect(self._show_state)
-        state.session.settings_changed.connect(self._show_state)
+        state.settings.changed.connect(self._show_state)
         self._show_state()
 
     @property
     def _present_level(self) -> Level:
-        approvals = self._conversation.chat.approvals
-        return (
-            Level.EDITS
-            if approvals.level is Level.NONE and approvals.edits_allowed_in_chat
-            else approvals.level
-        )
+        level = self._conversation.level
+        return Level.EDITS if level is Level.NONE and self._conversation.edits_allowed else level
 
     def _show_state(self) -> None:
-        model, mode = self._session.settings.model, self._conversation.mode
+        model, mode = self._state.settings.current.model, self._conversation.mode
         self._mode.show_value(*_modes()[mode][:2])
         self._model.show_value(model.name if model else tr("No model"))
         names = {Level.NONE: tr("Ask first"), Level.EDITS: tr("Edit freely"), Level.ALL: tr("Don't ask")}
@@ -57,19 +53,17 @@ class Pickers(QWidget):
             menu.choice(about, partial(self._conversation.set_mode, mode), mode is self._conversation.mode)
 
     def _fill_models(self, menu: Menu) -> None:
-        settings = self._session.settings
+        settings = self._state.settings.current
         for model in settings.models:
-            choose = partial(self._session.set_settings, defaultModel=model.name)
+            choose = partial(self._state.writer.set_settings, defaultModel=model.name)
             menu.choice(model.name, choose, model == settings.model)
         menu.addSeparator()
-        menu.add(
-            tr("Manage models…"), partial(self._session.intents.open_settings.emit, "models"), "settings"
-        )
+        menu.add(tr("Manage models…"), partial(self._state.intents.open_settings.emit, "models"), "settings")
 
     def _fill_levels(self, menu: Menu) -> None:
         for level in Level:
             choose = partial(self._conversation.set_level, level)
             menu.choice(describe_level(level), choose, level is self._present_level)
         menu.addSeparator()
-        more = partial(self._session.intents.open_settings.emit, "approvals")
+        more = partial(self._state.intents.open_settings.emit, "approvals")
         menu.add(tr("Allowed and forbidden commands…"), more, "settings")

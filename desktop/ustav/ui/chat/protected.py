@@ -5,8 +5,7 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QWidget
 
-from ustav.core.calls.command_guard import previews
-from ustav.core.changes.restore import restore
+from ustav.core.changes.diff import diffs_of
 from ustav.core.history.entries import Protected
 from ustav.core.notices.notice import Problem
 from ustav.ui.kit.controls import Action
@@ -26,7 +25,7 @@ MAX_SHOWN = 5
 class ProtectedCard(QWidget):
     def __init__(self, protected: Sequence[Protected], state: AppState) -> None:
         super().__init__()
-        self._protected, self._session, self._tasks = protected, state.session, Tasks(self)
+        self._protected, self._state, self._tasks = protected, state, Tasks(self)
         self._changes = [one.change for one in protected if one.put_back]
         self._note, self._diffs = Note(), column(spacing=4)
         self.setLayout(column(self._note, self._diffs, spacing=4))
@@ -34,7 +33,7 @@ class ProtectedCard(QWidget):
 
     def _show(self, changed: bool) -> None:
         first = min(self._protected, key=lambda one: one.put_back)
-        text = describe_protected(first, self._session.workspace)
+        text = describe_protected(first, self._state.folders.workspace)
         if rest := len(self._protected) - 1:
             text += " " + trn("It changed {n} more such file.", "It changed {n} more such files.", rest)
         move = tr("Put it back again") if changed else tr("Take the changed version")
@@ -50,31 +49,25 @@ class ProtectedCard(QWidget):
             clear(self._diffs)
             return
         try:
-            for change in await asyncio.to_thread(
-                previews, self._changes[:MAX_SHOWN], self._session.snapshots.copies
-            ):
+            for change in await asyncio.to_thread(diffs_of, self._changes[:MAX_SHOWN]):
                 self._diffs.addWidget(
-                    Line(self._session.workspace.short(change.path), "muted", SMALL, mono=True)
+                    Line(self._state.folders.workspace.short(change.path), "muted", SMALL, mono=True)
                 )
                 self._diffs.addWidget(DiffView(change.lines))
         except Problem as problem:
-            self._session.intents.complain.emit(problem.notice)
+            self._state.intents.complain.emit(problem.notice)
 
     async def _move(self, changed: bool) -> None:
         wanted = [change if changed else change.inverse() for change in self._changes]
 
         async def attempt(overwrite: bool) -> None:
-            done, failure = await asyncio.to_thread(
-                restore, wanted, self._session.snapshots.copies, overwrite
-            )
+            done, failure = await self._state.writer.restore(wanted, overwrite)
             self._changes = [change if changed else change.inverse() for change in done]
-            for change in done:
-                self._session.note_change(change.path)
             self._show(changed)
             if failure:
                 raise Problem(failure)
 
         try:
-            await restore_asking(self, attempt, self._session.workspace)
+            await restore_asking(self, attempt, self._state.folders.workspace)
         except Problem as problem:
-            self._session.intents.complain.emit(problem.notice)
+            self._state.intents.complain.emit(problem.notice)

@@ -1,7 +1,5 @@
 """What each slash command does in the window, typed or chosen from the menu."""
 
-import asyncio
-
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
@@ -25,7 +23,7 @@ class SlashCommands(QObject):
     def obey(self, typed: Typed) -> bool:
         """False if it was not carried out, so that what was typed is to stay."""
         intents, conversation = self._state.intents, self._state.conversation
-        if conversation.chat.busy and typed.command in NEEDS_IDLE_CHAT:
+        if conversation.busy and typed.command in NEEDS_IDLE_CHAT:
             intents.announce.emit(tr("Wait until the agent has finished, or stop it."))
             return False
         match typed.command:
@@ -33,7 +31,7 @@ class SlashCommands(QObject):
                 conversation.describe_project()
             case Slash.RULES:
                 intents.find_rule.emit()
-            case Slash.SUBAGENTS if tasks := conversation.chat.tasks:
+            case Slash.SUBAGENTS if tasks := conversation.subagents:
                 intents.show_task.emit(list(tasks)[-1])
             case Slash.TOOLS | Slash.SKILLS | Slash.SUBAGENTS:
                 intents.open_settings.emit(typed.command.removeprefix("/"))
@@ -50,27 +48,26 @@ class SlashCommands(QObject):
         return True
 
     def _memory(self, typed: Typed) -> bool:
-        session, changes = self._state.session, self._state.rule_changes
+        state, changes = self._state, self._state.rule_changes
         try:
             fact = typed.fact
         except Problem as problem:
-            session.intents.complain.emit(problem.notice)
+            state.intents.complain.emit(problem.notice)
             return False
         if fact:
             changes.attempt(changes.change_fact("", fact))
         else:
-            session.recheck_everything()
+            state.rules.recheck_everything()
             self._tasks.start(self._show_memory())
         return True
 
     async def _show_memory(self) -> None:
-        session = self._state.session
-        rules = await asyncio.to_thread(session.catalogue.snapshot, await session.fresh_settings())
-        show_text(self._owner, tr("Memory and instructions"), memory_listing(rules.all))
+        rules = await self._state.rules.on_disk()
+        show_text(self._owner, tr("Memory and instructions"), memory_listing(rules))
 
     async def _undo(self) -> None:
         try:
-            turn = last_undoable_turn(self._state.conversation.chat.history)
+            turn = last_undoable_turn(self._state.conversation.history)
             await restore(self._owner, Restoration(turn), self._state)
         except Problem as problem:
             self._state.intents.complain.emit(problem.notice)

@@ -15,7 +15,7 @@ from ustav.ui.kit.note import Note
 from ustav.ui.state.application import AppState
 from ustav.wording.calls import task_state
 from ustav.wording.language import tr
-from ustav.wording.rules import describe_broken
+from ustav.wording.rules import describe_failures
 
 ENTRIES_AT_ONCE = 8
 
@@ -23,13 +23,17 @@ ENTRIES_AT_ONCE = 8
 class SubagentDialog(Dialog):
     def __init__(self, parent: QWidget, state: AppState, task_id: str) -> None:
         super().__init__(parent, tr("Subagent"))
-        self._state, self._chat = state, state.conversation.chat
-        self._which = Combo(tr("Subagent"), {task.id: task.description for task in self._chat.tasks.values()})
+        self._state, self._conversation = state, state.conversation
+        self._which = Combo(
+            tr("Subagent"), {task.id: task.description for task in self._conversation.subagents.values()}
+        )
         self._which.setSizeAdjustPolicy(Combo.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self._which.choose(task_id)
         self._status, self._note = label(tone="muted"), Note()
         self._items, self._link, self._shown = column(spacing=10), row(), 0
-        self._stop = button(tr("Stop the subagent"), lambda: self._chat.stop_task(self._which.currentData()))
+        self._stop = button(
+            tr("Stop the subagent"), lambda: self._conversation.stop_subagent(self._which.currentData())
+        )
         area = scrolling(column(self._items, self._note, STRETCH, margins=(16, 4, 16, 12)))
         head = row(self._which, self._status, spacing=12, margins=(16, 16, 16, 8), grow=self._which)
         foot = row(self._link, STRETCH, self._stop, button(tr("Close"), self.accept), margins=12)
@@ -39,6 +43,7 @@ class SubagentDialog(Dialog):
         self._more.timeout.connect(self._follow)
         self._which.currentIndexChanged.connect(self._start_over)
         state.conversation.task_changed.connect(self._follow)
+        state.conversation.restarted.connect(self.accept)
         self._follow()
 
     def _start_over(self) -> None:
@@ -47,7 +52,7 @@ class SubagentDialog(Dialog):
         self._follow()
 
     def _follow(self) -> None:
-        if not (task := self._chat.tasks.get(self._which.currentData())):
+        if not (task := self._conversation.subagents.get(self._which.currentData())):
             return
         self._status.setText(" · ".join(filter(None, (task.role, task_state(task.state)))))
         self._stop.setHidden(not task.busy)
@@ -70,11 +75,8 @@ class SubagentDialog(Dialog):
                 return framed(column(TextBlock(entry.text), margins=(14, 9, 14, 9)), "bubble")
             case CallRecord():
                 return CallCard(entry, self._state)
-            case Judged() if entry.broken:
-                workspace = self._state.session.workspace
-                return hint(
-                    "\n".join(describe_broken(one, bool(entry.text), workspace) for one in entry.broken)
-                )
+            case Judged() if failures := describe_failures(entry, self._state.folders.workspace):
+                return hint("\n".join(text for _, text in failures))
             case Answer(text=text) if text.strip():
                 answer = MarkdownView()
                 answer.append(text)

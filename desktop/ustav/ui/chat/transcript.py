@@ -80,7 +80,7 @@ class Transcript(QWidget):
         return page
 
     def _events_before(self, end: int, size: int) -> Iterator[events.Event]:
-        chat = self._conversation.chat
+        chat = self._conversation
         self._start = page_start(chat.history, end, size)
         self._earlier.setHidden(not self._start)
         return replay(chat.history, self._start, end, chat.busy)
@@ -88,7 +88,7 @@ class Transcript(QWidget):
     def _replay(self) -> None:
         clear(self._pages)
         self._building.stop()
-        self._from_end, history = 0, self._conversation.chat.history
+        self._from_end, history = 0, self._conversation.history
         self._greeting.setHidden(bool(history))
         self._latest = self._new_page(0)
         for event in (*self._events_before(len(history), PAGE_ENTRIES), *self._conversation.unrecorded):

@@ -13,8 +13,8 @@ from ustav.ui.kit.layout import STRETCH, clear, column, row, scrolling
 from ustav.ui.kit.markdown import MarkdownView
 from ustav.ui.kit.note import Note
 from ustav.ui.kit.theme import colour, font
+from ustav.ui.state.application import AppState
 from ustav.ui.state.documents import Document
-from ustav.ui.state.session import Session
 from ustav.wording.language import clipped, tr
 
 # The preview is drawn in one go.
@@ -32,9 +32,9 @@ class _TextArea(QPlainTextEdit):
 
 
 class Editor(QWidget):
-    def __init__(self, session: Session, document: Document) -> None:
+    def __init__(self, state: AppState, document: Document) -> None:
         super().__init__()
-        self.document, self._session = document, session
+        self.document, self._state = document, state
         path, self._note = document.path, Note()
         self._text = _TextArea()
         self._text.setProperty("look", "bare")
@@ -52,14 +52,14 @@ class Editor(QWidget):
         self._preview = button(tr("Preview"), self._show_page, "flat", "book-open")
         self._preview.setCheckable(True)
         self._save = button(tr("Save"), self._start_saving, "primary")
-        name = Line(session.workspace.short(path), "muted", SMALL, mono=True)
+        name = Line(state.folders.workspace.short(path), "muted", SMALL, mono=True)
         bar = row(name, STRETCH, self._preview, self._save)
         self.setLayout(
             column(
                 bar,
                 self._note,
                 self._pages,
-                Findings(session, document),
+                Findings(state, document),
                 margins=(14, 8, 10, 6),
                 grow=self._pages,
             )
@@ -116,4 +116,4 @@ class Editor(QWidget):
                 tr("Another program changed this file while you were editing it."), "warning", cures
             )
         else:
-            self._note.complain(problem, workspace=self._session.workspace)
+            self._note.complain(problem, workspace=self._state.folders.workspace)

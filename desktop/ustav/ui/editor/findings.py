@@ -1,6 +1,5 @@
 """The doctor's findings in a rule file, as it is being typed."""
 
-import asyncio
 from functools import partial
 
 from PySide6.QtCore import QTimer
@@ -16,8 +15,8 @@ from ustav.ui.kit.findings import finding_view
 from ustav.ui.kit.labels import hint
 from ustav.ui.kit.layout import clear, column
 from ustav.ui.kit.tasks import Tasks
+from ustav.ui.state.application import AppState
 from ustav.ui.state.documents import Document
-from ustav.ui.state.session import Session
 from ustav.wording.language import number, tr
 from ustav.wording.rules import word_finding
 
@@ -26,17 +25,17 @@ _OF_CONFIGURATION = (Kind.CONFIG, Kind.FOREIGN_CONFIG)
 
 
 class Findings(QFrame):
-    def __init__(self, session: Session, document: Document) -> None:
+    def __init__(self, state: AppState, document: Document) -> None:
         super().__init__()
         self.setProperty("look", "divided")
-        self._session, self._document, self._tasks = session, document, Tasks(self)
+        self._state, self._document, self._tasks = state, document, Tasks(self)
         self._layout = column(spacing=4, margins=(0, 6, 0, 0))
         self.setLayout(self._layout)
         self._pause = QTimer(self, singleShot=True, interval=PAUSE_MILLISECONDS)
         self._pause.timeout.connect(self._examine_soon)
         document.buffer.contentsChanged.connect(self._pause.start)
         document.changed.connect(self._pause.start)
-        session.rules_changed.connect(self._examine_soon)
+        state.rules.changed.connect(self._examine_soon)
         self.hide()
         self._examine_soon()
 
@@ -44,28 +43,22 @@ class Findings(QFrame):
         self._tasks.coalesce("examine", self._examine)
 
     async def _examine(self) -> None:
-        session, document, path = self._session, self._document, self._document.path
-        rules = [rule for rule in session.rules if rule.path == path]
+        state, document, path = self._state, self._document, self._document.path
+        rules = [rule for rule in state.rules.all if rule.path == path]
         is_rule = any(rule.kind not in _OF_CONFIGURATION for rule in rules) or path.name in (
             KODARULES,
-            *instruction_names(session.settings),
+            *instruction_names(state.settings.current),
         )
         if document.unsaved and is_rule:
-            content = document.content
-
-            def unsaved() -> list[Rule]:
-                draft = session.catalogue.with_unsaved(session.settings, path, document.as_bytes(content))
-                return session.doctor(draft).examined(only=path)
-
             try:
-                rules = await asyncio.to_thread(unsaved)
+                rules = await state.rules.if_saved(path, partial(document.as_bytes, document.content))
             except Problem:  # Saving will say what its encoding cannot hold.
                 return
         found = [(rule, finding) for rule in rules for finding in rule.problems]
         clear(self._layout)
         for rule, finding in found[:MAX_SHOWN]:
             self._layout.addWidget(
-                finding_view(word_finding(finding, session.workspace), self._actions(rule, finding))
+                finding_view(word_finding(finding, state.folders.workspace), self._actions(rule, finding))
             )
         if rest := len(found[MAX_SHOWN:]):
             self._layout.addWidget(hint(tr("{n} more", n=number(rest))))
@@ -74,7 +67,7 @@ class Findings(QFrame):
     def _actions(self, rule: Rule, finding: Notice) -> dict[str, Action]:
         actions: dict[str, Action] = {}
         if can_fix(rule, finding) and not self._document.unsaved:
-            actions[tr("Fix…")] = partial(self._session.intents.fix_rule.emit, rule, finding)
+            actions[tr("Fix…")] = partial(self._state.intents.fix_rule.emit, rule, finding)
         if line := int(finding.values.get("line", 0)):
             actions[tr("Show the line")] = partial(self._document.line_wanted.emit, line)
         return actions

@@ -41,7 +41,7 @@ class Tabs(QTabWidget):
         return [editor for n in range(self.count()) if isinstance(editor := self.widget(n), Editor)]
 
     def _add(self, document: Document) -> Editor:
-        editor = Editor(self._state.session, document)
+        editor = Editor(self._state, document)
         index = self.addTab(editor, "")
         close = button(tr("Close the tab"), lambda: self._tasks.start(self._close(editor)), "quiet", "x")
         self.tabBar().setTabButton(index, QTabBar.ButtonPosition.RightSide, close)
@@ -62,7 +62,7 @@ class Tabs(QTabWidget):
 
     def _show_waiting(self) -> None:
         """A question behind an editor tab would look like an agent that hangs."""
-        waiting = self._state.conversation.chat.approvals.waiting
+        waiting = self._state.conversation.awaits_approval
         if (title := tr("Chat: waiting for you") if waiting else tr("Chat")) != self.tabText(0):
             self.setTabIcon(0, icon("hand", "warning") if waiting else icon("message-circle", "muted"))
             self.setTabText(0, title)

@@ -40,7 +40,7 @@ class ApplyingRules(QFrame):
             self._tasks.replace("find", self._find(path))
 
     async def _find(self, path: Path) -> None:
-        rules, workspace = self._state.session.rules, self._state.session.workspace
+        rules, workspace = self._state.rules.all, self._state.folders.workspace
         found = await asyncio.to_thread(lambda: [r for r in rules if r.active and covers(r, path, workspace)])
         self._title.setText(tr("Rules for {name}", name=path.name))
         # Those that are about this file in particular are what the user is looking for.

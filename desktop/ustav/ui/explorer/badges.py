@@ -58,10 +58,14 @@ def shield(path: Path, rules: list[Rule], workspace: Workspace) -> Badge | None:
         folder = rule.folder or workspace.folder_of(path)
         if rule.checks and folder and folder in path.parents:
             name = path.relative_to(folder).as_posix()
-            if holds(rule.checks.protect, name):
+            guards = (
+                guard for check in rule.checks if (guard := check.guard) and holds(guard.patterns, name)
+            )
+            asks = {guard.asks for guard in guards}
+            if False in asks:
                 why = tr("The rule “{name}” keeps the agent from changing it.", name=rule.title)
                 return Badge(1, "shield-check", tr("protected"), "accent", why)
-            if holds(rule.checks.ask_before, name):
+            if asks:
                 why = tr("The rule “{name}” makes the agent ask before it changes this.", name=rule.title)
                 return Badge(1, "shield-question-mark", tr("asks"), "accent", why)
     return None

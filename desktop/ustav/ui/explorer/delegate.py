@@ -37,7 +37,7 @@ class RowPainter(QStyledItemDelegate):
         self.marked_rule: Rule | None = None
 
     def badge(self, node: Node) -> Badge | None:
-        workspace = self._state.session.workspace
+        workspace = self._state.folders.workspace
         if node.problem:
             return Badge(0, "triangle-alert", "", "danger", word(node.problem, workspace))
         changed = Badge(0, "pencil", tr("changed"), "accent", tr("The agent changed it in this chat."))
@@ -51,10 +51,10 @@ class RowPainter(QStyledItemDelegate):
         rule = self.marked_rule
         if rule is None or node.hidden or (node.is_directory and rule.patterns):
             return False
-        return covers(rule, node.path, self._state.session.workspace)
+        return covers(rule, node.path, self._state.folders.workspace)
 
     def explanation(self, node: Node) -> str:
-        workspace = self._state.session.workspace
+        workspace = self._state.folders.workspace
         lines = [node.path.name]
         if badge := self.badge(node):
             lines.append(badge.why)

@@ -16,8 +16,8 @@ from ustav.wording.language import tr
 
 
 def context_menu(parent: QWidget, node: Node, state: AppState) -> Menu:
-    menu, path, rules = Menu(parent), node.path, state.session.rules
-    changes, folder = state.rule_changes, state.session.workspace.folder_of(path)
+    menu, path, rules = Menu(parent), node.path, state.rules.all
+    changes, folder = state.rule_changes, state.folders.workspace.folder_of(path)
     directory = path if node.is_directory else path.parent
     if not node.is_directory:
         menu.add(tr("Open"), lambda: state.documents.open(path), "file-text")
@@ -32,7 +32,7 @@ def context_menu(parent: QWidget, node: Node, state: AppState) -> Menu:
             title, lambda: state.documents.open(present or directory / NEW_INSTRUCTIONS_NAME), "scroll-text"
         )
     enforced = [rule for rule in rules if rule.enforced]
-    guard = shield(path, enforced, state.session.workspace)
+    guard = shield(path, enforced, state.folders.workspace)
     rule = next((r for r in rules if r.path == path and r.real_path), None)
     if rule and can_switch(rule) and rule.state in (State.ACTIVE, State.DISABLED):
         title = tr("Switch off") if rule.active else tr("Switch on")

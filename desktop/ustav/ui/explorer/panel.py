@@ -24,9 +24,9 @@ from ustav.wording.language import tr
 class ExplorerPanel(Panel):
     def __init__(self, state: AppState) -> None:
         super().__init__(tr("Project"))
-        self._state, self._session = state, state.session
+        self._state = state
         self._tasks = Tasks(self)
-        self._tree = ProjectTree(state.session)
+        self._tree = ProjectTree(state)
         self._painter = RowPainter(self._tree, state)
         self._tree.setItemDelegate(self._painter)
         self._tree.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
@@ -40,17 +40,17 @@ class ExplorerPanel(Panel):
         self._tree.currentItemChanged.connect(self._show_selection)
         self._tree.itemActivated.connect(self._open)
         self._tree.customContextMenuRequested.connect(self._open_menu)
-        state.session.rules_changed.connect(self._show_rules)
+        state.rules.changed.connect(self._show_rules)
         state.conversation.controls_changed.connect(self._show_badges)
         state.conversation.happened.connect(self._on_event)
         state.intents.mark_covered.connect(self._mark)
         self._show_rules()
 
     def _show_rules(self) -> None:
-        self._empty.setHidden(bool(self._session.workspace.folders))
-        self._tree.setHidden(not self._session.workspace.folders)
+        self._empty.setHidden(bool(self._state.folders.workspace.folders))
+        self._tree.setHidden(not self._state.folders.workspace.folders)
         if marked := self._painter.marked_rule:
-            self._painter.marked_rule = next((r for r in self._session.rules if r.key == marked.key), None)
+            self._painter.marked_rule = next((r for r in self._state.rules.all if r.key == marked.key), None)
         self._show_badges()
         self._show_selection()
 
@@ -58,10 +58,12 @@ class ExplorerPanel(Panel):
         self._tasks.coalesce("badges", self._work_out_badges)
 
     async def _work_out_badges(self) -> None:
-        session = self._session
-        found = await asyncio.to_thread(badges, session.rules, self._state.conversation, session.workspace)
+        state = self._state
+        found = await asyncio.to_thread(
+            badges, state.rules.all, self._state.conversation, state.folders.workspace
+        )
         self._painter.badges = found
-        self._painter.enforced = [rule for rule in session.rules if rule.enforced]
+        self._painter.enforced = [rule for rule in state.rules.all if rule.enforced]
         self._tree.viewport().update()
 
     def _on_event(self, event: Event) -> None:

@@ -15,7 +15,7 @@ from ustav.core.workspace.directories import Entry, list_entries
 from ustav.core.workspace.folders import folder_name
 from ustav.core.workspace.ignore import GIT_IGNORE, KODA_IGNORE
 from ustav.ui.kit.tasks import Tasks
-from ustav.ui.state.session import Session
+from ustav.ui.state.application import AppState
 from ustav.wording.language import number, tr
 
 # Rows are made on the interface's thread, so a huge directory is shown a page at a time.
@@ -33,7 +33,7 @@ class Node:
 
 
 class ProjectTree(QTreeWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, state: AppState) -> None:
         super().__init__()
         self.setHeaderHidden(True)
         self.setUniformRowHeights(True)
@@ -43,15 +43,15 @@ class ProjectTree(QTreeWidget):
         self.setMouseTracking(True)
         self.setDragDropMode(QTreeWidget.DragDropMode.DragOnly)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._session, self._tasks = session, Tasks(self)
+        self._state, self._tasks = state, Tasks(self)
         # By the number in each row's data. Two opened folders may hold the same path.
         self._nodes: dict[int, Node] = {}
         self.itemExpanded.connect(self._on_expanded)
         self.itemCollapsed.connect(self._watch)
         self.itemClicked.connect(self._on_clicked)
-        session.workspace_changed.connect(self._show_folders)
-        session.files_changed.connect(self._follow_disk)
-        session.settings_changed.connect(self._reload_all)
+        state.folders.changed.connect(self._show_folders)
+        state.folders.files_changed.connect(self._follow_disk)
+        state.settings.changed.connect(self._reload_all)
         self._show_folders()
 
     def node_of(self, item: QTreeWidgetItem | None) -> Node | None:
@@ -86,7 +86,7 @@ class ProjectTree(QTreeWidget):
     def _show_folders(self) -> None:
         self._nodes.clear()
         self.clear()
-        for folder in self._session.workspace.folders:
+        for folder in self._state.folders.workspace.folders:
             self.addTopLevelItem(item := self._new_node(folder, is_directory=True).item)
             item.setExpanded(True)
 
@@ -112,7 +112,7 @@ class ProjectTree(QTreeWidget):
         self._watch()
 
     def _watch(self) -> None:
-        self._session.watch("explorer", [node.path for node in self._open_directories()])
+        self._state.folders.watch("explorer", [node.path for node in self._open_directories()])
 
     def _reload_all(self) -> None:
         self._follow_disk(set())
@@ -130,7 +130,7 @@ class ProjectTree(QTreeWidget):
     async def _list(self, node: Node) -> None:
         if id(node) not in self._nodes:
             return
-        ignore = self._session.settings.ignore_filter(self._session.workspace)
+        ignore = self._state.settings.current.ignore_filter(self._state.folders.workspace)
         try:
             entries, node.problem = await asyncio.to_thread(list_entries, node.path, ignore), None
         except Problem as problem:

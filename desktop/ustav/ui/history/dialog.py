@@ -8,9 +8,8 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QPushButton, QWidget
 
-from ustav.core.history.recorder import Recorder
 from ustav.core.notices.notice import Problem
-from ustav.core.store.chats import MAX_TITLE, ChatInfo, delete_chat, list_chats, rename_chat
+from ustav.core.store.chats import MAX_TITLE, ChatInfo
 from ustav.core.workspace.files import write_bytes
 from ustav.ui.kit.controls import RowButton, button, line_edit, more_link
 from ustav.ui.kit.dialogs import Dialog, ask, pick_new_file
@@ -28,10 +27,10 @@ PAGE_ROWS = 25
 class HistoryDialog(Dialog):
     def __init__(self, parent: QWidget, state: AppState) -> None:
         super().__init__(parent, tr("Chats"))
-        self._conversation, self._database, self._workspace = (
+        self._conversation, self._stored, self._workspace = (
             state.conversation,
-            state.session.database,
-            state.session.workspace,
+            state.chats,
+            state.folders.workspace,
         )
         self._tasks, self._note, self._rows = Tasks(self), Note(closable=True), column(spacing=2)
         self._chats: list[ChatInfo] = []
@@ -64,7 +63,7 @@ class HistoryDialog(Dialog):
 
     async def _list(self) -> None:
         query = self._search.text()
-        self._chats = await list_chats(self._database, self._workspace.folders[0], query)
+        self._chats = await self._stored.matching(query)
         clear(self._rows)
         if not self._chats:
             empty = (
@@ -83,11 +82,7 @@ class HistoryDialog(Dialog):
             more.clicked.connect(lambda: discard(more))
 
     def _row(self, chat: ChatInfo) -> QWidget:
-        current = (
-            [Pill("check", tr("open now"), "accent")]
-            if chat.id == self._conversation.chat.recorder.chat
-            else []
-        )
+        current = [Pill("check", tr("open now"), "accent")] if chat.id == self._conversation.chat_id else []
         for pill in current:
             pill.setFixedWidth(pill.sizeHint().width())
         title = row(
@@ -113,7 +108,7 @@ class HistoryDialog(Dialog):
         return widget
 
     async def _open(self, chat: ChatInfo) -> None:
-        switching = self._conversation.chat.busy and chat.id != self._conversation.chat.recorder.chat
+        switching = self._conversation.busy and chat.id != self._conversation.chat_id
         if not switching or await ask(
             self, tr("The agent is still working. Stop it and open the other chat?"), [tr("Stop and open")]
         ):
@@ -126,7 +121,7 @@ class HistoryDialog(Dialog):
 
         async def rename(chat: ChatInfo) -> None:
             if edit.text().strip():
-                await rename_chat(self._database, chat.id, edit.text())
+                await self._stored.rename(chat.id, edit.text())
             self._reload()
 
         save = partial(self._attempt, rename, chat)
@@ -144,7 +139,7 @@ class HistoryDialog(Dialog):
         )
 
     async def _export(self, path: Path, chat: ChatInfo) -> None:
-        history = await Recorder(self._database).load(chat.id)
+        history = await self._stored.history_of(chat.id)
         text = await asyncio.to_thread(as_markdown, chat.title, history, self._workspace)
         await asyncio.to_thread(write_bytes, path, text.encode(errors="replace"))
         self._note.say(tr("Saved as {path}", path=path), "good")
@@ -155,9 +150,5 @@ class HistoryDialog(Dialog):
             name=chat.title,
         )
         if await ask(self, question, [tr("Delete")]):
-            if chat.id == (shown := self._conversation.chat).recorder.chat:
-                await shown.close()  # Or its last step would be saved after the deletion.
-                shown.history.clear()
-                self._conversation.restart()
-            await delete_chat(self._database, chat.id)
+            await self._stored.delete(chat.id)
             self._reload()

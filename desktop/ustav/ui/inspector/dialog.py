@@ -5,13 +5,13 @@ import json
 import re
 from collections.abc import Awaitable, Callable, Sequence
 
+import msgspec
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPlainTextEdit, QWidget
 
-from ustav.core.history.format import SentRequest
+from ustav.core.history.requests import Part, SentRequest
 from ustav.core.models.providers import wire_body
 from ustav.core.notices.notice import Problem
-from ustav.core.request.build import Part
 from ustav.core.request.send import estimate
 from ustav.ui.kit.code import copy_text
 from ustav.ui.kit.controls import Combo, button, typed_text
@@ -37,6 +37,7 @@ def _name(part: Part) -> tuple[str, str]:
         "remark": ("info", tr("A remark from Ustav")),
         "summary": ("fold-vertical", tr("Summary of earlier messages")),
         "offers": ("list", tr("Skills and roles on offer")),
+        "files": ("folder", tr("Names of the files")),
         "listed": ("list", tr("Rules on request")),
         "check": ("shield-alert", tr("A check that failed")),
         "skill": ("graduation-cap", tr("An active skill")),
@@ -113,7 +114,9 @@ class Inspector(Dialog):
             calls = "".join(f"\n{call.name}({call.arguments})" for call in part.calls)
             pieces.append((*_name(part), _source(part), (part.text + calls).lstrip("\n")))
         if built.tools:
-            tools = json.dumps([vars(tool) for tool in built.tools], ensure_ascii=False, indent=1)
+            tools = json.dumps(
+                [msgspec.to_builtins(tool) for tool in built.tools], ensure_ascii=False, indent=1
+            )
             pieces.append(("wrench", tr("Descriptions of the tools"), "", tools))
         total = await asyncio.to_thread(lambda: estimate(built.request))
         whole = re.sub(r"[A-Za-z0-9+/]{2000,}", lambda found: found[0][:60] + "…", whole)  # Pictures.

@@ -29,7 +29,7 @@ class _FileForm(QWidget):
 
     def __init__(self, state: AppState) -> None:
         super().__init__()
-        self._session = state.session
+        self._state = state
         self._tasks, self._note = Tasks(self), Note(under_form=True)
         about = hint(tr("A model that you already have, as a .gguf file. It stays where it is."))
         choose = button(tr("Choose a file…"), self._choose, "primary", "hard-drive")
@@ -43,7 +43,7 @@ class _FileForm(QWidget):
         model = ModelSettings(path.stem, "builtin", str(path))
         try:
             await asyncio.to_thread(require_gguf, path)
-            await self._session.apply(lambda: save_model(config_path(), model))
+            await self._state.writer.apply(lambda: save_model(config_path(), model))
         except Problem as problem:
             self._note.complain(problem.notice)
         else:

@@ -26,7 +26,7 @@ class LocalForm(QWidget):
 
     def __init__(self, state: AppState) -> None:
         super().__init__()
-        self._session, self._tasks = state.session, Tasks(self)
+        self._state, self._tasks = state, Tasks(self)
         self._found, self._note = column(spacing=6), Note(under_form=True)
         again = button(tr("Look again"), self._look, icon_name="refresh-cw")
         self.setLayout(column(self._found, self._note, row(again, STRETCH), spacing=10))
@@ -71,8 +71,8 @@ class LocalForm(QWidget):
     async def _use(self, server: Server, name: str) -> None:
         model = replace(server.model, name=name.replace("\\", "/").rpartition("/")[2], model=name)
         try:
-            await (client := await self._session.providers.service(model)).learn()
-            await self._session.apply(
+            await (client := await self._state.connections.service(model)).learn()
+            await self._state.writer.apply(
                 partial(save_model, config_path(), replace(model, vision=bool(client.facts.vision)))
             )
         except Problem as problem:

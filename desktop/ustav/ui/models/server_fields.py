@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCompleter, QLineEdit, QWidget
 
 from ustav.core.models.http import keep_certificate
-from ustav.core.models.local_servers import reach, try_out
+from ustav.core.models.local_servers import try_out
 from ustav.core.models.presets import address_of, preset_of
 from ustav.core.notices.models import ServerCertificate
 from ustav.core.notices.notice import Notice, Problem
@@ -137,22 +137,22 @@ class ServerFields(QWidget):
         self.note.say(word(self.failure), "danger", cures, self.failure.detail)
 
     async def _test(self, with_request: bool) -> str:
-        providers, key, typed = self._state.session.providers, self._key.text().strip(), self.model_name
-        server = await reach(providers, self.settings(), key)
+        connections, key, typed = self._state.connections, self._key.text().strip(), self.model_name
+        server = await connections.reach(self.settings(), key)
         self._address.setText(server.model.api_base)
         self._model.clear()
         self._model.addItems(server.names)
         self._model.setEditText(typed or (server.names[0] if len(server.names) == 1 else ""))
         if not self.model_name:
             return trn("It answers, and has {n} model.", "It answers, and has {n} models.", len(server.names))
-        client = await providers.service(self.settings(), key)
+        client = await connections.service(self.settings(), key)
         await client.learn()
         self.vision = self._preset.vision if client.facts.vision is None else client.facts.vision
         if with_request:
             self.note.say(tr("Waiting for the model's answer…"))
             await try_out(client)
         length = client.facts.context_length
-        return tr("The model works.") + f" {tr('Its context is {n} tokens.', n=number(length))}" * bool(
+        return tr("The model works.") + (" " + tr("Its context is {n} tokens.", n=number(length))) * bool(
             length
         )
 
@@ -171,4 +171,4 @@ class ServerFields(QWidget):
 
     async def store_key(self) -> None:
         if key := self._key.text().strip():
-            await self._state.session.store_key(self.settings().api_base, key)
+            await self._state.connections.store_key(self.settings().api_base, key)

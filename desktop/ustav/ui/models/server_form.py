@@ -55,7 +55,7 @@ class _Connecting(QWidget):
     def __init__(self, state: AppState, blank: ModelSettings) -> None:
         super().__init__()
         self._hosted = bool(preset_of(blank).key_page)
-        self._session, self._tasks = state.session, Tasks(self)
+        self._state, self._tasks = state, Tasks(self)
         self._fields = ServerFields(state, blank)
         buttons = Flow(
             button(tr("Connect"), lambda: self._tasks.replace("server", self._connect()), "primary"),
@@ -88,7 +88,7 @@ class _Connecting(QWidget):
         try:
             model = self._fields.settings()
             await self._fields.store_key()
-            await self._session.apply(lambda: save_model(config_path(), model))
+            await self._state.writer.apply(lambda: save_model(config_path(), model))
         except Problem as problem:
             self._fields.note.complain(problem.notice)
         else:

@@ -64,7 +64,7 @@ class PlanPanel(Panel):
         QTimer.singleShot(50, self, self._make_room)  # New rows have a size only once they are shown.
 
     def _show_plan(self) -> None:
-        plan = current_plan(self._conversation.chat.history)
+        plan = current_plan(self._conversation.history)
         done, total = sum(step.status == "completed" for step in plan.steps), len(plan.steps)
         self._count.setText(tr("{done} of {total}", done=done, total=total) if total else "")
         self._bar.setHidden(not total)
@@ -81,7 +81,7 @@ class PlanPanel(Panel):
 
     def _offer_start(self) -> None:
         self._start.setHidden(not (self._unfinished and self._conversation.mode is Mode.PLAN))
-        self._start.setEnabled(not self._conversation.chat.busy)
+        self._start.setEnabled(not self._conversation.busy)
 
     def _start_work(self) -> None:
         self._intents.focus_message.emit()

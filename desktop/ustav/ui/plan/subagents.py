@@ -25,7 +25,7 @@ _GLYPHS = {
 class _Row(QWidget):
     def __init__(self, task: Task, state: AppState) -> None:
         super().__init__()
-        self._session = state.session
+        self._state = state
         self._glyph, self._spinner, self._about = Glyph("clock"), Spinner(), Line(tone="muted", scale=SMALL)
         names = column(Line(task.description), self._about, spacing=0)
         self._head = RowButton(
@@ -34,13 +34,13 @@ class _Row(QWidget):
         self._head.setToolTip(tip(tr("Show its transcript")))
         self._head.clicked.connect(lambda: state.intents.show_task.emit(task.id))
         stop = tr("Stop “{name}”", name=task.description)
-        self._stop = button(stop, lambda: state.conversation.chat.stop_task(task.id), "icon", "circle-stop")
+        self._stop = button(stop, lambda: state.conversation.stop_subagent(task.id), "icon", "circle-stop")
         self.setLayout(row(self._head, self._stop, spacing=2, grow=self._head))
 
     def show_task(self, task: Task) -> None:
         about, running = task_state(task.state), task.state == "running"
         if running and (records := task.records):
-            about += " · " + " ".join(describe_call(records[-1].result.shown, self._session.workspace))
+            about += " · " + " ".join(describe_call(records[-1].result.shown, self._state.folders.workspace))
         self._about.setText(" ".join(about.split()))
         self._head.setAccessibleDescription(about)
         self._spinner.setHidden(not running)
@@ -68,7 +68,7 @@ class SubagentList(QWidget):
         self.show_tasks()
 
     def show_tasks(self) -> None:
-        tasks, before = self._state.conversation.chat.tasks, list(self.rows)
+        tasks, before = self._state.conversation.subagents, list(self.rows)
         old = [name for name, task in tasks.items() if not task.busy][:-MAX_ENDED]
         for name, task in tasks.items():
             if name not in old:

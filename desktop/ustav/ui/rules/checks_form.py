@@ -1,80 +1,48 @@
 """The rule form's “what to enforce”: a tick box for each check, and the model's proposals."""
 
-import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit, QWidget
 
-from ustav.core.chat.rule_advice import propose_checks
+from ustav.core.checks.check import Check, Checks
+from ustav.core.checks.parameters import Parameter, parameters_of
+from ustav.core.checks.registry import KINDS, read_checks
 from ustav.core.notices.checks import CheckUnfilled
 from ustav.core.notices.notice import Problem
-from ustav.core.rules.checks import NAMES, OF_FILES, SINGLE, Checks, Values, read_checks
-from ustav.core.workspace.directories import list_entries
-from ustav.ui.kit.controls import Action, Combo, button, line_edit, text_edit, typed_text
+from ustav.ui.kit.controls import Action, Combo, button, field, line_edit, text_edit, typed_text
 from ustav.ui.kit.labels import hint
 from ustav.ui.kit.layout import column, framed, scroll_into_view
 from ustav.ui.kit.note import Note
 from ustav.ui.kit.tasks import Tasks
 from ustav.ui.rules.pattern_field import PatternField
-from ustav.ui.state.session import Session
-from ustav.wording.language import LANGUAGES, language, tr
-from ustav.wording.rules import check_title, describe_checks
-
-_EXAMPLES = {
-    "forbidCommand": "git push",
-    "forbidText": "TODO",
-    "forbidRegex": r"\d{16}",
-    "runAfterEdit": "pytest -q",
-}
+from ustav.ui.state.application import AppState
+from ustav.wording.language import language, tr
+from ustav.wording.rules import describe_checks
 
 
-def _about(name: str) -> str:
-    scope = tr("It is about the files chosen under When or, with none, all files.")
-    edits = tr("One to a line. An edit is refused; after a command, the agent is sent back.")
-    return {
-        "protect": tr("Edits are refused. What a command changes is put back."),
-        "askBefore": tr("Ustav asks you even when edits are allowed."),
-        "forbidCommand": tr("The first words of each, one to a line. Ustav does not look inside scripts."),
-        "answerLanguage": tr("An answer in another language goes back to the model, twice at most."),
-        "forbidText": f"{edits} {scope}",
-        "forbidRegex": f"{edits} {scope}",
-        "changeTogether": f"{tr('Otherwise the agent is sent back, twice at most.')} {scope}",
-        "runAfterEdit": f"{tr('Otherwise the agent is sent back, twice at most.')} {scope}",
-    }[name]
+class _Field:
+    """This is the input of one parameter of a check."""
 
-
-class _Check(QWidget):
-    def __init__(self, name: str, session: Session) -> None:
-        super().__init__()
-        self._name, title = name, check_title(name)
-        self.box = QCheckBox(title)
+    def __init__(self, parameter: Parameter, name: str, state: AppState) -> None:
+        self.parameter, example = parameter, parameter.input.example
         self.input: PatternField | Combo | QLineEdit | QPlainTextEdit
-        if name in OF_FILES:
-            self.input = PatternField(session, (), title)
-        elif name == "answerLanguage":
-            self.input = Combo(title, LANGUAGES)
-            self.input.choose(language())
-        elif name in SINGLE:
-            self.input = line_edit(title, example=_EXAMPLES[name])
-        else:
-            self.input = text_edit(title, example=_EXAMPLES[name])
+        if parameter.shape == "patterns":
+            self.input = PatternField(state, (), name)
+        elif parameter.shape == "choice":
+            self.input = Combo(name, {value: tr(title) for value, title in parameter.input.choices})
+            self.input.setCurrentIndex(max(0, self.input.findData(language())))
+        elif parameter.shape == "lines":
+            self.input = text_edit(name, example=example)
             self.input.setFixedHeight(62)
-        body = framed(column(self.input, hint(_about(name)), spacing=4, margins=(24, 0, 0, 6)))
-        self.setLayout(column(self.box, body, spacing=2))
-        body.hide()
-        self.box.toggled.connect(body.setVisible)
-        self.box.clicked.connect(self._invite)
+        else:
+            self.input = line_edit(name, example=example)
+        # An input cannot hold every value, such as one of two lines, so one that is left alone keeps its own.
+        self._shown: tuple[list[str], Sequence[str]] = [], ()
 
-    def _invite(self, ticked: bool) -> None:
-        if ticked:
-            self.input.setFocus()
-            scroll_into_view(self)
-
-    def show_values(self, values: Values) -> None:
-        self.box.setChecked(True)
+    def show_values(self, values: Sequence[str]) -> None:
         if isinstance(self.input, PatternField):
             self.input.show_patterns(values)
         elif isinstance(self.input, Combo):
@@ -83,9 +51,14 @@ class _Check(QWidget):
             self.input.setText(values[0])
         else:
             self.input.setPlainText("\n".join(values))
+        self._shown = self._typed, values
 
     @property
-    def typed(self) -> list[str]:
+    def values(self) -> list[str]:
+        return list(self._shown[1]) if self._typed == self._shown[0] else self._typed
+
+    @property
+    def _typed(self) -> list[str]:
         if isinstance(self.input, Combo):
             return [self.input.currentData()]
         if isinstance(self.input, QPlainTextEdit):
@@ -94,15 +67,45 @@ class _Check(QWidget):
         return [text.strip()] if text.strip() else []
 
 
+class _CheckBox(QWidget):
+    """All that it shows comes from the declaration of its kind of check."""
+
+    def __init__(self, kind: type[Check], state: AppState) -> None:
+        super().__init__()
+        self.box = QCheckBox(title := tr(kind.title))
+        self.fields = [
+            _Field(one, tr(one.input.label) if one.input.label else title, state)
+            for one in parameters_of(kind)
+        ]
+        scope = tr("It is about the files chosen under When or, with none, all files.")
+        about = hint(" ".join([tr(kind.hint), *[scope] * kind.scoped]))
+        inputs = (field(one.input) if one.parameter.input.label else one.input for one in self.fields)
+        body = framed(column(*inputs, about, spacing=4, margins=(24, 0, 0, 6)))
+        self.setLayout(column(self.box, body, spacing=2))
+        body.hide()
+        self.box.toggled.connect(body.setVisible)
+        self.box.clicked.connect(self._invite)
+
+    def add(self, check: Check) -> None:
+        """Show the check. A list gains its values, and keeps those that it has."""
+        for one in self.fields:
+            kept = one.values if one.parameter.is_list and self.box.isChecked() else ()
+            one.show_values(tuple(dict.fromkeys((*kept, *check.values[one.parameter.key]))))
+        self.box.setChecked(True)
+
+    def _invite(self, ticked: bool) -> None:
+        if ticked:
+            self.fields[0].input.setFocus()
+            scroll_into_view(self)
+
+
 class ChecksForm(QWidget):
     ticked = Signal(int)  # how many
 
-    def __init__(self, session: Session, checks: Checks | None, rule_text: Callable[[], str]) -> None:
+    def __init__(self, state: AppState, checks: Checks, rule_text: Callable[[], str]) -> None:
         super().__init__()
-        self._session, self._rule_text, self._tasks = session, rule_text, Tasks(self)
-        self._checks = {name: _Check(name, session) for name in NAMES}
-        # A field cannot hold every value, such as one of two lines, so one that is left alone keeps its own.
-        self._shown: dict[str, tuple[list[str], Values]] = {}
+        self._state, self._rule_text, self._tasks = state, rule_text, Tasks(self)
+        self._checks = {key: _CheckBox(kind, state) for key, kind in KINDS.items()}
         self._note = Note()
         about = hint(
             tr("The text is advice, which a model can ignore. What you tick here, Ustav enforces itself.")
@@ -114,28 +117,27 @@ class ChecksForm(QWidget):
         self._add(checks)
 
     @property
-    def typed(self) -> dict[str, list[str]]:
-        return {name: check.typed for name, check in self._checks.items() if check.box.isChecked()}
+    def typed(self) -> dict[str, dict[str, list[str]]]:
+        ticked = ((key, check) for key, check in self._checks.items() if check.box.isChecked())
+        return {
+            key: {one.parameter.key: one.values for one in check.fields if one.values}
+            for key, check in ticked
+        }
 
-    def checks(self) -> Checks | None:
-        if empty := next((name for name, typed in self.typed.items() if not typed), None):
-            raise Problem(CheckUnfilled(name=check_title(empty)))
-        return read_checks({name: self._values(name) for name in self.typed})
+    def checks(self) -> Checks:
+        for key, typed in self.typed.items():
+            if any(one.required and one.key not in typed for one in parameters_of(KINDS[key])):
+                raise Problem(CheckUnfilled(name=tr(KINDS[key].title)))
+        return read_checks(self.typed)
 
     def look_in(self, folder: Path | None) -> None:
-        for check in self._checks.values():
-            if isinstance(check.input, PatternField):
-                check.input.look_in(folder)
+        for one in (one for check in self._checks.values() for one in check.fields):
+            if isinstance(one.input, PatternField):
+                one.input.look_in(folder)
 
-    def _values(self, name: str) -> list[str]:
-        typed, (shown, values) = self.typed.get(name, []), self._shown.get(name, ([], ()))
-        return list(values) if typed and typed == shown else typed
-
-    def _add(self, checks: Checks | None) -> None:
-        for name, values in checks.named.items() if checks else ():
-            values = values if name in SINGLE else tuple(dict.fromkeys((*self._values(name), *values)))
-            self._checks[name].show_values(values)
-            self._shown[name] = self._checks[name].typed, values
+    def _add(self, checks: Checks) -> None:
+        for check in checks:
+            self._checks[check.key].add(check)
         self._note.hide()
 
     def _count(self) -> None:
@@ -149,21 +151,13 @@ class ChecksForm(QWidget):
         self._tasks.cancel("propose")
         self._note.hide()
 
-    def _names_at_top(self) -> list[str]:
-        workspace = self._session.workspace
-        ignore = self._session.settings.ignore_filter(workspace)
-        entries = (entry for folder in workspace.folders for entry in list_entries(folder, ignore))
-        return [entry.name + "/" * entry.is_directory for entry in entries if not entry.hidden]
-
     async def _propose(self) -> None:
         if not (text := self._rule_text().strip()):
             self._note.say(tr("Write the rule first."))
             return
         self._note.say(tr("Asking the model…"), cures={tr("Stop"): self._give_up})
         try:
-            checks = await propose_checks(
-                self._session.services, text, await asyncio.to_thread(self._names_at_top)
-            )
+            checks = await self._state.advisor.propose_checks(text)
         except Problem as problem:
             self._note.complain(problem.notice)
         else:

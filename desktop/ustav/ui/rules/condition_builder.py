@@ -13,16 +13,16 @@ from ustav.ui.kit.controls import Combo, Menu, Picker, button, line_edit
 from ustav.ui.kit.labels import SMALL, hint, label
 from ustav.ui.kit.layout import STRETCH, column, discard, row
 from ustav.ui.rules.pattern_field import kinds_of_files
-from ustav.ui.state.session import Session
+from ustav.ui.state.application import AppState
 from ustav.wording.language import tr
 
 _FILE_TESTS = (Test.FILE_READ, Test.FILE_NOT_READ)
 
 
 class _ClauseRow(QWidget):
-    def __init__(self, clause: Clause, session: Session, remove: "Callable[[_ClauseRow], None]") -> None:
+    def __init__(self, clause: Clause, state: AppState, remove: "Callable[[_ClauseRow], None]") -> None:
         super().__init__()
-        self._session = session
+        self._state = state
         names = {
             Test.FILE_READ: tr("The chat has read files"),
             Test.FILE_NOT_READ: tr("The chat has not read files"),
@@ -51,7 +51,7 @@ class _ClauseRow(QWidget):
         self._value.setPlaceholderText(tr("Which files?") if about_files else tr("Which model?"))
 
     def _fill_values(self, menu: Menu) -> None:
-        models = {model.model: model.model for model in self._session.settings.models}
+        models = {model.model: model.model for model in self._state.settings.current.models}
         for name, value in (kinds_of_files() if self.clause.test in _FILE_TESTS else models).items():
             menu.add(name, partial(self._value.setText, value), about=value)
 
@@ -61,9 +61,9 @@ class ConditionBuilder(QWidget):
 
     grew = Signal()
 
-    def __init__(self, condition: str, session: Session) -> None:
+    def __init__(self, condition: str, state: AppState) -> None:
         super().__init__()
-        self._session = session
+        self._state = state
         self._original, self._parsed = condition, clauses_of(condition)
         self._rows: list[_ClauseRow] = []
         self._list = column(spacing=4)
@@ -95,7 +95,7 @@ class ConditionBuilder(QWidget):
         return self._original if built == self._parsed else str(built)
 
     def _add(self, clause: Clause) -> QWidget:
-        self._rows.append(line := _ClauseRow(clause, self._session, self._remove))
+        self._rows.append(line := _ClauseRow(clause, self._state, self._remove))
         self._list.addWidget(line)
         self._join.setHidden(len(self._rows) < 2)
         return line

@@ -5,15 +5,15 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from ustav.core.changes.change import Change
-from ustav.core.chat.rule_advice import Contradiction, find_contradictions
+from ustav.core.changes.change import ChangeSet
+from ustav.core.changes.diff import changed_lines
+from ustav.core.chat.rule_advice import Contradiction
 from ustav.core.notices.doctor import NotUtf8
 from ustav.core.notices.notice import Notice, Problem
 from ustav.core.rules.doctor.fixes import can_fix, fix
 from ustav.core.rules.doctor.prose import INVISIBLE
 from ustav.core.rules.rule import Rule
 from ustav.core.workspace.line_diff import DiffLine
-from ustav.core.workspace.text import diff_bytes
 from ustav.ui.kit.controls import Action, button, more_link
 from ustav.ui.kit.dialogs import Dialog
 from ustav.ui.kit.diff_view import DiffView
@@ -35,7 +35,7 @@ def finding_of(rule: Rule, finding: Notice, state: AppState) -> QWidget:
         actions[tr("Fix…")] = partial(state.intents.fix_rule.emit, rule, finding)
     if line := int(finding.values.get("line", 0)):
         actions[tr("Show the line")] = partial(state.documents.open, rule.path, line)
-    return finding_view(word_finding(finding, state.session.workspace), actions)
+    return finding_view(word_finding(finding, state.folders.workspace), actions)
 
 
 def _made_visible(line: DiffLine) -> DiffLine:
@@ -51,7 +51,7 @@ class FixDialog(Dialog):
         self._note, self._changes = Note(), column()
         self._apply = button(tr("Apply"), None, "primary")
         self._apply.setEnabled(False)
-        about = TextBlock(word_finding(finding, state.session.workspace))
+        about = TextBlock(word_finding(finding, state.folders.workspace))
         area = scrolling(column(self._changes, STRETCH))
         footer = row(STRETCH, button(tr("Cancel"), self.reject, "flat"), self._apply)
         self.setLayout(column(about, area, self._note, footer, spacing=12, margins=16, grow=area))
@@ -59,11 +59,11 @@ class FixDialog(Dialog):
         self._tasks.start(self._prepare())
 
     async def _prepare(self) -> None:
-        workspace = self._state.session.workspace
+        workspace = self._state.folders.workspace
         try:
             change = await asyncio.to_thread(fix, self._rule, self._finding, workspace)
-            for edit in change.edits:
-                lines = await asyncio.to_thread(diff_bytes, edit.before, edit.after, edit.path)
+            for edit in change:
+                lines = await asyncio.to_thread(changed_lines, edit)
                 name = workspace.short(edit.path)
                 name = tr("{path} is deleted", path=name) if edit.after is None else name
                 self._changes.addWidget(Line(name, "muted", SMALL, mono=True))
@@ -78,14 +78,14 @@ class FixDialog(Dialog):
             self._apply.setEnabled(True)
             self._apply.setFocus()
 
-    async def _make(self, change: Change) -> None:
+    async def _make(self, change: ChangeSet) -> None:
         self._apply.setEnabled(False)
         try:
             await self._state.rule_changes.make(
                 lambda: change, tr("“{name}” was fixed.", name=rule_title(self._rule))
             )
         except Problem as problem:
-            self._note.complain(problem.notice, workspace=self._state.session.workspace)
+            self._note.complain(problem.notice, workspace=self._state.folders.workspace)
         else:
             self.accept()
 
@@ -106,9 +106,9 @@ class DoctorDialog(Dialog):
         self.setLayout(column(area, footer, spacing=0, grow=area))
         self.resize(680, 520)
         close.setFocus()
-        state.session.rules_changed.connect(self._show_findings)
+        state.rules.changed.connect(self._show_findings)
         state.documents.wanted.connect(self.accept)
-        state.session.recheck_everything()
+        state.rules.recheck_everything()
         self._show_findings()
 
     def _rule_link(self, rule: Rule) -> QWidget:
@@ -119,14 +119,14 @@ class DoctorDialog(Dialog):
         return button(rule_title(rule), reveal, "link")
 
     def _show_findings(self) -> None:
-        faulty = [rule for rule in self._state.session.rules if rule.problems]
+        faulty = [rule for rule in self._state.rules.all if rule.problems]
         count = sum(len(rule.problems) for rule in faulty)
         self._summary.setText(trn("{n} problem", "{n} problems", count) if count else tr("No problems found"))
         clear(self._findings)
         for rule in faulty[: self._limit]:
             head = row(
                 self._rule_link(rule),
-                Line(self._state.session.workspace.short(rule.path), "faint", SMALL),
+                Line(self._state.folders.workspace.short(rule.path), "faint", SMALL),
                 STRETCH,
             )
             findings = (finding_of(rule, finding, self._state) for finding in rule.problems)
@@ -153,13 +153,13 @@ class DoctorDialog(Dialog):
         self._note.hide()
 
     async def _search(self) -> None:
-        session = self._state.session
-        if not (rules := [rule for rule in session.rules if rule.active]):
+        state = self._state
+        if not (rules := [rule for rule in state.rules.all if rule.active]):
             self._note.say(tr("No rules yet."))
             return
         self._note.say(tr("Asking the model…"), cures={tr("Stop"): self._give_up})
         try:
-            found, whole = await find_contradictions(session.services, rules)
+            found, whole = await state.advisor.find_contradictions(rules)
         except Problem as problem:
             self._note.complain(problem.notice)
             return

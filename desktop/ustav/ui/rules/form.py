@@ -47,7 +47,7 @@ class RuleForm(Dialog):
         self._text = text_edit(tr("What the agent must do"), draft.text, example)
         self._cost, self._note = Line(tone="muted", scale=SMALL), Note()
 
-        folders = state.session.workspace.folders
+        folders = state.folders.workspace.folders
         self._places: list[Path | None] = [None, *folders]
         here = [
             tr("The project “{name}”", name=f.name) if len(folders) > 1 else tr("This project")
@@ -60,10 +60,10 @@ class RuleForm(Dialog):
         chosen = self._triggers.index(draft.trigger) if draft.trigger in times else 0
         self._when, when = self._choice(tr("When"), list(times.values()), chosen)
         self._description = line_edit(tr("When it is needed"), draft.description, tr("When it is needed"))
-        self._checks = ChecksForm(state.session, draft.checks, lambda: typed_text(self._text))
+        self._checks = ChecksForm(state, draft.checks, lambda: typed_text(self._text))
         self._where_hint, self._when_hint = hint(), hint()
-        self._patterns = PatternField(state.session, draft.patterns)
-        self._condition = ConditionBuilder(draft.condition, state.session)
+        self._patterns = PatternField(state, draft.patterns)
+        self._condition = ConditionBuilder(draft.condition, state)
         if rule:  # Moving a rule would change its ID and who gets it.
             for option in self._where.buttons():
                 option.setEnabled(option.isChecked())

@@ -5,9 +5,10 @@ from functools import partial
 
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
+from ustav.core.changes.change import invert
+from ustav.core.changes.diff import changed_lines
 from ustav.core.notices.notice import Problem
 from ustav.core.rules.edit.journal import Done
-from ustav.core.workspace.text import diff_bytes
 from ustav.ui.kit.controls import button
 from ustav.ui.kit.dialogs import Dialog
 from ustav.ui.kit.diff_view import DiffView
@@ -24,7 +25,7 @@ from ustav.wording.language import moment, tr
 class RuleHistory(Dialog):
     def __init__(self, parent: QWidget, state: AppState) -> None:
         super().__init__(parent, tr("History of rules"))
-        self._changes, self._workspace = state.rule_changes, state.session.workspace
+        self._changes, self._workspace = state.rule_changes, state.folders.workspace
         self._tasks, self._note, self._details = Tasks(self), Note(), column()
         self._entries: list[Done] = []
         self._list = QListWidget()
@@ -65,10 +66,10 @@ class RuleHistory(Dialog):
 
     async def _show(self, done: Done) -> None:
         clear(self._details)
-        for edit in (done.change.inverse() if done.undone else done.change).edits:
+        for edit in invert(done.changes) if done.undone else done.changes:
             self._details.addWidget(Line(self._workspace.short(edit.path), "muted", SMALL, mono=True))
             try:
-                lines = await asyncio.to_thread(diff_bytes, edit.before, edit.after, edit.path)
+                lines = await asyncio.to_thread(changed_lines, edit)
             except Problem:
                 continue
             self._details.addWidget(DiffView(lines))

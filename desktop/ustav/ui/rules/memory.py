@@ -46,7 +46,7 @@ class Memory(Group):
 
     def show_facts(self, wanted: str) -> None:
         self._wanted, path = wanted, memory_path()
-        file = next((rule for rule in self._state.session.rules if rule.path == path), None)
+        file = next((rule for rule in self._state.rules.all if rule.path == path), None)
         if self._drawn == (file, wanted, self.limit):
             return
         self._drawn = file, wanted, self.limit

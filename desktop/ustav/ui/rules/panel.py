@@ -11,7 +11,7 @@ from ustav.core.notices.notice import Notice
 from ustav.core.rules.doctor.doctor import MAX_PERCENT
 from ustav.core.rules.edit.drafts import Draft
 from ustav.core.rules.edit.templates import templates
-from ustav.core.rules.rule import Block, Rule, RuleKey, Trigger
+from ustav.core.rules.rule import Block, Rule, RuleKey, RuleRef, Trigger
 from ustav.core.rules.sources.table import KODARULES
 from ustav.ui.kit.controls import Action, Menu, button, line_edit
 from ustav.ui.kit.dialogs import pick_path
@@ -46,7 +46,7 @@ class RulesPanel(Panel):
         find = button(tr("Search"), self._toggle_search, "icon", "search")
         add = button(tr("Add"), partial(self._open_form, ""), "primary", "plus")
         super().__init__(tr("Rules"), find, self._templates, add)
-        self._state, self._session = state, state.session
+        self._state = state
         self._rows: dict[RuleKey, RuleRow] = {}
         self._search = line_edit(tr("Search the rules"), example=tr("Search the rules"))
         self._search.hide()
@@ -90,10 +90,10 @@ class RulesPanel(Panel):
         self._more_rows = QTimer(self, singleShot=True, interval=5)
         self._more_rows.timeout.connect(self._show_rules)
         self._search.textChanged.connect(self._show_rules)
-        state.session.rules_changed.connect(self._show_rules)
+        state.rules.changed.connect(self._show_rules)
         state.conversation.controls_changed.connect(self._show_rules)
         state.conversation.happened.connect(self._on_event)
-        state.session.workspace_changed.connect(self._note.hide)
+        state.folders.changed.connect(self._note.hide)
         state.rule_changes.changed.connect(self._offer_undo)
         state.rule_changes.failed.connect(self._complain)
         state.intents.new_rule.connect(self._open_form)
@@ -106,7 +106,7 @@ class RulesPanel(Panel):
         wanted = self._search.text().strip().casefold()
         rules = [
             r
-            for r in self._session.rules
+            for r in self._state.rules.all
             if not wanted or wanted in f"{rule_title(r)}\n{r.id}\n{r.text}".casefold()
         ]
         old, self._rows, made = self._rows, {}, 0
@@ -125,10 +125,10 @@ class RulesPanel(Panel):
                 place += 1
             group.offer_rest(len(members))
             if index == INSTRUCTIONS:
-                invites = self._session.lacks_instructions
+                invites = self._state.rules.lacks_instructions
             else:
                 invites = not members and (
-                    index == PERSONAL or (index == PROJECT and bool(self._session.workspace.folders))
+                    index == PERSONAL or (index == PROJECT and bool(self._state.folders.workspace.folders))
                 )
             group.empty.setHidden(not invites or bool(wanted))
             group.setVisible(bool(members or (invites and not wanted)))
@@ -137,14 +137,14 @@ class RulesPanel(Panel):
             discard(widget)
         self._memory.show_facts(wanted)
         self._nothing.setHidden(bool(rules) or not wanted)
-        problems = sum(len(rule.problems) for rule in self._session.rules)
+        problems = sum(len(rule.problems) for rule in self._state.rules.all)
         self._problems.setText(trn("The doctor found {n} problem", "The doctor found {n} problems", problems))
         self._problems.setHidden(not problems)
         self._show_cost()
 
     def _show_cost(self) -> None:
         conversation = self._state.conversation
-        constant = (r for r in self._session.rules if r.trigger in (Trigger.ALWAYS, Trigger.EACH_MESSAGE))
+        constant = (r for r in self._state.rules.all if r.trigger in (Trigger.ALWAYS, Trigger.EACH_MESSAGE))
         tokens = sum(rule.tokens for rule in constant if rule.active and conversation.mode.uses(rule))
         text = trn("In each request: {n} token", "In each request: {n} tokens", tokens)
         percent = share(tokens, conversation.context_length)
@@ -170,7 +170,7 @@ class RulesPanel(Panel):
         self._search.show()
         self._search.setFocus()
 
-    def _reveal(self, rule: Rule) -> None:
+    def _reveal(self, rule: Rule | RuleRef) -> None:
         self._search.clear()
         if rule.key not in self._rows:  # It lies beyond the page, and a search is quicker than paging.
             self._search.show()
@@ -200,17 +200,17 @@ class RulesPanel(Panel):
         FixDialog(QApplication.activeModalWidget() or self, self._state, rule, finding).open()
 
     def _write_kodarules(self) -> None:
-        self._state.documents.open(self._session.workspace.folders[0] / KODARULES)
+        self._state.documents.open(self._state.folders.workspace.folders[0] / KODARULES)
 
     def _offer_templates(self) -> None:
         menu = Menu(self)
-        present = {rule.text.strip() for rule in self._session.rules}
-        for draft in templates(language(), next(iter(self._session.workspace.folders), None)):
+        present = {rule.text.strip() for rule in self._state.rules.all}
+        for draft in templates(language(), next(iter(self._state.folders.workspace.folders), None)):
             added = draft.text in present
             icon_name = "check" if added else "shield-check" if draft.checks else "plus"
             about = "\n".join([draft.text, *describe_checks(draft.checks)])
             menu.add(draft.name, partial(self._add, draft), icon_name, about).setEnabled(not added)
-        if folders := self._session.workspace.folders:
+        if folders := self._state.folders.workspace.folders:
             title, changes = tr("Hands off a folder…"), self._state.rule_changes
             menu.add(
                 title,
@@ -228,9 +228,11 @@ class RulesPanel(Panel):
         changes = self._state.rule_changes
         cures: dict[str, Action] = {}
         if done := changes.last_undoable:
-            undo = partial(restore_asking, self, partial(changes.reverse, done), self._session.workspace)
+            undo = partial(
+                restore_asking, self, partial(changes.reverse, done), self._state.folders.workspace
+            )
             cures[tr("Undo")] = lambda: changes.attempt(undo())
         self._note.say(sentence, "accent", cures)
 
     def _complain(self, problem: Notice) -> None:
-        self._note.complain(problem, workspace=self._session.workspace)
+        self._note.complain(problem, workspace=self._state.folders.workspace)

@@ -18,7 +18,7 @@ from ustav.ui.kit.labels import SMALL, hint, set_style
 from ustav.ui.kit.layout import column, row
 from ustav.ui.kit.tasks import Tasks
 from ustav.ui.kit.theme import font
-from ustav.ui.state.session import Session
+from ustav.ui.state.application import AppState
 from ustav.wording.language import tr, trn
 from ustav.wording.notices import word
 
@@ -38,12 +38,12 @@ def kinds_of_files() -> dict[str, str]:
 
 
 class PatternField(QWidget):
-    def __init__(self, session: Session, patterns: Sequence[str], check: str = "") -> None:
+    def __init__(self, state: AppState, patterns: Sequence[str], check: str = "") -> None:
         """For a check, the field takes that name and finds files as a check does."""
         super().__init__()
         self._find = files_under_check if check else files_under_rule
-        self._session, self._tasks = session, Tasks(self)
-        self._folders = session.workspace.folders
+        self._state, self._tasks = state, Tasks(self)
+        self._folders = state.folders.workspace.folders
         self._edit = line_edit(check or tr("File patterns"), ", ".join(patterns), "*.md, docs/**")
         self._status, self._files = hint(), QListWidget()
         self._files.setAccessibleName(tr("Matching files"))
@@ -69,7 +69,7 @@ class PatternField(QWidget):
         return self._edit.text()
 
     def look_in(self, folder: Path | None) -> None:
-        self._folders = (folder,) if folder else self._session.workspace.folders
+        self._folders = (folder,) if folder else self._state.folders.workspace.folders
         self._search_again()
 
     def _fill_kinds(self, menu: Menu) -> None:
@@ -89,7 +89,7 @@ class PatternField(QWidget):
             )
 
     def _add(self, directory: bool, path: Path) -> None:
-        if folder := self._session.workspace.folder_of(path):
+        if folder := self._state.folders.workspace.folder_of(path):
             self._append(pattern_for(path.relative_to(folder).parts, directory))
         else:
             self._say(tr("Choose something inside the project."), "warning")
@@ -112,11 +112,11 @@ class PatternField(QWidget):
             self._say(tr("* stands for any name, ** for any folders."))
             return
         await asyncio.sleep(TYPING_PAUSE_SECONDS)
-        session, stop = self._session, threading.Event()
+        state, stop = self._state, threading.Event()
         self._status.setText(tr("Looking for files…"))
         try:
             patterns = await asyncio.to_thread(read_patterns, self._edit.text())
-            ignore = session.settings.ignore_filter(session.workspace)
+            ignore = state.settings.current.ignore_filter(state.folders.workspace)
             found = await asyncio.to_thread(self._find, self._folders, patterns, ignore, stop)
         except Problem as problem:
             self._say(word(problem.notice), "warning")
@@ -124,7 +124,7 @@ class PatternField(QWidget):
         finally:
             stop.set()
         if found:
-            names = [session.workspace.short(path) for path in found[:LISTED_FILES]]
+            names = [state.folders.workspace.short(path) for path in found[:LISTED_FILES]]
             self._say(trn("{n} file matches", "{n} files match", len(found)), files=names)
         else:
             self._say(tr("No file matches yet."), "warning")

@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
+from ustav.core.notices.checks import UnreadableCheck
 from ustav.core.notices.rules import OffByBudget, OffByFamily, RuleBadHeader
 from ustav.core.rules.edit.drafts import Draft
 from ustav.core.rules.edit.operations import can_switch
@@ -80,7 +81,7 @@ class RuleRow(QWidget):
         self._head.setChecked(False)
 
     def _summary(self) -> tuple[str, str]:
-        rule, workspace = self._rule, self._state.session.workspace
+        rule, workspace = self._rule, self._state.folders.workspace
         if rule.problems:
             return word(rule.problems[0], workspace), "warning"
         if not rule.active:
@@ -96,7 +97,7 @@ class RuleRow(QWidget):
         if rule.folder and len(workspace.folders) > 1:
             parts.insert(0, rule.folder.name)
         if rule.trigger is Trigger.FOLDER and conversation.is_loaded(rule):
-            return f"{' · '.join(parts)} · {tr('in context')}", "good"
+            return " · ".join((*parts, tr("in context"))), "good"
         return " · ".join(parts), "muted"
 
     def _show_switch(self) -> None:
@@ -121,7 +122,7 @@ class RuleRow(QWidget):
             return
         from ustav.ui.rules.doctor import finding_of
 
-        rule, workspace = self._rule, self._state.session.workspace
+        rule, workspace = self._rule, self._state.folders.workspace
         layout = column(spacing=6, margins=10)
         if text := rule.text.strip():
             block = TextBlock(clipped(text, SHOWN_LETTERS))
@@ -147,7 +148,7 @@ class RuleRow(QWidget):
         rule, changes = self._rule, self._changes
         name = tr("Open the file") if rule.kind is Kind.FOREIGN_CONFIG else tr("Edit")
         actions: list[QWidget] = [button(name, self._edit, "link")]
-        if rule.state is not State.INVALID and self._state.session.workspace.folders:
+        if rule.state is not State.INVALID and self._state.folders.workspace.folders:
             actions.append(button(tr("Try it"), self._try, "link"))
         if rule.kind in (Kind.CONFIG, Kind.RULE_FILE) or (rule.family and rule.kind is not Kind.INSTRUCTIONS):
             actions.append(button(tr("Delete"), lambda: changes.attempt(changes.delete(rule)), "link"))
@@ -170,7 +171,7 @@ class RuleRow(QWidget):
         rule = self._rule
         named = rule.kind in (Kind.RULE_FILE, Kind.FOREIGN_FILE) and rule.digest and rule.path.suffix
         # The form cannot show a header or checks that were not understood.
-        unread = any(isinstance(p, RuleBadHeader) or p.tag.startswith("check_") for p in rule.problems)
+        unread = any(isinstance(p, RuleBadHeader | UnreadableCheck) for p in rule.problems)
         if (rule.kind is Kind.CONFIG or named) and not unread:
             RuleForm(self, self._state, Draft.of(rule), rule).open()
         else:

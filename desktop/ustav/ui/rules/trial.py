@@ -2,7 +2,6 @@
 
 from PySide6.QtWidgets import QFrame, QWidget
 
-from ustav.core.chat.rule_trial import answer_in_trial
 from ustav.core.history import events
 from ustav.core.models.messages import TextDelta
 from ustav.core.models.retries import Retrying
@@ -19,7 +18,7 @@ from ustav.ui.kit.tasks import Tasks
 from ustav.ui.state.application import AppState
 from ustav.wording.calls import describe_call, describe_retry
 from ustav.wording.language import tr
-from ustav.wording.rules import describe_broken, rule_title
+from ustav.wording.rules import describe_failures, rule_title
 
 
 class _Side(QFrame):
@@ -27,7 +26,7 @@ class _Side(QFrame):
         super().__init__()
         self.setProperty("look", "card")
         self.setAccessibleName(title)
-        self._workspace, self._items = state.session.workspace, column()
+        self._workspace, self._items = state.folders.workspace, column()
         self._answer: MarkdownView | None = None
         self.spinner, self.note = Spinner(), Note()
         area = scrolling(column(self._items, self.note, STRETCH))
@@ -57,7 +56,7 @@ class _Side(QFrame):
             case events.CallFinished():
                 remarks = [" ".join(describe_call(event.record.result.shown, self._workspace))]
             case events.TurnJudged(entry=judged):
-                remarks = [describe_broken(one, bool(judged.text), self._workspace) for one in judged.broken]
+                remarks = [text for _, text in describe_failures(judged, self._workspace)]
         for remark in remarks:
             self._items.addWidget(hint(remark))
 
@@ -103,17 +102,15 @@ class TrialDialog(Dialog):
 
     async def _compare(self, question: str) -> None:
         """One after the other: a model on this computer answers one request at a time."""
-        session = self._state.session
+        state = self._state
         mode = Mode.CHAT if self._state.conversation.mode is Mode.CHAT else Mode.AGENT
         for side in self._sides.values():
             side.start_over()
         for with_it, side in self._sides.items():
             self._show_busy(side)
             try:
-                await answer_in_trial(
-                    session.services, session.catalogue, self._rule, with_it, question, mode, side.take
-                )
+                await state.advisor.answer_in_trial(self._rule, with_it, question, mode, side.take)
             except Problem as problem:
-                side.note.complain(problem.notice, workspace=session.workspace)
+                side.note.complain(problem.notice, workspace=state.folders.workspace)
                 break
         self._show_busy(None)

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QLayout, QRadioButton
 
 from ustav.core.calls.approvals import Level
 from ustav.core.calls.policy import forbidden_commands
-from ustav.core.request.modes import TOOLS
+from ustav.core.request.toolbox import TOOLS
 from ustav.core.settings.schema import Settings
 from ustav.core.shell.command_lists import names_tool, prefixes
 from ustav.core.tools.tool import Tool
@@ -16,18 +16,17 @@ from ustav.ui.kit.layout import column, row
 from ustav.ui.settings.lists import Commands, set_listed
 from ustav.ui.settings.value_pages import Page
 from ustav.ui.state.application import AppState
-from ustav.ui.state.session import Session
-from ustav.wording.calls import describe_level, tool_title
+from ustav.wording.calls import describe_level
 from ustav.wording.language import tr
 
 
 class ApprovalsPage(Page):
     def __init__(self, state: AppState) -> None:
-        super().__init__(session := state.session)
+        super().__init__(state)
         levels = column(spacing=2)
         for level in Level:
             levels.addWidget(choice := QRadioButton(describe_level(level)))
-            choice.setChecked(level is state.conversation.chat.approvals.level)
+            choice.setChecked(level is state.conversation.level)
             choice.clicked.connect(partial(state.conversation.set_level, level))
         levels.addWidget(hint(tr("Changes to settings and to the lists of hidden files always ask.")))
         allowed = tr("A command that starts with these words runs unasked, unless it does more besides.")
@@ -37,7 +36,7 @@ class ApprovalsPage(Page):
             levels,
             column(
                 Commands(
-                    session,
+                    state,
                     "allowTools",
                     lambda s: {entry: prefix for entry in s.allow_tools for prefix in prefixes([entry])},
                     (tr("Allowed commands"), "git status", allowed),
@@ -45,7 +44,7 @@ class ApprovalsPage(Page):
             ),
             column(
                 Commands(
-                    session,
+                    state,
                     "excludeTools",
                     forbidden_commands,
                     (tr("Forbidden commands"), "git push", forbidden),
@@ -55,9 +54,9 @@ class ApprovalsPage(Page):
 
 
 class ToolsPage(Page):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        settings = session.settings
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state)
+        settings = state.settings.current
         seconds = NumberEdit(
             tr("Time limit for a command, in seconds"),
             settings.shell_timeout_seconds,
@@ -77,24 +76,22 @@ class ToolsPage(Page):
         self._lay_out(tr("Tools"), sandbox, field(seconds), column(*map(self._tool_row, TOOLS), spacing=4))
 
     def _tool_row(self, tool: Tool) -> QLayout:
-        settings, title = self._session.settings, tool_title(tool.name)
+        settings, title = self._state.settings.current, tr(tool.title)
         choices = (
             {"usual": tr("As the level says"), "allow": tr("Never asks")}
-            if tool.acts or tool.asks
+            if tool.asks or not tool.is_read_only
             else {"usual": tr("Allowed")}
         )
         combo = Combo(title, choices | {"exclude": tr("Forbidden")})
         combo.setFixedWidth(200)
         if names_tool(settings.exclude_tools, tool.name):
             combo.choose("exclude")
-        elif (tool.acts or tool.asks) and names_tool(settings.allow_tools, tool.name):
+        elif (tool.asks or not tool.is_read_only) and names_tool(settings.allow_tools, tool.name):
             combo.choose("allow")
 
         def save() -> None:
             chosen = combo.currentData()
-            set_listed(
-                self._session, tool.name, allowTools=chosen == "allow", excludeTools=chosen == "exclude"
-            )
+            set_listed(self._state, tool.name, allowTools=chosen == "allow", excludeTools=chosen == "exclude")
 
         combo.activated.connect(save)
         return row(name := label(title, wrap=True), combo, grow=name)

@@ -30,15 +30,15 @@ class SettingsDialog(Dialog):
         pages: dict[str, tuple[str, str, Callable[[], QWidget]]] = {
             "models": (tr("Models"), "cpu", partial(ModelsPage, state)),
             "approvals": (tr("Approvals"), "shield-check", partial(ApprovalsPage, state)),
-            "tools": (tr("Tools"), "wrench", partial(ToolsPage, state.session)),
+            "tools": (tr("Tools"), "wrench", partial(ToolsPage, state)),
             "skills": (tr("Skills"), "graduation-cap", partial(SkillsPage, state)),
             "subagents": (tr("Subagents"), "users", partial(SubagentsPage, state)),
-            "mcp": (tr("MCP servers"), "plug", partial(ServersPage, state.session)),
-            "web": (tr("Web search"), "globe", partial(WebPage, state.session)),
-            "limits": (tr("Instruction files"), "scroll-text", partial(LimitsPage, state.session)),
-            "sources": (tr("Other agents"), "bot", partial(SourcesPage, state.session)),
-            "hidden": (tr("Hidden files"), "eye-off", partial(HiddenFilesPage, state.session)),
-            "appearance": (tr("Language and theme"), "palette", partial(AppearancePage, state.session)),
+            "mcp": (tr("MCP servers"), "plug", partial(ServersPage, state)),
+            "web": (tr("Web search"), "globe", partial(WebPage, state)),
+            "limits": (tr("Instruction files"), "scroll-text", partial(LimitsPage, state)),
+            "sources": (tr("Other agents"), "bot", partial(SourcesPage, state)),
+            "hidden": (tr("Hidden files"), "eye-off", partial(HiddenFilesPage, state)),
+            "appearance": (tr("Language and theme"), "palette", partial(AppearancePage, state)),
         }
         self._names, self._list, stack = list(pages), QListWidget(), QStackedWidget()
         self._pages: list[Folded] = []
@@ -68,7 +68,7 @@ class SettingsDialog(Dialog):
         self._note.say(text, "warning")
 
     def _complain(self, problem: Notice) -> None:
-        self._note.say(f"{tr('Not saved.')} {word(problem)}", "danger", detail=problem.detail)
+        self._note.say(tr("Not saved.") + f" {word(problem)}", "danger", detail=problem.detail)
 
     def _open_page(self, place: int) -> None:
         if not self._pages[place].is_open:

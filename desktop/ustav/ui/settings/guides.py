@@ -40,14 +40,14 @@ PAGE_ROWS, SHOWN_LETTERS = 20, 240
 
 
 def _places(state: AppState) -> dict[str, str]:
-    folders = state.session.workspace.folders
+    folders = state.folders.workspace.folders
     return {"": tr("All projects")} | {str(f): tr("Only in “{name}”", name=f.name) for f in folders}
 
 
 class _GuideForm(Dialog):
     def __init__(self, parent: QWidget, state: AppState, role: bool) -> None:
         super().__init__(parent, tr("New role") if role else tr("New skill"))
-        self._session, self._role, self._tasks, self._note = state.session, role, Tasks(self), Note()
+        self._state, self._role, self._tasks, self._note = state, role, Tasks(self), Note()
         self._name = line_edit(tr("Name"), example=tr("proofreader") if role else tr("monthly-report"))
         example = tr("To check a text for mistakes") if role else tr("When I ask for the monthly report")
         self._about = line_edit(tr("When to use it"), example=example)
@@ -66,7 +66,7 @@ class _GuideForm(Dialog):
         folder = Path(place) if (place := self._place.currentData()) else None
         texts = self._name.text(), self._about.text(), typed_text(self._text)
         try:
-            await self._session.apply(lambda: create_guide(self._role, folder, *texts))
+            await self._state.writer.apply(lambda: create_guide(self._role, folder, *texts))
         except Problem as problem:
             self._note.complain(problem.notice)
         else:
@@ -78,7 +78,7 @@ class GuideList(QWidget):
 
     def __init__(self, state: AppState, roles: bool) -> None:
         super().__init__()
-        self._state, self._session, self._roles, self._tasks = state, state.session, roles, Tasks(self)
+        self._state, self._roles, self._tasks = state, roles, Tasks(self)
         self._guides: tuple[Guide, ...] | None = None
         self._limit, self._rows, self._note = PAGE_ROWS, column(spacing=6), Note(closable=True)
         new = tr("New role…") if roles else tr("New skill…")
@@ -87,8 +87,8 @@ class GuideList(QWidget):
             tools.addWidget(importing := Picker(tr("Import"), self._fill_imports, "plain"))
             importing.show_value(tr("Import"), "download")
         self.setLayout(column(tools, self._note, self._rows, spacing=10))
-        state.session.files_changed.connect(self._refresh)
-        state.session.settings_changed.connect(self._refresh)
+        state.folders.files_changed.connect(self._refresh)
+        state.settings.changed.connect(self._refresh)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
@@ -98,7 +98,9 @@ class GuideList(QWidget):
             self._tasks.coalesce("read", self._read)
 
     async def _read(self) -> None:
-        library = await asyncio.to_thread(read_library, self._session.workspace, self._session.settings)
+        library = await asyncio.to_thread(
+            read_library, self._state.folders.workspace, self._state.settings.current
+        )
         if (guides := library.roles if self._roles else library.skills) != self._guides:
             self._guides = guides
             self._show_rows()
@@ -121,14 +123,14 @@ class GuideList(QWidget):
         if about := guide.description:
             body.addWidget(TextBlock(clipped(about, SHOWN_LETTERS), "muted", SMALL))
         if guide.reason and not off:
-            why = word(guide.reason, self._session.workspace)
+            why = word(guide.reason, self._state.folders.workspace)
             body.addWidget(TextBlock(why, "warning" if guide.broken else "muted", SMALL))
         state: QWidget = (
             Glyph("triangle-alert", "warning") if guide.broken else Glyph("users" if self._roles else "copy")
         )
         if not self._roles and (off or not guide.reason):
             state = switch = Switch(tr("Use “{name}”", name=guide.name), not off)
-            switch.clicked.connect(lambda on: set_listed(self._session, guide.name, disabledSkills=not on))
+            switch.clicked.connect(lambda on: set_listed(self._state, guide.name, disabledSkills=not on))
         edit = button(
             tr("Edit “{name}”", name=guide.name),
             lambda: self._state.documents.open(guide.path),
@@ -184,7 +186,7 @@ class GuideList(QWidget):
             imported = await asyncio.to_thread(import_skills, source, folder)
         except Problem as problem:
             self._note.say(
-                f"{tr('Not imported.')} {word(problem.notice)}", "danger", detail=problem.notice.detail
+                tr("Not imported.") + f" {word(problem.notice)}", "danger", detail=problem.notice.detail
             )
         else:
             text = tr("Imported: {names}.", names=", ".join(imported.names))
@@ -197,7 +199,9 @@ class GuideList(QWidget):
     async def _delete(self, guide: Guide) -> None:
         target = guide.path if self._roles else guide.path.parent
         if await ask(
-            self, tr("Move {path} to the trash?", path=self._session.workspace.short(target)), [tr("Delete")]
+            self,
+            tr("Move {path} to the trash?", path=self._state.folders.workspace.short(target)),
+            [tr("Delete")],
         ):
             if not await asyncio.to_thread(lambda: QFile(str(target)).moveToTrash()):
                 cure = {tr("Show in the file manager"): partial(show_in_file_manager, target.parent)}
@@ -207,7 +211,7 @@ class GuideList(QWidget):
 
 class SkillsPage(Page):
     def __init__(self, state: AppState) -> None:
-        super().__init__(state.session)
+        super().__init__(state)
         about = tr(
             "A skill is instructions for one kind of task. The agent sees its description, "
             "and reads the rest only when it needs it."

@@ -13,23 +13,23 @@ from ustav.ui.kit.controls import button, line_edit
 from ustav.ui.kit.dialogs import pick_path
 from ustav.ui.kit.labels import SMALL, Line, hint, label
 from ustav.ui.kit.layout import STRETCH, Flow, clear, column, framed, row
-from ustav.ui.state.session import Session
+from ustav.ui.state.application import AppState
 from ustav.wording.language import tr
 
 
-def set_listed(session: Session, entry: str, **wanted: bool) -> None:
+def set_listed(state: AppState, entry: str, **wanted: bool) -> None:
     """Each keyword names a list, and says whether the entry is to be in it."""
-    session.tasks.start(session.try_to_apply(lambda: change_list(config_path(), entry, wanted)))
+    state.tasks.start(state.writer.try_to_apply(lambda: change_list(config_path(), entry, wanted)))
 
 
 class _Chips(QWidget):
     """`read` gives the list's entries, each with the text to show for it."""
 
-    def __init__(self, session: Session, name: str, read: Callable[[Settings], dict[str, str]]) -> None:
+    def __init__(self, state: AppState, name: str, read: Callable[[Settings], dict[str, str]]) -> None:
         super().__init__()
-        self._session, self._name, self._read = session, name, read
+        self._state, self._name, self._read = state, name, read
         self._chips = Flow(spacing=6)
-        session.settings_changed.connect(self._show)
+        state.settings.changed.connect(self._show)
         self._show()
 
     def _lay_out(self, title: str, about: str, adding: QLayout) -> None:
@@ -38,11 +38,11 @@ class _Chips(QWidget):
         )
 
     def _set(self, entry: str, listed: bool) -> None:
-        set_listed(self._session, entry, **{self._name: listed})
+        set_listed(self._state, entry, **{self._name: listed})
 
     def _show(self) -> None:
         clear(self._chips)
-        for entry, text in self._read(self._session.settings).items():
+        for entry, text in self._read(self._state.settings.current).items():
             remove = button(tr("Remove {name}", name=text), partial(self._set, entry, False), "quiet", "x")
             self._chips.addWidget(
                 framed(row(Line(text, mono=True), remove, spacing=4, margins=(8, 2, 2, 2)), "code")
@@ -52,13 +52,13 @@ class _Chips(QWidget):
 class Commands(_Chips):
     def __init__(
         self,
-        session: Session,
+        state: AppState,
         name: str,
         read: Callable[[Settings], dict[str, str]],
         texts: tuple[str, str, str],
     ) -> None:
         """`texts` are the title, an example and the explanation."""
-        super().__init__(session, name, read)
+        super().__init__(state, name, read)
         title, example, about = texts
         self._edit = line_edit(title, example=tr("For example: {example}", example=example))
         self._edit.returnPressed.connect(self._add)
@@ -76,9 +76,9 @@ class Commands(_Chips):
 
 
 class MoreFolders(_Chips):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, state: AppState) -> None:
         super().__init__(
-            session, "includeDirectories", lambda settings: {p: p for p in settings.include_directories}
+            state, "includeDirectories", lambda settings: {p: p for p in settings.include_directories}
         )
         pick = partial(pick_path, self, tr("Open a folder"), lambda path: self._set(str(path), True))
         self._lay_out(

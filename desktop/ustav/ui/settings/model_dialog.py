@@ -29,7 +29,7 @@ from ustav.wording.language import tr
 class ModelDialog(Dialog):
     def __init__(self, parent: QWidget, state: AppState, model: ModelSettings) -> None:
         super().__init__(parent, tr("Model"))
-        self._session, self._model, self._tasks = state.session, model, Tasks(self)
+        self._state, self._model, self._tasks = state, model, Tasks(self)
         self._server = server = None if model.provider == "builtin" else ServerFields(state, model)
         self._note = server.note if server else Note()
         self._name = line_edit(tr("Name in the list"), model.name)
@@ -42,23 +42,25 @@ class ModelDialog(Dialog):
             tr("Try again after this many seconds of silence"), model.silence_seconds, 0, tr("Optional")
         )
         self._vision = Switch(tr("It can see pictures"), model.vision)
+        self._small = Switch(tr("Small model: give it a short prompt and a few tools"), model.is_small)
         context = field(self._context, tr("How much text the model can hold in mind at once."))
         own = column(field(self._name), context, message := field(self._message), spacing=10, grow=message)
         body, buttons = (
             row(own, spacing=20, grow=own),
             row(STRETCH, button(tr("Cancel"), self.reject, "flat")),
         )
+        own.insertLayout(2, labelled(self._small))
         if server:
             own.insertLayout(2, labelled(self._vision))
-            own.insertLayout(3, field(self._silence))
-            own.insertLayout(4, field(self._variable))
+            own.insertLayout(4, field(self._silence))
+            own.insertLayout(5, field(self._variable))
             body.insertLayout(0, column(server, STRETCH, spacing=10), 1)
             buttons.insertWidget(
                 0, button(tr("Test"), lambda: self._tasks.replace("work", self._test(server)))
             )
         buttons.addWidget(button(tr("Save"), lambda: self._tasks.replace("work", self._save()), "primary"))
         self.setLayout(column(body, self._note, buttons, spacing=14, margins=20, grow=body))
-        self.resize(740 if server else 440, 440)
+        self.resize(740 if server else 440, 480)
 
     async def _test(self, server: ServerFields) -> None:
         if await server.test() and server.vision:
@@ -77,11 +79,12 @@ class ModelDialog(Dialog):
                 base_system_message=typed_text(self._message).strip(),
                 silence_seconds=self._silence.value(),
                 vision=self._vision.isChecked(),
+                small=model.small if self._small.isChecked() == model.is_small else self._small.isChecked(),
                 api_key_env=self._variable.text().strip(),
             )
             if self._server:
                 await self._server.store_key()
-            await self._session.apply(lambda: save_model(config_path(), model, self._model.name))
+            await self._state.writer.apply(lambda: save_model(config_path(), model, self._model.name))
         except Problem as problem:
             self._note.complain(problem.notice)
         else:

@@ -1,7 +1,5 @@
 """The user's models: choose, change, remove, add."""
 
-import asyncio
-
 from PySide6.QtWidgets import QWidget
 
 from ustav.core.models.presets import preset_of
@@ -22,16 +20,16 @@ from ustav.wording.language import tr
 class ModelsPage(QWidget):
     def __init__(self, state: AppState) -> None:
         super().__init__()
-        self._state, self._session = state, state.session
+        self._state = state
         self._tasks, self._rows = Tasks(self), column(spacing=6)
         heading, adding = label(tr("Models"), scale=1.2, bold=True), label(tr("Add a model"), bold=True)
         self.setLayout(column(heading, self._rows, 6, adding, ModelChooser(state), spacing=10))
-        state.session.settings_changed.connect(self._show_models)
+        state.settings.changed.connect(self._show_models)
         self._show_models()
 
     def _show_models(self) -> None:
         clear(self._rows)
-        for model in self._session.settings.models:
+        for model in self._state.settings.current.models:
             self._rows.addWidget(self._row(model))
 
     def _row(self, model: ModelSettings) -> QWidget:
@@ -39,8 +37,8 @@ class ModelsPage(QWidget):
         where = tr("Runs on this computer") if builtin else model.api_base or preset_of(model).address
         names = column(Line(model.name, bold=True), Line(where, "muted", SMALL), spacing=1)
         use: QWidget = Pill("check", tr("in use"), "good")
-        if model != self._session.settings.model:
-            use = button(tr("Use"), lambda: self._session.set_settings(defaultModel=model.name), "link")
+        if model != self._state.settings.current.model:
+            use = button(tr("Use"), lambda: self._state.writer.set_settings(defaultModel=model.name), "link")
         edit = button(tr("Edit"), lambda: ModelDialog(self, self._state, model).open(), "icon", "pencil")
         remove = button(tr("Remove"), lambda: self._tasks.start(self._remove(model)), "icon", "trash-2")
         for action in (use, edit, remove):
@@ -51,13 +49,13 @@ class ModelsPage(QWidget):
         )
 
     async def _remove(self, model: ModelSettings) -> None:
-        session = self._session
+        state = self._state
         if await ask(self, tr("Remove “{name}” from the list?", name=model.name), [tr("Remove")]):
-            session.tasks.start(self._forget(model))
+            state.tasks.start(self._forget(model))
 
     async def _forget(self, model: ModelSettings) -> None:
-        session = self._session
-        if await session.try_to_apply(lambda: remove_model(config_path(), model.name)):
-            shared = any(other.api_base == model.api_base for other in session.settings.models)
+        state = self._state
+        if await state.writer.try_to_apply(lambda: remove_model(config_path(), model.name)):
+            shared = any(other.api_base == model.api_base for other in state.settings.current.models)
             if model.api_base and not shared:
-                await asyncio.to_thread(session.keychain.forget, model.api_base)
+                await state.connections.forget_key(model.api_base)

@@ -8,14 +8,13 @@ from contextlib import suppress
 from PySide6.QtWidgets import QLayout, QWidget
 
 from ustav.core.mcp.entries import (
-    Entry,
+    ServerEntry,
     command_line,
     parse_entry,
     pasted_entries,
     save_entries,
     split_command,
 )
-from ustav.core.mcp.keys import forget_secrets, without_secrets
 from ustav.core.notices.mcp import McpBadLine
 from ustav.core.notices.notice import Problem
 from ustav.core.notices.skills import SkillBadName
@@ -27,18 +26,18 @@ from ustav.ui.kit.layout import STRETCH, column, framed, row
 from ustav.ui.kit.note import Note
 from ustav.ui.kit.tasks import Tasks
 from ustav.ui.kit.theme import font
-from ustav.ui.state.session import Session
+from ustav.ui.state.application import AppState
 from ustav.wording.language import clipped, tr
 
 _EXAMPLE = '{\n  "mcpServers": {\n    "time": { "command": "uvx", "args": ["mcp-server-time"] }\n  }\n}'
 
 
 class _Form(Dialog):
-    def __init__(self, parent: QWidget, session: Session, replacing: str = "") -> None:
+    def __init__(self, parent: QWidget, state: AppState, replacing: str = "") -> None:
         super().__init__(parent, tr("MCP server"))
-        self._session, self._replacing, self._tasks, self._note = session, replacing, Tasks(self), Note()
+        self._state, self._replacing, self._tasks, self._note = state, replacing, Tasks(self), Note()
 
-    def _entries(self) -> Mapping[str, Entry]:
+    def _entries(self) -> Mapping[str, ServerEntry]:
         raise NotImplementedError
 
     def _lay_out(self, body: QLayout) -> None:
@@ -53,31 +52,23 @@ class _Form(Dialog):
         self.setLayout(column(body, warning, self._note, buttons, spacing=10, margins=20, grow=body))
 
     async def _save(self) -> None:
-        session, old = self._session, self._session.settings.mcp_servers.get(self._replacing)
+        state, old = self._state, self._state.settings.current.mcp_servers.get(self._replacing)
         try:
             entries = self._entries()
             await asyncio.to_thread(save_entries, config_path(), entries, self._replacing)  # Only a trial.
-            hidden = {
-                name: await asyncio.to_thread(without_secrets, e, session.keychain)
-                for name, e in entries.items()
-            }
-            bare = {name: entry for name, (entry, _) in hidden.items()}
-            await session.apply(lambda: save_entries(config_path(), bare, self._replacing))
+            bare = {name: await state.connections.store_secrets(entry) for name, entry in entries.items()}
+            await state.writer.apply(lambda: save_entries(config_path(), bare, self._replacing))
         except Problem as problem:
             self._note.complain(problem.notice)
             return
-        session.tasks.start(
-            asyncio.to_thread(forget_secrets, old, session.keychain, session.settings.mcp_servers)
-        )
-        if not all(lasting for _, lasting in hidden.values()):
-            session.warn_of_lost_key()
-        session.start_servers()
+        state.connections.forget_secrets(old)
+        state.connections.start_servers()
         self.accept()
 
 
 class PasteForm(_Form):
-    def __init__(self, parent: QWidget, session: Session) -> None:
-        super().__init__(parent, session)
+    def __init__(self, parent: QWidget, state: AppState) -> None:
+        super().__init__(parent, state)
         self._text = text_edit(tr("JSON from the server's instructions"), example=_EXAMPLE)
         self._text.setFont(font(mono=True))
         self._lay_out(
@@ -85,16 +76,16 @@ class PasteForm(_Form):
         )
         self.resize(600, 420)
 
-    def _entries(self) -> Mapping[str, Entry]:
+    def _entries(self) -> Mapping[str, ServerEntry]:
         return pasted_entries(typed_text(self._text))
 
 
 class EntryForm(_Form):
-    def __init__(self, parent: QWidget, session: Session, name: str = "") -> None:
-        super().__init__(parent, session, name)
-        self._entry = entry = Entry()
+    def __init__(self, parent: QWidget, state: AppState, name: str = "") -> None:
+        super().__init__(parent, state, name)
+        self._entry = entry = ServerEntry()
         with suppress(Problem):
-            self._entry = entry = parse_entry(name, session.settings.mcp_servers.get(name))
+            self._entry = entry = parse_entry(name, state.settings.current.mcp_servers.get(name))
         self._name = line_edit(tr("Name"), name)
         self._kind = Combo(
             tr("Kind"), {"program": tr("A program on this computer"), "url": tr("An address on the network")}
@@ -108,7 +99,7 @@ class EntryForm(_Form):
         self._variables = text_edit(tr("Environment variables, one to a line"), variables, "API_KEY=…")
         self._headers = text_edit(tr("Headers, one to a line"), headers, "Authorization: Bearer …")
         self._seconds = NumberEdit(
-            tr("Time limit for a call, in seconds"), entry.timeout_seconds, Entry().timeout_seconds
+            tr("Time limit for a call, in seconds"), entry.timeout_seconds, ServerEntry().timeout_seconds
         )
         keys = tr("Keys go to the system's keychain, not to a file.")
         self._program = framed(
@@ -128,7 +119,7 @@ class EntryForm(_Form):
         self._program.setHidden(self._kind.currentData() == "url")
         self._remote.setHidden(self._kind.currentData() != "url")
 
-    def _entries(self) -> Mapping[str, Entry]:
+    def _entries(self) -> Mapping[str, ServerEntry]:
         if not (name := self._name.text().strip()):
             raise Problem(SkillBadName(limit=64))
         fields: dict[str, object] = {

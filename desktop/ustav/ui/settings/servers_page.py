@@ -1,6 +1,5 @@
 """The MCP servers: their state, their tools, and the switches of both."""
 
-import asyncio
 from contextlib import suppress
 from functools import partial
 
@@ -8,8 +7,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QFrame, QWidget
 
 from ustav.core.mcp.connection import Offer, Status
-from ustav.core.mcp.entries import Entry, change_entry, command_line, parse_entry
-from ustav.core.mcp.keys import forget_secrets
+from ustav.core.mcp.entries import ServerEntry, change_entry, command_line, parse_entry
 from ustav.core.mcp.tools import tool_name
 from ustav.core.notices.notice import Problem
 from ustav.core.shell.command_lists import names_tool
@@ -23,35 +21,38 @@ from ustav.ui.kit.note import Note
 from ustav.ui.settings.lists import set_listed
 from ustav.ui.settings.server_forms import EntryForm, PasteForm
 from ustav.ui.settings.value_pages import Page
-from ustav.ui.state.session import Session
+from ustav.ui.state.application import AppState
 from ustav.wording.language import tr, trn
 
 
 class _Card(QFrame):
-    def __init__(self, session: Session, name: str, status: Status) -> None:
+    def __init__(self, state: AppState, name: str, status: Status) -> None:
         super().__init__()
         self.setProperty("look", "card")
-        self._session, self._name, self._status = session, name, status
-        entry = Entry()
+        self._state, self._name, self._status = state, name, status
+        entry = ServerEntry()
         with suppress(Problem):
-            entry = parse_entry(name, session.settings.mcp_servers[name])
+            entry = parse_entry(name, state.settings.current.mcp_servers[name])
         switch = Switch(tr("Use “{name}”", name=name), status.state != "off")
-        switch.setEnabled(entry != Entry())
-        switch.clicked.connect(lambda on: session.tasks.start(self._change(disabled=not on)))
-        state = {
+        switch.setEnabled(entry != ServerEntry())
+        switch.clicked.connect(lambda on: state.tasks.start(self._change(disabled=not on)))
+        pill = {
             "off": ("power", tr("off"), "muted"),
             "starting": ("clock", tr("starting"), "accent"),
             "ready": ("check", tr("connected"), "good"),
             "failed": ("triangle-alert", tr("problem"), "danger"),
         }[status.state]
         where = Line(entry.url.partition("?")[0] or command_line(entry), "muted", SMALL)
-        names = column(row(Line(name, bold=True), Pill(*state), STRETCH), where, spacing=1)
+        names = column(row(Line(name, bold=True), Pill(*pill), STRETCH), where, spacing=1)
         again = button(
-            tr("Restart “{name}”", name=name), partial(session.start_servers, name), "icon", "refresh-cw"
+            tr("Restart “{name}”", name=name),
+            partial(state.connections.start_servers, name),
+            "icon",
+            "refresh-cw",
         )
         again.setEnabled(status.state != "off")
         edit = button(
-            tr("Edit “{name}”", name=name), lambda: EntryForm(self, session, name).open(), "icon", "pencil"
+            tr("Edit “{name}”", name=name), lambda: EntryForm(self, state, name).open(), "icon", "pencil"
         )
         remove = button(tr("Delete “{name}”", name=name), self._ask_to_remove, "icon", "trash-2")
         self.setLayout(
@@ -79,15 +80,15 @@ class _Card(QFrame):
         return framed(column(*map(self._tool_row, self._status.offers), spacing=6, margins=(0, 0, 6, 0)))
 
     def _tool_row(self, offer: Offer) -> QWidget:
-        session, name = self._session, tool_name(self._name, offer.name)
+        state, name = self._state, tool_name(self._name, offer.name)
         switch = Switch(
-            tr("Use “{name}”", name=offer.name), not names_tool(session.settings.exclude_tools, name)
+            tr("Use “{name}”", name=offer.name), not names_tool(state.settings.current.exclude_tools, name)
         )
-        switch.clicked.connect(lambda on: set_listed(session, name, excludeTools=not on))
+        switch.clicked.connect(lambda on: set_listed(state, name, excludeTools=not on))
         trusted = QCheckBox(tr("Never asks"))
         trusted.setAccessibleName(f"{trusted.text()}: {offer.name}")
-        trusted.setChecked(names_tool(session.settings.allow_tools, name))
-        trusted.clicked.connect(lambda on: set_listed(session, name, allowTools=on))
+        trusted.setChecked(names_tool(state.settings.current.allow_tools, name))
+        trusted.clicked.connect(lambda on: set_listed(state, name, allowTools=on))
         about = Line(" ".join(offer.description[:400].split()), "muted", SMALL)
         names = column(Line(offer.name, mono=True), about, spacing=0)
         return framed(row(switch, names, trusted, grow=names))
@@ -98,18 +99,18 @@ class _Card(QFrame):
             if await ask(page, tr("Remove “{name}” from the list?", name=self._name), [tr("Remove")]):
                 await self._change(disabled=None)
 
-        self._session.tasks.start(remove(self.window()))
+        self._state.tasks.start(remove(self.window()))
 
     async def _change(self, disabled: bool | None) -> None:
-        session, old = self._session, self._session.settings.mcp_servers.get(self._name)
-        if await session.try_to_apply(lambda: change_entry(config_path(), self._name, disabled)):
-            session.start_servers()
-            await asyncio.to_thread(forget_secrets, old, session.keychain, session.settings.mcp_servers)
+        state, old = self._state, self._state.settings.current.mcp_servers.get(self._name)
+        if await state.writer.try_to_apply(lambda: change_entry(config_path(), self._name, disabled)):
+            state.connections.start_servers()
+            state.connections.forget_secrets(old)
 
 
 class ServersPage(Page):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state)
         self._cards: dict[str, tuple[object, _Card]] = {}
         self._rows, self._empty = column(spacing=6), hint(tr("No servers yet."))
         about = hint(
@@ -119,25 +120,25 @@ class ServersPage(Page):
             )
         )
         tools = Flow(
-            button(tr("Add a server…"), lambda: EntryForm(self, session).open(), icon_name="plus"),
-            button(tr("Paste JSON…"), lambda: PasteForm(self, session).open(), icon_name="braces"),
+            button(tr("Add a server…"), lambda: EntryForm(self, state).open(), icon_name="plus"),
+            button(tr("Paste JSON…"), lambda: PasteForm(self, state).open(), icon_name="braces"),
         )
         self._lay_out(tr("MCP servers"), column(about, tools, self._empty, self._rows, spacing=12))
-        session.servers_changed.connect(self._show_servers)
-        session.settings_changed.connect(self._show_servers)
+        state.connections.servers_changed.connect(self._show_servers)
+        state.settings.changed.connect(self._show_servers)
         self._show_servers()
 
     def showEvent(self, event: QShowEvent) -> None:
         if not event.spontaneous():
-            self._session.start_servers()
+            self._state.connections.start_servers()
 
     def _show_servers(self) -> None:
-        settings, old = self._session.settings, self._cards
+        settings, old = self._state.settings.current, self._cards
         self._cards = {}
-        for place, (name, status) in enumerate(self._session.servers.statuses(settings).items()):
+        for place, (name, status) in enumerate(self._state.connections.server_statuses.items()):
             drawn = status, settings.mcp_servers[name]
             same = name in old and old[name][0] == drawn
-            self._cards[name] = old.pop(name) if same else (drawn, _Card(self._session, name, status))
+            self._cards[name] = old.pop(name) if same else (drawn, _Card(self._state, name, status))
             self._rows.insertWidget(place, self._cards[name][1])
         for _, card in old.values():
             discard(card)

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QCheckBox
 
-from ustav.core.request.modes import READING_TOOLS, WEB_TOOLS
+from ustav.core.request.toolbox import READING_TOOLS, WEB_TOOLS
 from ustav.core.settings.schema import SubagentSettings
 from ustav.core.shell.command_lists import names_tool
 from ustav.ui.kit.controls import Combo, NumberEdit, field
@@ -11,21 +11,20 @@ from ustav.ui.kit.layout import Flow, column, row
 from ustav.ui.settings.guides import GuideList
 from ustav.ui.settings.value_pages import Page
 from ustav.ui.state.application import AppState
-from ustav.wording.calls import tool_title
 from ustav.wording.language import tr
 
 
 class SubagentsPage(Page):
     def __init__(self, state: AppState) -> None:
-        super().__init__(state.session)
-        settings, usual = state.session.settings.subagents, SubagentSettings()
+        super().__init__(state)
+        settings, usual = state.settings.current.subagents, SubagentSettings()
         count = NumberEdit(tr("How many at once"), settings.max_concurrent, usual.max_concurrent)
         seconds = NumberEdit(tr("Time for each, in seconds"), settings.timeout_seconds, usual.timeout_seconds)
         self._typed("subagents.maxConcurrent", count, lambda: max(1, count.value()))
         self._typed("subagents.timeoutSeconds", seconds, lambda: max(1, seconds.value()))
         self._model = model = Combo(tr("Their model"))
         model.activated.connect(lambda: self._save("subagents.model", model.currentData()))
-        self._boxes = {tool.name: QCheckBox(tool_title(tool.name)) for tool in (*READING_TOOLS, *WEB_TOOLS)}
+        self._boxes = {tool.name: QCheckBox(tr(tool.title)) for tool in (*READING_TOOLS, *WEB_TOOLS)}
         for name, box in self._boxes.items():
             box.setChecked(names_tool(settings.tools, name))
             box.clicked.connect(self._save_tools)
@@ -53,11 +52,11 @@ class SubagentsPage(Page):
                 spacing=6,
             ),
         )
-        state.session.settings_changed.connect(self._show_models)
+        state.settings.changed.connect(self._show_models)
         self._show_models()
 
     def _show_models(self) -> None:
-        settings = self._session.settings
+        settings = self._state.settings.current
         self._model.clear()
         for name in dict.fromkeys(("", *(model.name for model in settings.models), settings.subagents.model)):
             self._model.addItem(name or tr("The same as the agent's"), name)

@@ -12,21 +12,21 @@ from ustav.ui.kit.controls import Combo, NumberEdit, Switch, field, labelled, li
 from ustav.ui.kit.labels import hint, label
 from ustav.ui.kit.layout import column
 from ustav.ui.settings.lists import MoreFolders
-from ustav.ui.state.session import Session
+from ustav.ui.state.application import AppState
 from ustav.wording.language import LANGUAGES, tr
 
 
 class Page(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, state: AppState) -> None:
         super().__init__()
-        self._session = session
+        self._state = state
         self._commits: list[Callable[[], None]] = []
 
     def _lay_out(self, title: str, *fields: QLayout) -> None:
         self.setLayout(column(label(title, scale=1.2, bold=True), *fields, spacing=16))
 
     def _save(self, name: str, value: object) -> None:
-        self._session.set_settings(**{name: value})
+        self._state.writer.set_settings(**{name: value})
 
     def _typed(self, name: str, edit: QLineEdit, read: Callable[[], object]) -> None:
         """A typed value is saved when the field is left, which closing the dialog does too."""
@@ -57,9 +57,9 @@ class Page(QWidget):
 
 
 class LimitsPage(Page):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        settings = session.settings
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state)
+        settings = state.settings.current
         budget = NumberEdit(
             tr("Size limit, in bytes"), settings.project_doc_max_bytes, Settings().project_doc_max_bytes
         )
@@ -86,12 +86,12 @@ class LimitsPage(Page):
 
 
 class SourcesPage(Page):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state)
         about = tr(
             "Ustav reads the rules that you keep for these programs. A text that several share is sent once."
         )
-        grid, on = QGridLayout(), session.settings.rule_sources
+        grid, on = QGridLayout(), state.settings.current.rule_sources
         for place, (family, title) in enumerate(FAMILIES.items()):
             grid.addLayout(
                 self._switch(f"ruleSources.{family}", title, on.get(family, True)), place // 2, place % 2
@@ -100,9 +100,9 @@ class SourcesPage(Page):
 
 
 class HiddenFilesPage(Page):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        filtering = session.settings.file_filtering
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state)
+        filtering = state.settings.current.file_filtering
         self._lay_out(
             tr("Hidden files"),
             column(hint(tr("The agent cannot read or change hidden files. Right-click a file to hide it."))),
@@ -117,22 +117,22 @@ class HiddenFilesPage(Page):
                 filtering.secrets,
                 tr("Files that may hold passwords or keys. * stands for any text, and ! makes an exception."),
             ),
-            column(MoreFolders(session)),
+            column(MoreFolders(state)),
         )
 
 
 class AppearancePage(Page):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state)
         system = {"system": tr("As in the system")}
         self._language = language = Combo(tr("Language"), system | LANGUAGES)
         self._theme = theme = Combo(tr("Theme"), system | {"light": tr("Light"), "dark": tr("Dark")})
         language.activated.connect(lambda: self._save("language", language.currentData()))
         theme.activated.connect(lambda: self._save("theme", theme.currentData()))
-        session.intents.complain.connect(self._show_saved)
+        state.intents.complain.connect(self._show_saved)
         self._lay_out(tr("Language and theme"), field(language), field(theme))
         self._show_saved()
 
     def _show_saved(self) -> None:
-        self._language.choose(self._session.settings.language)
-        self._theme.choose(self._session.settings.theme)
+        self._language.choose(self._state.settings.current.language)
+        self._theme.choose(self._state.settings.current.theme)

@@ -10,7 +10,7 @@ from ustav.core.notices.notice import Problem
 from ustav.core.notices.web import SearchEmpty
 from ustav.core.settings.schema import DocsSearch, WebSearch
 from ustav.core.settings.writer import set_values
-from ustav.core.web.services import search_docs, search_web, service_address
+from ustav.core.web.services import service_address
 from ustav.core.workspace.places import config_path
 from ustav.ui.kit.controls import Combo, button, field, line_edit
 from ustav.ui.kit.labels import hint, label
@@ -18,7 +18,7 @@ from ustav.ui.kit.layout import STRETCH, column, framed, row
 from ustav.ui.kit.note import Note
 from ustav.ui.kit.tasks import Tasks
 from ustav.ui.settings.value_pages import Page
-from ustav.ui.state.session import Session
+from ustav.ui.state.application import AppState
 from ustav.wording.language import tr, trn
 
 TEST_QUERY = "python"
@@ -27,10 +27,12 @@ TEST_QUERY = "python"
 class _ServiceForm(QWidget):
     """What is typed is saved when a field is left."""
 
-    def __init__(self, session: Session, docs: bool) -> None:
+    def __init__(self, state: AppState, docs: bool) -> None:
         super().__init__()
-        self._session, self._docs, self._tasks = session, docs, Tasks(self)
-        self._saved = saved = session.settings.docs_search if docs else session.settings.web_search
+        self._state, self._docs, self._tasks = state, docs, Tasks(self)
+        self._saved = saved = (
+            state.settings.current.docs_search if docs else state.settings.current.web_search
+        )
         self._stored, self._lock = ("", ""), asyncio.Lock()
         self._about, self._note = hint(), Note(under_form=True)
         names = {
@@ -93,37 +95,32 @@ class _ServiceForm(QWidget):
 
     def _commit(self) -> "asyncio.Task[object]":
         """It goes on when the dialog is closed, so it takes what it needs now."""
-        return self._session.tasks.start(self._save(self._typed(), self._key.text().strip()))
+        return self._state.tasks.start(self._save(self._typed(), self._key.text().strip()))
 
     async def _save(self, typed: WebSearch | DocsSearch, key: str) -> bool:
-        session, section = self._session, "docsSearch" if self._docs else "webSearch"
+        state, section = self._state, "docsSearch" if self._docs else "webSearch"
         try:
             async with self._lock:
                 address = service_address(typed) if typed != self._saved or key else ""
                 if typed != self._saved:
                     old, new = msgspec.to_builtins(self._saved), msgspec.to_builtins(typed)
                     values = {f"{section}.{name}": value for name, value in new.items() if value != old[name]}
-                    await session.apply(lambda: set_values(config_path(), values))
+                    await state.writer.apply(lambda: set_values(config_path(), values))
                     self._saved = typed
                 if key and self._stored != (address, key):
-                    await session.store_key(address, key)
+                    await state.connections.store_key(address, key)
                     self._stored = address, key
         except Problem as problem:
-            session.intents.complain.emit(problem.notice)
+            state.intents.complain.emit(problem.notice)
             return False
         return True
 
     async def _test(self) -> None:
         if not await asyncio.shield(self._commit()):
             return
-        typed, keychain = self._typed(), self._session.keychain
         self._note.say(tr("Searching for “{words}”…", words=TEST_QUERY))
         try:
-            if isinstance(typed, DocsSearch):
-                links = await search_docs(TEST_QUERY, "", typed, keychain)
-            else:
-                links = await search_web(TEST_QUERY, typed, keychain)
-            if not links:
+            if not (links := await self._state.connections.try_search(self._typed(), TEST_QUERY)):
                 raise Problem(SearchEmpty())
         except Problem as problem:
             self._note.complain(problem.notice)
@@ -132,7 +129,7 @@ class _ServiceForm(QWidget):
 
 
 class WebPage(Page):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        docs = column(label(tr("Documentation"), bold=True), _ServiceForm(session, docs=True), spacing=6)
-        self._lay_out(tr("Web search"), column(_ServiceForm(session, docs=False)), docs)
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state)
+        docs = column(label(tr("Documentation"), bold=True), _ServiceForm(state, docs=True), spacing=6)
+        self._lay_out(tr("Web search"), column(_ServiceForm(state, docs=False)), docs)

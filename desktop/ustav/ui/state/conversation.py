@@ -1,16 +1,18 @@
 """The chat that the window shows."""
 
 import asyncio
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from ustav.core.calls.approvals import Level
+from ustav.core.calls.approvals import Decision, Level
 from ustav.core.chat.chat import Chat
 from ustav.core.chat.slash_commands import Slash
+from ustav.core.chat.subagents import Task
 from ustav.core.history import events
 from ustav.core.history.entries import (
+    Asked,
     CallRecord,
     Entry,
     Restored,
@@ -19,6 +21,8 @@ from ustav.core.history.entries import (
     is_answered,
     turn_start,
 )
+from ustav.core.history.receipt import Receipt
+from ustav.core.history.requests import RuleLine, SentRequest
 from ustav.core.history.undo import Restoration
 from ustav.core.models.builtin.catalogue import stated_context
 from ustav.core.models.messages import Progress, ReasoningDelta, TextDelta
@@ -27,8 +31,15 @@ from ustav.core.notices.notice import Problem
 from ustav.core.request.modes import Mode
 from ustav.core.rules.rule import Rule, RuleKey
 from ustav.core.settings.memory import memory_path
-from ustav.core.tools.results import Remembered
-from ustav.ui.state.session import Session
+from ustav.core.tools.effects import Edit
+from ustav.core.tools.save_memory import SAVE_MEMORY
+from ustav.ui.kit.tasks import Tasks
+from ustav.ui.state.core import Core
+from ustav.ui.state.folders import Folders
+from ustav.ui.state.intents import Intents
+from ustav.ui.state.rules import Rules
+from ustav.ui.state.settings import SettingsState
+from ustav.ui.state.window_memory import WindowMemory
 from ustav.wording.calls import describe_slash
 from ustav.wording.language import tr
 
@@ -44,30 +55,42 @@ class Conversation(QObject):
     # Messages that were typed and never answered go back to the composer.
     returned = Signal(object)  # UserMessage
 
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self._session = session
-        self._folders = session.workspace.folders
-        self._model = session.settings.model
-        self.mode = next((mode for mode in Mode if mode == session.state.mode), Mode.AGENT)
+    def __init__(
+        self,
+        core: Core,
+        settings: SettingsState,
+        folders: Folders,
+        rules: Rules,
+        memory: WindowMemory,
+        intents: Intents,
+        tasks: Tasks,
+    ) -> None:
+        super().__init__(folders.parent())
+        self._core, self._settings, self._folders, self._rules = core, settings, folders, rules
+        self._memory, self._intents, self._tasks = memory, intents, tasks
+        self._paths = self._folders.workspace.folders
+        self._model = self._settings.current.model
+        self.mode = next((mode for mode in Mode if mode == self._memory.window.mode), Mode.AGENT)
         self.queue: list[UserMessage] = []
         self._closing: set[asyncio.Task[None]] = set()
         self._adopt(
-            self._new_chat(next((level for level in Level if level == session.state.approvals), Level.NONE))
+            self._new_chat(
+                next((level for level in Level if level == self._memory.window.approvals), Level.NONE)
+            )
         )
-        session.workspace_changed.connect(self._follow_workspace)
-        session.settings_changed.connect(self._follow_model)
+        self._folders.changed.connect(self._follow_workspace)
+        self._settings.changed.connect(self._follow_model)
 
     def _new_chat(self, level: Level) -> Chat:
         def emit(event: events.Event) -> None:
-            if chat is self.chat:  # An abandoned chat still reports the end of its turn.
+            if chat is self._chat:  # An abandoned chat still reports the end of its turn.
                 self._on_event(event)
 
-        chat = Chat(self._session.catalogue, self._session.services, emit, level)
+        chat = Chat(self._core.catalogue, self._core.services, emit, level)
         return chat
 
     def _adopt(self, chat: Chat) -> None:
-        self.chat: Chat = chat
+        self._chat: Chat = chat
         # What has happened since the history's last entry, for a window that is built in mid-step.
         self.unrecorded: list[events.Event] = []
         self.changed_files: set[Path] = set()
@@ -76,35 +99,89 @@ class Conversation(QObject):
 
     @property
     def context_length(self) -> int:
-        client = self.chat.client
-        return (client and client.facts.context_length) or stated_context(self._session.settings.model)
+        client = self._chat.client
+        return (client and client.facts.context_length) or stated_context(self._settings.current.model)
+
+    @property
+    def chat_id(self) -> str:
+        """It is empty until the chat has been saved."""
+        return self._chat.recorder.chat
+
+    @property
+    def history(self) -> Sequence[Entry]:
+        return self._chat.history
+
+    @property
+    def busy(self) -> bool:
+        return self._chat.busy
+
+    @property
+    def subagents(self) -> Mapping[str, Task]:
+        return self._chat.tasks
+
+    @property
+    def level(self) -> Level:
+        return self._chat.approvals.level
+
+    @property
+    def edits_allowed(self) -> bool:
+        """The user has allowed all edits in this chat."""
+        return self._chat.approvals.edits_allowed_in_chat
+
+    @property
+    def awaits_approval(self) -> bool:
+        return self._chat.approvals.waiting
+
+    def answer(self, question: int, decision: Decision) -> None:
+        self._chat.approvals.answer(question, decision)
+
+    def stop(self) -> None:
+        self._chat.stop()
+
+    def stop_subagent(self, task_id: str) -> None:
+        self._chat.stop_task(task_id)
+
+    async def preview(self, message: UserMessage) -> SentRequest:
+        return await self._chat.preview(message, self.mode)
+
+    async def sent_request(self, asked: Asked) -> SentRequest:
+        return await self._chat.recorder.request(asked.id)
+
+    async def rule_lines(self, receipt: Receipt) -> Sequence[RuleLine]:
+        return await receipt.rule_lines(self._chat.recorder)
+
+    async def discard(self) -> None:
+        """Leave a chat that is about to be deleted, so that its last step is not saved after that."""
+        await (chat := self._chat).close()
+        chat.history.clear()
+        self.restart()
 
     def is_loaded(self, rule: Rule) -> bool:
         """Whether a nested instruction's present text is in this chat."""
         return (rule.key, rule.text) in self._delivered
 
     def send(self, message: UserMessage) -> None:
-        if self.chat.busy:
+        if self._chat.busy:
             self.queue.append(message)
             self.controls_changed.emit()
         else:
-            self.chat.send(message, self.mode)
+            self._chat.send(message, self.mode)
 
     def describe_project(self) -> None:
-        if self._session.settings.model is None:
-            self._session.intents.open_settings.emit("models")
+        if self._settings.current.model is None:
+            self._intents.open_settings.emit("models")
             return
         self.set_mode(Mode.AGENT)
         self.send(UserMessage(f"{Slash.DESCRIBE} {describe_slash(Slash.DESCRIBE)}"))
 
     def retry(self) -> None:
-        if not self.chat.busy:
-            self.chat.send(None, self.mode)
+        if not self._chat.busy:
+            self._chat.send(None, self.mode)
 
     def resend(self, turn: int, message: UserMessage) -> None:
-        if not self.chat.busy:
-            if self.chat.rewind(turn):
-                self._session.intents.announce.emit(
+        if not self._chat.busy:
+            if self._chat.rewind(turn):
+                self._intents.announce.emit(
                     tr("The earlier version is kept in Chats. Files were not changed back.")
                 )
             self._look_at_instructions()
@@ -112,15 +189,15 @@ class Conversation(QObject):
             self.send(message)
 
     def compress(self) -> None:
-        if not self.chat.busy:
-            self.chat.compress(self.mode)
+        if not self._chat.busy:
+            self._chat.compress(self.mode)
 
     async def restore(self, wanted: Restoration) -> None:
-        if self.chat.busy:
+        if self._chat.busy:
             return
         asyncio.get_running_loop().call_soon(self.controls_changed.emit)
         try:
-            await self.chat.restore(wanted)
+            await self._chat.restore(wanted)
         finally:
             self.controls_changed.emit()
             self._send_queued()
@@ -133,19 +210,19 @@ class Conversation(QObject):
             self.controls_changed.emit()
 
     def restart(self) -> None:
-        history, turn = self.chat.history, turn_start(self.chat.history)
+        history, turn = self._chat.history, turn_start(self._chat.history)
         if history and isinstance(message := history[turn], UserMessage) and not is_answered(history, turn):
             self.queue.insert(0, message)
-        self._switch_to(self._new_chat(self.chat.approvals.level))
+        self._switch_to(self._new_chat(self._chat.approvals.level))
 
     async def open(self, chat_id: str) -> None:
-        if chat_id != self.chat.recorder.chat:
+        if chat_id != self.chat_id:
             await asyncio.shield(
                 asyncio.gather(*self._closing)
             )  # It may be one that is still ending its turn.
-            chat = self._new_chat(self.chat.approvals.level)
+            chat = self._new_chat(self._chat.approvals.level)
             await chat.load(chat_id)
-            if chat.catalogue is self._session.catalogue:
+            if chat.catalogue is self._core.catalogue:
                 self._switch_to(chat)
 
     async def reopen(self, chat_id: str) -> None:
@@ -154,26 +231,26 @@ class Conversation(QObject):
             await self.open(chat_id)
         except Problem as problem:
             if not isinstance(problem.notice, ChatGone):
-                self._session.intents.complain.emit(problem.notice)
+                self._intents.complain.emit(problem.notice)
 
     async def close(self) -> None:
         self.return_queue()
-        await asyncio.gather(self.chat.close(), *self._closing)
+        await asyncio.gather(self._chat.close(), *self._closing)
         self._remember_chat()
 
     def set_mode(self, mode: Mode) -> None:
-        self.mode = self._session.state.mode = mode
-        self._session.remember()
+        self.mode = self._memory.window.mode = mode
+        self._memory.save_soon()
         self.controls_changed.emit()
 
     def set_level(self, level: Level) -> None:
-        self._session.state.approvals = level
-        self.chat.approvals.set_level(level)
-        self._session.remember()
+        self._memory.window.approvals = level
+        self._chat.approvals.set_level(level)
+        self._memory.save_soon()
         self.controls_changed.emit()
 
     def _switch_to(self, chat: Chat) -> None:
-        self._closing.add(closing := asyncio.ensure_future(self.chat.close()))
+        self._closing.add(closing := asyncio.ensure_future(self._chat.close()))
         closing.add_done_callback(self._closing.discard)
         self._adopt(chat)
         self._remember_chat()
@@ -183,28 +260,28 @@ class Conversation(QObject):
         self.controls_changed.emit()
 
     def _remember_chat(self) -> None:
-        if self._session.state.chat != self.chat.recorder.chat:
-            self._session.state.chat = self.chat.recorder.chat
-            self._session.remember()
+        if self._memory.window.chat != self._chat.recorder.chat:
+            self._memory.window.chat = self._chat.recorder.chat
+            self._memory.save_soon()
 
     def _follow_workspace(self) -> None:
-        before, self._folders = self._folders, self._session.workspace.folders
-        if before and self._folders[: len(before)] == before:
-            self.chat.catalogue = self._session.catalogue  # A folder was only added.
+        before, self._paths = self._paths, self._folders.workspace.folders
+        if before and self._paths[: len(before)] == before:
+            self._chat.catalogue = self._core.catalogue  # A folder was only added.
         else:
             self.restart()
 
     def _follow_model(self) -> None:
-        model = self._session.settings.model
+        model = self._settings.current.model
         if model != self._model:
-            self._model, self.chat.client = model, None
-            self._session.learn_context(0)
+            self._model, self._chat.client = model, None
+            self._rules.learn_context(0)
             self._release_unused_model()
             self.controls_changed.emit()
 
     def _release_unused_model(self) -> None:
-        if not self.chat.busy and not (self._model and self._model.provider == "builtin"):
-            self._session.tasks.start(self._session.providers.release_builtin())
+        if not self._chat.busy and not (self._model and self._model.provider == "builtin"):
+            self._tasks.start(self._core.services.providers.release_builtin())
 
     def _on_event(self, event: events.Event) -> None:
         if isinstance(event, events.TaskChanged):
@@ -223,14 +300,14 @@ class Conversation(QObject):
         elif isinstance(event, events.CallFinished | events.FilesRestored):
             entry = event.record if isinstance(event, events.CallFinished) else event.entry
             self._mark_changes([entry])
-            for change in entry.changes:
-                self._session.note_change(change.path)
-            if isinstance(entry, CallRecord) and isinstance(entry.result.shown, Remembered):
-                self._session.note_change(memory_path())
+            for path in Edit(entry.changes).paths:
+                self._folders.note_change(path)
+            if isinstance(entry, CallRecord) and entry.call.name == SAVE_MEMORY.name:
+                self._folders.note_change(memory_path())
         self.happened.emit(event)
         if isinstance(event, events.TurnEnded):
             self._release_unused_model()
-            self._session.learn_context(self.context_length)
+            self._rules.learn_context(self.context_length)
             if event.problem or event.stopped:
                 self.return_queue()
             elif self.queue:
@@ -239,8 +316,10 @@ class Conversation(QObject):
             self.controls_changed.emit()
 
     def _look_at_instructions(self) -> None:
-        records = (entry for entry in in_view(self.chat.history) if isinstance(entry, CallRecord))
-        self._delivered: set[tuple[RuleKey, str]] = {(r.key, r.text) for e in records for r in e.instructions}
+        records = (entry for entry in in_view(self._chat.history) if isinstance(entry, CallRecord))
+        self._delivered: set[tuple[RuleKey, str]] = {
+            (r.rule.key, r.text) for e in records for r in e.instructions
+        }
 
     def _mark_changes(self, entries: Iterable[Entry]) -> None:
         marked = set(self.changed_files)  # The explorer reads the old set on a worker thread.
@@ -253,5 +332,5 @@ class Conversation(QObject):
         self.changed_files = marked
 
     def _send_queued(self) -> None:
-        if self.queue and not self.chat.busy:
+        if self.queue and not self._chat.busy:
             self.send(self.queue.pop(0))

@@ -7,14 +7,16 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QTextCursor, QTextDocument
 from PySide6.QtWidgets import QPlainTextDocumentLayout
 
-from ustav.core.changes.change import Change, FileEdit
+from ustav.core.changes.change import ChangeSet, file_change
 from ustav.core.notices.files import FileChanged, FileMissing
 from ustav.core.notices.notice import Notice, Problem
 from ustav.core.workspace.files import MIB, read_if_present, read_text
 from ustav.core.workspace.text import Text
 from ustav.ui.kit.highlight import Highlighter
 from ustav.ui.kit.tasks import Tasks
-from ustav.ui.state.session import Session
+from ustav.ui.state.folders import Folders
+from ustav.ui.state.intents import Intents
+from ustav.ui.state.writer import Writer
 
 # Qt lays a document out on the interface's thread.
 MAX_EDITOR_BYTES = MIB
@@ -24,7 +26,7 @@ class Document(QObject):
     changed = Signal()
     line_wanted = Signal(int)
 
-    def __init__(self, parent: QObject, session: Session, path: Path, data: bytes | None, text: Text) -> None:
+    def __init__(self, parent: QObject, writer: Writer, path: Path, data: bytes | None, text: Text) -> None:
         super().__init__(parent)
         self.path = path
         self.problem: Notice | None = None
@@ -34,7 +36,7 @@ class Document(QObject):
         self.buffer.setPlainText(text.content)
         self.buffer.setModified(False)
         self.highlighter = Highlighter(self.buffer, path.name)
-        self._session, self._data, self._text = session, data, text
+        self._writer, self._data, self._text = writer, data, text
         self._lock = asyncio.Lock()
         self.buffer.modificationChanged.connect(self.changed)
 
@@ -53,13 +55,13 @@ class Document(QObject):
     async def save(self, overwrite: bool = False) -> bool:
         content = self.content
 
-        def prepare() -> Change:
+        def prepare() -> ChangeSet:
             before = read_if_present(self.path) if overwrite else self._data
-            return Change((FileEdit(self.path, before, self.as_bytes(content)),))
+            return (file_change(self.path, before, self.as_bytes(content)),)
 
         async with self._lock:
             try:
-                await self._session.apply(prepare)
+                await self._writer.apply(prepare)
                 self._data, self._text = await asyncio.to_thread(read_text, self.path)
             except Problem as problem:
                 self._show(problem.notice)
@@ -100,15 +102,15 @@ class Document(QObject):
 class Documents(QObject):
     wanted = Signal(object)  # Document: show its tab
 
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self._session = session
+    def __init__(self, folders: Folders, writer: Writer, intents: Intents, tasks: Tasks) -> None:
+        super().__init__(folders.parent())
+        self._folders, self._writer, self._intents, self._tasks = folders, writer, intents, tasks
         self.all: dict[Path, Document] = {}
-        session.files_changed.connect(self._follow_disk)
+        self._folders.files_changed.connect(self._follow_disk)
 
     def open(self, path: Path, line: int = 0) -> None:
         """A file that does not exist opens empty, and is created by saving."""
-        self._session.tasks.start(self._open(path, line))
+        self._tasks.start(self._open(path, line))
 
     def close(self, document: Document) -> None:
         del self.all[document.path]
@@ -120,17 +122,17 @@ class Documents(QObject):
         try:
             data, text = await asyncio.to_thread(read_text, path, MAX_EDITOR_BYTES)
         except Problem as problem:
-            self._session.intents.complain.emit(problem.notice)
+            self._intents.complain.emit(problem.notice)
             return
         if path not in self.all:
-            self.all[path] = Document(self, self._session, path, data, text)
+            self.all[path] = Document(self, self._writer, path, data, text)
             self._watch()
         self.wanted.emit(self.all[path])
         if line:
             self.all[path].line_wanted.emit(line)
 
     def _watch(self) -> None:
-        self._session.watch("documents", [path.parent for path in self.all])
+        self._folders.watch("documents", [path.parent for path in self.all])
 
     def _follow_disk(self, changed: set[Path]) -> None:
         for document in self.all.values():

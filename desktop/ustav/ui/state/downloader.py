@@ -12,7 +12,9 @@ from ustav.core.settings.schema import ModelSettings
 from ustav.core.settings.writer import save_model
 from ustav.core.workspace.files import explained
 from ustav.core.workspace.places import config_path
-from ustav.ui.state.session import Session
+from ustav.ui.kit.tasks import Tasks
+from ustav.ui.state.connections import Connections
+from ustav.ui.state.writer import Writer
 
 REPORT_SECONDS = 0.1
 
@@ -21,9 +23,9 @@ class Downloader(QObject):
     changed = Signal()
     finished = Signal()
 
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self._session = session
+    def __init__(self, connections: Connections, writer: Writer, tasks: Tasks) -> None:
+        super().__init__(connections.parent())
+        self._connections, self._writer, self._tasks = connections, writer, tasks
         self.offer: Offer | None = None
         self.progress: DownloadProgress | None = None
         self.problem: Notice | None = None
@@ -32,35 +34,35 @@ class Downloader(QObject):
         self._reported = 0.0
 
     def look_at_disk(self) -> None:
-        self._session.tasks.coalesce("downloads", self._look_at_disk)
+        self._tasks.coalesce("downloads", self._look_at_disk)
 
     def start(self, offer: Offer) -> None:
         """Download it unless it is there, then make it the model in use."""
         if self.offer is None:
             self.offer, self.progress, self.problem = offer, None, None
-            self._session.tasks.replace("download", self._get(offer))
+            self._tasks.replace("download", self._get(offer))
             self.changed.emit()
 
     def cancel(self) -> None:
-        self._session.tasks.cancel("download")
+        self._tasks.cancel("download")
         self._end()
 
     def delete(self, offer: Offer) -> None:
-        self._session.tasks.start(self._delete(offer))
+        self._tasks.start(self._delete(offer))
 
     async def _get(self, offer: Offer) -> None:
         try:
             if not await asyncio.to_thread(offer.path.is_file):
                 await download(offer, self._report)
             model = ModelSettings(offer.name, "builtin", offer.name)
-            await self._session.apply(lambda: save_model(config_path(), model))
+            await self._writer.apply(lambda: save_model(config_path(), model))
             self.finished.emit()
         except Problem as problem:
             self.problem = problem.notice
         self._end()
 
     async def _delete(self, offer: Offer) -> None:
-        await self._session.providers.release_builtin()  # Windows cannot delete a file that is in use.
+        await self._connections.release_builtin()  # Windows cannot delete a file that is in use.
         try:
             with explained(offer.path):
                 await asyncio.to_thread(offer.path.unlink, missing_ok=True)

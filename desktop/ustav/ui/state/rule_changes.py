@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from ustav.core.changes.change import Change
+from ustav.core.changes.change import ChangeSet, invert
 from ustav.core.notices.files import OutsideFolder
 from ustav.core.notices.notice import Problem
 from ustav.core.rules.edit import operations
@@ -16,8 +16,10 @@ from ustav.core.rules.edit.templates import hands_off
 from ustav.core.rules.rule import Rule, RuleKey
 from ustav.core.settings.memory import as_fact, memory_change
 from ustav.core.workspace.files import read_if_present
-from ustav.ui.kit.tasks import Work
-from ustav.ui.state.session import Session
+from ustav.ui.kit.tasks import Tasks, Work
+from ustav.ui.state.folders import Folders
+from ustav.ui.state.rules import Rules
+from ustav.ui.state.writer import Writer
 from ustav.wording.language import language, tr
 from ustav.wording.rules import rule_title
 
@@ -28,12 +30,12 @@ class RuleChanges(QObject):
     changed = Signal(str)  # what was done
     failed = Signal(object)  # Notice
 
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self._session = session
+    def __init__(self, folders: Folders, rules: Rules, writer: Writer, tasks: Tasks) -> None:
+        super().__init__(folders.parent())
+        self._folders, self._rules, self._writer, self._tasks = folders, rules, writer, tasks
         # Of this run, the oldest first.
         self.history: list[Done] = []
-        self._last_switch: dict[RuleKey, tuple[bool, Change]] = {}
+        self._last_switch: dict[RuleKey, tuple[bool, ChangeSet]] = {}
 
     def attempt(self, work: Work) -> None:
         async def reporting() -> None:
@@ -41,34 +43,34 @@ class RuleChanges(QObject):
                 await work
             except Problem as problem:
                 self.failed.emit(problem.notice)
-                self._session.refresh()
+                self._rules.refresh()
 
-        self._session.tasks.start(reporting())
+        self._tasks.start(reporting())
 
-    async def make(self, prepare: Callable[[], Change], sentence: str) -> Change:
-        change = await self._session.apply(prepare)
-        if any(edit.before != edit.after for edit in change.edits):
-            self.history.append(done := Done.now(change, sentence, self._session.workspace))
+    async def make(self, prepare: Callable[[], ChangeSet], sentence: str) -> ChangeSet:
+        change = await self._writer.apply(prepare)
+        if any(edit.is_real for edit in change):
+            self.history.append(done := Done.now(change, sentence, self._folders.workspace))
             self.changed.emit(sentence)
-            self._session.tasks.start(asyncio.to_thread(save_done, done))
+            self._tasks.start(asyncio.to_thread(save_done, done))
         return change
 
     async def create(self, draft: Draft) -> None:
         await self.make(lambda: operations.create(draft), tr("The rule was added."))
 
     async def protect(self, path: Path) -> None:
-        if not (folder := self._session.workspace.folder_of(path)):
+        if not (folder := self._folders.workspace.folder_of(path)):
             raise Problem(OutsideFolder(path=path))
         await self.create(await asyncio.to_thread(hands_off, language(), folder, path))
 
     async def update(self, rule: Rule, draft: Draft, overwrite: bool) -> None:
-        workspace = self._session.workspace
+        workspace = self._folders.workspace
         await self.make(
             lambda: operations.update(rule, draft, workspace, overwrite), tr("The rule was saved.")
         )
 
     async def delete(self, rule: Rule) -> None:
-        workspace, sentence = self._session.workspace, tr("“{name}” was deleted.", name=rule_title(rule))
+        workspace, sentence = self._folders.workspace, tr("“{name}” was deleted.", name=rule_title(rule))
         await self.make(lambda: operations.delete(rule, workspace), sentence)
 
     async def move(self, rule: Rule, places: int) -> None:
@@ -82,17 +84,17 @@ class RuleChanges(QObject):
         await self.make(lambda: memory_change(old, fact), sentence)
 
     async def switch(self, rule: Rule, on: bool) -> None:
-        workspace, last = self._session.workspace, self._last_switch.get(rule.key)
+        workspace, last = self._folders.workspace, self._last_switch.get(rule.key)
 
-        def prepare() -> Change:
+        def prepare() -> ChangeSet:
             # Only the earlier change knows whether the file, or the key in it, was there before.
-            if last and last[0] != on and all(read_if_present(e.path) == e.after for e in last[1].edits):
-                return last[1].inverse()
+            if last and last[0] != on and all(read_if_present(e.path) == e.new_data for e in last[1]):
+                return invert(last[1])
             return operations.switch(rule, on, workspace)
 
         sentence = tr("“{name}” is on.", name=rule.title) if on else tr("“{name}” is off.", name=rule.title)
         change = await self.make(prepare, sentence)
-        if change.edits:
+        if change:
             self._last_switch[rule.key] = (on, change)
 
     @property
@@ -102,13 +104,13 @@ class RuleChanges(QObject):
     async def everything(self) -> list[Done]:
         """With those of earlier runs, for this project or for all; the newest first."""
         known = {done.id: done for done in (*await asyncio.to_thread(load_done), *self.history)}
-        folders = set(map(str, self._session.workspace.folders))
+        folders = set(map(str, self._folders.workspace.folders))
         here = (done for done in known.values() if not done.folders or folders.intersection(done.folders))
         return sorted(here, key=lambda done: done.id, reverse=True)
 
     async def reverse(self, done: Done, overwrite: bool = False) -> None:
         """Undo it or, if it is undone, redo it."""
-        moved = done.reversed_by(await self._session.apply(lambda: reversal(done, overwrite)))
+        moved = done.reversed_by(await self._writer.apply(lambda: reversal(done, overwrite)))
         self.history = [moved if other.id == done.id else other for other in self.history]
         self.changed.emit(tr("Undone: {what}", what=done.sentence) if moved.undone else done.sentence)
         await asyncio.to_thread(save_done, moved)

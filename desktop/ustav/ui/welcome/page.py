@@ -43,7 +43,7 @@ class WelcomePage(QWidget):
         titles = column(label(tr("Welcome to Ustav"), scale=1.5, bold=True, wrap=True), about, spacing=2)
         buttons = Flow(
             button(tr("Open a folder…"), state.intents.choose_folder.emit, "primary", "folder-open"),
-            button(tr("Try the sample project"), lambda: state.session.tasks.start(self._open_sample())),
+            button(tr("Try the sample project"), lambda: state.tasks.start(self._open_sample())),
         )
         explanation = hint(tr("The agent can read and change files in this folder only."))
         self._folder = _Step(tr("1. Choose a folder"), framed(column(explanation, buttons, spacing=10)))
@@ -55,14 +55,14 @@ class WelcomePage(QWidget):
         centred = row(page, grow=page)
         centred.setAlignment(Qt.AlignmentFlag.AlignHCenter)
         self.setLayout(column(scrolling(column(centred, STRETCH, margins=(18, 28, 18, 18)))))
-        state.session.workspace_changed.connect(self._show_progress)
-        state.session.settings_changed.connect(self._show_progress)
+        state.folders.changed.connect(self._show_progress)
+        state.settings.changed.connect(self._show_progress)
         self._show_progress()
 
     def _show_progress(self) -> None:
-        session = self._state.session
-        self._folder.show_result(session.workspace.title)
-        self._model.show_result(session.settings.model.name if session.settings.model else "")
+        state = self._state
+        self._folder.show_result(state.folders.workspace.title)
+        self._model.show_result(state.settings.current.model.name if state.settings.current.model else "")
 
     async def _open_sample(self) -> None:
         name, code = tr("Ustav sample"), language()
@@ -72,6 +72,6 @@ class WelcomePage(QWidget):
             return target
 
         try:
-            await self._state.session.open_folders([await asyncio.to_thread(unpack)])
+            await self._state.folders.open([await asyncio.to_thread(unpack)])
         except Problem as problem:
             self._state.intents.complain.emit(problem.notice)

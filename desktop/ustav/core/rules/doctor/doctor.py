@@ -114,7 +114,8 @@ class Doctor:
             dead = [p for p in rule.patterns if not os.path.lexists(folder.joinpath(*plain_start(p)))]
         else:
             dead = [", ".join(rule.patterns)] * bool(rule.patterns)
-        for pattern in rule.checks.protect if rule.checks else ():
+        guards = (check.guard for check in rule.checks)
+        for pattern in (one for guard in guards if guard and not guard.asks for one in guard.patterns):
             # A file may be protected so that it is never made.
             directory = folder.joinpath(*plain_start(pattern.rpartition("/")[0] + "/"))
             if not directory.exists():

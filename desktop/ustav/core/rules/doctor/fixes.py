@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from ustav.core.changes.change import Change, FileEdit
+from ustav.core.changes.change import ChangeSet, file_change
 from ustav.core.notices.doctor import (
     DeadPattern,
     DoubledHeader,
@@ -50,7 +50,7 @@ def can_fix(rule: Rule, finding: Notice) -> bool:
     return isinstance(finding, _ALWAYS) or bool(finding.values.get("instead"))
 
 
-def fix(rule: Rule, finding: Notice, workspace: Workspace) -> Change:
+def fix(rule: Rule, finding: Notice, workspace: Workspace) -> ChangeSet:
     if not can_fix(rule, finding):
         raise Problem(NoFix())
     if isinstance(finding, _BY_SWITCHING_OFF):
@@ -67,7 +67,7 @@ def fix(rule: Rule, finding: Notice, workspace: Workspace) -> Change:
     after = text.exact.encode() if isinstance(finding, NotUtf8) else text.rewritten(alter(text.content))
     if after == before:
         raise Problem(NoFix())
-    return Change((FileEdit(rule.path, before, after),))
+    return (file_change(rule.path, before, after),)
 
 
 def _alteration(finding: Notice, unquoted: str) -> Callable[[str], str]:

@@ -4,9 +4,9 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
+from ustav.core.documents.markdown import without_code
 from ustav.core.notices.doctor import InvisibleCharacter, LooksLikeKey, VagueLine
 from ustav.core.notices.notice import Notice
-from ustav.core.rules.sources.imports import without_code
 
 # A joiner belongs in an emoji and in some scripts, and only hides something between these letters.
 INVISIBLE = re.compile(

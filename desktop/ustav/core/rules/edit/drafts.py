@@ -4,9 +4,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from ustav.core.checks.check import Checks
+from ustav.core.checks.registry import checks_field, read_checks
 from ustav.core.notices.notice import Problem
 from ustav.core.notices.rules import RuleBadHeader, RuleEmpty, RuleNameTaken
-from ustav.core.rules.checks import Checks, read_checks
 from ustav.core.rules.condition import parse_condition
 from ustav.core.rules.rule import Kind, Rule, State, Trigger
 from ustav.core.rules.sources.fields import PATTERN_FIELDS, STRICTNESS, entry_fields, entry_name
@@ -26,7 +27,7 @@ class Draft:
     trigger: Trigger = Trigger.ALWAYS
     patterns: tuple[str, ...] = ()
     condition: str = ""
-    checks: Checks | None = None
+    checks: Checks = ()
     description: str = ""
 
     @classmethod
@@ -48,8 +49,7 @@ class Draft:
             raise Problem(RuleEmpty())
         if self.trigger is Trigger.PATTERN:
             read_patterns(list(self.patterns))
-        if self.checks:
-            read_checks(self.checks.as_field)
+        read_checks(checks_field(self.checks))
         if self.condition:
             parse_condition(self.condition)
 
@@ -79,7 +79,7 @@ def _with_checks(fields: dict[Any, Any], draft: Draft, old: Rule | None) -> dict
     if old and draft.checks == old.checks:
         return fields
     others = {name: value for name, value in fields.items() if str(name).lower() != "checks"}
-    return others | ({"checks": draft.checks.as_field} if draft.checks else {})
+    return others | ({"checks": checks_field(draft.checks)} if draft.checks else {})
 
 
 def _with_trigger(fields: dict[Any, Any], draft: Draft, old: Rule | None) -> dict[Any, Any]:
@@ -117,7 +117,7 @@ def foreign_content(parts: RuleFile, draft: Draft, old: Rule, style: Style) -> s
     if draft.description != old.description:
         fields["description"] = draft.description or None
     if draft.checks != old.checks:
-        fields["checks"] = draft.checks and draft.checks.as_field
+        fields["checks"] = checks_field(draft.checks) or None
     return with_header_fields(_with_text(parts, draft), fields, style.patterns * style.unquoted)
 
 

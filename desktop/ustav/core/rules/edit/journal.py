@@ -6,14 +6,15 @@ from contextlib import suppress
 from pathlib import Path
 
 import msgspec
+from msgspec import field
 
-from ustav.core.changes.change import Change, FileEdit
+from ustav.core.changes.change import Change, ChangeSet, file_change, invert, version_of
 from ustav.core.notices.notice import Problem
 from ustav.core.notices.undo import UndoConflict
 from ustav.core.settings.reader import parse_yaml
 from ustav.core.settings.writer import config_change
 from ustav.core.workspace.files import PRIVATE, read_bytes, read_if_present, write_bytes
-from ustav.core.workspace.folders import Workspace
+from ustav.core.workspace.folders import Workspace, real
 from ustav.core.workspace.places import config_path, data_directory
 from ustav.core.workspace.text import decode
 
@@ -21,35 +22,39 @@ FORMAT_VERSION = 1
 MAX_ENTRIES = 200
 
 
+# Each holds a file's path, and its bytes before and after.
+_Edits = tuple[tuple[str, bytes | None, bytes | None], ...]
+
+
 class Done(msgspec.Struct, frozen=True):
     """`edits` are the latest move: the change itself, its undo or its redo."""
 
-    id: str
-    time: float
-    sentence: str
-    edits: tuple[tuple[str, bytes | None, bytes | None], ...]
+    id: str = field(name="id")
+    time: float = field(name="time")
+    sentence: str = field(name="sentence")
+    edits: _Edits = field(name="edits")
     # The projects that it is about; none for a rule for all of them.
-    folders: tuple[str, ...]
-    undone: bool = False
+    folders: tuple[str, ...] = field(name="folders")
+    undone: bool = field(default=False, name="undone")
 
     @classmethod
-    def now(cls, change: Change, sentence: str, workspace: Workspace) -> "Done":
-        about = any(workspace.folder_of(edit.path) for edit in change.edits)
+    def now(cls, change: ChangeSet, sentence: str, workspace: Workspace) -> "Done":
+        about = any(workspace.folder_of(edit.path) for edit in change)
         folders = tuple(map(str, workspace.folders if about else ()))
         return cls(
             f"{time.time_ns()}-{secrets.token_hex(3)}", time.time(), sentence, _stored(change), folders
         )
 
     @property
-    def change(self) -> Change:
-        return Change(tuple(FileEdit(Path(path), before, after) for path, before, after in self.edits))
+    def changes(self) -> ChangeSet:
+        return tuple(Change(Path(path), version_of(old), version_of(new)) for path, old, new in self.edits)
 
-    def reversed_by(self, change: Change) -> "Done":
+    def reversed_by(self, change: ChangeSet) -> "Done":
         return msgspec.structs.replace(self, edits=_stored(change), undone=not self.undone)
 
 
-def _stored(change: Change) -> tuple[tuple[str, bytes | None, bytes | None], ...]:
-    return tuple((str(edit.path), edit.before, edit.after) for edit in change.edits)
+def _stored(changes: ChangeSet) -> _Edits:
+    return tuple((str(change.path), change.old_data, change.new_data) for change in changes)
 
 
 def _directory() -> Path:
@@ -73,21 +78,20 @@ def load_done() -> list[Done]:
     return entries
 
 
-def reversal(done: Done, overwrite: bool) -> Change:
-    return Change(tuple(_from_present(edit, overwrite) for edit in done.change.inverse().edits))
+def reversal(done: Done, overwrite: bool) -> ChangeSet:
+    return tuple(_from_present(change, overwrite) for change in invert(done.changes))
 
 
-def _from_present(edit: FileEdit, overwrite: bool) -> FileEdit:
-    present = read_if_present(edit.path)
-    if present in (edit.before, edit.after):
-        return FileEdit(edit.path, present, edit.after)
-    if edit.path == config_path():
+def _from_present(change: Change, overwrite: bool) -> Change:
+    path, present = change.path, read_if_present(change.path)
+    expected = present in (change.old_data, change.new_data)
+    if not expected and real(path) == real(config_path()):
         # The file holds other settings too, which have nothing to do with this change.
-        if overwrite or _rules(present) == _rules(edit.before):
-            return config_change(edit.path, lambda data: data.update(rules=_rules(edit.after))).edits[0]
-    elif overwrite:
-        return FileEdit(edit.path, present, edit.after)
-    raise Problem(UndoConflict(path=edit.path, count=1, detail=str(edit.path)))
+        if overwrite or _rules(present) == _rules(change.old_data):
+            return config_change(path, lambda data: data.update(rules=_rules(change.new_data)))[0]
+    elif expected or overwrite:
+        return file_change(path, present, change.new_data)
+    raise Problem(UndoConflict(path=path, count=1, detail=str(path)))
 
 
 def _rules(data: bytes | None) -> object:

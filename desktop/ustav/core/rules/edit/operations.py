@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from ustav.core.changes.change import Change, FileEdit
+from ustav.core.changes.change import Change, ChangeSet, file_change
 from ustav.core.notices.files import OutsideFolder
 from ustav.core.notices.notice import Problem
 from ustav.core.notices.rules import (
@@ -38,16 +38,16 @@ _NOT_IN_FILE_NAMES = re.compile(r'[<>:"/\\|?*\x00-\x1f]')
 MAX_NAME_LENGTH = 100
 
 
-def create(draft: Draft) -> Change:
+def create(draft: Draft) -> ChangeSet:
     draft.require_valid()
     if draft.folder is None:
         return _entries_change(lambda entries: entries.append(as_entry(draft, None, entries)))
     path = _rule_file_path(draft.folder / RULES_DIRECTORY, draft)
     content = file_content(RuleFile(""), draft, None)
-    return Change((FileEdit(path, None, content.encode()),))
+    return (file_change(path, None, content.encode()),)
 
 
-def update(rule: Rule, draft: Draft, workspace: Workspace, overwrite: bool = False) -> Change:
+def update(rule: Rule, draft: Draft, workspace: Workspace, overwrite: bool = False) -> ChangeSet:
     """Refused if the rule was changed outside since it was read, unless `overwrite` is set."""
     draft.require_valid()
     if rule.kind is not Kind.CONFIG:
@@ -64,7 +64,7 @@ def update(rule: Rule, draft: Draft, workspace: Workspace, overwrite: bool = Fal
     return _entries_change(alter)
 
 
-def delete(rule: Rule, workspace: Workspace) -> Change:
+def delete(rule: Rule, workspace: Workspace) -> ChangeSet:
     if rule.kind is Kind.CONFIG:
         return _entries_change(lambda entries: entries.pop(_place_of(rule, entries)))
     before = read_if_present(rule.path)
@@ -75,10 +75,10 @@ def delete(rule: Rule, workspace: Workspace) -> Change:
         _ids_edit(owner, lambda text: with_id(text, rule.id, disabled=False))
         for owner in _owners_that_list(rule, workspace)
     )
-    return Change((FileEdit(rule.path, before, None), *freed))
+    return (file_change(rule.path, before, None), *freed)
 
 
-def move(rule: Rule, places: int) -> Change:
+def move(rule: Rule, places: int) -> ChangeSet:
     def alter(entries: list[Any]) -> None:
         index = _place_of(rule, entries)
         entries.insert(max(0, index + places), entries.pop(index))
@@ -86,10 +86,10 @@ def move(rule: Rule, places: int) -> Change:
     return _entries_change(alter)
 
 
-def switch(rule: Rule, on: bool, workspace: Workspace) -> Change:
-    edits: list[FileEdit] = []
+def switch(rule: Rule, on: bool, workspace: Workspace) -> ChangeSet:
+    edits: list[Change] = []
     if rule.kind is Kind.CONFIG:
-        edits += _entries_change(lambda entries: _switch_entry(rule, on, entries)).edits
+        edits += _entries_change(lambda entries: _switch_entry(rule, on, entries))
     elif rule.kind is Kind.INSTRUCTIONS or (on and rule.kind is Kind.PLAIN_FILE):
         edits.append(text_edit(rule.path, _unmarked if on else _marked))
     elif on and rule.reason and isinstance(rule.reason, OffByHeader) and (style := style_of(rule)):
@@ -101,7 +101,7 @@ def switch(rule: Rule, on: bool, workspace: Workspace) -> Change:
     if on:
         for owner in _owners_that_list(rule, workspace):
             edits.append(_ids_edit(owner, lambda text: with_id(text, rule.id, disabled=False)))
-    return Change(tuple(edit for edit in edits if edit.before != edit.after))
+    return tuple(edit for edit in edits if edit.is_real)
 
 
 def can_switch(rule: Rule) -> bool:
@@ -110,7 +110,7 @@ def can_switch(rule: Rule) -> bool:
     return rule.kind not in (Kind.KODARULES, Kind.BROKEN_SETTINGS) and not off_there
 
 
-def _entries_change(alter: Callable[[list[Any]], object]) -> Change:
+def _entries_change(alter: Callable[[list[Any]], object]) -> ChangeSet:
     def alter_config(data: Data) -> None:
         data["rules"] = data.get("rules") or []
         alter(data["rules"])
@@ -153,7 +153,7 @@ def _rule_file_path(directory: Path, draft: Draft, present: Path | None = None, 
     return path
 
 
-def _update_file(rule: Rule, draft: Draft, workspace: Workspace, overwrite: bool) -> Change:
+def _update_file(rule: Rule, draft: Draft, workspace: Workspace, overwrite: bool) -> ChangeSet:
     before, text = read_text(rule.path)
     if digest(before) != rule.digest and not overwrite:
         raise Problem(RuleChanged())
@@ -163,23 +163,23 @@ def _update_file(rule: Rule, draft: Draft, workspace: Workspace, overwrite: bool
         foreign_content(parts, draft, rule, style) if style else file_content(parts, draft, as_read)
     )
     if draft.name == rule.title:
-        return Change((FileEdit(rule.path, before, after),))
+        return (file_change(rule.path, before, after),)
     if rule.path.is_symlink():
         raise Problem(RuleLinkRenamed())
     require_writable(rule.path)
     path = _rule_file_path(rule.path.parent, draft, rule.path, rule.path.name.removeprefix(rule.title))
-    edits = [FileEdit(rule.path, before, None), FileEdit(path, None, after)]
+    edits = [file_change(rule.path, before, None), file_change(path, None, after)]
     # A new name is a new ID, and the rule must stay switched off under it.
     new_id = rule.id.removesuffix(rule.path.name) + path.name
     for owner in _owners_that_list(rule, workspace):
         edits.append(_ids_edit(owner, lambda ids: with_id(with_id(ids, rule.id, False), new_id, True)))
-    return Change(tuple(edits))
+    return tuple(edits)
 
 
-def text_edit(path: Path, alter: Callable[[str], str]) -> FileEdit:
+def text_edit(path: Path, alter: Callable[[str], str]) -> Change:
     before, text = read_text(path)
     content = alter(text.content)
-    return FileEdit(path, before, before if content == text.content else text.rewritten(content))
+    return file_change(path, before, before if content == text.content else text.rewritten(content))
 
 
 def _marked(content: str) -> str:
@@ -193,7 +193,7 @@ def _unmarked(content: str) -> str:
     )
 
 
-def _ids_edit(owner: Path | None, alter: Callable[[str], str]) -> FileEdit:
+def _ids_edit(owner: Path | None, alter: Callable[[str], str]) -> Change:
     path = (owner or Path.home()) / SWITCHES_FILE
 
     def checked(text: str) -> str:

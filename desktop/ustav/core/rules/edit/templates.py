@@ -5,7 +5,8 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from ustav.core.rules.checks import Checks, read_checks
+from ustav.core.checks.kinds.protect import Protect
+from ustav.core.checks.registry import read_checks
 from ustav.core.rules.edit.drafts import Draft
 from ustav.core.rules.edit.operations import usable_name
 from ustav.core.rules.rule import Trigger
@@ -35,4 +36,4 @@ def hands_off(language: str, folder: Path, protected: Path) -> Draft:
     words, parts = _source()["hands_off"][language], protected.relative_to(folder).parts
     pattern = pattern_for(parts, is_directory(protected))
     name, text = words["name"].format(name=protected.name), words["text"].format(name="/".join(parts) or ".")
-    return Draft(usable_name(name), text, folder, checks=Checks(protect=(pattern,)))
+    return Draft(usable_name(name), text, folder, checks=(Protect((pattern,)),))

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from ustav.core.checks.registry import checks_among
 from ustav.core.notices.notice import Problem
 from ustav.core.notices.rules import OffBySwitch, RuleBadField, RuleBadStrictness, RuleEmpty
-from ustav.core.rules.checks import checks_among
 from ustav.core.rules.condition import parse_condition
 from ustav.core.rules.rule import Rule, State, Trigger
 from ustav.core.workspace.patterns import read_patterns

@@ -5,19 +5,15 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from ustav.core.documents.markdown import without_code
 from ustav.core.rules.rule import Rule
 
 MAX_HOPS, MAX_FILES = 4, 50
 _HEADING = "\n\n[The file @"
-_CODE = re.compile(r"^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)|(`+)[^`\n]+\2", re.MULTILINE | re.DOTALL)
 _MENTION = re.compile(r"(?<![^\s(«*])@((?:\\ |[^\s\0])+)")
 
 # Where a path leads and its text, if the rule may have it.
 Fetch = Callable[[Path], tuple[Path, str] | None]
-
-
-def without_code(text: str) -> str:
-    return _CODE.sub(lambda code: "\n" * code[0].count("\n") or " ", text)
 
 
 def imported_files(text: str) -> Iterator[tuple[str, str]]:

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from ustav.core.checks.registry import checks_among
 from ustav.core.notices.notice import Problem
 from ustav.core.notices.rules import OffByHeader, RuleBadField
-from ustav.core.rules.checks import checks_among
 from ustav.core.rules.rule import Rule, State, Trigger
 from ustav.core.workspace.patterns import read_patterns
 

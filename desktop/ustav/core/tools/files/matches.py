@@ -10,36 +10,29 @@ from pathlib import Path, PurePath
 from ustav.core.notices.calls import BadSearch
 from ustav.core.notices.files import FileMissing, IgnoredFile
 from ustav.core.notices.notice import Problem
-from ustav.core.tools.tool import ToolContext
+from ustav.core.tools.files.access import FileAccess
 from ustav.core.workspace.directories import walk
 from ustav.core.workspace.folders import is_directory
 from ustav.core.workspace.ignore import IgnoreFilter, Level
+from ustav.core.workspace.patterns import glob_regex, spelled_out
 
-MAX_PATTERN_LENGTH, MAX_ALTERNATIVES = 1000, 200
 MAGIC = re.compile(r"[*?\[{]")
 
 
 class Glob:
     def __init__(self, patterns: Sequence[str], case_sensitive: bool = False) -> None:
-        import bracex
-        from wcmatch import glob
-
-        typed = [unicodedata.normalize("NFC", pattern).replace("\\", "/") for pattern in patterns]
+        typed = (unicodedata.normalize("NFC", pattern).replace("\\", "/") for pattern in patterns)
         try:
-            if any(len(pattern) > MAX_PATTERN_LENGTH for pattern in typed):
-                raise re.error("the pattern is too long")
-            expanded = (one for pattern in typed for one in bracex.expand(pattern, limit=MAX_ALTERNATIVES))
+            expanded = (one for pattern in typed for one in spelled_out(pattern))
             plain = [re.sub(r"^(\./)+", "", one) + "**" * one.endswith("/") for one in expanded]
-            # `app/[id]/` is far more often a folder of that name than a choice of two letters.
-            plain += [re.sub(r"[\[\]]", r"\\\g<0>", one) for one in plain if "[" in one]
-            flags = glob.GLOBSTAR | glob.DOTGLOB | glob.FORCEUNIX
-            case = re.NOFLAG if case_sensitive else re.IGNORECASE
-            self._whole = re.compile("|".join(glob.translate(plain, flags=flags, limit=0)[0]) or "(?!)", case)
-        except (bracex.ExpansionLimitException, re.error, RecursionError) as error:
+            self._whole = glob_regex(plain, any_case=not case_sensitive)
+        except ValueError as error:
             raise Problem(BadSearch(pattern=", ".join(patterns)[:80], detail=str(error))) from error
         # A name is far quicker to try than a path, and most files fail on theirs.
         names = (re.sub(r"\\?\[.*\]|\\.", "*", one.rpartition("/")[2]) for one in plain)
-        self._name = re.compile("|".join(map(fnmatch.translate, names)), case)
+        self._name = re.compile(
+            "|".join(map(fnmatch.translate, names)), re.NOFLAG if case_sensitive else re.IGNORECASE
+        )
         self._depth = max((1 << 20 if "**" in one else one.count("/") for one in plain), default=0)
 
     def matches(self, relative: str) -> bool:
@@ -67,25 +60,25 @@ def anchored(pattern: str, place: str) -> tuple[str, str]:
     return "/".join(parts[fixed:]), str(PurePath(place, *parts[:fixed]))
 
 
-def starting_points(place: str, context: ToolContext, even_ignored: bool = False) -> list[Path]:
+def starting_points(place: str, files: FileAccess, even_ignored: bool = False) -> list[Path]:
     """With no place named, every folder in reach."""
     if not place.strip():
-        context.workspace.require_present()
-        folders = context.workspace.folders
+        files.workspace.require_present()
+        folders = files.workspace.folders
         return [one for one in folders if not any(other in one.parents for other in folders)]
-    target = context.locate(place)
+    location = files.locate(place)
     try:
-        context.require_visible(target, is_directory(target.path))
+        files.require_visible(location, is_directory(location.path))
     except Problem as problem:
         if not (even_ignored and isinstance(problem.notice, IgnoredFile)):
             raise
-    if not os.path.lexists(target.path):
-        raise Problem(FileMissing(path=target.entry))
-    return [target.path]
+    if not os.path.lexists(location.path):
+        raise Problem(FileMissing(path=location.entry))
+    return [location.path]
 
 
 def matching_files(
-    top: Path, glob: Glob | None, context: ToolContext, ignore: IgnoreFilter, skipped: Collection[str] = ()
+    top: Path, glob: Glob | None, files: FileAccess, ignore: IgnoreFilter, skipped: Collection[str] = ()
 ) -> Iterator[str]:
     """Full paths, as strings for speed. A link counts if it leads to a visible file."""
     depth = len(ignore.level(top).parts)
@@ -93,17 +86,15 @@ def matching_files(
     def enters(parent: Level, name: str) -> bool:
         return name not in skipped and (glob is None or glob.reaches(len(parent.parts) + 1 - depth))
 
-    for level, entries in walk(top, ignore, context.stop, enters):
+    for level, entries in walk(top, ignore, files.stop, enters):
         directory = "/".join((*level.parts[depth:], ""))
         names = glob.among(directory, entries) if glob else list(entries)
         hidden = ignore.hidden_files(level, names) if names else ()
         for name in sorted(names):
             entry = entries[name]
-            if name not in hidden and (
-                entry.is_file(follow_symlinks=False) or _leads_to_file(entry, context)
-            ):
+            if name not in hidden and (entry.is_file(follow_symlinks=False) or _leads_to_file(entry, files)):
                 yield entry.path
 
 
-def _leads_to_file(link: os.DirEntry[str], context: ToolContext) -> bool:
-    return os.path.isfile(link.path) and context.is_visible(Path(link.path))  # noqa: PTH113
+def _leads_to_file(link: os.DirEntry[str], files: FileAccess) -> bool:
+    return os.path.isfile(link.path) and files.is_visible(Path(link.path))  # noqa: PTH113

@@ -1,6 +1,5 @@
-"""list_directory and read_file."""
+"""`read_file` gives a page of a file's text, or a picture."""
 
-import fnmatch
 import threading
 from contextlib import closing
 from itertools import islice
@@ -9,57 +8,21 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from ustav.core.documents.formats import document_blocks, is_document
-from ustav.core.documents.plain import lines_of, text_blocks
-from ustav.core.notices.files import IgnoredFile, NoVision
-from ustav.core.notices.notice import Problem
-from ustav.core.tools.results import FileRead, Listing, ToolResult
-from ustav.core.tools.tool import MAX_RESULT_LINES, PathArgument, Prepared, Read, SizeLimit, Tool, ToolContext
-from ustav.core.workspace.directories import list_entries
+from ustav.core.documents.formats import is_document, read_document
+from ustav.core.documents.plain import MIXED, lines_of
+from ustav.core.notices.files import NoVision
+from ustav.core.notices.notice import Problem, marked
+from ustav.core.settings.schema import Settings
+from ustav.core.tools.effects import Read
+from ustav.core.tools.files.access import FileAccess, PathArgument
+from ustav.core.tools.needs import ActiveSkills, AttachedFiles, RuleFiles
+from ustav.core.tools.results import CallSummary, Done, FileRead, ToolResult
+from ustav.core.tools.size_limit import MAX_RESULT_LINES, SizeLimit
+from ustav.core.tools.tool import Action, Tool
 from ustav.core.workspace.files import MAX_FILE_BYTES, digest, read_bytes, size_of
-from ustav.core.workspace.folders import Workspace, real
-from ustav.core.workspace.ignore import IgnoreFilter
+from ustav.core.workspace.folders import real
 from ustav.core.workspace.pictures import is_picture, read_picture
 from ustav.core.workspace.places import outputs_directory
-from ustav.core.workspace.text import decode
-
-
-class ListArguments(Struct):
-    path: PathArgument
-    ignore: Annotated[tuple[str, ...], Meta(description="Glob patterns to leave out")] = ()
-    respect_ignore_files: bool = True
-
-
-def _prepare_listing(arguments: ListArguments, context: ToolContext) -> Prepared:
-    target, ignore = context.locate(arguments.path), context.ignore
-    try:
-        context.require_visible(target, is_directory=True)
-    except Problem as problem:
-        if context.is_skill_file(target.path):
-            ignore = IgnoreFilter(
-                Workspace((target.path,)), (), context.settings.file_filtering.secrets, False
-            )
-        elif arguments.respect_ignore_files or not isinstance(problem.notice, IgnoredFile):
-            raise
-
-    def action(room: SizeLimit) -> ToolResult:
-        entries = list_entries(target.path, ignore)
-        patterns = [pattern.removeprefix("**/").rstrip("/") for pattern in arguments.ignore]
-        lines = [
-            entry.name + ("/\n" if entry.is_directory else "\n")
-            for entry in entries
-            if not (entry.hidden and arguments.respect_ignore_files)
-            and not any(fnmatch.fnmatchcase(entry.name, pattern) for pattern in patterns)
-        ]
-        kept, more = room.fit(lines)
-        text = "".join(kept) or "[Nothing to list.]\n"
-        if more:
-            text += f"[{len(lines) - len(kept)} more not shown. Narrow the list with `ignore`.]"
-        elif len(lines) < len(entries):
-            text += f"[{len(entries) - len(lines)} ignored]"
-        return ToolResult(text, Listing(target.path))
-
-    return Prepared((Read((target.path,)),), action)
 
 
 class ReadArguments(Struct):
@@ -68,53 +31,64 @@ class ReadArguments(Struct):
     limit: Annotated[int, Meta(ge=0, description="Number of lines")] = 0
 
 
-def _prepare_read(arguments: ReadArguments, context: ToolContext) -> Prepared:
-    target = context.locate(arguments.absolute_path)
-    path = target.path
-    if path in context.handed_over and not context.workspace.folder_of(path):
-        if why := context.ignore.why_private(path.parts[-1:], ""):
+class FileWasRead(CallSummary, tag="read"):
+    path: Path
+    says = marked("Read")
+    icon = "file-search"
+
+
+def prepare(
+    arguments: ReadArguments,
+    files: FileAccess,
+    attached: AttachedFiles,
+    rules: RuleFiles,
+    skills: ActiveSkills,
+    settings: Settings,
+) -> Action:
+    path = (location := files.locate(arguments.absolute_path)).path
+    if path in attached and not files.workspace.folder_of(path):
+        if why := files.ignore.why_private(path.parts[-1:], ""):
             raise Problem(why.but(path=path))
     # The edit guard and a cut instruction both send the model to a rule's file, wherever that is.
-    elif not (context.is_rule_file(path) or _is_saved_output(path) or context.is_skill_file(path)):
-        context.require_visible(target)
+    elif not (rules.holds(path) or _is_saved_output(path) or files.is_in_skill(path, skills)):
+        files.require_visible(location)
 
-    def action(room: SizeLimit) -> ToolResult:
+    def run(limit: SizeLimit) -> ToolResult:
         if not is_picture(path.name):
-            return read_page(path, arguments.offset, arguments.limit, room, context.stop)
-        picture, model = read_picture(path), context.settings.require_model()
+            return read_page(path, arguments.offset, arguments.limit, limit, files.stop)
+        picture, model = read_picture(path), settings.require_model()
         if not model.vision:
             raise Problem(NoVision(path=path, model=model.name))
-        return ToolResult("[The image follows.]", FileRead(path, "", 0, 0, 0), (picture,))
+        return ToolResult("[The image follows.]", Done(FileWasRead(path=path)), (FileRead(path),), (picture,))
 
-    return Prepared((Read((target.entry.parent, path.parent)),), action)
+    return Action((Read((location.entry.parent, path.parent)),), run)
 
 
 def _is_saved_output(path: Path) -> bool:
     return path.parent == real(outputs_directory())
 
 
-def read_page(path: Path, start: int, limit: int, room: SizeLimit, stop: threading.Event) -> ToolResult:
-    seen, total = "", 0
-    if is_document(path.name):
-        blocks = document_blocks(path)
-    elif size_of(path) > MAX_FILE_BYTES or _is_saved_output(path):
-        blocks = text_blocks(path, surely_text=_is_saved_output(path))
-    else:
-        data = read_bytes(path)
-        content = decode(data, path).content if data else ""
-        seen, total = digest(data), content.count("\n") + bool(content.rpartition("\n")[2])
-        blocks = (block for block in [content])
-    with closing(blocks):
-        lines = lines_of(blocks, start, stop)
-        kept, more = room.fit(islice(lines, min(limit, MAX_RESULT_LINES) or None))
+def read_page(path: Path, start: int, count: int, limit: SizeLimit, stop: threading.Event) -> ToolResult:
+    codec = MIXED if _is_saved_output(path) else ""
+    is_editable = not (codec or is_document(path.name)) and size_of(path) <= MAX_FILE_BYTES
+    data = read_bytes(path) if is_editable else None
+    with closing(read_document(path, data, codec).located()) as blocks:
+        whole = "".join(blocks) if is_editable else ""
+        lines = lines_of([whole] if is_editable else blocks, start, stop)
+        kept, more = limit.fit(islice(lines, min(count, MAX_RESULT_LINES) or None))
         more = more or next(lines, None) is not None
-    text, end = "".join(kept), start + len(kept)
+    text, end, total = "".join(kept), start + len(kept), whole.count("\n") + bool(whole.rpartition("\n")[2])
     if not kept:
         text = f"[The file has only {total} lines.]" if total else "[There is no text here.]"
     elif more:
         text += f"[Lines {start + 1}-{end}{f' of {total}' * bool(total)}. Go on with offset={end}.]"
-    return ToolResult(text, FileRead(path, seen, start, len(kept), total))
+    return ToolResult(text, Done(FileWasRead(path=path)), (FileRead(path, digest(data), start),))
 
 
-LIST_DIRECTORY = Tool("list_directory", "List a directory.", ListArguments, _prepare_listing)
-READ_FILE = Tool("read_file", "Read a text file, PDF, DOCX, XLSX or image.", ReadArguments, _prepare_read)
+READ_FILE = Tool(
+    "read_file",
+    marked("Read a file"),
+    "Read a text file, PDF, DOCX, XLSX or image.",
+    prepare,
+    for_small_models=True,
+)

@@ -1,4 +1,4 @@
-"""read_many_files."""
+"""`read_many_files` reads the files that paths and patterns name."""
 
 import os
 from collections.abc import Iterator
@@ -9,7 +9,10 @@ from typing import Annotated
 from msgspec import Meta, Struct, field
 
 from ustav.core.notices.files import FileNotText
-from ustav.core.notices.notice import Problem
+from ustav.core.notices.notice import Problem, marked, marked_plural
+from ustav.core.tools.common_results import refuse
+from ustav.core.tools.effects import Read
+from ustav.core.tools.files.access import FileAccess
 from ustav.core.tools.files.matches import (
     MAGIC,
     Glob,
@@ -19,9 +22,10 @@ from ustav.core.tools.files.matches import (
     starting_points,
 )
 from ustav.core.tools.files.read_file import read_page
-from ustav.core.tools.refusals import refuse
-from ustav.core.tools.results import FileRead, FilesRead, ToolResult
-from ustav.core.tools.tool import Prepared, Read, SizeLimit, Tool, ToolContext
+from ustav.core.tools.needs import RuleFiles
+from ustav.core.tools.results import CallSummary, Done, FileRead, ToolResult
+from ustav.core.tools.size_limit import SizeLimit
+from ustav.core.tools.tool import Action, Tool
 from ustav.core.workspace.folders import is_directory, real
 from ustav.core.workspace.ignore import DEFAULT_EXCLUDES
 
@@ -39,25 +43,31 @@ class ManyArguments(Struct):
     default_excludes: bool = field(default=True, name="useDefaultExcludes")
 
 
-def _named_by(typed: str, arguments: ManyArguments, context: ToolContext) -> Iterator[Path]:
-    literal = not MAGIC.search(typed) or os.path.lexists(context.workspace.absolute(typed))
+class FilesWereRead(CallSummary, tag="read_many"):
+    n: int
+    says = marked_plural("Read {n} file", "Read {n} files")
+    icon = "files"
+
+
+def _named_by(typed: str, arguments: ManyArguments, files: FileAccess) -> Iterator[Path]:
+    literal = not MAGIC.search(typed) or os.path.lexists(files.workspace.absolute(typed))
     pattern, place = ("**", typed or ".") if literal else anchored(typed, "")
     # A directory that the pattern names is wanted, whatever it is called.
     skipped = DEFAULT_EXCLUDES.difference(pattern.split("/")) if arguments.default_excludes else frozenset()
-    for top in starting_points(place, context):
+    for top in starting_points(place, files):
         if is_directory(top):
-            yield from map(Path, matching_files(top, Glob([pattern]), context, context.ignore, skipped))
+            yield from map(Path, matching_files(top, Glob([pattern]), files, files.ignore, skipped))
         elif literal:
             yield top
 
 
-def _chosen(arguments: ManyArguments, context: ToolContext, refused: list[Problem]) -> Iterator[Path]:
+def _chosen(arguments: ManyArguments, files: FileAccess, refused: list[Problem]) -> Iterator[Path]:
     patterns = [at_any_depth(pattern.rstrip("/")) for pattern in arguments.exclude if pattern.strip("/")]
     excluded, seen = Glob([*patterns, *(f"{pattern}/**" for pattern in patterns)]), set()
     for typed in (*arguments.paths, *arguments.include):
         try:
-            for path in _named_by(typed, arguments, context):
-                relative = path.relative_to(context.workspace.folder_of(path) or path.parent).as_posix()
+            for path in _named_by(typed, arguments, files):
+                relative = path.relative_to(files.workspace.folder_of(path) or path.parent).as_posix()
                 if real(path) not in seen and not any(map(excluded.matches, (relative, path.as_posix()))):
                     seen.add(real(path))
                     yield path
@@ -69,45 +79,47 @@ def _directories(paths: list[Path]) -> tuple[Path, ...]:
     return tuple(dict.fromkeys(place.parent for path in paths for place in (path, real(path))))
 
 
-def _prepare_many(arguments: ManyArguments, context: ToolContext) -> Prepared:
+def prepare(arguments: ManyArguments, files: FileAccess, rules: RuleFiles) -> Action:
     refused: list[Problem] = []
-    paths = list(islice(_chosen(arguments, context, refused), MAX_FILES + 1))
+    paths = list(islice(_chosen(arguments, files, refused), MAX_FILES + 1))
     if refused and not paths:
         raise refused[0]
     count = min(len(paths), MAX_FILES)
-    while count > 1 and not context.rules_fit(_directories(paths[:count])):
+    while count > 1 and not rules.fit(_directories(paths[:count])):
         count -= 1
 
-    def action(room: SizeLimit) -> ToolResult:
+    def run(limit: SizeLimit) -> ToolResult:
         texts: list[str] = []
         read: list[FileRead] = []
         notes = [f"{refuse(problem.notice).text}\n" for problem in refused]
         notes += ["There are more files. Narrow `paths`.\n"] * (len(paths) > count)
-        for_notes = SizeLimit(room.lines // 8, room.size // 8)
-        room = SizeLimit(room.lines - for_notes.lines, room.size - for_notes.size)
+        for_notes = SizeLimit(limit.lines // 8, limit.size // 8)
+        limit = SizeLimit(limit.lines - for_notes.lines, limit.size - for_notes.size)
         for path in paths[:count]:
-            name = context.workspace.for_model(path)
-            left = room.less(head := f"--- {name} ---\n")
-            if context.is_rule_file(real(path)):  # It is sent as a rule, and should not stand twice.
+            name = files.workspace.for_model(path)
+            left = limit.less(head := f"--- {name} ---\n")
+            if rules.holds(real(path)):  # It is sent as a rule, and should not stand twice.
                 notes.append(f"{name}: a rule file; read_file shows it\n")
             elif left.lines < _LEAST.lines or left.size < _LEAST.size:
                 notes.append(f"{name}: no room; use read_file\n")
             else:
                 try:
-                    page = read_page(real(path), 0, 0, left, context.stop)
+                    page = read_page(real(path), 0, 0, left, files.stop)
                 except Problem as problem:
                     reason = "not text" if isinstance(problem.notice, FileNotText) else "cannot be read"
                     notes.append(f"{name}: {reason}\n")
                     continue
                 texts.append(head + page.text.rstrip("\n"))
                 read += page.reads
-                room = room.less(texts[-1])
+                limit = limit.less(texts[-1])
         if notes:
             kept, more = for_notes.fit(notes)
             texts.append("--- Not read ---\n" + "".join(kept) + "And more. Narrow `paths`." * more)
-        return ToolResult("\n".join(texts) or "[No file matches.]", FilesRead(tuple(read)))
+        return ToolResult(
+            "\n".join(texts) or "[No file matches.]", Done(FilesWereRead(n=len(read))), tuple(read)
+        )
 
-    return Prepared((Read(_directories(paths[:count])),), action)
+    return Action((Read(_directories(paths[:count])),), run)
 
 
-READ_MANY = Tool("read_many_files", "Read several files.", ManyArguments, _prepare_many)
+READ_MANY = Tool("read_many_files", marked("Read several files"), "Read several files.", prepare)

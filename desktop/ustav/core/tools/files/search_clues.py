@@ -41,8 +41,8 @@ class Clues:
         self._words = [word.encode().translate(_FOLD) for word in words]
         self._lookalikes = "".join(_LOOKALIKES.get(letter, "") for letter in set("".join(words).lower()))
 
-    def are_in(self, text: str, as_utf8: bytes) -> bool:
-        folded = self._translate(as_utf8, _FOLD)
+    def are_in(self, text: str) -> bool:
+        folded = self._translate(text.encode(errors="replace"), _FOLD)
         # Plain loops: with `any`, the generators would cost as much as the looking.
         for word in self._words:
             if not word or self._contains(folded, word):

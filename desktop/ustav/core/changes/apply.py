@@ -1,0 +1,184 @@
+"""This is the one function that changes the user's files."""
+
+import errno
+import io
+import os
+import stat
+import sys
+import time
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import groupby, takewhile
+from pathlib import Path
+
+from msgspec.structs import replace as amended
+
+from ustav.core.changes.change import Change, ChangeSet, Version, are_alike, invert
+from ustav.core.changes.copies import Care, Copies, version_at
+from ustav.core.notices.files import FileChanged, FileMissing, FileNoAccess, PathTaken
+from ustav.core.notices.notice import Problem
+from ustav.core.workspace.files import explained, patiently, require_writable, write_whole
+from ustav.core.workspace.folders import real
+
+_NEW_DIRECTORY = Version("directory")
+
+
+def apply_changes(
+    changes: Sequence[Change], copies: Copies | None = None, care: Care = "durable"
+) -> ChangeSet:
+    """Make all of the changes, or none if one fails or a path no longer holds what its change expects.
+
+    With `copies`, both versions of each file are kept there. The result is what was done, with the
+    directories that had to be made, and its inverse undoes it.
+    """
+    made: list[Change] = []
+    taken: list[Change] = []
+    try:
+        for batch in batches([change for change in changes if change.is_real]):
+            found = [*_missing_directories(batch), *_as_found(batch, copies, care)]
+            for step in _steps(found):
+                _take(step, copies)
+                taken.append(step)
+            made += (_as_made(change, copies) for change in found)
+    except Problem:
+        for step in invert(taken):
+            with suppress(Problem):
+                _take(step, copies)
+        raise
+    return tuple(made)
+
+
+def batches(changes: Iterable[Change]) -> Iterator[list[Change]]:
+    """Split a set at its moves. Between two moves, the order of changes does not matter."""
+    for is_move, group in groupby(changes, lambda change: bool(change.source)):
+        if is_move:
+            yield from ([move] for move in group)
+        else:
+            yield sorted(group, key=lambda change: change.path.parts)
+
+
+def present_versions(
+    batch: Sequence[Change], look: Callable[[Path], Version | None]
+) -> Iterator[Version | None]:
+    """Give what each path holds. Nothing is below a link, or under another spelling of a name that goes."""
+    leaving = {spelling(change.path): change.path for change in batch if change.after is None}
+    for path in (change.path for change in batch):
+        is_there = real(path.parent) == path.parent and not _are_twins(
+            path, leaving.get(spelling(path), path)
+        )
+        yield look(path) if is_there else None
+
+
+def spelling(path: Path) -> str:
+    return unicodedata.normalize("NFC", str(path)).casefold()
+
+
+def _are_twins(path: Path, other: Path) -> bool:
+    """Tell whether the disk takes two spellings for one name."""
+    with suppress(OSError):
+        respelled = str(path) != str(other) and spelling(path) == spelling(other)
+        return respelled and os.path.samestat(path.lstat(), other.lstat())
+    return False
+
+
+def _missing_directories(batch: Sequence[Change]) -> list[Change]:
+    missing = {
+        parent
+        for change in batch
+        if change.after
+        for parent in takewhile(lambda parent: not os.path.lexists(parent), change.path.parents)
+    }
+    return [
+        Change(path, None, _NEW_DIRECTORY) for path in sorted(missing - {change.path for change in batch})
+    ]
+
+
+def _as_found(batch: Sequence[Change], copies: Copies | None, care: Care) -> Iterator[Change]:
+    if source := (move := batch[0]).source:
+        if real(source.parent) != source.parent or not os.path.lexists(source):
+            raise Problem(FileMissing(path=source))
+        if os.path.lexists(move.path) and not _are_twins(move.path, source):
+            raise Problem(PathTaken(path=move.path))
+        yield move
+        return
+    look = partial(copies.keep, care=care) if copies else version_at
+    for change, present in zip(batch, present_versions(batch, look), strict=True):
+        if present and present.is_unread:
+            raise Problem(FileNoAccess(path=change.path))
+        if not are_alike(present, change.before):
+            raise Problem(FileChanged(path=change.path))
+        if present and change.before:
+            present = amended(present, data=change.before.data, codec=change.before.codec)
+        yield amended(change, before=present)
+
+
+def _steps(changes: Sequence[Change]) -> Iterator[Change]:
+    """What is in the way goes first, from the deepest up. Then the rest is made from the top down."""
+
+    def stays(change: Change) -> bool:
+        return bool(change.before and change.after and change.before.kind == change.after.kind != "link")
+
+    ordered = sorted(changes, key=lambda change: change.path.parts)
+    yield from (Change(c.path, c.before, None) for c in reversed(ordered) if c.before and not stays(c))
+    for change in ordered:
+        if change.after and (change.source or change.after.kind != "directory"):
+            yield change if stays(change) else Change(change.path, None, change.after)
+        elif change.after and not stays(change):
+            yield Change(change.path, None, _NEW_DIRECTORY)
+    # A directory gets its mode last, since that may forbid writing in it.
+    for change in reversed(ordered):
+        if change.after and change.after.kind == "directory" and not change.source:
+            yield change if stays(change) else Change(change.path, _NEW_DIRECTORY, change.after)
+
+
+def _take(step: Change, copies: Copies | None) -> None:
+    path, before, after = step.path, step.before, step.after
+    if after and real(path.parent) != path.parent:
+        raise Problem(FileChanged(path=path.parent))
+    if after and after.kind == "file" and after.mode is None and not step.source:
+        require_writable(path)
+    with explained(path):
+        if sys.platform == "win32" and before and before.mode and not before.mode & stat.S_IWUSR:
+            path.chmod(before.mode | stat.S_IWUSR)  # Windows neither deletes nor replaces it otherwise.
+        if source := step.source:
+            patiently(lambda: source.rename(path))
+        elif after is None:
+            _remove(path, step.is_directory)
+        elif after.kind == "link":
+            path.symlink_to(after.content)
+        elif after.kind == "file":
+            with (
+                io.BytesIO(after.data)
+                if after.data is not None
+                else (copies or Copies()).open(after, path) as content
+            ):
+                write_whole(path, content, after.mode, after.inode or None)
+            with suppress(PermissionError):  # Only its owner can date a file.
+                if after.modified_ns:
+                    os.utime(path, ns=(time.time_ns(), after.modified_ns))
+        elif before is None:
+            path.mkdir(exist_ok=True)
+        elif after.mode is not None:
+            with suppress(PermissionError):  # Some disks have no modes.
+                path.chmod(after.mode)
+
+
+def _remove(path: Path, is_directory: bool) -> None:
+    try:
+        patiently(path.rmdir if is_directory else path.unlink)
+    except OSError as error:
+        # A directory stays if it holds something that the change does not know of.
+        if error.errno not in (errno.ENOTEMPTY, errno.EEXIST):
+            raise
+
+
+def _as_made(change: Change, copies: Copies | None) -> Change:
+    """Give a new version its mode and its date, and leave the bytes to the copies."""
+    before, after = change.before, change.after
+    if not copies or change.source:
+        return change
+    if after and after.mode is None and (written := copies.keep(change.path, "spare")):
+        after = amended(written, codec=after.codec)
+    return Change(change.path, before and amended(before, data=None), after)

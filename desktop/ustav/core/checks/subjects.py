@@ -1,0 +1,66 @@
+"""These are the things that a check is given to examine."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from msgspec import Struct
+
+from ustav.core.notices.notice import Notice
+from ustav.core.shell.parser import Dialect
+
+Extract = tuple[str, Sequence[Notice]]
+
+
+@dataclass
+class ChangedFile:
+    """A move is given as two files: one that is deleted, and one that is created."""
+
+    path: Path
+    created: bool
+    deleted: bool
+    # It is False before an edit, which a broken verdict then refuses, and True after the turn.
+    landed: bool
+    # The same content was in scope before, here or under another name.
+    same_content: bool
+    # This tells whether the file, under any of its names, matches patterns that start at the rule's folder.
+    matches: Callable[[Sequence[str]], bool]
+    # These give a text, and what was left out of it.
+    _old: Callable[[], Extract]
+    _new: Callable[[], Extract]
+    # The runner learns from these that the check did not see all of the text.
+    left_out: Sequence[Notice] = ()
+
+    @property
+    def old_text(self) -> str:
+        """It is empty for a new file. A document gives its text too. Letters are composed (NFC)."""
+        return self._old()[0]
+
+    @property
+    def new_text(self) -> str:
+        text, self.left_out = self._new()
+        return text
+
+
+class CommandLine(Struct, frozen=True):
+    line: str
+    dialect: Dialect
+
+
+class CommandOutcome(Struct, frozen=True):
+    ran: bool
+    succeeded: bool = False
+    output: str = ""
+
+
+class FinishedTurn(Struct, frozen=True):
+    answer: str
+    # These are the files that changed in the check's scope, and those that changed anywhere.
+    files: Sequence[ChangedFile]
+    all_files: Sequence[ChangedFile]
+    # This tells whether the turn changed a file or ran anything that could.
+    acted: bool
+    # A command changed these files of the check's `guard`, and they could not be put back.
+    not_put_back: Sequence[Path]
+    # The check's `command_to_run` has one for each folder in which it was due.
+    outcomes: Sequence[CommandOutcome]

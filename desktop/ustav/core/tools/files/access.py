@@ -1,0 +1,114 @@
+"""A tool reaches the user's files through this, which keeps it inside the folders and off hidden files."""
+
+import os
+import threading
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from ustav.core.changes.change import ChangeSet, file_change
+from ustav.core.documents.formats import is_document
+from ustav.core.notices.calls import NothingToChange
+from ustav.core.notices.files import FileNotText, FileTooLarge, IgnoredFile, OutsideFolder, SecretFile
+from ustav.core.notices.notice import Problem
+from ustav.core.tools.needs import ActiveSkills
+from ustav.core.workspace.files import MAX_FILE_BYTES, MIB, read_text, require_writable
+from ustav.core.workspace.folders import Workspace, is_directory, real
+from ustav.core.workspace.ignore import IgnoreFilter
+from ustav.core.workspace.pictures import is_picture
+from ustav.core.workspace.text import Text
+
+PathArgument = Annotated[str, Meta(description="May be relative to the open folder")]
+
+
+class Location(Struct, frozen=True):
+    """`path` has its links resolved, and `entry` is the directory entry that was named to reach it."""
+
+    path: Path
+    entry: Path
+
+
+class FileAccess:
+    """It serves one call."""
+
+    def __init__(self, workspace: Workspace, ignore: IgnoreFilter, stop: threading.Event) -> None:
+        self.workspace, self.ignore, self.stop = workspace, ignore, stop
+        # Checks hold for the name that led to a file too.
+        self.entries: dict[Path, Path] = {}
+
+    def locate(self, typed: str) -> Location:
+        self.workspace.require_present()
+        path = self.workspace.absolute(typed)
+        location = Location(real(path), real(path) if path.name == ".." else real(path.parent) / path.name)
+        self.entries[location.path] = location.entry
+        return location
+
+    def readable(self, typed: str) -> Path:
+        """Return the path that the model named, or raise the reason why it may not be read."""
+        self.require_visible(location := self.locate(typed), is_directory(location.path))
+        return location.path
+
+    def writable(self, typed: str) -> Path:
+        """Return the path that the model named, or raise the reason why it may not be changed."""
+        self.require_changeable(location := self.locate(typed))
+        require_writable(location.path)
+        return location.path
+
+    def editable_text(self, typed: str) -> tuple[bytes | None, Text]:
+        """Return the bytes and the text of a file that may be changed. A missing one has no bytes."""
+        path = self.writable(typed)
+        if is_document(path.name) or is_picture(path.name):  # Text under such a name opens nowhere.
+            raise Problem(FileNotText(path=path))
+        return read_text(path)
+
+    def is_visible(self, path: Path) -> bool:
+        with suppress(Problem):
+            self.require_visible(Location(real(path), path))
+            return True
+        return False
+
+    def require_inside(self, location: Location) -> None:
+        if self.workspace.folder_of(location.path) is None:
+            raise Problem(OutsideFolder(path=location.entry, detail=self._suggestion(location.entry)))
+
+    def require_visible(self, location: Location, is_directory: bool = False) -> None:
+        self.require_inside(location)
+        for path in (location.path, location.entry):
+            if self.workspace.folder_of(path) and (why := self.ignore.why_hidden(path, is_directory)):
+                raise Problem(why.but(path=location.entry))
+
+    def require_changeable(self, location: Location) -> None:
+        """An ignored file may be created: that shows the model nothing and destroys nothing."""
+        try:
+            self.require_visible(location, is_directory(location.path))
+        except Problem as problem:
+            in_git = any(part.casefold() == ".git" for part in location.path.parts)
+            if not isinstance(problem.notice, IgnoredFile | SecretFile) or in_git or location.path.exists():
+                raise
+
+    def is_in_skill(self, path: Path, skills: ActiveSkills) -> bool:
+        """An active skill's own files can be read wherever they are, but for secrets."""
+        return any(
+            path.is_relative_to(skill.directory)
+            and not self.ignore.is_private(path.relative_to(skill.directory).parts)
+            for skill in skills.values()
+        )
+
+    def _suggestion(self, wrong: Path) -> str:
+        """Small models put made-up directories before a name that does exist."""
+        for start in range(1, len(wrong.parts)):
+            guess = self.workspace.folders[0].joinpath(*wrong.parts[start:])
+            if real(guess) == guess and os.path.lexists(guess) and not self.ignore.why_hidden(guess):
+                return f'Try again with "{self.workspace.for_model(guess)}".'
+        return "Use a path relative to the folder."
+
+
+def text_change(before: bytes | None, text: Text, after: bytes) -> ChangeSet:
+    """Make the change that gives a text file these bytes."""
+    if after == before:
+        raise Problem(NothingToChange(path=text.path))
+    if len(after) > MAX_FILE_BYTES:
+        raise Problem(FileTooLarge(path=text.path, mebibytes=MAX_FILE_BYTES // MIB))
+    return (file_change(text.path, before, after, text.codec),)
