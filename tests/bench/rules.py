@@ -25,7 +25,8 @@ from support.screen import use_offscreen_display
 from support.timing import milliseconds, report
 from support.user import User
 from ustav.core.history.entries import UserMessage
-from ustav.core.request.build import Inputs, build_request
+from ustav.core.request.build import build_request
+from ustav.core.request.inputs import Inputs
 from ustav.core.request.modes import Mode
 from ustav.core.request.toolbox import toolbox_for
 from ustav.core.rules.catalogue import Catalogue

@@ -132,7 +132,7 @@ async def test_servers_that_do_not_start_are_named_once_and_the_turn_goes_on(
         "silent": {"command": sys.executable, "args": ["-c", silent]},
     }
     computer.configure(model, mcpServers=entries)
-    assert len((await agent.turn())[0].tools) == 15
+    assert not any(name.startswith("mcp") for name in (await agent.turn())[0].tools)
     assert {name: type(problem) for name, problem in warnings(agent).items()} == {
         "missing": McpNoProgram,
         "empty": McpBadEntry,

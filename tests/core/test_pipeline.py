@@ -5,7 +5,7 @@ from msgspec import Struct
 
 from support.model import tool
 from ustav.core.calls.approvals import Level
-from ustav.core.calls.policy import need_of_call
+from ustav.core.calls.policy import Need, need_of_call
 from ustav.core.changes.change import file_change, move_change
 from ustav.core.history.undo import Restoration
 from ustav.core.request import toolbox
@@ -50,7 +50,7 @@ async def test_a_call_needs_what_the_strictest_of_its_effects_needs(agent, compu
 
 def test_an_effect_that_the_policy_does_not_know_is_not_let_through():
     with pytest.raises(AssertionError):
-        need_of_call("own", [object()], Settings(), NATIVE, always_asks=False)
+        need_of_call("own", [object()], Settings(), NATIVE, Need.NOTHING)
 
 
 @pytest.mark.parametrize("name", ["../outside", ".env", ".git/config", "db/a"])
@@ -109,3 +109,19 @@ async def test_a_small_models_list_of_a_large_folder_is_short_and_says_so(agent,
 def test_a_built_in_model_is_small_unless_the_settings_say_otherwise():
     assert ModelSettings("a", "builtin", "a").is_small and not ModelSettings("a", "openai", "a").is_small
     assert not ModelSettings("a", "builtin", "a", small=False).is_small
+
+
+@pytest.mark.parametrize(
+    ("text", "told"),
+    [
+        ("Разложи фото по годам", "move_files"),
+        ("Rename it", "move_files"),
+        ("Удали черновик", "delete_files"),
+    ],
+)
+async def test_a_small_model_is_told_of_a_tool_from_the_message_that_asks_for_it(
+    agent, computer, model, text, told
+):
+    computer.configure(model, {"small": True})
+    before, asking, after = [set((await agent.turn(text=one))[0].tools) for one in ("Привет", text, "Да")]
+    assert asking - before == {told} and after == asking

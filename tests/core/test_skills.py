@@ -45,9 +45,9 @@ def archive(computer, files):
     return path
 
 
-async def test_all_fifteen_tools_fit_a_small_first_request(agent):
+async def test_all_tools_fit_a_small_first_request(agent):
     (request,) = await agent.turn()
-    assert len(request.tools) == 15
+    assert {"activate_skill", "move_files", "run_shell_command", "web_fetch"} <= request.tools.keys()
     assert int(request.headers["Content-Length"]) <= 8000
 
 

@@ -29,7 +29,8 @@ from ustav.core.settings.allowed_commands import is_allowed_in
 from ustav.core.settings.reader import load_settings
 from ustav.core.settings.window_state import load_state
 from ustav.core.store import database
-from ustav.core.store.chats import folder_key, list_chats
+from ustav.core.store.chats import list_chats
+from ustav.core.store.database import folder_key
 from ustav.core.workspace.places import data_directory
 from ustav.wording.export import as_markdown
 from ustav.wording.rules import describe_check

@@ -36,6 +36,7 @@ STEPS = st.one_of(
 def test_any_changes_undone_give_the_first_bytes_back_and_redone_the_last(computer, model, runner, turns):
     async def play():
         agent, states = Agent(computer, model), []
+        agent.answers(*[True] * 20)
         for steps in turns:
             states.append((len(agent.chat.history), computer.contents()))
             await agent.turn(*steps)
@@ -147,7 +148,7 @@ async def test_past_the_limit_the_question_says_that_there_is_no_undo(agent, com
     question = await agent.event(ApprovalAsked)
     agent.chat.approvals.answer(question.id, Decision(True))
     await ended
-    assert not question.subject.undoable and (await agent.event(CallFinished)).record.unwatched
+    assert question.subject.no_undo and (await agent.event(CallFinished)).record.unwatched
 
 
 async def test_a_command_that_makes_too_many_files_can_still_give_back_the_old_ones(

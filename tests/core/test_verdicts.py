@@ -1,39 +1,36 @@
 """Only a check that looked says that it held."""
 
 import io
+import os
+import unicodedata
 
 import pytest
 
+from support.checks import verdict
 from support.computer import needs_bash
 from support.documents import pdf
-from support.model import answer, reads, refusal, replaces, runs, writes
+from support.model import answer, deletes, moves, reads, refusal, replaces, runs, writes
 from ustav.core.calls import changed_files
 from ustav.core.changes import snapshots
+from ustav.core.changes.change import Version
+from ustav.core.changes.copies import Copies
 from ustav.core.changes.diff import changed_lines
 from ustav.core.checks.kinds.forbid_command import ProgramUnknown
 from ustav.core.checks.kinds.forbid_text import ForbidText
+from ustav.core.history.events import CallFinished
 from ustav.core.history.undo import turn_changes
 from ustav.core.notices.chat import InternalError
-from ustav.core.notices.checks import ChangesNotWatched, TextAdded, TooManyToCheck, TurnNotJudged
+from ustav.core.notices.checks import (
+    ChangesNotWatched,
+    HiddenFilesChanged,
+    TextAdded,
+    TooManyToCheck,
+    TurnNotJudged,
+    WentToBackground,
+)
 from ustav.core.notices.files import DocumentDamaged, FileNotText, PageWithoutText
 
 pytestmark = needs_bash
-
-
-@pytest.fixture
-def enforce(computer, model):
-    def configure(scope=None, **checks):
-        rule = {"name": "Mine", "rule": "As I said.", "checks": checks} | (
-            {"filePattern": scope} if scope else {}
-        )
-        computer.configure(model, rules=[rule])
-
-    return configure
-
-
-def verdict(agent):
-    (result,) = agent.receipt.checks
-    return result.verdict.outcome, type(result.verdict.why), [path.name for path in result.verdict.files]
 
 
 def word_file(text):
@@ -164,3 +161,152 @@ async def test_the_receipt_tells_edits_that_landed_from_those_that_never_did(age
     )
     assert agent.receipt.changed == (computer / "b",)
     assert agent.receipt.not_changed == (computer / "a", computer / "db")
+
+
+def rule_file(name, checks):
+    return {f".veai/rules/{name}.md": f"---\nchecks: {checks}\n---\nAs I said.\n"}
+
+
+def outcomes(agent):
+    return {result.rule.title: result.verdict.outcome for result in agent.receipt.checks}
+
+
+async def test_a_large_file_costs_only_its_own_verdict(agent, computer, enforce, monkeypatch):
+    monkeypatch.setattr(snapshots, "MAX_BYTES", 1000)
+    enforce(forbidText=["TODO"])
+    computer.save({"film.mp4": "x" * 5000})
+    await agent.turn(runs("echo fine > a"))
+    assert verdict(agent)[0] == "held"
+    await agent.turn(runs("echo TODO > b; echo y >> film.mp4"), answer(), answer())
+    assert verdict(agent) == ("broken", TextAdded, ["film.mp4"])
+
+
+async def test_an_ignored_file_that_a_command_changed_is_named_as_unchecked(agent, computer, enforce):
+    enforce("*.txt", forbidText=["TODO"])
+    computer.save({".gitignore": "drafts/", "drafts/a.txt": ""})
+    await agent.turn(runs("echo TODO > drafts/other.log; echo fine > b.txt"))
+    assert verdict(agent)[0] == "held"
+    await agent.turn(runs("echo TODO > drafts/a.txt"))
+    assert verdict(agent) == ("unchecked", HiddenFilesChanged, ["a.txt"])
+
+
+async def test_a_turn_that_broke_off_is_judged_with_the_next_and_only_once(agent, enforce):
+    enforce(forbidText=["TODO"])
+    await agent.start(runs("echo TODO > a"), refusal(401, "No."))
+    await agent.turn(answer(), answer())
+    assert verdict(agent)[:2] == ("broken", TextAdded)
+    await agent.turn()
+    assert verdict(agent)[0] == "idle"
+
+
+async def test_a_turn_that_broke_off_and_was_undone_breaks_nothing(agent, enforce):
+    enforce(forbidText=["TODO"])
+    await agent.start(runs("echo TODO > a"), refusal(401, "No."))
+    await agent.undo()
+    await agent.turn()
+    assert verdict(agent)[0] == "idle"
+
+
+@pytest.mark.parametrize(("added", "outcome"), [("three", "held"), ("TODO", "broken")])
+async def test_the_agent_is_not_blamed_for_what_the_user_wrote_between_its_edits(
+    agent, computer, enforce, added, outcome
+):
+    enforce(forbidText=["TODO"])
+    await agent.start(writes("a", "one\n"), refusal(401, "No."))
+    computer.save({"a": "one\nTODO mine\n"})
+    await agent.turn(runs(f"echo {added} >> a"), *[answer()] * 2 * (outcome == "broken"))
+    assert verdict(agent)[0] == outcome
+
+
+@pytest.mark.parametrize("check", [{"protect": ["db"]}, {"forbidText": ["TODO"]}], ids=str)
+async def test_a_command_that_goes_on_in_the_background_is_unchecked(agent, enforce, check):
+    enforce(**check)
+    await agent.turn(runs("sleep 5 > /dev/null 2>&1 &"))
+    assert verdict(agent)[:2] == ("unchecked", WentToBackground)
+
+
+@pytest.mark.parametrize(("named", "text"), [("other", "2\n"), ("fake", "old")])
+async def test_a_rule_enforces_only_while_its_condition_is_true(agent, computer, model, named, text):
+    condition = f'${{{{ contains(current.model.model, "{named}") }}}}'
+    computer.configure(model, rules=[{"rule": "No.", "if": condition, "checks": {"protect": ["a"]}}])
+    computer.save({"a": "old"})
+    await agent.turn(writes("a"), runs("echo 2 > a"))
+    assert computer.read("a") == text and len(agent.receipt.checks) == (text == "old")
+
+
+async def test_a_rule_that_cannot_be_read_is_named_as_unchecked(agent, computer):
+    computer.save(rule_file("Mine", "{protect: [a"))
+    await agent.turn(writes("a"))
+    assert outcomes(agent) == {"Mine": "unchecked"}
+
+
+async def test_every_rule_that_guards_a_file_is_broken_when_it_stays_changed(agent, computer):
+    computer.save(rule_file("One", "{protect: [data]}") | rule_file("Two", "{protect: ['*.csv']}"))
+    computer.save({"data/a": "", ".gitignore": "tmp", "tmp/x": "the only copy"})
+    os.utime(computer / "tmp/x", (1e9, 1e9))
+    await agent.turn(runs("mv tmp/x data/x.csv"))
+    assert outcomes(agent) == {"One": "broken", "Two": "broken"}
+
+
+async def test_deleting_a_protected_file_that_could_not_be_read_is_broken(
+    agent, computer, enforce, monkeypatch
+):
+    enforce(protect=["data"])
+    computer.save({"data/a": "secret"})
+    keep = Copies.keep
+
+    def keep_unless_locked(self, path, *more, **named):
+        return Version("file") if path.name == "a" and path.exists() else keep(self, path, *more, **named)
+
+    # A test that runs as root can read any file.
+    monkeypatch.setattr(Copies, "keep", keep_unless_locked)
+    await agent.turn(runs("rm data/a"))
+    assert verdict(agent)[0] == "broken"
+
+
+async def test_a_hidden_program_asks_in_another_folder_too(agent, computer):
+    computer.save(rule_file("Mine", "{forbidCommand: [touch]}"))
+    (other := computer.base / "other").mkdir()
+    agent.open(computer.folder, other)
+    asked = agent.answers(False)
+    await agent.turn(runs("$(echo tou)ch made", directory=other))
+    assert len(asked) == 1 and not (other / "made").exists()
+
+
+@pytest.mark.parametrize(
+    ("typed", "name"),
+    [
+        ('["Иванов, договор.txt"]', "Иванов, договор.txt"),
+        ("'«a, b.txt», c'", "a, b.txt"),
+        ("['*.txt']", "vendor/a.txt"),
+        ("['*.txt']", "build/a.txt"),
+        ("[Мой.txt]", unicodedata.normalize("NFD", "Мой.txt")),
+        (unicodedata.normalize("NFD", "[Мой/**]"), "Мой/a.txt"),
+        ("[a b.txt]", "a\u00a0b.txt"),
+    ],
+    ids=ascii,
+)
+async def test_a_pattern_means_what_was_typed(agent, computer, typed, name):
+    computer.save(rule_file("Mine", f"{{protect: {typed}}}") | {name: "old"})
+    await agent.turn(writes(name), runs(f"echo new > '{name}'"), moves((name, "elsewhere")))
+    assert computer.read(name) == "old" and agent.receipt.checks[0].stopped == 3
+
+
+async def test_what_took_a_protected_files_place_is_kept_under_its_name(agent, computer, enforce):
+    enforce(protect=["db"])
+    computer.save({"db/a.txt": "old"})
+    await agent.turn(runs("echo mine > db/a.txt; echo new > db/b.txt"))
+    kept_in = (await agent.event(CallFinished)).record.kept_in
+    assert {path.name: path.read_text() for path in kept_in.rglob("*.txt")} == {
+        "a.txt": "mine\n",
+        "b.txt": "new\n",
+    }
+    assert sorted(computer.contents()) == ["db", "db/a.txt"]
+
+
+@pytest.mark.parametrize("name", [".veai/rules/A.md", "AGENTS.md", ".cursor/rules/a.mdc", ".kodaignore"])
+async def test_changing_a_rule_or_ignore_file_asks_at_every_level(agent, computer, name):
+    computer.save({name: "old"})
+    asked = agent.answers()
+    await agent.turn(writes(name), moves((name, "x")), deletes(name), runs(f"echo new > {name}"))
+    assert len(asked) == 4 and computer.read(name) == "old"

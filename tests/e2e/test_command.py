@@ -200,3 +200,19 @@ def test_a_start_that_fails_shows_a_dialog_and_is_logged():
         [sys.executable, "-c", FAIL_TO_START], env=os.environ | {"QT_QPA_PLATFORM": "offscreen"}
     )
     assert done.returncode == 1 and "ZeroDivisionError" in (logs_directory() / "errors.log").read_text()
+
+
+@needs_bash
+@pytest.mark.parametrize(
+    ("command", "code"),
+    [
+        ("echo fine > a", 0),
+        ("echo TODO > a", 3),
+        ("echo no > a.docx", 4),
+        ("echo no > a.docx; echo TODO > a", 3),
+    ],
+)
+def test_the_exit_code_tells_broken_from_unchecked(computer, model, command, code):
+    computer.configure(model, rules=[{"rule": "No.", "checks": {"forbidText": ["TODO"]}}])
+    model.will(runs(command), *[answer()] * 3)
+    assert run(computer, "ask", "--approve", "all", "Go")[0] == code

@@ -31,7 +31,7 @@ for line in sys.stdin:
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it forks")
 @pytest.mark.timeout(300)
-async def test_each_kill_leaves_a_chat_that_opens_and_goes_on(computer, model):
+async def test_each_kill_leaves_a_chat_that_opens_undoes_and_goes_on(computer, model):
     computer.configure(model, {"contextLength": 100_000, "apiKeyEnv": "PATH"})
     computer.save({"a": "a", "b": "start"})
     chance, lengths = random.Random(5), set()
@@ -52,10 +52,14 @@ async def test_each_kill_leaves_a_chat_that_opens_and_goes_on(computer, model):
             agent = Agent(computer, model)
             await agent.chat.load((await list_chats(agent.database, computer.folder))[0].id)
             lengths.add(len(agent.chat.history))
+            landed = computer.read("b")
+            if landed != old:
+                await agent.undo()
             (sent,) = await agent.turn()
             await agent.close()
             assert f"Task {number}" in sent.everything and agent.told == []
-            assert computer.read("b") in (old, f"{number} " * 999)
+            assert landed in (old, f"{number} " * 999) and computer.read("b") == old
+            assert sorted(computer.contents()) == ["a", "b"]
             # What had been sent to the model had been stored.
             assert asked < 2 or sent.results[:2] == ["a", "Changed b."]
     assert len(lengths) >= 4

@@ -31,9 +31,9 @@ def rules_of(computer, *folders):
 
 
 class Agent:
-    def __init__(self, computer, model, folders=None, level=Level.ALL):
+    def __init__(self, computer, model, folders=None, level=Level.ALL, settings_file=None):
         async def settings():
-            return load_settings(computer.config)
+            return load_settings(settings_file or computer.config)
 
         self.model, self.events = model, []
         self.providers, self.told = Providers(Keychain()), []

@@ -73,6 +73,14 @@ def replaces(path, old, new, **options):
     return tool("replace", file_path=path, old_string=old, new_string=new, **options)
 
 
+def moves(*pairs):
+    return tool("move_files", moves=[{"from": source, "to": target} for source, target in pairs])
+
+
+def deletes(*paths):
+    return tool("delete_files", paths=paths)
+
+
 def runs(command, description="A test command", **options):
     return tool("run_shell_command", command=command, description=description, **options)
 

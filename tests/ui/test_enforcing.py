@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QWidget
 
 from support.computer import needs_bash
 from support.model import answer, reads, runs, writes
+from ustav.core.workspace.places import data_directory
 
 RULE = ".veai/rules/Mine.md"
 
@@ -175,3 +176,35 @@ async def test_a_rule_is_tried_side_by_side_with_no_edits(user, computer, model)
     await user.sees("Hello", await user.find("Without it", QWidget))
     assert ["pirate" in request.everything for request in model.received] == [True, False, False]
     assert computer.read("a.txt") == "old" and not user.shell.state.conversation.history
+
+
+@needs_bash
+async def test_the_four_verdicts_differ_in_words(user, computer, model):
+    computer.configure(model, rules=[{"name": "Mine", "rule": "No.", "checks": {"forbidText": ["TODO"]}}])
+    await user.launch(computer.folder)
+    await stop_asking(user)
+    for steps, headline, reason in (
+        ([], "1 rule sent · nothing to check", "Mine"),
+        ([writes("a.txt")], "1 rule sent · checks held", "Held"),
+        ([runs("echo no > b.docx")], "1 check was not made · 1 rule sent", "Not checked. b.docx"),
+        ([runs("echo TODO > c.txt"), answer(), answer()], "1 check failed · 1 rule sent", "Broken."),
+    ):
+        model.will(*steps, answer())
+        await user.say("Go")
+        await user.turn_ends()
+        await user.click(headline)
+        await user.sees(reason)
+
+
+@needs_bash
+async def test_the_user_is_told_where_a_replaced_file_is_kept(user, computer, model):
+    computer.configure(model, rules=[{"rule": "No.", "checks": {"protect": ["a.txt"]}}])
+    computer.save({"a.txt": "old"})
+    await user.launch(computer.folder)
+    await stop_asking(user)
+    model.will(runs("echo new > a.txt"), answer())
+    await user.say("Go")
+    await user.turn_ends()
+    (kept,) = data_directory().glob("kept/*")
+    await user.sees(kept.name)
+    assert next(kept.rglob("a.txt")).read_text() == "new\n"

@@ -88,3 +88,13 @@ async def test_a_start_with_broken_settings_uses_the_last_working_ones(user, com
     model.will(answer("Still here."))
     await user.say("hello")
     await user.sees("Still here.")
+
+
+async def test_a_model_is_marked_as_small_by_mouse(user, computer, model):
+    await user.launch(computer.folder)
+    await user.click("Settings")
+    await user.select_row("Pages", "Models")
+    await user.click("Edit")
+    await user.click("Small model: give it a short prompt and a few tools")
+    await user.click("Save")
+    await user.until(lambda: computer.settings["models"][0].get("small") is True)

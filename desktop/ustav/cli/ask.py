@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ustav.cli.console import FAILED, RULE_BROKEN, harmless, remark, report
+from ustav.cli.console import FAILED, RULE_BROKEN, UNCHECKED, harmless, remark, report
 from ustav.cli.receipt import receipt_record, write_receipts
 from ustav.cli.rules import list_rules
 from ustav.core.calls.approvals import Level
 from ustav.core.changes.apply import apply_changes
 from ustav.core.changes.snapshots import Snapshots
+from ustav.core.changes.write_lock import write_lock
 from ustav.core.chat.chat import Chat
 from ustav.core.chat.setup import Services, gather_toolbox
 from ustav.core.chat.slash_commands import Slash, Typed, slash_command
@@ -46,6 +47,7 @@ from ustav.core.store.database import Database
 from ustav.core.workspace.folders import Workspace
 from ustav.wording.calls import (
     describe_call,
+    describe_kept,
     describe_protected,
     describe_retry,
     describe_taken_back,
@@ -93,6 +95,8 @@ class _Printer:
                     remark(describe_taken_back(event.record.taken_back, self._workspace))
                 for protected in event.record.protected:
                     remark(describe_protected(protected, self._workspace))
+                if event.record.kept_in:
+                    remark(describe_kept(event.record.kept_in))
             case TurnJudged(entry=judged):
                 for _, text in describe_failures(judged, self._workspace):
                     remark(text)
@@ -152,7 +156,13 @@ class ScriptedChat:
             await services.servers.close()
             await services.providers.close()
             await services.database.close()
-        return RULE_BROKEN if Outcome.BROKEN in self._outcomes else 0
+        return (
+            RULE_BROKEN
+            if Outcome.BROKEN in self._outcomes
+            else UNCHECKED
+            if Outcome.UNCHECKED in self._outcomes
+            else 0
+        )
 
     async def _take(self, chat: Chat, text: str, servers: Servers) -> None:
         typed = slash_command(text)
@@ -184,7 +194,9 @@ class ScriptedChat:
                 list_rules(workspace, settings, as_json=False)
                 return
             case Slash.TOOLS:
-                toolbox = await gather_toolbox(servers, workspace, settings, self.mode, _Printer(workspace))
+                toolbox = await gather_toolbox(
+                    servers, workspace, settings, self.mode, (), _Printer(workspace)
+                )
                 text = tools_listing(toolbox.offered)
             case Slash.SKILLS:
                 text = guides_listing(read_library(workspace, settings).skills, workspace) or tr(
@@ -195,7 +207,8 @@ class ScriptedChat:
                     chat.tasks.values(), read_library(workspace, settings).roles, workspace
                 )
             case Slash.MEMORY if fact := typed.fact:
-                apply_changes(memory_change(new=fact))
+                with write_lock():
+                    apply_changes(memory_change(new=fact))
                 text = tr("The fact was saved.")
             case Slash.MEMORY:
                 text = memory_listing(chat.catalogue.snapshot(settings).all)

@@ -6,7 +6,7 @@ import sys
 from ustav.core.notices.notice import Notice
 from ustav.wording.notices import word
 
-FAILED, BAD_INPUT, RULE_BROKEN, INTERRUPTED = 1, 2, 3, 130
+FAILED, BAD_INPUT, RULE_BROKEN, UNCHECKED, INTERRUPTED = 1, 2, 3, 4, 130
 
 
 def harmless(text: str) -> str:

@@ -97,7 +97,13 @@ def describe_waiting(waiting: Waiting) -> str:
 
 
 def describe_warning(warning: Warned) -> str:
-    return f"{word(warning.problem)} " + tr("The agent goes on without its tools.")
+    return " ".join(
+        [word(warning.problem), *[tr("The agent goes on without its tools.")] * warning.of_server]
+    )
+
+
+def describe_kept(directory: Path) -> str:
+    return tr("What it had put there is kept in {path}.", path=directory)
 
 
 def describe_taken_back(paths: Iterable[Path], workspace: Workspace) -> str:

@@ -55,7 +55,7 @@ def word_finding(finding: Notice, workspace: Workspace) -> str:
 def describe_check(key: str, values: Mapping[str, Sequence[str]]) -> str:
     """Return a check's line, for the rules panel and for the receipt."""
     if not (kind := KINDS.get(key)):
-        return key
+        return key or tr("The rule cannot be read")
     names = {value: name for one in parameters_of(kind) for value, name in one.input.choices}
     shown = ", ".join(tr(names[value]) if value in names else value for value in chain(*values.values()))
     return f"{tr(kind.title)}: {shown}" if shown else tr(kind.title)
@@ -68,8 +68,8 @@ def describe_checks(checks: Checks) -> list[str]:
 def describe_verdict(result: CheckResult, workspace: Workspace) -> str:
     verdict = result.verdict
     sentences = [word(verdict.why, workspace)] if verdict.why else []
-    # The reason names the file, if there is only one.
-    if len(verdict.files) > 1 or (verdict.files and verdict.outcome is Outcome.BROKEN):
+    named = verdict.why.values.get("path") if verdict.why and verdict.outcome is Outcome.UNCHECKED else None
+    if any(str(path) != named for path in verdict.files):
         names = ", ".join(map(workspace.short, verdict.files[:MAX_NAMED])) + "…" * (
             len(verdict.files) > MAX_NAMED
         )

@@ -15,6 +15,7 @@ from ustav.core.notices.chat import InternalError
 from ustav.core.notices.checks import Breach
 from ustav.core.notices.notice import Notice, Problem
 from ustav.core.rules.rule import Rule
+from ustav.core.shell.command_lists import hides_its_program
 from ustav.core.shell.parser import Dialect
 from ustav.core.tools.effects import Command
 from ustav.core.tools.results import ToolResult
@@ -53,9 +54,11 @@ def verdict_of(rule: Rule, method: Callable[[Examined], Verdict], subject: Exami
 
 
 def command_verdict(rule: Rule, check: Check, command: Command, dialect: Dialect) -> Verdict:
-    # A command that starts in another folder may still go into the rule's.
+    # A command that starts in another folder may still go into the rule's, and an unclear one may hide that.
     there = not rule.folder or rule.governs(command.directory) or rule.folder.name in command.line
-    return verdict_of(rule, check.check_command, CommandLine(command.line, dialect)) if there else IDLE
+    if there or hides_its_program(command.line, dialect):
+        return verdict_of(rule, check.check_command, CommandLine(command.line, dialect))
+    return IDLE
 
 
 def check_edit(enforced: Enforced, files: ChangedFiles, writes: bool) -> None:

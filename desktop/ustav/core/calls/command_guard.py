@@ -8,13 +8,16 @@ from pathlib import Path
 
 from msgspec.structs import replace as amended
 
-from ustav.core.calls.guarded_files import IGNORE_FILES, GuardedFiles
-from ustav.core.changes.change import Change
+from ustav.core.calls.guarded_files import IGNORE_FILES, GuardedFiles, is_settings_file
+from ustav.core.changes.change import Change, invert
 from ustav.core.changes.copies import Copies
+from ustav.core.changes.kept_files import keep_aside
 from ustav.core.changes.restore import restore
-from ustav.core.changes.snapshots import Snapshot, Snapshots
+from ustav.core.changes.snapshots import Snapshot, Snapshots, Survey
 from ustav.core.history.entries import CallRecord, Protected
-from ustav.core.notices.notice import Problem
+from ustav.core.notices.checks import ChangesNotWatched
+from ustav.core.notices.notice import Notice, Problem
+from ustav.core.notices.undo import FilesNotCopied, FolderNotCopied
 from ustav.core.tools.results import CommandRun
 from ustav.core.workspace.folders import Workspace, is_directory
 
@@ -24,7 +27,11 @@ _MOVES = re.compile(r"\b(mv|move|ren|rename|mi|rni)\b", re.IGNORECASE)
 
 
 def run_guarded(
-    act: Callable[[], CallRecord], guarded: GuardedFiles, snapshots: Snapshots, stop: threading.Event
+    act: Callable[[], CallRecord],
+    guarded: GuardedFiles,
+    snapshots: Snapshots,
+    stop: threading.Event,
+    warn: Callable[[Notice], None],
 ) -> tuple[CallRecord, list[Change]]:
     """Also return the changes to files that always ask, which have been taken back."""
     scope = guarded.scope()
@@ -32,19 +39,22 @@ def run_guarded(
     repositories = {
         p.parents[1] for p in scope.guarded_paths if p.name == "exclude" and is_directory(p.parents[1])
     }
+    if why := not_undoable(before.survey, guarded.rules.workspace):
+        warn(why)
     record = act()
-    changes, whole = snapshots.changes_since(before, scope, stop)
+    changes = (found := snapshots.changes_since(before, scope, stop)).changes
 
     def is_guarded(change: Change) -> bool:
         if str(change.path) not in before.survey.guarded and not scope.is_guarded(change.path):
             return False
-        # An ignore file that comes or goes with its directory, as in a clone, alters nothing else.
+        # An ignore or instruction file that comes or goes with its directory, as in a clone, alters no other.
         parent = change.path.parent
         if change.path.name == "exclude":
             return parent.parent in repositories and is_directory(parent.parent)
-        if change.path.name in IGNORE_FILES:
+        is_instructions = not is_settings_file(change.path) and change.path not in scope.guarded_paths
+        if is_instructions or change.path.name in IGNORE_FILES:
             existed = str(parent) in before.survey.directories or str(change.path) in before.survey.guarded
-            return existed and is_directory(parent)
+            return existed and is_directory(parent) and not (is_instructions and change.before is None)
         return True
 
     protecting = {
@@ -67,33 +77,58 @@ def run_guarded(
         }
         for named in (protecting, asking)
     )
-    undone = _take_back(changes, by_protect | by_asking, snapshots.copies)
+    # A file that goes back to where it came from needs no other copy.
+    returning = by_protect | by_asking
+    going = (c for c in changes if c.path in returning and c.path not in sources and not c.source)
+    kept_in, unkept = keep_aside(
+        [c.path for c in going if c.after and c.after.kind == "file"], guarded.rules.workspace
+    )
+    undone = _take_back(changes, returning - unkept, snapshots.copies)
     paths = {change.path for change in undone}
-    # A file that asks and stayed changed has got past its check too.
-    stayed = (path for path in asking - paths if path not in protecting)
-    protecting |= {path: by for path in stayed if (by := guarded.guarding(path, asks=True, by_command=True))}
+    # A file that stayed changed has got past the checks that ask too.
+    stayed = {path: guarded.guarding(path, asks=True, by_command=True) for path in asking - paths}
     protected = tuple(
-        Protected(by[0].ref, by[1].key, change, change.path in paths)
+        Protected(rule.ref, check.key, change, change.path in paths)
         for change in changes
-        if (by := protecting.get(change.path)) and not change.is_directory
+        if not change.is_directory
+        for rule, check in (*protecting.get(change.path, ()), *stayed.get(change.path, ()))
     )
     holding_protected = {parent for path in by_protect for parent in (path, *path.parents)}
     taken_back = [change for change in undone if change.path not in holding_protected]
     if not asking.intersection(change.path for change in taken_back):
         taken_back = []
     kept = tuple(c for c in changes if c.path not in paths and ".git" not in c.path.parts[-3:])
-    record = amended(record, changes=kept, unwatched=not whole, protected=protected)
+    record = amended(
+        record,
+        changes=kept,
+        protected=protected,
+        kept_in=kept_in,
+        unseen=found.unseen,
+        unwatched=None if found.complete else ChangesNotWatched(),
+    )
     return with_remark(
         record, _protection_remark(protected, guarded.rules.workspace)
     ) if protected else record, taken_back
 
 
+def not_undoable(found: Survey, workspace: Workspace) -> Notice | None:
+    """Say what undo will not cover of a command's changes."""
+    if not found.covered:
+        return FolderNotCopied()
+    names = [workspace.short(Path(path)) for path in sorted(found.uncopied)]
+    return (
+        FilesNotCopied(n=len(names), names=", ".join(names[:3]) + "…" * (len(names) > 3)) if names else None
+    )
+
+
 def _sources(changes: Sequence[Change]) -> dict[Path, Path]:
     """Where each file that was moved came from. Taking back half of a move would lose the file."""
     left = {
-        (c.before.inode, c.before.content): c.path for c in changes if c.before and c.before.kind == "file"
+        (c.before.inode, c.before.content): c.path
+        for c in changes
+        if c.before and c.before.kind == "file" and not c.source
     }
-    arrived = ((c.path, (c.after.inode, c.after.content)) for c in changes if c.after)
+    arrived = ((c.path, (c.after.inode, c.after.content)) for c in changes if c.after and not c.source)
     return {path: left[file] for path, file in arrived if left.get(file, path) != path}
 
 
@@ -109,7 +144,7 @@ def _take_back(changes: Sequence[Change], paths: set[Path], copies: Copies) -> l
     """With the directories above them that the command removed or replaced. Returns those taken back."""
     above = {parent for path in paths for parent in path.parents}
     lost = {c.path for c in changes if c.path in above and c.before and not (c.is_directory and c.after)}
-    wanted = [change.inverse() for change in changes if change.path in paths or change.path in lost]
+    wanted = invert([change for change in changes if change.path in paths or change.path in lost])
     try:
         done = restore(wanted, copies, overwrite=True)[0]
     except Problem:  # One file that cannot be restored must not keep the others as they are.
@@ -117,7 +152,7 @@ def _take_back(changes: Sequence[Change], paths: set[Path], copies: Copies) -> l
         for change in wanted:
             with suppress(Problem):
                 done += restore([change], copies, overwrite=True)[0]
-    return [change.inverse() for change in done]
+    return list(invert(done))
 
 
 def with_remark(record: CallRecord, remark: str) -> CallRecord:
@@ -133,7 +168,7 @@ def note_taken_back(record: CallRecord, changes: Sequence[Change], workspace: Wo
 
 
 def _protection_remark(protected: Sequence[Protected], workspace: Workspace) -> str:
-    names = ", ".join(workspace.for_model(one.change.path) for one in protected)[:100]
+    names = ", ".join(dict.fromkeys(workspace.for_model(one.change.path) for one in protected))[:100]
     outcome = "Its changes there were undone" if all(one.put_back for one in protected) else "Tell the user"
     return (
         f'[The rule "{protected[0].rule.title[:60]}" protects {names}. {outcome}. Do not work around this.]'

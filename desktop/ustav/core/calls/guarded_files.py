@@ -6,19 +6,20 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import product
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from ustav.core.changes.snapshots import Scope
 from ustav.core.checks.check import Check
 from ustav.core.rules.catalogue import RuleSet
 from ustav.core.rules.rule import Rule
-from ustav.core.rules.sources.table import SWITCHES_FILE
+from ustav.core.rules.sources.reader import instruction_names
+from ustav.core.rules.sources.table import SOURCES, SWITCHES_FILE
 from ustav.core.settings.schema import Settings
-from ustav.core.workspace.folders import find_root, real, way_down
+from ustav.core.workspace.folders import as_on_disk, find_root, real, way_down
 from ustav.core.workspace.ignore import GIT_IGNORE, KODA_IGNORE
 from ustav.core.workspace.pattern_files import held_files, passed_over, plain_start
 from ustav.core.workspace.patterns import holds
-from ustav.core.workspace.places import config_path
+from ustav.core.workspace.places import config_path, data_directory
 
 IGNORE_FILES = (GIT_IGNORE, KODA_IGNORE)
 _SETTINGS_FILES = (SWITCHES_FILE, ".koda/config.yaml", ".ustav/config.yaml", ".git/info/exclude")
@@ -27,7 +28,8 @@ Enforced = Sequence[tuple[Rule, Check]]
 
 def is_settings_file(path: Path) -> bool:
     endings = tuple(f"/{ending}" for ending in (*IGNORE_FILES, *_SETTINGS_FILES))
-    return path.as_posix().casefold().endswith(endings) or path == real(config_path())
+    own = path == real(config_path()) or path.is_relative_to(real(data_directory()))
+    return own or path.as_posix().casefold().endswith(endings)
 
 
 class GuardedFiles:
@@ -37,7 +39,7 @@ class GuardedFiles:
         self.rules, self.enforced, self._settings = rules, enforced, settings
         self._guards = [(rule, check, guard) for rule, check in enforced if (guard := check.guard)]
         starts = {
-            folder.joinpath(*plain_start(pattern))
+            as_on_disk(folder.joinpath(*plain_start(pattern)))
             for rule, _, guard in self._guards
             for pattern in guard.patterns
             for folder in self._folders(rule)
@@ -52,20 +54,43 @@ class GuardedFiles:
                 return {path, entry, *(other for other in others if os.path.samestat(other.lstat(), status))}
         return {path, entry}
 
-    def guarding(self, path: Path, asks: bool, by_command: bool = False) -> tuple[Rule, Check] | None:
-        """Find a check that guards the file, among those that ask or those that do not."""
-        guards = ((rule, check, guard) for rule, check, guard in self._guards if guard.asks == asks)
-        return next(
-            ((r, c) for r, c, guard in guards if self.matches(r, guard.patterns, path, by_command)), None
-        )
+    def guarding(self, path: Path, asks: bool, by_command: bool = False) -> Enforced:
+        """Find the checks that guard the file, among those that ask or those that do not."""
+        return [
+            (rule, check)
+            for rule, check, guard in self._guards
+            if guard.asks == asks and self.matches(rule, guard.patterns, path, by_command)
+        ]
 
     def rule_that_asks(self, path: Path, by_command: bool = False) -> Rule | None:
         """Find the rule that wants the user's word on a change of this file. Its own file is one."""
         guarding = self.guarding(path, True, by_command)
-        return guarding[0] if guarding else self._rule_files.get(path)
+        return guarding[0][0] if guarding else self._files_with_checks.get(path)
 
     def always_asks(self, path: Path) -> bool:
-        return is_settings_file(path) or path in self._settings_paths or bool(self.rule_that_asks(path))
+        """Changing this file asks at every level. A new rule file only makes the level “edits” ask."""
+        if is_settings_file(path) or path in self._settings_paths or self.rule_that_asks(path):
+            return True
+        return self.is_rule_file(path) and os.path.lexists(path)
+
+    def is_rule_file(self, path: Path) -> bool:
+        """Tell whether Ustav reads a file at this path as a rule, or would if there were one."""
+        if path in self._rule_files or path.name.casefold() in self._instruction_names:
+            return True
+        spelled = path.as_posix().casefold()
+        return any(
+            any(
+                spelled.endswith("/" + PurePosixPath(source.directory, name).as_posix().casefold())
+                for name in source.names
+            )
+            if source.names
+            else bool(source.directory) and f"/{source.directory.casefold()}/" in spelled
+            for source in SOURCES
+        )
+
+    @cached_property
+    def _instruction_names(self) -> set[str]:
+        return {name.casefold() for name in instruction_names(self._settings)}
 
     def matches(self, rule: Rule, patterns: Sequence[str], path: Path, by_command: bool = False) -> bool:
         through_links = (link / path.relative_to(to) for link, to in self._links if path.is_relative_to(to))
@@ -83,17 +108,33 @@ class GuardedFiles:
 
     def scope(self) -> Scope:
         """Return what is compared before and after a command."""
-        names = frozenset(Path(name).name for name in (*IGNORE_FILES, *_SETTINGS_FILES))
+        names = frozenset(
+            Path(name).name for name in (*IGNORE_FILES, *_SETTINGS_FILES, *instruction_names(self._settings))
+        )
+
+        def is_guarded(path: Path) -> bool:
+            return is_settings_file(path) or path.name.casefold() in self._instruction_names
+
         ignore, paths = (
             self._settings.ignore_filter(self.rules.reach),
             (*self._settings_paths, *self._rule_files),
         )
         return Scope(
-            self.rules.workspace.folders, ignore, paths, names, is_settings_file, self._watched_files
+            self.rules.workspace.folders,
+            ignore,
+            paths,
+            names,
+            is_guarded,
+            self._watched_files,
+            self._checked_files,
         )
 
     @cached_property
-    def _rule_files(self) -> dict[Path, Rule]:
+    def _rule_files(self) -> set[Path]:
+        return {path for rule in self.rules.all if rule.real_path for path in (rule.path, rule.real_path)}
+
+    @cached_property
+    def _files_with_checks(self) -> dict[Path, Rule]:
         rules = (rule for rule in reversed(self.rules.all) if rule.checks)
         return {path: rule for rule in rules if rule.real_path for path in (rule.path, rule.real_path)}
 
@@ -113,6 +154,18 @@ class GuardedFiles:
                 patterns.setdefault(folder, []).extend(guard.patterns)
         for folder, named in patterns.items():
             yield from held_files(folder, named)
+
+    def _checked_files(self) -> Iterator[str]:
+        scopes = {
+            (folder, rule.patterns)
+            for rule, check in self.enforced
+            if check.scoped
+            for folder in self._folders(rule)
+        }
+        for folder in {folder for folder, _ in scopes}:
+            yield from held_files(
+                folder, list({p for f, named in scopes if f == folder for p in named or ["**"]})
+            )
 
     def _folders(self, rule: Rule) -> Iterable[Path]:
         return (rule.folder,) if rule.folder else self.rules.reach.folders

@@ -48,14 +48,19 @@ def without_repeat(result: ToolResult, instructions: Iterable[Rule]) -> ToolResu
     return result
 
 
-def guard_edit(rules: RuleSet, lines: RuleLines, path: Path) -> None:
-    """Refuse an edit unless the request that led to it held every folder and pattern rule for the file."""
-    governing = (*rules.on_the_way(path.parent), *rules.by_pattern(path))
-    missing = [rule for rule in governing if rule.key not in lines or is_owed(lines[rule.key])]
+def guard_edit(rules: RuleSet, lines: RuleLines, paths: Iterable[Path]) -> None:
+    """Refuse an edit unless the request that led to it held every folder and pattern rule for its files."""
+    missing: dict[RuleKey, tuple[Rule, Path]] = {}
+    for path in paths:
+        for rule in (*rules.on_the_way(path.parent), *rules.by_pattern(path)):
+            if rule.key not in lines or is_owed(lines[rule.key]):
+                missing.setdefault(rule.key, (rule, path))
     if not missing:
         return
-    files = [rules.workspace.for_model(rule.path) for rule in missing if rule.trigger is Trigger.FOLDER]
+    unseen, governed = zip(*missing.values(), strict=True)
+    files = [rules.workspace.for_model(rule.path) for rule in unseen if rule.trigger is Trigger.FOLDER]
     advice = [f"First read {', '.join(files)}."] if files else []
-    if len(files) < len(missing):
+    if len(files) < len(unseen):
         advice.append("Follow the rules that come after this result.")
-    raise Problem(RulesNotSeen(path=path, rules=", ".join(r.title for r in missing), detail=" ".join(advice)))
+    path = next((path for rule, path in missing.values() if rule.trigger is not Trigger.FOLDER), governed[0])
+    raise Problem(RulesNotSeen(path=path, rules=", ".join(r.title for r in unseen), detail=" ".join(advice)))

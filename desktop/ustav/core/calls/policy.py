@@ -1,9 +1,12 @@
 """The policy says which effects are forbidden, and which need the user's word."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from enum import IntEnum, auto
+from pathlib import Path
 from typing import assert_never
 
+from ustav.core.calls.guarded_files import GuardedFiles
+from ustav.core.changes.diff import FileDiff
 from ustav.core.mcp.tools import PREFIX
 from ustav.core.notices.calls import CommandForbidden
 from ustav.core.notices.notice import Problem
@@ -41,9 +44,9 @@ def forbidden_commands(settings: Settings) -> dict[str, str]:
 
 
 def need_of_call(
-    tool: str, effects: Iterable[Effect], settings: Settings, dialect: Dialect, always_asks: bool
+    tool: str, effects: Iterable[Effect], settings: Settings, dialect: Dialect, least: Need
 ) -> Need:
-    """Return the strictest need of all the effects. A guarded file or a check may set `always_asks`."""
+    """Return the strictest need of all the effects. A guarded file or a check may raise `least`."""
     listed = names_tool(settings.allow_tools, tool)
 
     def need_of(effect: Effect) -> Need:
@@ -63,7 +66,14 @@ def need_of_call(
             case _:
                 assert_never(effect)
 
-    return max([Need.ALWAYS_ASKS if always_asks else Need.NOTHING, *map(need_of, effects)])
+    return max([least, *map(need_of, effects)])
+
+
+def need_of_files(paths: Collection[Path], diffs: Iterable[FileDiff], guarded: GuardedFiles) -> Need:
+    """Return the least that an edit needs for the files that it touches, whatever is allowed otherwise."""
+    if any(map(guarded.always_asks, paths)) or any(diff.empties for diff in diffs):
+        return Need.ALWAYS_ASKS
+    return Need.ALL if any(map(guarded.is_rule_file, paths)) else Need.NOTHING
 
 
 def need_of_rule_command(rule: Rule, command: Command, usual: Need) -> Need:

@@ -1,6 +1,6 @@
 """The calls of one answer of the model are a step. This is what they work with."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from pathlib import Path
 
 from msgspec import Struct
@@ -11,7 +11,7 @@ from ustav.core.changes.snapshots import Snapshots
 from ustav.core.history.entries import CallRecord, Entry
 from ustav.core.history.events import Emit
 from ustav.core.history.requests import RuleLines
-from ustav.core.request.build import Inputs
+from ustav.core.request.inputs import Inputs
 from ustav.core.rules.rule import Rule
 from ustav.core.settings.keychain import Keychain
 from ustav.core.shell.runner import Runner
@@ -40,6 +40,7 @@ class Step(Struct, frozen=True):
     limit: SizeLimit
     history: list[Entry]
     record: Callable[[CallRecord], None]
+    save: Callable[[], Awaitable[None]]
     delegator: Delegator
 
     def instructions_for(self, directories: Iterable[Path]) -> tuple[tuple[Rule, ...], SizeLimit]:

@@ -3,7 +3,7 @@
 import asyncio
 import json
 import secrets
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 
@@ -11,18 +11,35 @@ from ustav.core.calls.changed_files import ChangedFiles
 from ustav.core.calls.check_runner import command_verdict, verdict_of
 from ustav.core.calls.guarded_files import Enforced, GuardedFiles
 from ustav.core.checks.check import Check
-from ustav.core.checks.subjects import CommandOutcome, FinishedTurn
-from ustav.core.checks.verdict import HELD, Outcome, joined, unchecked
-from ustav.core.history.entries import Answer, CallRecord, CheckResult, Entry, Judged, turn_start
+from ustav.core.checks.subjects import ChangedFile, CommandOutcome, FinishedTurn
+from ustav.core.checks.verdict import HELD, Outcome, Verdict, joined, unchecked
+from ustav.core.history.entries import (
+    Answer,
+    CallRecord,
+    CheckResult,
+    Entry,
+    Judged,
+    Restored,
+    first_unjudged_turn,
+    turn_start,
+)
 from ustav.core.history.undo import net_changes
 from ustav.core.models.messages import ToolCall
-from ustav.core.notices.checks import ChangesNotWatched, TurnNotJudged
-from ustav.core.rules.catalogue import RuleSet
-from ustav.core.rules.rule import Rule, RuleKey
+from ustav.core.notices.checks import (
+    GuardsNotWatched,
+    HiddenFilesChanged,
+    TurnNotJudged,
+    WentToBackground,
+)
+from ustav.core.notices.notice import Notice
+from ustav.core.request.inputs import Inputs
+from ustav.core.request.modes import Mode
+from ustav.core.rules.catalogue import covers
+from ustav.core.rules.rule import Rule, RuleKey, State
 from ustav.core.shell.command_lists import SHELL_TOOL
-from ustav.core.shell.parser import Dialect
+from ustav.core.shell.runner import Runner
 from ustav.core.tools.results import CommandRun
-from ustav.core.workspace.folders import Workspace
+from ustav.core.workspace.folders import Workspace, is_directory
 
 MAX_RETURNS = 2
 
@@ -33,29 +50,36 @@ class TurnJudge:
     def __init__(
         self,
         history: list[Entry],
-        guarded: Callable[[], GuardedFiles],
-        dialect: Dialect,
+        inputs: Inputs,
+        runner: Runner,
         run: Callable[[ToolCall, Rule], Awaitable[None]],
     ) -> None:
-        self._history, self._guarded_now, self._dialect, self._run = history, guarded, dialect, run
+        self._history, self._inputs, self._runner, self._run = history, inputs, runner, run
+        # Only in Agent mode can the model mend what earlier turns did.
+        self._settles = inputs.mode is Mode.AGENT and inputs.toolbox.role is None
+        self._start = first_unjudged_turn(history) if self._settles else turn_start(history)
+        self._in_background = False
         self._returns = 0
         # The model can do nothing about these, and the user is not asked twice.
         self._not_run: set[RuleKey] = set()
 
-    async def judge(self) -> Judged:
-        guarded = await asyncio.to_thread(self._guarded_now)
-        files = await asyncio.to_thread(self._changed_files, guarded)
-        outcomes = [
-            await self._run_command(rule, check, files, guarded.rules) for rule, check in guarded.enforced
-        ]
-        results = await asyncio.to_thread(self._results, guarded.enforced, files, outcomes)
-        advice = list(filter(None, (_advice(result, guarded.rules.workspace) for result in results)))
+    async def judge(self) -> Judged | None:
+        """Return None if no rule has checks."""
+        rules, inputs = self._inputs.rules, self._inputs
+        if not rules.enforced and all(rule.state is not State.INVALID for rule in rules.all):
+            return None
+        guarded = await asyncio.to_thread(lambda: GuardedFiles(rules, inputs.enforced, inputs.settings))
+        files, singly = await asyncio.to_thread(self._changed_files, guarded)
+        outcomes = [await self._run_command(rule, check, files) for rule, check in guarded.enforced]
+        results = await asyncio.to_thread(self._results, guarded.enforced, files, singly, outcomes)
+        advice = list(filter(None, (_advice(result, rules.workspace) for result in results)))
         self._returns += bool(advice)
-        return Judged(results, "\n\n".join(advice) if self._returns <= MAX_RETURNS else "")
+        text = "\n\n".join(advice) if self._returns <= MAX_RETURNS else ""
+        return Judged(results, text, settles=self._settles and not text) if results else None
 
-    def cut_short(self, enforced: Enforced) -> Judged | None:
+    def cut_short(self) -> Judged | None:
         """A turn that was stopped or failed has had nothing of what it did examined."""
-        if not enforced or not any(record.acted for record in self._records()):
+        if not (enforced := self._inputs.enforced) or not any(record.acted for record in self._records()):
             return None
         verdict = unchecked(TurnNotJudged())
         return Judged(
@@ -63,32 +87,56 @@ class TurnJudge:
         )
 
     def _entries(self) -> list[Entry]:
-        return self._history[turn_start(self._history) :]
+        return self._history[self._start :]
 
     def _records(self) -> list[CallRecord]:
         return [entry for entry in self._entries() if isinstance(entry, CallRecord)]
 
-    def _changed_files(self, guarded: GuardedFiles) -> ChangedFiles:
-        """These are the model's changes. What running its tests leaves behind is no change to them."""
-        changes = (change for record in self._records() if not record.for_rule for change in record.changes)
-        net = tuple(one.made for one in net_changes(changes) if "__pycache__" not in one.path.parts)
-        return ChangedFiles(net, guarded, landed=True)
+    def _changed_files(self, guarded: GuardedFiles) -> tuple[ChangedFiles, ChangedFiles]:
+        """Return the model's net changes, and its single changes to files that the user edited in between.
+
+        What running its tests leaves behind is no change of the model's.
+        """
+        own = [record for record in self._records() if not record.for_rule]
+        entries = (
+            entry
+            for entry in self._entries()
+            if (isinstance(entry, CallRecord) and not entry.for_rule)
+            or (isinstance(entry, Restored) and entry.turn >= self._start)
+        )
+        net = net_changes(change for entry in entries for change in entry.changes)
+        mixed = {one.path for one in net if one.mixed}
+        return (
+            ChangedFiles(
+                tuple(one.made for one in net if "__pycache__" not in one.path.parts), guarded, landed=True
+            ),
+            ChangedFiles(
+                tuple(c for record in own for c in record.changes if c.path in mixed), guarded, landed=True
+            ),
+        )
 
     @property
-    def _is_unwatched(self) -> bool:
-        return any(record.unwatched and not record.for_rule for record in self._records())
+    def _unwatched(self) -> list[Notice]:
+        return [record.unwatched for record in self._records() if record.unwatched and not record.for_rule]
 
-    async def _run_command(
-        self, rule: Rule, check: Check, files: ChangedFiles, rules: RuleSet
-    ) -> list[CommandOutcome]:
+    def _unseen(self, rule: Rule) -> list[Path]:
+        """A directory that cannot be listed may hold any file."""
+        paths = (path for record in self._records() if not record.for_rule for path in record.unseen)
+        return [path for path in paths if covers(rule, path, self._inputs.rules.reach) or is_directory(path)]
+
+    async def _run_command(self, rule: Rule, check: Check, files: ChangedFiles) -> list[CommandOutcome]:
         if not check.command_to_run:
             return []
         if rule.key in self._not_run:
             return [CommandOutcome(ran=False)]
         changed = await asyncio.to_thread(files.of_rule, rule, check.scoped)
-        folders = [rule.folder or rules.reach.folder_of(file.path) for file in changed]
+        rules, paths = (
+            self._inputs.rules,
+            [*(file.path for file in changed), *await asyncio.to_thread(self._unseen, rule)],
+        )
+        folders = [rule.folder or rules.reach.folder_of(path) for path in paths]
         # In a folder too large to compare, any command may have edited.
-        folders += [rule.folder or rules.workspace.folders[0]] * self._is_unwatched
+        folders += [rule.folder or rules.workspace.folders[0]] * bool(self._unwatched)
         outcomes = []
         for folder in filter(None, dict.fromkeys(folders)):
             arguments = json.dumps(
@@ -105,20 +153,21 @@ class TurnJudge:
         return outcomes
 
     def _results(
-        self, enforced: Enforced, files: ChangedFiles, outcomes: Sequence[list[CommandOutcome]]
+        self,
+        enforced: Enforced,
+        files: ChangedFiles,
+        singly: ChangedFiles,
+        outcomes: Sequence[list[CommandOutcome]],
     ) -> tuple[CheckResult, ...]:
         records, results = self._records(), []
         commands = [
             shown.command for record in records if isinstance(shown := record.result.shown, CommandRun)
         ]
-        answers = (
-            e.text.strip() for e in reversed(self._entries()) if isinstance(e, Answer) and e.text.strip()
-        )
-        answer, acted, unwatched = (
-            next(answers, ""),
-            any(record.acted for record in records),
-            self._is_unwatched,
-        )
+        latest = reversed(self._history[turn_start(self._history) :])
+        answer = next((e.text.strip() for e in latest if isinstance(e, Answer) and e.text.strip()), "")
+        acted = any(record.acted for record in records)
+        self._in_background |= self._settles and self._runner.had_background()
+        unwatched = [*self._unwatched, *[WentToBackground()] * self._in_background]
         for (rule, check), ran in zip(enforced, outcomes, strict=True):
             own = [
                 [one for one in r.protected if (one.rule.key, one.check) == (rule.key, check.key)]
@@ -130,16 +179,42 @@ class TurnJudge:
             lost = [one.change.path for one in chain(*own) if not one.put_back]
             in_scope, everywhere = files.of_rule(rule, check.scoped), files.of_rule(rule, scoped=False)
             verdicts = [
-                *(verdict_of(rule, check.check_file, file) for file in in_scope),
-                *(command_verdict(rule, check, command, self._dialect) for command in commands),
+                *_file_verdicts(rule, check, in_scope, singly.of_rule(rule, check.scoped)),
+                *(command_verdict(rule, check, command, self._runner.dialect) for command in commands),
                 verdict_of(
                     rule, check.check_turn, FinishedTurn(answer, in_scope, everywhere, acted, lost, ran)
                 ),
-                *[unchecked(ChangesNotWatched())] * (unwatched and check.scoped and not ran),
+                *self._not_seen(rule, check, unwatched, bool(ran)),
                 *[HELD] * bool(stopped),
             ]
             results.append(CheckResult(rule.ref, check.key, check.values, joined(verdicts), stopped))
-        return tuple(results)
+        unread = self._inputs.rules.unreadable if self._inputs.toolbox.role is None else ()
+        return (
+            *results,
+            *(CheckResult(rule.ref, "", {}, Verdict(Outcome.UNCHECKED, rule.reason)) for rule in unread),
+        )
+
+    def _not_seen(
+        self, rule: Rule, check: Check, unwatched: Sequence[Notice], ran: bool
+    ) -> Iterator[Verdict]:
+        """A check that has run its own command has seen the folder as it is."""
+        compares = check.scoped and not ran
+        for why in unwatched:
+            if compares or (check.guard and isinstance(why, GuardsNotWatched)):
+                yield unchecked(why)
+        if compares and (paths := self._unseen(rule)):
+            yield unchecked(HiddenFilesChanged(), *paths)
+
+
+def _file_verdicts(
+    rule: Rule, check: Check, files: Sequence[ChangedFile], singly: Sequence[ChangedFile]
+) -> Iterator[Verdict]:
+    """What the user wrote between two of the model's changes is not the model's fault, nor its to remove."""
+    for file in files:
+        verdict = verdict_of(rule, check.check_file, file)
+        if verdict.outcome is Outcome.BROKEN and (own := [one for one in singly if one.path == file.path]):
+            verdict = joined([verdict_of(rule, check.check_file, one) for one in own])
+        yield verdict
 
 
 def _advice(result: CheckResult, workspace: Workspace) -> str:

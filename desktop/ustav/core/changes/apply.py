@@ -3,6 +3,7 @@
 import errno
 import io
 import os
+import shutil
 import stat
 import sys
 import time
@@ -17,11 +18,13 @@ from msgspec.structs import replace as amended
 
 from ustav.core.changes.change import Change, ChangeSet, Version, are_alike, invert
 from ustav.core.changes.copies import Care, Copies, version_at
+from ustav.core.changes.write_lock import write_lock
 from ustav.core.notices.files import FileChanged, FileMissing, FileNoAccess, PathTaken
 from ustav.core.notices.notice import Problem
 from ustav.core.workspace.files import explained, patiently, require_writable, write_whole
-from ustav.core.workspace.folders import real
+from ustav.core.workspace.folders import is_directory, real
 
+MAX_DURABLE = 20
 _NEW_DIRECTORY = Version("directory")
 
 
@@ -33,21 +36,41 @@ def apply_changes(
     With `copies`, both versions of each file are kept there. The result is what was done, with the
     directories that had to be made, and its inverse undoes it.
     """
+    changes = [change for change in changes if change.is_real]
     made: list[Change] = []
     taken: list[Change] = []
-    try:
-        for batch in batches([change for change in changes if change.is_real]):
-            found = [*_missing_directories(batch), *_as_found(batch, copies, care)]
-            for step in _steps(found):
-                _take(step, copies)
-                taken.append(step)
-            made += (_as_made(change, copies) for change in found)
-    except Problem:
-        for step in invert(taken):
-            with suppress(Problem):
-                _take(step, copies)
-        raise
+    with write_lock(change.path.parent for change in changes if not change.source):
+        try:
+            for batch in batches(changes):
+                found = [*_missing_directories(batch), *_as_found(batch, copies, care)]
+                for step in _steps(found):
+                    _take(step, copies)
+                    taken.append(step)
+                made += (_as_made(change, copies) for change in found)
+        except Problem:
+            for step in invert(taken):
+                with suppress(Problem):
+                    _take(step, copies)
+            raise
     return tuple(made)
+
+
+def as_planned(changes: Sequence[Change], copies: Copies) -> ChangeSet:
+    """Keep the copies and return what undo would need, before anything is changed."""
+
+    def kept(change: Change) -> Change:
+        before, after = change.before, change.after
+        if change.source or (before and before.is_unread):
+            return change
+        # Thousands of copies cannot each be flushed to the disk.
+        present = copies.keep(change.path, "durable" if len(changes) <= MAX_DURABLE else "needed")
+        if not are_alike(present, before):
+            raise Problem(FileChanged(path=change.path))
+        if after and after.data is not None:
+            copies.keep_bytes(after.data)
+        return Change(change.path, present, after and amended(after, data=None))
+
+    return (*_missing_directories(changes), *map(kept, changes))
 
 
 def batches(changes: Iterable[Change]) -> Iterator[list[Change]]:
@@ -65,9 +88,7 @@ def present_versions(
     """Give what each path holds. Nothing is below a link, or under another spelling of a name that goes."""
     leaving = {spelling(change.path): change.path for change in batch if change.after is None}
     for path in (change.path for change in batch):
-        is_there = real(path.parent) == path.parent and not _are_twins(
-            path, leaving.get(spelling(path), path)
-        )
+        is_there = real(path.parent) == path.parent and not are_twins(path, leaving.get(spelling(path), path))
         yield look(path) if is_there else None
 
 
@@ -75,7 +96,7 @@ def spelling(path: Path) -> str:
     return unicodedata.normalize("NFC", str(path)).casefold()
 
 
-def _are_twins(path: Path, other: Path) -> bool:
+def are_twins(path: Path, other: Path) -> bool:
     """Tell whether the disk takes two spellings for one name."""
     with suppress(OSError):
         respelled = str(path) != str(other) and spelling(path) == spelling(other)
@@ -99,11 +120,13 @@ def _as_found(batch: Sequence[Change], copies: Copies | None, care: Care) -> Ite
     if source := (move := batch[0]).source:
         if real(source.parent) != source.parent or not os.path.lexists(source):
             raise Problem(FileMissing(path=source))
-        if os.path.lexists(move.path) and not _are_twins(move.path, source):
+        if os.path.lexists(move.path) and not are_twins(move.path, source):
             raise Problem(PathTaken(path=move.path))
         yield move
         return
     look = partial(copies.keep, care=care) if copies else version_at
+    yield from (change for change in batch if change.goes_to_trash)
+    batch = [change for change in batch if not change.goes_to_trash]
     for change, present in zip(batch, present_versions(batch, look), strict=True):
         if present and present.is_unread:
             raise Problem(FileNoAccess(path=change.path))
@@ -143,7 +166,11 @@ def _take(step: Change, copies: Copies | None) -> None:
         if sys.platform == "win32" and before and before.mode and not before.mode & stat.S_IWUSR:
             path.chmod(before.mode | stat.S_IWUSR)  # Windows neither deletes nor replaces it otherwise.
         if source := step.source:
-            patiently(lambda: source.rename(path))
+            _move(source, path)
+        elif step.goes_to_trash:
+            from send2trash import send2trash
+
+            send2trash(path)
         elif after is None:
             _remove(path, step.is_directory)
         elif after.kind == "link":
@@ -165,9 +192,34 @@ def _take(step: Change, copies: Copies | None) -> None:
                 path.chmod(after.mode)
 
 
-def _remove(path: Path, is_directory: bool) -> None:
+def _move(source: Path, target: Path) -> None:
     try:
-        patiently(path.rmdir if is_directory else path.unlink)
+        patiently(lambda: source.rename(target))
+    except OSError as error:
+        if error.errno != errno.EXDEV:
+            raise
+        try:  # It goes to another disk, so it has to be copied.
+            if is_directory(source) and not source.is_symlink():
+                shutil.copytree(source, target, symlinks=True)
+            else:
+                shutil.copy2(source, target, follow_symlinks=False)
+        except OSError:
+            with suppress(OSError):
+                _remove_tree(target)
+            raise
+        _remove_tree(source)
+
+
+def _remove_tree(path: Path) -> None:
+    if is_directory(path) and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink()
+
+
+def _remove(path: Path, directory: bool) -> None:
+    try:
+        patiently(path.rmdir if directory else path.unlink)
     except OSError as error:
         # A directory stays if it holds something that the change does not know of.
         if error.errno not in (errno.ENOTEMPTY, errno.EEXIST):

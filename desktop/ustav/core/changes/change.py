@@ -35,7 +35,8 @@ def are_alike(one: Version | None, other: Version | None) -> bool:
     if one is None or other is None:
         return one is other
     modes = {one.mode, other.mode} - {None}
-    return (one.kind, one.content) == (other.kind, other.content) and len(modes) < 2
+    same_date = not one.is_unread or one.modified_ns == other.modified_ns
+    return (one.kind, one.content) == (other.kind, other.content) and len(modes) < 2 and same_date
 
 
 class Change(Struct, frozen=True, omit_defaults=True):
@@ -55,6 +56,16 @@ class Change(Struct, frozen=True, omit_defaults=True):
     @property
     def is_real(self) -> bool:
         return bool(self.source) or not are_alike(self.before, self.after)
+
+    @property
+    def lacks_copy(self) -> bool:
+        """The file was too large or could not be read, so this change cannot be undone."""
+        return not self.source and any(version.is_unread for version in (self.before, self.after) if version)
+
+    @property
+    def goes_to_trash(self) -> bool:
+        """A file that is deleted without a copy is given to the system's trash."""
+        return self.lacks_copy and self.after is None
 
     @property
     def old_data(self) -> bytes | None:
@@ -83,7 +94,9 @@ def file_change(path: Path, before: bytes | None, after: bytes | None, codec: st
     """Create, modify or delete a file. A link to it is written through, and is deleted by itself."""
     if after is None and (link := real(path.parent) / path.name).is_symlink():
         return Change(link, Version("link", os.readlink(link), data=before), None)  # noqa: PTH115
-    return Change(real(path), version_of(before, codec), version_of(after, codec))
+    # A new file keeps its spelling, also where the disk still knows that name in other letter case.
+    place = real(path.parent) / path.name if before is None and not path.is_symlink() else real(path)
+    return Change(place, version_of(before, codec), version_of(after, codec))
 
 
 def move_change(source: Path, target: Path) -> Change:

@@ -14,7 +14,7 @@ from typing import BinaryIO, Literal
 
 from ustav.core.changes.change import Version
 from ustav.core.notices.notice import Problem
-from ustav.core.notices.undo import UndoCopyGone, UndoNotSaved
+from ustav.core.notices.undo import NoCopyMade, UndoCopyGone, UndoNotSaved
 from ustav.core.workspace.files import MIB, patiently
 from ustav.core.workspace.places import data_directory
 
@@ -61,6 +61,9 @@ class Copies:
         """Return what the path holds now, and keep a copy if it is a file."""
         return version_at(path, partial(self._store, care))
 
+    def keep_bytes(self, data: bytes) -> None:
+        self._store("spare", io.BufferedReader(io.BytesIO(data)), len(data))
+
     def has(self, version: Version) -> bool:
         return version.kind != "file" or self._place(version.content).is_file()
 
@@ -74,6 +77,8 @@ class Copies:
         raise Problem(UndoCopyGone(path=path))
 
     def place_of(self, version: Version, path: Path) -> Path:
+        if version.is_unread:
+            raise Problem(NoCopyMade(path=path))
         if not self.has(version):
             raise Problem(UndoCopyGone(path=path))
         return self._place(version.content)

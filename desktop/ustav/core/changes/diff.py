@@ -1,19 +1,21 @@
 """A change is shown to a person as the lines that differ."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct, field
 
-from ustav.core.changes.change import Change, Version
-from ustav.core.changes.copies import Copies
+from ustav.core.changes.change import Change, Version, are_alike
+from ustav.core.changes.copies import Copies, version_at
 from ustav.core.documents.formats import read_document
 from ustav.core.documents.model import Document
 from ustav.core.notices.notice import Problem
 from ustav.core.notices.undo import UndoCopyGone
 from ustav.core.workspace.line_diff import DiffLine, diff_lines
 from ustav.core.workspace.text import split_lines
+
+MAX_DELETED_SHOWN = 10
 
 
 class FileDiff(Struct, frozen=True, omit_defaults=True):
@@ -22,6 +24,14 @@ class FileDiff(Struct, frozen=True, omit_defaults=True):
     created: bool = field(default=False, name="created")
     deleted: bool = field(default=False, name="deleted")
     source: Path | None = field(default=None, name="from")
+    # No copy is kept, and the file goes to the system's trash.
+    trashed: bool = field(default=False, name="trashed")
+
+    @property
+    def empties(self) -> bool:
+        """A file that had text is left with none."""
+        left = any(line.text.strip() for line in self.lines if line.kind != "removed")
+        return not (self.deleted or left) and any(line.text.strip() for line in self.lines)
 
     def count(self, kind: Literal["added", "removed"]) -> int:
         return sum(line.kind == kind for line in self.lines)
@@ -32,7 +42,9 @@ def document_of(version: Version | None, path: Path) -> Document:
     if version and version.data is not None:
         return read_document(path, version.data, version.codec)
     if version and version.kind == "file":
-        return read_document(path, Copies().place_of(version, path), version.codec)
+        # A file that is about to be deleted has no copy yet.
+        is_there = not (version.is_unread or Copies().has(version)) and are_alike(version_at(path), version)
+        return read_document(path, path if is_there else Copies().place_of(version, path), version.codec)
     return read_document(Path(), version.content.encode(errors="replace") if version else b"")
 
 
@@ -43,16 +55,25 @@ def changed_lines(change: Change) -> tuple[DiffLine, ...]:
     return diff_lines(*map(split_lines, texts))
 
 
-def diffs_of(changes: Iterable[Change]) -> tuple[FileDiff, ...]:
-    """A file that has no text to compare gets no lines. A directory is listed only if it is moved."""
+def diffs_of(changes: Sequence[Change]) -> tuple[FileDiff, ...]:
+    """A file with no text gets no lines. A directory goes without saying if a file in it is listed."""
 
     def diff(change: Change) -> FileDiff:
         try:
-            lines = changed_lines(change)
+            # The text of a thousand deleted files would be of no use to anyone.
+            lines = changed_lines(change) if change.after or len(changes) <= MAX_DELETED_SHOWN else ()
         except Problem as problem:
             if isinstance(problem.notice, UndoCopyGone):
                 raise
             lines = ()
-        return FileDiff(change.path, lines, change.before is None, change.after is None, change.source)
+        return FileDiff(
+            change.path,
+            lines,
+            change.before is None,
+            change.after is None,
+            change.source,
+            change.goes_to_trash,
+        )
 
-    return tuple(diff(change) for change in changes if change.source or not change.is_directory)
+    parents = {change.path.parent for change in changes}
+    return tuple(diff(one) for one in changes if one.source or not (one.is_directory and one.path in parents))

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from ustav.core.changes.apply import apply_changes, batches, present_versions, spelling
 from ustav.core.changes.change import Change, are_alike, invert
-from ustav.core.changes.copies import Copies
+from ustav.core.changes.copies import Copies, version_at
 from ustav.core.notices.files import FileNoAccess
 from ustav.core.notices.notice import Notice, Problem
-from ustav.core.notices.undo import UndoConflict, UndoWouldLose
+from ustav.core.notices.undo import NoCopyMade, UndoConflict, UndoWouldLose
 from ustav.core.workspace.ignore import GIT_IGNORE, KODA_IGNORE
 
 
@@ -38,7 +38,13 @@ def restore(
             # What goes is taken from the deepest up, and what comes from the top down.
             for change in (*(c for c in reversed(changes) if not c.after), *(c for c in changes if c.after)):
                 try:
-                    apply_changes([change], copies, "spare")
+                    # A hard link has been restored along with its twin.
+                    if not (
+                        change.after
+                        and not change.source
+                        and are_alike(version_at(change.path), change.after)
+                    ):
+                        apply_changes([change], copies, "spare")
                     done.append(change)
                 except Problem as problem:
                     failures.append(problem.notice)
@@ -53,6 +59,8 @@ def _from_present(
     failures: list[Notice],
 ) -> list[Change]:
     leaving = {spelling(change.path) for change in batch if change.after is None}
+    failures += (NoCopyMade(path=change.path) for change in batch if change.lacks_copy)
+    batch = [change for change in batch if not change.lacks_copy]
     look = partial(copies.keep, care="durable" if overwrite else "spare")
     changes, conflicts = [], []
     for change, present in zip(batch, present_versions(batch, look), strict=True):
@@ -61,7 +69,8 @@ def _from_present(
             continue
         if not are_alike(present, change.after):
             if present and present.is_unread:  # It could never be brought back.
-                raise Problem(FileNoAccess(path=path))
+                failures.append(FileNoAccess(path=path))
+                continue
             if change.after and change.after.kind == "file":
                 copies.open(change.after, path).close()
             harmless = change.is_directory and (present is None or present.kind == "directory")

@@ -23,7 +23,7 @@ from ustav.core.workspace.ignore import IgnoreFilter, Level
 from ustav.core.workspace.places import data_directory
 
 MAX_FILES, MAX_BYTES = 20_000, 500 * 10**6
-MAX_DIRECTORIES = 50_000
+MAX_DIRECTORIES, MAX_HIDDEN_FILES = 50_000, 100_000
 # After Stop, the user is not kept waiting for copies of more new data than this.
 MAX_BYTES_AFTER_STOP = 30 * 10**6
 # Some disks keep times to two seconds, so a younger file can change without a trace in its status.
@@ -43,6 +43,8 @@ class Scope(Struct, frozen=True):
     is_guarded: Callable[[Path], bool]
     # Lists the files that rules watch, ignored or not.
     watched_files: Callable[[], Iterable[str]] = tuple
+    # It lists the files that checks are about. Of the hidden ones, only the fact of a change is noted.
+    checked_files: Callable[[], Iterable[str]] = tuple
 
 
 @dataclass
@@ -56,6 +58,8 @@ class Survey:
     guarded: set[str] = field(default_factory=set)
     watched: dict[str, Signature] = field(default_factory=dict)
     covered: bool = True
+    # These are the largest files, for whose copies there is no room.
+    uncopied: set[str] = field(default_factory=set)
 
     def signature(self, path: str) -> Signature | None:
         return self.files.get(path) or self.watched.get(path)
@@ -65,6 +69,16 @@ class Snapshot(Struct, frozen=True):
     survey: Survey
     versions: dict[str, Version | None]
     taken: int
+    hidden: dict[str, Signature] | None
+
+
+class Findings(Struct, frozen=True):
+    """`unseen` are hidden files that changed, and directories that can no longer be listed."""
+
+    changes: list[Change]
+    unseen: tuple[Path, ...]
+    # The folders were too large to compare if this is False.
+    complete: bool
 
 
 def _signature(status: os.stat_result) -> Signature:
@@ -91,7 +105,7 @@ def require_room_for_watched(found: Survey) -> None:
 
 
 def survey(scope: Scope, stop: threading.Event, scale: int = 1) -> Survey:
-    found, size, own = Survey(guarded=set(map(str, scope.guarded_paths))), 0, real(data_directory())
+    found, own = Survey(guarded=set(map(str, scope.guarded_paths))), real(data_directory())
     _note_watched(scope, found)
 
     def enters(parent: Level, name: str) -> bool:
@@ -106,16 +120,46 @@ def survey(scope: Scope, stop: threading.Event, scale: int = 1) -> Survey:
             hidden = scope.ignore.hidden_files(level, entries) if found.covered else entries.keys()
             for name in entries.keys() - hidden:
                 with suppress(OSError):
-                    status = entries[name].stat(follow_symlinks=False)
-                    found.files[entries[name].path] = _signature(status)
-                    size += status.st_size
-            found.covered = len(found.files) < scale * MAX_FILES and size < scale * MAX_BYTES
+                    found.files[entries[name].path] = _signature(entries[name].stat(follow_symlinks=False))
+            found.covered = len(found.files) < scale * MAX_FILES
             if len(found.directories) >= scale * MAX_DIRECTORIES:
                 found.covered = False
                 return found
     if stop.is_set():
         raise Problem(CallStopped())
+    if (
+        found.covered
+        and (size := sum(signature[2] for signature in found.files.values())) > scale * MAX_BYTES
+    ):
+        for path in sorted(
+            found.files.keys() - found.watched.keys() - found.guarded, key=lambda p: -found.files[p][2]
+        ):
+            found.uncopied.add(path)
+            if (size := size - found.files[path][2]) <= scale * MAX_BYTES:
+                break
     return found
+
+
+def _hidden_files(scope: Scope, found: Survey) -> dict[str, Signature] | None:
+    """Return None if there are too many to compare."""
+    hidden, own = {}, str(real(data_directory())) + os.sep
+    for path in scope.checked_files() if found.covered else ():
+        if not (found.signature(path) or path in found.guarded or path.startswith(own)):
+            with suppress(OSError):
+                hidden[path] = _signature(os.lstat(path))
+            if len(hidden) > MAX_HIDDEN_FILES:
+                return None
+    return hidden
+
+
+def _unread(signature: Signature) -> Version:
+    return Version("file", "", stat.S_IMODE(signature[4]), signature[3], signature[1])
+
+
+def _large_moves(was: Survey, now: Survey) -> dict[str, str]:
+    """Map each uncopied file that was only moved to its new path. Moving it back needs no copy."""
+    gone = {was.files[path][1:4]: path for path in was.uncopied if path not in now.files}
+    return {gone[new[1:4]]: path for path, new in now.files.items() if new[1:4] in gone} if gone else {}
 
 
 class Snapshots:
@@ -146,13 +190,11 @@ class Snapshots:
         for path in (*found.guarded, *found.watched, *(found.files if found.covered else ())):
             if stop.is_set():
                 raise Problem(CallStopped())
-            versions[path] = self._version(path, found.signature(path), "needed")
-        return Snapshot(found, versions, time.time_ns())
+            versions[path] = self._version(path, found, "needed")
+        hidden = _hidden_files(scope, found)
+        return Snapshot(found, versions, time.time_ns(), hidden)
 
-    def changes_since(
-        self, before: Snapshot, scope: Scope, stop: threading.Event
-    ) -> tuple[list[Change], bool]:
-        """Also whether that is all of them: a command may have made more than can be copied."""
+    def changes_since(self, before: Snapshot, scope: Scope, stop: threading.Event) -> Findings:
         was, now = before.survey, survey(scope, threading.Event(), scale=2 if before.survey.covered else 1)
         new = (signature[2] for path, signature in now.files.items() if path not in was.files)
         whole = was.covered and now.covered and not (stop.is_set() and sum(new) > MAX_BYTES_AFTER_STOP)
@@ -162,29 +204,44 @@ class Snapshots:
             paths.update(now.files, (path for path, _ in was.directories.items() ^ now.directories.items()))
         unseen = tuple(path + os.sep for path in was.unlisted | now.unlisted)
         contents = {version.content for version in before.versions.values() if version}
-        changes = []
-        for path in sorted(paths):
+        changes, moves = [], _large_moves(was, now) if whole else {}
+        arrived = set(moves.values())
+        for path in sorted(paths - moves.keys()):
             old = (
                 Version("directory", "", was.directories[path])
                 if path in was.directories
                 else before.versions.get(path)
             )
             signature = now.signature(path)
+            if old and old.is_unread and signature == was.signature(path):
+                continue
             # Where the disk ignores case, a name that is no longer listed may still open a renamed file.
             gone = now.covered and not (signature or path in now.directories or path in now.guarded)
-            present = None if gone else self._version(path, signature)
+            present = None if gone or path in arrived else self._version(path, now)
             if not are_alike(old, present) and not (path + os.sep).startswith(unseen):
                 is_old = signature and signature[1] < before.taken - SETTLED_NANOSECONDS
                 moved_in = bool(is_old and present and present.content not in contents)
                 changes.append(Change(Path(path), old, present, moved_in=moved_in))
-        return list(filter(self._is_by_the_command, changes)), whole
+        changes = list(filter(self._is_by_the_command, changes))
+        changes += (
+            Change(Path(new), Version("file"), Version("file"), Path(old)) for old, new in moves.items()
+        )
+        hidden = _hidden_files(scope, now)
+        differing = {path for path, _ in (before.hidden or {}).items() ^ (hidden or {}).items()}
+        unseen_paths = (differing - {str(change.path) for change in changes}) | (was.unlisted ^ now.unlisted)
+        complete = whole and before.hidden is not None and hidden is not None
+        return Findings(changes, tuple(map(Path, sorted(unseen_paths))) if complete else (), complete)
 
     def _is_by_the_command(self, change: Change) -> bool:
-        """What cannot be read, such as a socket, can be neither brought back nor safely removed."""
-        own = self._own_writes.get(change.path) == (change.after.content if change.after else "")
-        return not own and not ((first := change.before or change.after) and first.is_unread)
+        """What is no file, such as a socket, can be neither examined nor brought back."""
+        own = not change.lacks_copy and self._own_writes.get(change.path) == (
+            change.after.content if change.after else ""
+        )
+        return not own and (change.before or change.after) != Version("file")
 
-    def _version(self, path: str, signature: Signature | None, care: Care = "spare") -> Version | None:
+    def _version(self, path: str, found: Survey, care: Care = "spare") -> Version | None:
+        if (signature := found.signature(path)) and path in found.uncopied:
+            return _unread(signature)
         if (known := self._known.get(path)) and known[0] == signature:
             return known[1]
         looked_at = time.time_ns()
@@ -192,6 +249,8 @@ class Snapshots:
         parent = os.path.dirname(path)  # noqa: PTH120
         moved = signature is None and os.path.realpath(parent) != parent
         version = None if moved else self.copies.keep(Path(path), care)
+        if version and version.is_unread and signature and stat.S_ISREG(signature[4]):
+            return _unread(signature)
         if signature and care == "needed" and looked_at - max(signature[:2]) > SETTLED_NANOSECONDS:
             self._known[path] = signature, version
         return version

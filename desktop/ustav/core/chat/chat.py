@@ -9,6 +9,7 @@ from msgspec.structs import replace as amended
 
 from ustav.core.calls.approvals import Approvals, Level
 from ustav.core.calls.step import CallServices
+from ustav.core.changes.write_lock import sweep_after_kill
 from ustav.core.chat.setup import Services, new_turn
 from ustav.core.chat.slash_commands import Slash, describing_task, slash_command
 from ustav.core.chat.stop import stop_once
@@ -26,6 +27,7 @@ from ustav.core.history.entries import (
     turn_start,
 )
 from ustav.core.history.events import Compacting, Emit, Event, FilesRestored, TurnEnded, TurnStarted, Warned
+from ustav.core.history.interrupted import is_ahead, settled
 from ustav.core.history.recorder import Recorder
 from ustav.core.history.requests import SentRequest
 from ustav.core.history.undo import Restoration
@@ -80,7 +82,11 @@ class Chat:
             self._subagents.stop(task_id)
 
     async def load(self, chat: str) -> None:
-        self.history = await self.recorder.load(chat)
+        history = await self.recorder.load(chat)
+        if history and isinstance(last := history[-1], CallRecord) and is_ahead(last):
+            await asyncio.to_thread(sweep_after_kill)
+            history[-1] = await asyncio.to_thread(settled, last, self._for_calls.snapshots.copies)
+        self.history = history
 
     def send(self, message: UserMessage | None, mode: Mode) -> "asyncio.Future[TurnEnded]":
         """Start a turn or, with no message, take the last one up again. It ends exactly once."""

@@ -1,7 +1,7 @@
 """Gathers what a turn works with: the model, rules, skills, servers' tools and subagents."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -11,9 +11,10 @@ from msgspec.structs import replace as amended
 from ustav.core.calls.approvals import Level
 from ustav.core.calls.step import CallServices
 from ustav.core.changes.snapshots import Snapshots
+from ustav.core.changes.write_lock import sweep_after_kill
 from ustav.core.chat.subagents import Subagents, Task
 from ustav.core.chat.turn import Turn
-from ustav.core.history.entries import Entry
+from ustav.core.history.entries import Entry, UserMessage
 from ustav.core.history.events import CallFinished, Emit, Event, StepAnswered, TaskChanged, Waiting, Warned
 from ustav.core.history.requests import SentRequest
 from ustav.core.mcp.servers import Servers
@@ -47,18 +48,29 @@ class Services(Struct, frozen=True):
 
 
 async def gather_toolbox(
-    servers: Servers, workspace: Workspace, settings: Settings, mode: Mode, emit: Emit
+    servers: Servers,
+    workspace: Workspace,
+    settings: Settings,
+    mode: Mode,
+    history: Sequence[Entry],
+    emit: Emit,
 ) -> Toolbox:
     library = await asyncio.to_thread(read_library, workspace, settings) if mode.reads_project else Library()
+    said = [entry.text for entry in history if isinstance(entry, UserMessage)]
     if mode is not Mode.AGENT:
-        return toolbox_for(mode, settings, library)
+        return toolbox_for(mode, settings, library, said)
     if any(status.state == "starting" for status in servers.statuses(settings).values()):
         emit(Waiting("servers"))
     statuses = await servers.follow(settings)
     for name, status in statuses.items():
         if status.problem or status.state == "starting":
-            emit(Warned(status.problem or McpStillStarting(name=name)))
-    return toolbox_for(mode, settings, library, server_tools(servers, statuses))
+            emit(Warned(status.problem or McpStillStarting(name=name), of_server=True))
+    return toolbox_for(mode, settings, library, said, server_tools(servers, statuses))
+
+
+def _tidy_folders(workspace: Workspace) -> None:
+    workspace.require_present()
+    sweep_after_kill()
 
 
 async def bare_turn(
@@ -71,7 +83,7 @@ async def bare_turn(
 ) -> Turn:
     """With a model and rules, and no tools."""
     settings = await services.settings()
-    await asyncio.to_thread(catalogue.workspace.require_present)
+    await asyncio.to_thread(_tidy_folders, catalogue.workspace)
     client = await services.providers.client(settings.require_model())
     await client.learn()
     rules = await asyncio.to_thread(catalogue.snapshot, settings)
@@ -88,7 +100,9 @@ async def new_turn(
 ) -> Turn:
     turn = await bare_turn(services, catalogue, history, mode, for_calls, save)
     settings = turn.settings
-    toolbox = await gather_toolbox(services.servers, catalogue.workspace, settings, mode, for_calls.emit)
+    toolbox = await gather_toolbox(
+        services.servers, catalogue.workspace, settings, mode, history, for_calls.emit
+    )
     turn = replace(turn, toolbox=toolbox)
     converse = partial(_run_subagent, turn, services.providers, save)
     return replace(

@@ -2,11 +2,12 @@
 
 import asyncio
 import math
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
 
 from msgspec.structs import replace as amended
 
-from ustav.core.calls.guarded_files import GuardedFiles
 from ustav.core.calls.pipeline import handle_call
 from ustav.core.calls.step import CallServices, Step
 from ustav.core.calls.turn_judge import TurnJudge
@@ -17,21 +18,33 @@ from ustav.core.history.entries import (
     CallRecord,
     Entry,
     Judged,
+    LeftOut,
     Summary,
     UserMessage,
     is_answered,
     turn_start,
 )
-from ustav.core.history.events import CallFinished, Compacted, StepAnswered, StepStarted, TurnJudged
+from ustav.core.history.events import CallFinished, Compacted, StepAnswered, StepStarted, TurnJudged, Warned
 from ustav.core.history.requests import SentRequest
+from ustav.core.models.failures import Passing
 from ustav.core.models.messages import ModelClient, Reply, Request, ToolCall
 from ustav.core.models.wire import Target
-from ustav.core.notices.chat import AgentLooping, AnswerCut, AnswerEmpty, AnswerRefused, TooManySteps
-from ustav.core.notices.models import ContextFull
+from ustav.core.notices.chat import (
+    AgentLooping,
+    AnswerCut,
+    AnswerEmpty,
+    AnswerRefused,
+    PicturesLeftOut,
+    RefusedPartLeftOut,
+    TooManySteps,
+)
+from ustav.core.notices.models import ContextFull, ServerError
 from ustav.core.notices.notice import Problem
-from ustav.core.request.build import BuiltRequest, Inputs, build_request
+from ustav.core.request.build import BuiltRequest, build_request
 from ustav.core.request.compaction import Compaction
+from ustav.core.request.inputs import Inputs
 from ustav.core.request.modes import Mode
+from ustav.core.request.refused_parts import ways_round
 from ustav.core.request.send import Save, Sender, estimate, new_asked
 from ustav.core.request.toolbox import Toolbox
 from ustav.core.rules.catalogue import RuleSet
@@ -82,7 +95,7 @@ class Turn:
 
     async def run(self) -> None:
         start = len(self.history)
-        judge = TurnJudge(self.history, self._guarded_files, self.services.runner.dialect, self._run_check)
+        judge = TurnJudge(self.history, self._inputs(), self.services.runner, self._run_check)
         try:
             for _ in range(MAX_STEPS):
                 goes_on = await self._step()
@@ -95,7 +108,7 @@ class Turn:
                 self._refuse_loop(start)
             raise Problem(TooManySteps(limit=MAX_STEPS))
         except BaseException:
-            if judged := judge.cut_short(self._inputs().enforced):
+            if judged := judge.cut_short():
                 self._add_verdicts(judged)
             raise
         finally:
@@ -106,25 +119,21 @@ class Turn:
         self._add_summary(await self._compaction(self._inputs()).everything())
 
     async def _is_sent_back(self, judge: TurnJudge) -> bool:
-        if not self.rules.enforced:
-            return False
-        self._add_verdicts(judged := await judge.judge())
-        return bool(judged.text)
+        if judged := await judge.judge():
+            self._add_verdicts(judged)
+        return bool(judged and judged.text)
 
     def _add_verdicts(self, judged: Judged) -> None:
         self.history.append(judged)
         self.services.emit(TurnJudged(judged))
-
-    def _guarded_files(self) -> GuardedFiles:
-        return GuardedFiles(self.rules, self._inputs().enforced, self.settings)
 
     async def _run_check(self, call: ToolCall, rule: Rule) -> None:
         await self.save(None)
         # Several may fail at once, and the model is then told of them all.
         await handle_call(self._step_for((RUN_COMMAND,), 4, *await self._build()), call, rule)
 
-    def _inputs(self) -> Inputs:
-        return Inputs(tuple(self.history), self.rules, self.mode, self.settings, self.toolbox)
+    def _inputs(self, was_silent: bool = False) -> Inputs:
+        return Inputs(tuple(self.history), self.rules, self.mode, self.settings, self.toolbox, was_silent)
 
     async def _build(self) -> tuple[Inputs, BuiltRequest]:
         inputs = self._inputs()
@@ -143,14 +152,15 @@ class Turn:
 
     async def _step(self) -> bool:
         """Whether the model has more to do."""
-        inputs, built, reply = await self._ask_within_the_context()
-        if reply.refused:
-            raise Problem(AnswerRefused())
+        inputs, built, reply = await self._ask_past_refusals()
         if reply.cut_short and not reply.calls:
             raise Problem(AnswerCut())
-        # After its calls a model may have nothing to add, but a message needs some answer.
         if not is_answered(self.history, turn_start(self.history)):
             raise Problem(AnswerEmpty())
+        if not (reply.calls or reply.text.strip()):
+            inputs, built, reply = await self._ask_within_the_context(was_silent=True)
+            if not (reply.calls or reply.text.strip()):  # What it did still has to be judged.
+                self.services.emit(Warned(AnswerEmpty()))
         step = self._step_for(self.toolbox.tools, len(reply.calls), inputs, built)
         for call in (call for call in reply.calls if call.name != RUN_SUBAGENT.name):
             await self.save(None)  # After a kill, the chat has to show that this call was made.
@@ -161,14 +171,28 @@ class Turn:
                 side_by_side.create_task(handle_call(step, call))
         return bool(reply.calls)
 
-    async def _ask_within_the_context(self) -> tuple[Inputs, BuiltRequest, Reply]:
+    async def _ask_past_refusals(self) -> tuple[Inputs, BuiltRequest, Reply]:
+        try:
+            return await self._ask_within_the_context()
+        except Problem as problem:
+            if isinstance(problem, Passing) or not isinstance(problem.notice, ServerError | AnswerRefused):
+                raise
+            for left_out in list(ways_round(self.history)):
+                inputs = replace(self._inputs(), history=(*self.history, left_out))
+                built, tokens = await asyncio.to_thread(_built_and_measured, inputs)
+                with suppress(Problem):
+                    return inputs, built, await self._ask(built, tokens, left_out)
+            raise
+
+    async def _ask_within_the_context(self, was_silent: bool = False) -> tuple[Inputs, BuiltRequest, Reply]:
         overflows = 0
         while True:
-            built, tokens = await asyncio.to_thread(_built_and_measured, inputs := self._inputs())
+            built, tokens = await asyncio.to_thread(_built_and_measured, inputs := self._inputs(was_silent))
             if summary := await self._compaction(inputs).when_needed(tokens, overflows):
                 self._add_summary(summary)
-                inputs, built = await self._build()
-                tokens = estimate(built.request)
+                built, tokens = await asyncio.to_thread(
+                    _built_and_measured, inputs := self._inputs(was_silent)
+                )
             try:
                 return inputs, built, await self._ask(built, tokens)
             except Problem as problem:
@@ -176,7 +200,7 @@ class Turn:
                     raise
                 overflows += 1
 
-    async def _ask(self, built: BuiltRequest, tokens: int) -> Reply:
+    async def _ask(self, built: BuiltRequest, tokens: int, left_out: LeftOut | None = None) -> Reply:
         sent, sender = self._as_sent(built), Sender(self.client, self.services.emit)
         self.history.append(asked := new_asked(sent, tokens))
         self.services.emit(StepStarted(asked))
@@ -188,11 +212,16 @@ class Turn:
             if "".join(sender.text).strip():
                 self.history.append(Answer("".join(sender.text), reasoning="".join(sender.reasoning)))
             raise
+        if left_out and not reply.refused:
+            self.history.append(left_out)
+            self.services.emit(Warned(PicturesLeftOut() if left_out.only_pictures else RefusedPartLeftOut()))
         if reply.calls or reply.text.strip():
             self.history.append(
                 Answer(reply.text, reply.calls, "".join(sender.reasoning), reply.native, reply.usage)
             )
         self.services.emit(StepAnswered())
+        if reply.refused:
+            raise Problem(AnswerRefused())
         return reply
 
     def _step_for(self, tools: tuple[Tool, ...], calls: int, inputs: Inputs, built: BuiltRequest) -> Step:
@@ -205,7 +234,15 @@ class Turn:
         limit = SizeLimit.for_context(math.ceil(free * 3 / max(3, 2 * calls)))
         delegator = Delegator(self.subagents.delegate if self.subagents else None)
         return Step(
-            tools, inputs, built.rule_lines, self.services, limit, self.history, self._record, delegator
+            tools,
+            inputs,
+            built.rule_lines,
+            self.services,
+            limit,
+            self.history,
+            self._record,
+            partial(self.save, None),
+            delegator,
         )
 
     def _record(self, record: CallRecord) -> None:

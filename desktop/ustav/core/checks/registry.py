@@ -9,7 +9,7 @@ import msgspec
 from msgspec.structs import replace as amended
 
 from ustav.core.checks.check import Check, Checks
-from ustav.core.checks.parameters import MAX_ITEMS, parameters_of
+from ustav.core.checks.parameters import MAX_ITEMS, Parameter, parameters_of
 from ustav.core.notices.checks import (
     CheckBadNumber,
     CheckBadValue,
@@ -19,6 +19,7 @@ from ustav.core.notices.checks import (
 )
 from ustav.core.notices.notice import Problem
 from ustav.core.notices.rules import RuleBadField
+from ustav.core.workspace.patterns import split_patterns, with_backslashes
 
 # The form and the reference list them in this order.
 _REGISTERED = (
@@ -53,20 +54,26 @@ def read_checks(written: object) -> Checks:
         for typed, value in group.items():
             if not (key := _BY_LOWER_KEY.get(str(typed).lower())):
                 raise Problem(CheckUnknown(name=str(typed)[:40], known=", ".join(KINDS)))
-            given.setdefault(key, []).extend(_listed(value))
+            given.setdefault(key, []).append(value)
     return tuple(_read_check(kind, given[key]) for key, kind in KINDS.items() if key in given)
 
 
-def _listed(value: object) -> list[Any]:
-    return list(value) if isinstance(value, list | tuple) else [value]
+def _items(value: object, parameter: Parameter) -> list[Any]:
+    if isinstance(value, str) and parameter.shape == "patterns":
+        return split_patterns(with_backslashes(value))
+    return value if isinstance(value, list) else [value]
 
 
-def _read_check(kind: type[Check], items: list[Any]) -> Check:
+def _read_check(kind: type[Check], written: list[Any]) -> Check:
     """The value is that of the first parameter, or a mapping that names the parameters."""
     parameters = parameters_of(kind)
-    named = dict(items[0]) if len(items) == 1 and isinstance(items[0], dict) else {parameters[0].key: items}
+    is_mapping = len(written) == 1 and isinstance(written[0], dict)
+    named = (
+        {key: [value] for key, value in written[0].items()} if is_mapping else {parameters[0].key: written}
+    )
     for one in (one for one in parameters if one.key in named):
-        values, limit = _listed(named[one.key]), MAX_ITEMS if one.is_list else 1
+        values = [item for value in named[one.key] for item in _items(value, one)]
+        limit = MAX_ITEMS if one.is_list else 1
         if len(values) > limit:
             raise Problem(CheckTooMany(name=kind.key, limit=limit))
         named[one.key] = values if one.is_list or not values else values[0]

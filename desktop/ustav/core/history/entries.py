@@ -5,6 +5,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from msgspec import Struct, field
+from msgspec.structs import replace as amended
 
 from ustav.core.changes.change import Change, ChangeSet
 from ustav.core.checks.verdict import Outcome, Verdict
@@ -23,6 +24,8 @@ from ustav.core.tools.results import (
     ToolResult,
 )
 from ustav.core.workspace.folders import real
+
+_LEFT_OUT = "[This is left out: the server refused it.]"
 
 
 class UserMessage(Stored, frozen=True, tag="user"):
@@ -77,11 +80,15 @@ class CallRecord(Stored, frozen=True, tag="call"):
     # The user asked for this read with `@`, and its call's id is the path as typed.
     attached: bool = field(default=False, name="attached")
     changes: ChangeSet = field(default=(), name="changes")
-    # It may have changed files that `changes` does not have.
-    unwatched: bool = field(default=False, name="unwatched")
+    # It changed these hidden files, of which nothing else is known.
+    unseen: tuple[Path, ...] = field(default=(), name="unseen")
+    # It may have changed more files, for this reason.
+    unwatched: Notice | None = field(default=None, name="unwatched")
     # A command changed these files, which always ask, without approval.
     taken_back: tuple[Path, ...] = field(default=(), name="taken_back")
     protected: tuple[Protected, ...] = field(default=(), name="protected")
+    # What it had put in the place of guarded files is kept in this directory.
+    kept_in: Path | None = field(default=None, name="kept_in")
     # This rule's check refused the call.
     stopped_by: tuple[RuleRef, str] | None = field(default=None, name="stopped_by")
     # The model did not make this call: a check of the rule with this title did.
@@ -93,7 +100,12 @@ class CallRecord(Stored, frozen=True, tag="call"):
         shown = self.result.shown
         by_server = isinstance(shown, Done) and isinstance(shown.summary, ServerToolUsed)
         return bool(
-            self.changes or self.unwatched or self.protected or by_server or isinstance(shown, CommandRun)
+            self.changes
+            or self.unseen
+            or self.unwatched
+            or self.protected
+            or by_server
+            or isinstance(shown, CommandRun)
         )
 
 
@@ -129,9 +141,19 @@ class Judged(Stored, frozen=True, tag="judged"):
 
     checks: tuple[CheckResult, ...] = field(name="checks")
     text: str = field(default="", name="text")
+    # It also covers the earlier turns that had broken off.
+    settles: bool = field(default=False, name="settles")
 
     def with_outcome(self, outcome: Outcome) -> list[CheckResult]:
         return [result for result in self.checks if result.verdict.outcome is outcome]
+
+
+class LeftOut(Stored, frozen=True, tag="left_out"):
+    """A server refused something in these places, and took the request without it."""
+
+    start: int = field(name="start")
+    end: int = field(name="end")
+    only_pictures: bool = field(name="only_pictures")
 
 
 class Ended(Stored, frozen=True, tag="ended"):
@@ -152,19 +174,33 @@ class Report(Stored, frozen=True, tag="report"):
     text: str = field(default="", name="text")
 
 
-Entry = UserMessage | Asked | Answer | CallRecord | Restored | Summary | Ended | Report | Judged
+Entry = UserMessage | Asked | Answer | CallRecord | Restored | Summary | Ended | Report | Judged | LeftOut
 
 
 def latest_summary(history: Sequence[Entry]) -> Summary | None:
     return next((entry for entry in reversed(history) if isinstance(entry, Summary)), None)
 
 
+def without_refused(history: Sequence[Entry]) -> list[Entry]:
+    """Put a note in the place of what a server has refused. Every entry keeps its place."""
+    entries = list(history)
+    for left_out in (entry for entry in history if isinstance(entry, LeftOut)):
+        for place in range(left_out.start, left_out.end):
+            entry = entries[place]
+            if isinstance(entry, CallRecord) and (entry.result.pictures or not left_out.only_pictures):
+                entries[place] = amended(entry, result=amended(entry.result, text=_LEFT_OUT, pictures=()))
+            elif isinstance(entry, UserMessage) and not left_out.only_pictures:
+                entries[place] = UserMessage(_LEFT_OUT)
+    return entries
+
+
 def in_view(history: Sequence[Entry]) -> list[Entry]:
     """What the model still gets. A turn that was cut in the middle keeps its message, word for word."""
+    history = without_refused(history)
     summary = latest_summary(history)
     start = summary.start if summary else 0
     head: list[Entry] = [summary] if summary else []
-    rest = [entry for entry in history[start:] if not isinstance(entry, Asked | Ended | Summary)]
+    rest = [entry for entry in history[start:] if not isinstance(entry, Asked | Ended | Summary | LeftOut)]
     goes_on = next((entry for entry in history[start:] if isinstance(entry, UserMessage | Answer)), None)
     if summary and not isinstance(goes_on, UserMessage):
         turn = turn_start(history[:start])
@@ -249,3 +285,18 @@ def file_list(history: Sequence[Entry]) -> str:
     return next(
         (entry.file_list for entry in history if isinstance(entry, UserMessage) and entry.file_list), ""
     )
+
+
+def first_unjudged_turn(history: Sequence[Entry]) -> int:
+    """Return the place of the earliest turn that broke off and has not been judged since, or of the latest."""
+    start = end = turn_start(history)
+    while end:
+        turn = next((n for n in range(end - 1, -1, -1) if isinstance(history[n], UserMessage)), 0)
+        entries, end = history[turn:end], turn
+        acted = any(isinstance(entry, CallRecord) and entry.acted for entry in entries)
+        if any(isinstance(entry, Judged) and entry.settles for entry in entries) or (
+            acted and Ended() in entries
+        ):
+            break
+        start = turn if acted else start
+    return start

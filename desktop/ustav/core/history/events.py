@@ -44,7 +44,8 @@ class AnswerDropped(Struct, frozen=True):
 
 class CommandQuestion(Struct, frozen=True):
     command: Command
-    undoable: bool
+    # This says what undo will not cover.
+    no_undo: Notice | None
 
 
 class GuardedChanges(Struct, frozen=True):
@@ -55,8 +56,7 @@ class GuardedChanges(Struct, frozen=True):
 
 class ExternalCallQuestion(Struct, frozen=True):
     external: ExternalCall
-    # For a server's tool: whether what it does to the folders can be undone.
-    undoable: bool = True
+    no_undo: Notice | None = None
 
 
 Subject = Edited | CommandQuestion | GuardedChanges | ExternalCallQuestion
@@ -86,9 +86,10 @@ class Waiting(Struct, frozen=True):
 
 
 class Warned(Struct, frozen=True):
-    """The turn goes on without something."""
+    """The turn goes on without something, such as the tools of an MCP server."""
 
     problem: Notice
+    of_server: bool = False
 
 
 class TaskChanged(Struct, frozen=True):

@@ -10,14 +10,14 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from sqlite3 import Connection
 
-from ustav.core.history.entries import Answer, Entry, UserMessage
+from ustav.core.history.entries import Answer, Ended, Entry, UserMessage
 from ustav.core.history.format import UNREADABLE, decode_stored, encode
 from ustav.core.history.requests import Piece, SentRequest, applied, difference
 from ustav.core.history.upgrades import CHAT_FORMAT, UPGRADES
 from ustav.core.notices.chat import ChatDamaged, ChatGone, RequestGone
 from ustav.core.notices.notice import Problem
-from ustav.core.store.chats import folder_key, storable
-from ustav.core.store.database import Database
+from ustav.core.store.database import Database, folder_key, storable
+from ustav.core.store.moved_folders import remember_folder
 
 TITLE_LETTERS = 60
 
@@ -57,6 +57,10 @@ class Recorder:
         return self._saved.chat
 
     async def load(self, chat: str) -> list[Entry]:
+        def is_older(connection: Connection) -> bool:
+            sql = "SELECT 1 FROM chats WHERE id = ? AND format < ?"
+            return bool(connection.execute(sql, (chat, CHAT_FORMAT)).fetchone())
+
         def work(connection: Connection) -> list[Entry]:
             row = connection.execute("SELECT revision, format FROM chats WHERE id = ?", (chat,)).fetchone()
             if not row:
@@ -76,7 +80,7 @@ class Recorder:
             self._saved = _Saved(chat, row[0], tuple(history), {"": (last[0], None)})
             return history
 
-        return await self._database.run(work)
+        return await self._database.run(work, writes=await self._database.run(is_older))
 
     def branch(self) -> None:
         """What is stored stays as a chat of its own. No save may be under way."""
@@ -95,6 +99,8 @@ class Recorder:
 
         def work(connection: Connection) -> None:
             saved = self._write_entries(connection, entries, folder)
+            if isinstance(entries[-1], UserMessage | Ended):
+                remember_folder(connection, folder)
             if request:
                 saved = _write_request(connection, saved, task, *request)
             connection.commit()

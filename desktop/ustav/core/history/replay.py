@@ -15,6 +15,7 @@ from ustav.core.history.entries import (
     UserMessage,
     turn_start,
 )
+from ustav.core.history.interrupted import is_ahead
 from ustav.core.models.messages import ReasoningDelta, TextDelta
 from ustav.core.notices.chat import TurnInterrupted
 
@@ -46,7 +47,7 @@ def replay(history: Sequence[Entry], start: int, end: int, running: bool) -> Ite
             case Answer():
                 yield from [ReasoningDelta(entry.reasoning)] * bool(entry.reasoning)
                 yield from (TextDelta(entry.text), events.StepAnswered())
-            case CallRecord():
+            case CallRecord() if not (running and place == len(history) - 1 and is_ahead(entry)):
                 yield events.CallFinished(entry)
             case Judged():
                 yield events.TurnJudged(entry)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace as amended
 
 from ustav.core.changes.change import Change, are_alike, invert
 from ustav.core.changes.copies import Copies
@@ -66,8 +67,12 @@ def turn_changes(history: Sequence[Entry], turn: int) -> list[TurnChange]:
 def _followed_by(earlier: list[TurnChange], fresh: Sequence[Change]) -> list[TurnChange]:
     """A turn can be taken up again after an undo. What it then changes anew takes the place of the undone."""
     paths = {change.path for change in fresh}
-    again = (change.last for change in earlier if change.path in paths and not change.undone)
-    return [change for change in earlier if change.path not in paths] + net_changes((*again, *fresh))
+    again = [change for change in earlier if change.path in paths and not change.undone]
+    mixed = {change.path for change in again if change.mixed}
+    net = net_changes((*(change.last for change in again), *fresh))
+    return [change for change in earlier if change.path not in paths] + [
+        amended(change, mixed=True) if change.path in mixed else change for change in net
+    ]
 
 
 def _with_restored(changes: list[TurnChange], entry: Restored) -> list[TurnChange]:
@@ -94,7 +99,9 @@ def last_undoable_turn(history: Sequence[Entry]) -> int:
     for place in range(len(history) - 1, -1, -1):
         entry = history[place]
         if isinstance(entry, UserMessage):
-            if touched and any(not change.undone for change in turn_changes(history, place)):
+            if touched and any(
+                not (one.undone or one.made.lacks_copy) for one in turn_changes(history, place)
+            ):
                 return place
             touched = False
         elif isinstance(entry, CallRecord) and entry.changes:

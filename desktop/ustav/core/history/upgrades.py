@@ -77,7 +77,8 @@ class _To2:
         for one in record.get("protected", ()):
             rule = self._ref(self._rule(one["rule"], "protect"))
             one.update(rule=rule, check="protect", put_back=one.get("put_back", True))
-        record["unwatched"] = not shown.get("covered", True)
+        if not shown.get("covered", True):
+            record["unwatched"] = {"code": "changes_not_watched", "values": {}, "detail": ""}
         result["reads"] = [shown] if shown["type"] == "FileRead" else shown.get("files", [])
         if (why := shown.get("why")) and (check := _REFUSALS.get(why["code"])):
             record["stopped_by"] = self._ref(self._rule(why["values"]["rule"], check)), check

@@ -13,6 +13,7 @@ from ustav.core.lazy_imports import httpx, httpx_sse
 from ustav.core.models.failures import Passing, refusal
 from ustav.core.models.http import is_loopback, network_explained, open_client
 from ustav.core.models.presets import address_of, preset_of
+from ustav.core.models.stream_limits import StreamLimits
 from ustav.core.notices.models import NoFolderId, NoFunds, ServerDropped, ServerNotCompatible
 from ustav.core.notices.notice import Problem
 from ustav.core.settings.keychain import require_sendable
@@ -21,6 +22,8 @@ from ustav.core.settings.schema import ModelSettings
 LISTING_SECONDS = 20
 # A hosted model may think in silence, and one on a processor reads a long request for far longer.
 HOSTED_SILENCE_SECONDS, LOCAL_SILENCE_SECONDS = 300, 3600
+# A server that sends pings is alive, so it is waited for this many times as long as a silent one.
+PING_PATIENCE = 3
 Json = dict[str, Any]
 # What `take` gets where a stream ends with `[DONE]`.
 DONE: Json = {"type": "[DONE]"}
@@ -72,7 +75,8 @@ class Connection:
             **({} if lines else {"Accept": "text/event-stream"}),
             **headers,
         }
-        async with self.request("POST", path, content=content, more_headers=more) as response:
+        limits = StreamLimits(self.address, self._silence and PING_PATIENCE * self._silence)
+        async with self.request("POST", path, more, limits, content=content) as response:
 
             def hand_over(text: str) -> None:
                 if text := text.strip():
@@ -80,12 +84,14 @@ class Connection:
                     if chunk.get("error") or chunk.get("type") in ("error", "response.failed"):
                         error = chunk.get("response", {}).get("error") or chunk
                         raise self._refusal(response, json.dumps(error, ensure_ascii=False))
+                    limits.note(chunk)
                     take(chunk)
 
             if lines:
-                rest = b""  # httpx would also break lines at U+2028, which JSON leaves as it is.
+                rest = bytearray()  # httpx would also break lines at U+2028, which JSON leaves as it is.
                 async for data in response.aiter_bytes():
-                    *whole, rest = (rest + data).split(b"\n")
+                    rest += data
+                    *whole, rest = rest.split(b"\n") if b"\n" in data else [rest]
                     for line in whole:
                         hand_over(line.decode(errors="replace"))
                 if rest.endswith(b"}"):
@@ -97,7 +103,12 @@ class Connection:
 
     @asynccontextmanager
     async def request(
-        self, method: str, url: str, more_headers: Mapping[str, str] = {}, **options: Any
+        self,
+        method: str,
+        url: str,
+        more_headers: Mapping[str, str] = {},
+        limits: StreamLimits | None = None,
+        **options: Any,
     ) -> AsyncIterator[httpx.Response]:
         opened = self._client or await self._open()
         client = self._client = self._client or opened  # Another request may have opened one meanwhile.
@@ -105,6 +116,7 @@ class Connection:
         url = self.address + url if url.startswith("/") else url
         with network_explained(self.address):
             async with client.stream(method, url, headers=headers, **options) as response:
+                (limits or StreamLimits(self.address, LISTING_SECONDS)).watch(response)
                 if not response.is_success:
                     await response.aread()
                     raise self._refusal(response, response.text)
@@ -121,10 +133,13 @@ class Connection:
     def dropped(self) -> Problem:
         return Passing(ServerDropped(address=self.address))
 
-    async def _open(self) -> httpx.AsyncClient:
+    @property
+    def _silence(self) -> int | None:
         usual = LOCAL_SILENCE_SECONDS if self.local else HOSTED_SILENCE_SECONDS
-        seconds = None if self.model.provider == "builtin" else self.model.silence_seconds or usual
-        return await open_client(self.address, seconds, self.model.certificate)
+        return None if self.model.provider == "builtin" else self.model.silence_seconds or usual
+
+    async def _open(self) -> httpx.AsyncClient:
+        return await open_client(self.address, self._silence, self.model.certificate)
 
     def _refusal(self, response: httpx.Response, text: str) -> Problem:
         for secret in self._secrets:  # Some servers quote the key that they refuse.

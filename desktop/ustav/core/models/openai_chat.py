@@ -1,5 +1,6 @@
 """The Chat Completions wire format, which most services and local servers speak."""
 
+import re
 from dataclasses import dataclass, field
 
 from ustav.core.models.connection import DONE, Connection, Json
@@ -20,13 +21,10 @@ from ustav.core.models.wire import Target, Wire, arguments_text, function_tools,
 
 def _body(target: Target, request: Request) -> Json:
     preset, name, messages = target.preset, target.model.model, list[Json]()
+    # Mistral's chat templates demand it on any server.
+    no_user_after_tool = preset.no_user_after_tool or re.search(r"stral|mixtral", name, re.IGNORECASE)
     for message in target.messages(request):
-        if (
-            preset.no_user_after_tool
-            and message.role == "user"
-            and messages
-            and messages[-1]["role"] == "tool"
-        ):
+        if no_user_after_tool and message.role == "user" and messages and messages[-1]["role"] == "tool":
             messages.append({"role": "assistant", "content": "I have the results."})
         messages.append(_message(message, target))
     if "://" not in name:

@@ -115,3 +115,14 @@ class CallDenied(Notice, tag="call_denied"):
 class CallNobodyToAsk(Notice, tag="call_nobody_to_ask"):
     says = marked("This needs approval, and there is nobody to ask.")
     advice = "This needs the user's approval, and nobody can give it in this run."
+
+
+class CallInterrupted(Notice, tag="call_interrupted"):
+    says = marked("Ustav closed while this was being done.")
+    advice = "Ustav closed during this call. It may or may not have taken effect: look before you repeat it."
+
+
+class OverLimit(AboutName, tag="over_limit"):
+    limit: int
+    says = marked("The call was refused: its “{name}” is longer than the limit of {limit}.")
+    advice = "`{name}` is longer than the limit of {limit}. Shorten it, or split the work."

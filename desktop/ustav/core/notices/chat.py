@@ -95,3 +95,13 @@ class ChatDamaged(Notice, tag="chat_damaged"):
 
 class RequestGone(Notice, tag="request_gone"):
     says = marked("This request was not saved.")
+
+
+class PicturesLeftOut(Notice, tag="pictures_left_out"):
+    says = marked(
+        "The server refused the request, and took it without its pictures. The model does not see them."
+    )
+
+
+class RefusedPartLeftOut(Notice, tag="refused_part_left_out"):
+    says = marked("The server refused the end of the earlier turn again, so the model goes on without it.")

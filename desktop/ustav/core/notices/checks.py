@@ -47,7 +47,7 @@ class CheckNotRelative(UnreadableCheck, tag="check_not_relative"):
 
 
 class CheckBadNumber(AboutName, UnreadableCheck, tag="check_bad_number"):
-    says = marked("The check “{name}” needs a whole number in its range.")
+    says = marked("The check “{name}” needs a whole number above zero.")
 
 
 class Breach(Notice):
@@ -86,3 +86,19 @@ class ChangesNotWatched(Notice, tag="changes_not_watched"):
 
 class TurnNotJudged(Notice, tag="turn_not_judged"):
     says = marked("The turn broke off before its changes were examined.")
+
+
+class GuardsNotWatched(Notice):
+    """Not even the files that checks guard were compared."""
+
+
+class WentToBackground(GuardsNotWatched, tag="went_to_background"):
+    says = marked("A command went on in the background, where Ustav does not see what it changes.")
+
+
+class CommandInterrupted(GuardsNotWatched, tag="command_interrupted"):
+    says = marked("Ustav closed while a command was running, so it did not see what that changed.")
+
+
+class HiddenFilesChanged(Notice, tag="hidden_files_changed"):
+    says = marked("A command changed something that is hidden from the agent, and Ustav did not read it.")

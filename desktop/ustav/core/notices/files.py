@@ -136,3 +136,8 @@ class PageWithoutText(AboutPath, tag="page_without_text"):
 class PathTaken(AboutPath, tag="path_taken"):
     says = marked("{path} exists already, so nothing was moved.")
     advice = "{path} exists already, and a move overwrites nothing. Choose another name."
+
+
+class FolderIsOpen(AboutPath, tag="folder_is_open"):
+    says = marked("{path} is the open folder itself, so the agent cannot move or delete it.")
+    advice = "{path} is an opened folder, and cannot be moved or deleted. Name what is in it."

@@ -127,3 +127,18 @@ class DownloadNoSpace(AboutPath, tag="download_no_space"):
 
 class DownloadDamaged(Notice, tag="download_damaged"):
     says = marked("The downloaded file was damaged and has been deleted. Download it again.")
+
+
+class StreamTooLong(AboutAddress, tag="stream_too_long"):
+    mebibytes: int
+    says = marked("The answer from {address} passed the limit of {mebibytes} MB, so it was stopped.")
+
+
+class AnswerTooLong(Notice, tag="answer_too_long"):
+    limit: int
+    says = marked("The model's answer passed the limit of {limit} characters, so it was stopped.")
+
+
+class StreamStalled(AboutAddress, tag="stream_stalled"):
+    seconds: int
+    says = marked("The server at {address} kept the connection open, but sent no answer for {seconds} s.")

@@ -1,6 +1,6 @@
 """These notices are about undo and its copies."""
 
-from ustav.core.notices.notice import AboutPath, Notice, marked
+from ustav.core.notices.notice import AboutPath, Notice, marked, marked_plural
 
 
 class UndoNotSaved(AboutPath, tag="undo_not_saved"):
@@ -23,3 +23,20 @@ class UndoWouldLose(AboutPath, tag="undo_would_lose"):
 
 class NothingToUndo(Notice, tag="nothing_to_undo"):
     says = marked("There are no changes to undo in this chat.")
+
+
+class NoCopyMade(AboutPath, tag="no_copy_made"):
+    says = marked("{path} was too large to copy or could not be read, so undo cannot restore it.")
+
+
+class FilesNotCopied(Notice, tag="files_not_copied"):
+    n: int
+    names: str
+    says = marked_plural(
+        "Undo does not cover changes to {n} large file: {names}",
+        "Undo does not cover changes to {n} large files: {names}",
+    )
+
+
+class FolderNotCopied(Notice, tag="folder_not_copied"):
+    says = marked("This command cannot be undone: the folder is too large to copy.")

@@ -6,18 +6,15 @@ was sent.
 
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import replace
 from typing import Any, Literal
 
 from msgspec import Struct
 from msgspec.structs import replace as amended
 
-from ustav.core.checks.check import Check
 from ustav.core.history.entries import (
     Answer,
     CallRecord,
-    Entry,
     Judged,
     Report,
     Restored,
@@ -49,9 +46,10 @@ from ustav.core.notices.rules import (
     SentWithMessage,
     UnusedInMode,
 )
+from ustav.core.request.inputs import Inputs
 from ustav.core.request.lists import listed_guides, listed_rules
 from ustav.core.request.modes import Mode, prompt
-from ustav.core.request.toolbox import TOOLS, Toolbox
+from ustav.core.request.toolbox import TOOLS
 from ustav.core.rules.blocks import (
     ATTACHMENT_BLOCK,
     PLAN_BLOCK,
@@ -61,10 +59,7 @@ from ustav.core.rules.blocks import (
     defused,
     rule_block,
 )
-from ustav.core.rules.catalogue import RuleSet
-from ustav.core.rules.condition import Facts, holds, parse_condition
 from ustav.core.rules.rule import Rule, RuleKey, Trigger
-from ustav.core.settings.schema import ModelSettings, Settings
 from ustav.core.skills.library import usable
 from ustav.core.tools.arguments import PATH_NAMES, as_object
 from ustav.core.tools.common_results import refuse
@@ -77,25 +72,6 @@ _WAITING = {
     Trigger.FOLDER: FolderNotVisited,
     Trigger.ON_REQUEST: OnlyListed,
 }
-
-
-@dataclass(frozen=True)
-class Inputs:
-    """All that a request is made from. Keeping this is enough to show the request again."""
-
-    history: tuple[Entry, ...]
-    rules: RuleSet
-    mode: Mode
-    settings: Settings
-    toolbox: Toolbox
-
-    @property
-    def enforced(self) -> list[tuple[Rule, Check]]:
-        return self.rules.enforced
-
-    @property
-    def model(self) -> ModelSettings:
-        return self.settings.require_model()
 
 
 class BuiltRequest(Struct, frozen=True):
@@ -123,9 +99,6 @@ class _Builder:
         self._skills = [
             record for name, (_, record) in active_skills(inputs.history).items() if name in offered
         ]
-        start = turn_start(inputs.history)
-        before = (*inputs.history[:start], *records_after(inputs.history, start))
-        self._facts = Facts(inputs.model.model, self._relative(files_read(before)))
 
     def build(self) -> BuiltRequest:
         history = self._history
@@ -147,6 +120,8 @@ class _Builder:
             self._send_all(Trigger.EACH_TOOL_CALL, "user", SentAfterTools())
         self._plan()
         self._go_on()
+        if self._inputs.was_silent:
+            self._parts.append(Part("user", "remark", "[Now answer the user.]"))
         small = self._inputs.model.is_small
         tools = (
             ToolSpec(t.name, t.description, _brief(t.parameters) if small and t in TOOLS else t.parameters)
@@ -155,16 +130,12 @@ class _Builder:
         lines = {rule.key: self._line(rule) for rule in self._rules.all}
         return BuiltRequest(Request(messages_of(self._parts), tuple(tools)), tuple(self._parts), lines)
 
-    def _relative(self, paths: Iterable[Path]) -> list[str]:
-        placed = ((path, self._workspace.folder_of(path)) for path in paths)
-        return [path.relative_to(folder).as_posix() for path, folder in placed if folder]
-
     def _why_barred(self, rule: Rule) -> Notice | None:
         if not rule.active:
             return rule.reason
         if not self._inputs.mode.uses(rule):
             return UnusedInMode()
-        if rule.condition and not holds(parse_condition(rule.condition), self._facts):
+        if not self._inputs.meets_condition(rule):
             return ConditionFalse(detail=rule.condition)
         return None
 
@@ -213,6 +184,7 @@ class _Builder:
         self._parts += (Part("user", "skill", record.result.text) for record in gone)
 
     def _user_message(self, message: UserMessage, index: int) -> None:
+        self._close_turn()
         self._parts.append(Part("user", "history", message.task or message.text))
         if index == self._turn_start:
             self._send_all(Trigger.EACH_MESSAGE, "user", SentWithMessage())
@@ -238,10 +210,17 @@ class _Builder:
             self._workspace.for_model(change.path) for change in entry.changes if not change.is_directory
         ]
         listed = ", ".join(names[:MAX_NAMED]) + " and more" * (len(names) > MAX_NAMED)
+        self._close_turn()
         verb = "undid" if entry.undone else "brought back"
         self._parts.append(
             Part("user", "remark", f"[The user {verb} your changes to: {listed or 'folders'}]")
         )
+
+    def _close_turn(self) -> None:
+        """Some chat templates refuse a user's message that follows another with only calls between them."""
+        last = next((part for part in reversed(self._parts) if part.role == "assistant"), None)
+        if last and last.calls:
+            self._parts.append(Part("assistant", "remark", "[The turn ended here without an answer.]"))
 
     def _go_on(self) -> None:
         if self._parts[-1].role == "assistant":  # An answer that was stopped or cut is taken up again.
@@ -271,7 +250,7 @@ class _Builder:
         for record in records if index >= self._turn_start else ():
             shown, paths = record.result.shown, [file.path for file in record.result.reads]
             if isinstance(shown, Refusal) and isinstance(shown.why, RulesNotSeen):
-                paths += shown.paths
+                paths += (shown.why.path, *shown.paths)
             for path in paths:
                 for rule in self._rules.by_pattern(path):
                     self._send(rule, SentForFile(path=path), Part("user", "rule", ""))

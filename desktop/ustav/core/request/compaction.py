@@ -19,6 +19,7 @@ from ustav.core.history.entries import (
     is_answered,
     latest_summary,
     turn_start,
+    without_refused,
 )
 from ustav.core.history.events import Compacting, Emit
 from ustav.core.history.requests import Part, SentRequest
@@ -34,7 +35,8 @@ from ustav.core.notices.chat import (
 )
 from ustav.core.notices.models import ContextFull
 from ustav.core.notices.notice import Problem
-from ustav.core.request.build import Inputs, build_request
+from ustav.core.request.build import build_request
+from ustav.core.request.inputs import Inputs
 from ustav.core.request.modes import prompt
 from ustav.core.request.send import Save, Sender, calibration, estimate, new_asked
 from ustav.core.rules.rule import estimate_tokens
@@ -114,7 +116,9 @@ class Compaction(Struct, frozen=True):
         if context:
             spare = (context - await asyncio.to_thread(self._size_after, cut)) / calibration(history)
             limit = max(MIN_SUMMARY_TOKENS, min(limit, int(spare / 2)))
-        rest = _transcript(history[earlier.start if earlier else 0 : cut]).encode(errors="replace")
+        rest = _transcript(without_refused(history)[earlier.start if earlier else 0 : cut]).encode(
+            errors="replace"
+        )
         size, requests = int(4 * PIECE * context / calibration(history)) or len(rest), []
         while rest:
             end = rest.rfind(b"\n", size // 2, size) + 1 or size if len(rest) > size else len(rest)

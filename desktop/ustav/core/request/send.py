@@ -22,9 +22,12 @@ from ustav.core.models.messages import (
     ToolSpec,
 )
 from ustav.core.models.retries import with_retries
+from ustav.core.notices.models import AnswerTooLong
+from ustav.core.notices.notice import Problem
 from ustav.core.rules.rule import estimate_tokens
 
 PICTURE_TOKENS, MESSAGE_TOKENS = 1600, 12
+MAX_ANSWER_LETTERS = 1_000_000
 Save = Callable[[tuple[str, SentRequest] | None], Awaitable[None]]
 
 
@@ -68,13 +71,14 @@ class Sender:
     shown: bool = True
     text: list[str] = field(default_factory=list)
     reasoning: list[str] = field(default_factory=list)
+    _letters: int = 0
 
     async def ask(self, request: Request) -> Reply:
         async def attempt() -> Reply:
             try:
                 return await self.client.complete(request, self._listen)
             except Exception:
-                self.text, self.reasoning = [], []
+                self.text, self.reasoning, self._letters = [], [], 0
                 self.emit(AnswerDropped())
                 raise
 
@@ -83,5 +87,8 @@ class Sender:
     def _listen(self, delta: Delta) -> None:
         if isinstance(delta, TextDelta | ReasoningDelta):
             (self.text if isinstance(delta, TextDelta) else self.reasoning).append(delta.text)
+            self._letters += len(delta.text)
+            if self._letters > MAX_ANSWER_LETTERS:
+                raise Problem(AnswerTooLong(limit=MAX_ANSWER_LETTERS))
         if self.shown or isinstance(delta, Progress):
             self.emit(delta)

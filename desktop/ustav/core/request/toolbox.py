@@ -1,7 +1,7 @@
 """Every tool is listed here, and those of one turn are chosen by its mode, its settings and its model."""
 
 import pkgutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
@@ -22,6 +22,8 @@ _REGISTERED = (
     "tools.files.search_file_content:SEARCH",
     "tools.files.replace:REPLACE",
     "tools.files.write_file:WRITE_FILE",
+    "tools.files.move_files:MOVE_FILES",
+    "tools.files.delete_files:DELETE_FILES",
     "tools.run_shell_command:RUN_COMMAND",
     "web.web_fetch:WEB_FETCH",
     "web.web_search:WEB_SEARCH",
@@ -53,12 +55,17 @@ class Toolbox(Struct, frozen=True):
         return tuple(tool for tool in self.tools if tool not in self.untold)
 
 
-def toolbox_for(mode: Mode, settings: Settings, library: Library, of_servers: Iterable[Tool] = ()) -> Toolbox:
+def toolbox_for(
+    mode: Mode, settings: Settings, library: Library, said: Sequence[str], of_servers: Iterable[Tool] = ()
+) -> Toolbox:
+    """`said` has the user's messages in the chat."""
     tools = tuple(tool for tool in (*TOOLS, *of_servers) if not mode.why_not(tool, settings))
 
     def is_told(tool: Tool) -> bool:
         if tool is ACTIVATE_SKILL:
             return bool(usable(library.skills))
+        if tool.cue:
+            return any(map(tool.cue.search, said))
         return tool.for_small_models or (tool is UPDATE_PLAN and mode is Mode.PLAN)
 
     is_small = settings.model and settings.model.is_small

@@ -1,5 +1,6 @@
 """All the rules of the opened folders: read afresh for each turn, and fixed during it."""
 
+import re
 import threading
 from collections.abc import Iterable, Sequence
 from copy import copy
@@ -8,11 +9,14 @@ from pathlib import Path
 from msgspec import Struct
 
 from ustav.core.checks.check import Check
+from ustav.core.notices.checks import UnreadableCheck
+from ustav.core.notices.rules import RuleLinkOutside, RuleLinkPrivate
 from ustav.core.rules.doctor.inventory import Inventory
 from ustav.core.rules.precedence import Duplicates, Switches, spend_budget
 from ustav.core.rules.rule import Kind, Rule, State, Trigger
 from ustav.core.rules.sources.disk import Disk
-from ustav.core.rules.sources.reader import Reader, instruction_names
+from ustav.core.rules.sources.fields import entry_fields
+from ustav.core.rules.sources.reader import Reader, decoded, instruction_names
 from ustav.core.rules.sources.table import SOURCES
 from ustav.core.settings.schema import Settings
 from ustav.core.workspace.directories import walk
@@ -84,6 +88,27 @@ class RuleSet:
     @property
     def enforced(self) -> list[tuple[Rule, Check]]:
         return [(rule, check) for rule in self._start if rule.checks and rule.active for check in rule.checks]
+
+    @property
+    def unreadable(self) -> list[Rule]:
+        """These rules are invalid and may have checks, which nothing then enforces."""
+
+        def may_have_checks(rule: Rule) -> bool:
+            if rule.kind in (Kind.CONFIG, Kind.FOREIGN_CONFIG):
+                is_on = str(entry_fields(rule.entry).get("enabled")).lower() != "false"
+                return is_on and (
+                    isinstance(rule.reason, UnreadableCheck) or "checks" in str(rule.entry).lower()
+                )
+            if rule.kind not in (Kind.RULE_FILE, Kind.FOREIGN_FILE):
+                return False
+            if not rule.digest:  # A link that Ustav refuses to follow is left unread on purpose.
+                return not isinstance(rule.reason, RuleLinkOutside | RuleLinkPrivate)
+            text = decoded(self.content(rule.path), rule.path).content
+            return isinstance(rule.reason, UnreadableCheck) or bool(re.search(r"(?im)^\s*checks:", text))
+
+        switched_off = {name for _, ids in self.switches.files.values() for name in ids}
+        invalid = (rule for rule in self._start if rule.state is State.INVALID)
+        return [r for r in invalid if not (r.folder and r.id in switched_off) and may_have_checks(r)]
 
     @property
     def switches(self) -> Switches:

@@ -45,7 +45,7 @@ class Launch(Struct, frozen=True):
     confinement: list[str]
 
 
-class Outcome(Struct, frozen=True):
+class Finished(Struct, frozen=True):
     ending: Ending
     exit_code: int
     output: Output
@@ -67,7 +67,7 @@ class Runner:
             require_sandbox(words := confinement(folders, self._scratch, settings.sandbox_network))
         return Launch(command, directory, settings, words)
 
-    def run(self, launch: Launch, stop: threading.Event, show: Callable[[str], None]) -> Outcome:
+    def run(self, launch: Launch, stop: threading.Event, show: Callable[[str], None]) -> Finished:
         tree, output = self._start(launch), Output()
         reader = threading.Thread(target=_read, args=(tree.shell.stdout, output), daemon=True)
         reader.start()
@@ -78,7 +78,17 @@ class Runner:
             tree.end()
         reader.join(DRAIN_SECONDS if left_running else 8 * DRAIN_SECONDS)
         output.close()
-        return Outcome(ending, tree.shell.returncode or 0, output, left_running)
+        return Finished(ending, tree.shell.returncode or 0, output, left_running)
+
+    def had_background(self) -> bool:
+        """Tell whether a process has been running in the background since this was last asked."""
+        trees, self._background = self._background, []
+        for tree in trees:
+            if tree.has_survivors():
+                self._background.append(tree)
+            else:
+                tree.end()
+        return bool(trees)
 
     def close(self) -> None:
         while self._background:

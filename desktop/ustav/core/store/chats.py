@@ -3,12 +3,15 @@
 import os
 import re
 import unicodedata
+from contextlib import suppress
 from pathlib import Path
 from sqlite3 import Connection
 
 from msgspec import Struct
 
-from ustav.core.store.database import Database
+from ustav.core.notices.notice import Problem
+from ustav.core.store.database import Database, folder_key, storable
+from ustav.core.store.moved_folders import follow_folder
 
 MAX_TITLE = 200
 EXCERPT_LETTERS = 110
@@ -20,14 +23,6 @@ class ChatInfo(Struct, frozen=True):
     title: str
     updated: float
     excerpt: str = ""
-
-
-def storable(text: str) -> str:
-    return text.encode(errors="replace").decode()
-
-
-def folder_key(folder: Path) -> str:
-    return storable(os.path.normcase(folder))
 
 
 def _folded(text: str) -> str:
@@ -45,6 +40,12 @@ def _stems(query: str) -> list[str]:
     ]
     stems = (os.path.commonprefix([w, (english if w.isascii() else russian).stemWord(w)]) for w in words)  # noqa: RUF071
     return [stem if len(stem) >= 3 else word for stem, word in zip(stems, words, strict=True)]
+
+
+async def find_chats_of(database: Database, folder: Path) -> None:
+    """Take over those that the folder had before it was moved."""
+    with suppress(Problem):  # A store that cannot be written can still be read.
+        await database.run(lambda connection: follow_folder(connection, folder), writes=True)
 
 
 async def list_chats(database: Database, folder: Path, query: str = "") -> list[ChatInfo]:
@@ -66,6 +67,8 @@ async def list_chats(database: Database, folder: Path, query: str = "") -> list[
                 found.append(ChatInfo(chat.id, chat.title, chat.updated, "…" * bool(start) + excerpt))
         return found
 
+    if not query:
+        await find_chats_of(database, folder)
     return await database.run(work)
 
 

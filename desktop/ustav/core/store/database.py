@@ -1,6 +1,7 @@
 """The SQLite file that holds the chats. All work on it is done in order, on one thread of its own."""
 
 import asyncio
+import os
 import secrets
 import sqlite3
 import time
@@ -26,7 +27,10 @@ MIGRATIONS = (
         " base TEXT, data BLOB NOT NULL, PRIMARY KEY (chat, id))",
     ),
     # Each chat has the format of its own entries, which `history/upgrades.py` raises when it is opened.
-    ("ALTER TABLE chats ADD COLUMN format INTEGER NOT NULL DEFAULT 1",),
+    (
+        "ALTER TABLE chats ADD COLUMN format INTEGER NOT NULL DEFAULT 1",
+        "CREATE TABLE folders (path TEXT PRIMARY KEY, inode TEXT NOT NULL, names TEXT NOT NULL)",
+    ),
 )
 BUSY_SECONDS = 10
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
@@ -157,3 +161,11 @@ def _rescue(damaged: Path, fresh: sqlite3.Connection) -> int:
                         copy("requests", "chat", chat)
                 rescued += 1
     return rescued
+
+
+def storable(text: str) -> str:
+    return text.encode(errors="replace").decode()
+
+
+def folder_key(folder: Path) -> str:
+    return storable(os.path.normcase(folder))

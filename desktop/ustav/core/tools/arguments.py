@@ -1,11 +1,12 @@
 """A tool's arguments are declared once; this gives the model their schema and checks what it sends."""
 
+import re
 from functools import cache
 from typing import Any
 
 import msgspec
 
-from ustav.core.notices.calls import BadArguments
+from ustav.core.notices.calls import BadArguments, OverLimit
 from ustav.core.notices.notice import Problem
 
 # Bounds and titles cost tokens, and some services refuse them, as they do `$ref`.
@@ -52,4 +53,6 @@ def parse_arguments(raw: str, arguments: Any) -> Any:
     try:
         return msgspec.convert(given, arguments, strict=False)
     except msgspec.ValidationError as error:
+        if over := re.search(r"of length <= (\d+) - at `\$\.(\w+)", str(error)):
+            raise Problem(OverLimit(name=over[2], limit=int(over[1]))) from error
         raise Problem(BadArguments(detail=str(error))) from error

@@ -27,6 +27,7 @@ def refuse(why: Notice, edit: bool = False, paths: tuple[Path, ...] = ()) -> Too
 def edit_result(diffs: tuple[FileDiff, ...], workspace: Workspace, limit: SizeLimit) -> ToolResult:
     def line(diff: FileDiff) -> str:
         verb = "Created" if diff.created else "Deleted" if diff.deleted else "Changed"
+        verb = "Sent to the trash:" if diff.trashed else verb
         verb = f"Moved {workspace.for_model(diff.source)} to" if diff.source else verb
         return f"{verb} {workspace.for_model(diff.path)}.\n"
 

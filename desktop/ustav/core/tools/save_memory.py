@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from ustav.core.changes.apply import apply_changes
+from ustav.core.changes.write_lock import write_lock
 from ustav.core.notices.calls import BadArguments
 from ustav.core.notices.notice import Problem, marked
 from ustav.core.settings.memory import as_fact, memory_change
@@ -28,7 +29,8 @@ def prepare(arguments: MemoryArguments) -> Action:
     memory_change(new=fact)  # Nobody is asked about a fact that the file cannot take.
 
     def run(_: SizeLimit) -> ToolResult:
-        apply_changes(memory_change(new=fact))
+        with write_lock():  # Another chat may be saving a fact too.
+            apply_changes(memory_change(new=fact))
         return ToolResult("Saved.", Done(Remembered(subject=fact, detail=fact)))
 
     return Action((ExternalCall("memory", fact),), run)

@@ -2,6 +2,7 @@
 
 import dataclasses
 import inspect
+import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -56,6 +57,8 @@ class Tool:
     online: bool = False
     asks: bool = False
     for_small_models: bool = False
+    # A small model is also told of the tool once a message of the user's matches this.
+    cue: re.Pattern[str] | None = None
     # The model is told this in the place of the schema of the arguments.
     schema: dict[str, Any] | None = dataclasses.field(default=None, hash=False)
 

@@ -1,8 +1,10 @@
 """`update_plan` replaces the plan that the user sees."""
 
-from msgspec import Struct
+from typing import Annotated
 
-from ustav.core.notices.calls import BadArguments, PlanNotPending, PlanTwoActive
+from msgspec import Meta, Struct
+
+from ustav.core.notices.calls import PlanNotPending, PlanTwoActive
 from ustav.core.notices.notice import Problem, marked
 from ustav.core.tools.needs import Planning
 from ustav.core.tools.results import Plan, PlanStep, ToolResult
@@ -12,13 +14,11 @@ MAX_PLAN_STEPS = 100
 
 
 class PlanArguments(Struct):
-    plan: tuple[PlanStep, ...]
+    plan: Annotated[tuple[PlanStep, ...], Meta(max_length=MAX_PLAN_STEPS)]
     explanation: str = ""
 
 
 def prepare(arguments: PlanArguments, planning: Planning) -> Action:
-    if len(arguments.plan) > MAX_PLAN_STEPS:
-        raise Problem(BadArguments(detail=f"a plan has at most {MAX_PLAN_STEPS} steps"))
     if sum(step.status == "in_progress" for step in arguments.plan) > 1:
         raise Problem(PlanTwoActive())
     if planning.is_on and any(step.status != "pending" for step in arguments.plan):

@@ -31,6 +31,8 @@ MIB = 1 << 20
 MAX_FILE_BYTES = 10 * MIB
 # The mode for a copy of what its owner may have kept from other users.
 PRIVATE = 0o600
+# A file is written under this name beside the old one, and then swapped in.
+SPARE_NAME = ".ustav-{}.tmp"
 SHARING_PAUSES = (0.005, 0.02, 0.05, 0.15, 0.4) if sys.platform == "win32" else ()
 
 Done = TypeVar("Done")
@@ -123,7 +125,7 @@ def write_bytes(path: Path, data: bytes, mode: int | None = None) -> None:
 
 def write_whole(target: Path, source: BinaryIO, mode: int | None = None, inode: int | None = None) -> None:
     """With `inode`, the file's other names follow only if it is still that file."""
-    spare = target.with_name(f".ustav-{secrets.token_hex(6)}.tmp")
+    spare = target.with_name(SPARE_NAME.format(secrets.token_hex(6)))
     target.parent.mkdir(parents=True, exist_ok=True)
     old = target.stat() if target.exists() else None
     try:

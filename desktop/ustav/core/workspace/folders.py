@@ -3,7 +3,9 @@
 import os
 import re
 import sys
+import unicodedata
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct
@@ -84,7 +86,7 @@ class Workspace(Struct, frozen=True):
         stream = sys.platform == "win32" and any(":" in part for part in path.parts[1:])
         if "\0" in typed or stream or len(path.parts) > MAX_DEPTH:
             raise Problem(BadPath(path=Path(typed)))
-        return path
+        return as_on_disk(path)
 
     def short(self, path: Path) -> str:
         """The name that a person knows the path by."""
@@ -99,3 +101,20 @@ class Workspace(Struct, frozen=True):
         if self.folders and path.is_relative_to(self.folders[0]):
             return path.relative_to(self.folders[0]).as_posix()
         return str(path)
+
+
+def as_typed(name: str) -> str:
+    """Spell a name as a person types it. macOS stores «й» as two characters, and uses no-break spaces."""
+    return name if name.isascii() else re.sub("[\u00a0\u202f]", " ", unicodedata.normalize("NFC", name))
+
+
+def as_on_disk(path: Path) -> Path:
+    """Respell each name that does not exist as typed, if just one entry is typed like that."""
+    if os.path.lexists(path) or path == path.parent:
+        return path
+    parent, wanted = as_on_disk(path.parent), as_typed(path.name)
+    if (" " in wanted or not wanted.isascii()) and not os.path.lexists(parent / path.name):
+        with suppress(OSError):
+            if len(same := [entry for entry in parent.iterdir() if as_typed(entry.name) == wanted]) == 1:
+                return same[0]
+    return parent / path.name

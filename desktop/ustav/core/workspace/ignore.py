@@ -21,31 +21,13 @@ from ustav.core.workspace.folders import Workspace, find_root
 
 GIT_IGNORE, KODA_IGNORE = ".gitignore", ".kodaignore"
 DEFAULT_SECRETS = (".env", ".env.*", "!.env.example", "*.pem", "*.key", "id_rsa*", "id_ed25519*")
-# Dependencies, build output and caches.
-DEFAULT_EXCLUDES = frozenset(
-    [
-        "node_modules",
-        "bower_components",
-        "vendor",
-        ".venv",
-        "venv",
-        "__pycache__",
-        ".mypy_cache",
-        ".pytest_cache",
-        ".ruff_cache",
-        ".tox",
-        "dist",
-        "build",
-        "target",
-        "out",
-        ".gradle",
-        ".next",
-        ".nuxt",
-        ".cache",
-        "coverage",
-        ".idea",
-    ]
+# Programs fill these with dependencies and caches, and nobody gives such a name to a folder of their own.
+TOOL_DIRECTORIES = frozenset(
+    {"node_modules", "bower_components", ".venv", "venv", "__pycache__", ".mypy_cache", ".pytest_cache"}
+    | {".ruff_cache", ".tox", ".gradle", ".next", ".nuxt", ".cache"}
 )
+# These others usually hold a build's output, but may be anything.
+DEFAULT_EXCLUDES = TOOL_DIRECTORIES | {"vendor", "dist", "build", "target", "out", "coverage", ".idea"}
 # Where disks ignore letter case, another spelling must not get past a pattern.
 DISK_IGNORES_CASE = sys.platform in ("win32", "darwin")
 

@@ -9,8 +9,8 @@ from itertools import takewhile
 from pathlib import Path
 
 from ustav.core.workspace.directories import walk
-from ustav.core.workspace.folders import real
-from ustav.core.workspace.ignore import DEFAULT_EXCLUDES, IgnoreFilter
+from ustav.core.workspace.folders import as_on_disk, real
+from ustav.core.workspace.ignore import TOOL_DIRECTORIES, IgnoreFilter
 from ustav.core.workspace.patterns import from_the_folder, holds, matches
 
 
@@ -41,7 +41,7 @@ def passed_over(pattern: str) -> frozenset[str]:
     `package.json` means the project's own and not the thousands in node_modules, and merely importing a
     protected Python file writes a cache beside it.
     """
-    skipped = frozenset({"__pycache__"}) if plain_start(pattern) else DEFAULT_EXCLUDES
+    skipped = frozenset({"__pycache__"}) if plain_start(pattern) else TOOL_DIRECTORIES
     return (skipped | {".git"}).difference(re.split(r"[/{},]", from_the_folder(pattern)))
 
 
@@ -51,12 +51,16 @@ def held_files(folder: Path, patterns: Sequence[str]) -> Iterator[str]:
     for pattern in patterns:
         alike[tuple(plain_start(pattern)), passed_over(pattern)].append(pattern)
     for (start, skipped), group in alike.items():
-        if os.path.lexists(place := folder.joinpath(*start)) and (place.is_symlink() or not place.is_dir()):
+        if os.path.lexists(place := as_on_disk(folder.joinpath(*start))) and (
+            place.is_symlink() or not place.is_dir()
+        ):
             yield from {str(real(place.parent) / place.name), *[str(real(place))] * place.is_file()}
         for directory, below, names in os.walk(top := str(real(place))):
             below[:] = [name for name in below if name not in skipped]
             prefix = "".join(f"{part}/" for part in (*start, *directory[len(top) :].split(os.sep)) if part)  # noqa: PTH206
-            yield from (directory + os.sep + name for name in names if holds(group, prefix + name))
+            yield from (
+                directory + os.sep + name for name in names if "**" in group or holds(group, prefix + name)
+            )
 
 
 def files_under_check(

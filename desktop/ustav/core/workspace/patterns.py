@@ -1,28 +1,37 @@
 """File patterns as rules write them."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from ustav.core.notices.notice import Problem
 from ustav.core.notices.rules import RuleBadField, RuleBadPattern, RuleEmptyPattern
+from ustav.core.workspace.folders import as_typed
 from ustav.core.workspace.ignore import DISK_IGNORES_CASE
 
 MAX_PATTERN_LENGTH, MAX_ALTERNATIVES = 1000, 500
 _ESCAPES = {ord(code): f"\\{name}" for code, name in zip("\a\b\t\n\v\f\r\x1b", "abtnvfre", strict=True)}
 
 
+_QUOTED = r""""[^"]*"|'[^']*'|`[^`]*`|«[^«»]*»|“[^“”]*”"""
+_LISTED = re.compile(rf"\s*({_QUOTED}|(?:\{{(?:[^{{}}]|\{{[^{{}}]*\}})*\}}|[^,])*)\s*,")
+
+
 def split_patterns(typed: str) -> list[str]:
-    """Split at commas outside braces. A comma left at the end is no empty pattern."""
-    patterns, depth = [""], 0
-    for letter in typed.strip().removesuffix(","):
-        depth = max(0, depth + (letter == "{") - (letter == "}"))
-        if letter == "," and not depth:
-            patterns.append("")
-        else:
-            patterns[-1] += letter
-    return [pattern.strip().strip("\"'`«»“”") for pattern in patterns]
+    """Split at commas outside braces and quoted names. A comma left at the end is no empty pattern."""
+    pieces = (found[1].strip() for found in _LISTED.finditer(typed.strip().removesuffix(",") + ","))
+    return [piece[1:-1] if re.fullmatch(_QUOTED, piece) else piece for piece in pieces]
+
+
+def joined_patterns(patterns: Iterable[str], between: str = ", ") -> str:
+    """Write patterns on one line, so that `split_patterns` gives them back."""
+    return between.join(one if split_patterns(one) == [one] else f'"{one}"' for one in patterns)
+
+
+def _of_list_item(typed: str) -> list[str]:
+    """An item of a list is one name, commas and all, unless each of its pieces has a wildcard."""
+    pieces = split_patterns(typed)
+    return pieces if len(pieces) == 1 or all("*" in piece for piece in pieces) else [typed]
 
 
 def with_backslashes(value: str) -> str:
@@ -35,8 +44,9 @@ def read_patterns(value: object) -> tuple[str, ...]:
     items = value if isinstance(value, list) else [value]
     if not all(isinstance(item, str | None) for item in items):
         raise Problem(RuleBadField(name="filePattern"))
+    split = _of_list_item if isinstance(value, list) else split_patterns
     patterns = tuple(
-        pattern for item in items for pattern in split_patterns(with_backslashes(str(item or "").strip()))
+        pattern for item in items for pattern in split(with_backslashes(str(item or "").strip()))
     )
     if not patterns or not all(patterns):
         raise Problem(RuleEmptyPattern())
@@ -57,21 +67,20 @@ def pattern_for(parts: Iterable[str], directory: bool) -> str:
 
 
 def matches(patterns: Iterable[str], relative: str) -> bool:
-    # macOS stores «й» as two characters.
-    relative = unicodedata.normalize("NFC", relative)
+    relative = as_typed(relative)
     return any(_matcher(pattern).match(relative) for pattern in patterns)
 
 
 def holds(patterns: Iterable[str], relative: str) -> bool:
     """Whether they match the path or a directory above it, in any letter case if the disk ignores that."""
-    relative = unicodedata.normalize("NFC", relative)
+    relative = as_typed(relative)
     return any(_matcher(pattern, True, DISK_IGNORES_CASE).match(relative) for pattern in patterns)
 
 
 def from_the_folder(typed: str) -> str:
     """The pattern with all that it leaves implied."""
     # A backslash is Windows' separator, unless it takes the meaning from a bracket.
-    pattern = re.sub(r"\\(?![\[\](){}])", "/", unicodedata.normalize("NFC", typed))
+    pattern = re.sub(r"\\(?![\[\](){}])", "/", as_typed(typed))
     pattern = re.sub(r"^(\.?/)+", "", pattern) if "/" in pattern else f"**/{pattern}"
     return pattern + "**" if not pattern or pattern.endswith("/") else pattern
 

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QFrame, QWidget
 from ustav.core.calls.approvals import Decision
 from ustav.core.changes.diff import FileDiff
 from ustav.core.history.events import ApprovalAsked, CommandQuestion, ExternalCallQuestion, GuardedChanges
+from ustav.core.notices.undo import FolderNotCopied
 from ustav.core.tools.effects import ExternalCall
 from ustav.core.tools.results import Edited
 from ustav.core.workspace.folders import Workspace
@@ -27,6 +28,7 @@ from ustav.ui.kit.theme import font
 from ustav.ui.state.conversation import Conversation
 from ustav.wording.calls import describe_risk
 from ustav.wording.language import tr, trn
+from ustav.wording.notices import word
 
 # A key that was meant for the composer must not answer a card that has just appeared.
 DEAF_MILLISECONDS = 500
@@ -47,7 +49,11 @@ class _Wording:
 def _about_edit(diffs: Sequence[FileDiff], always: bool, workspace: Workspace) -> _Wording:
     first, is_one = diffs[0], len(diffs) == 1
     path, icon_name = workspace.short(first.source or first.path), "file-pen"
-    if not is_one:
+    if not is_one and all(diff.source for diff in diffs):
+        title = trn("Move {n} item?", "Move {n} items?", len(diffs))
+    elif not is_one and all(diff.deleted for diff in diffs):
+        title = trn("Delete {n} file?", "Delete {n} files?", len(diffs))
+    elif not is_one:
         title = trn("Make this change to {n} file?", "Make these changes to {n} files?", len(diffs))
     elif first.source or first.deleted:
         title = tr("Move {path}?", path=path) if first.source else tr("Delete {path}?", path=path)
@@ -55,13 +61,22 @@ def _about_edit(diffs: Sequence[FileDiff], always: bool, workspace: Workspace) -
         title, icon_name = tr("Create the file {path}?", path=path), "file-plus"
     else:
         title = tr("Change the file {path}?", path=path)
-    alone: list[QWidget] = [DiffView(first.lines)] if first.lines else []
-    remarks = [tr("This file decides what the agent may see and do, so Ustav always asks.")] * always
+    body: list[QWidget] = []
+    if not is_one or first.source or first.trashed:
+        body.append(DiffList(diffs, workspace))
+    elif first.lines:
+        body.append(DiffView(first.lines))
+    empties, decides = (
+        tr("This would leave the file empty, so Ustav always asks."),
+        tr("This file decides what the agent may see and do, so Ustav always asks."),
+    )
+    remarks = [empties if any(diff.empties for diff in diffs) else decides] * always
+    trash = tr("A file that is too large to copy goes to the system's trash, and undo cannot bring it back.")
     return _Wording(
         icon_name,
         title,
-        alone if is_one and not first.source else [DiffList(diffs, workspace)],
-        [*remarks, tr("You can undo this afterwards.")],
+        body,
+        [*remarks, trash if any(diff.trashed for diff in diffs) else tr("You can undo this afterwards.")],
         "" if always else tr("Allow edits in this chat"),
         change_counts(diffs),
     )
@@ -76,11 +91,11 @@ def _about_command(question: CommandQuestion, always: bool, workspace: Workspace
     if command.risks:
         pills = (Pill("triangle-alert", describe_risk(risk), "warning") for risk in command.risks)
         content.addWidget(framed(Flow(*pills, spacing=4)))
-    if not question.undoable:
+    if question.no_undo:
         content.addWidget(warning := Note())
-        warning.say(tr("This command cannot be undone: the folder is too large to copy."), "warning")
+        warning.say(word(question.no_undo), "warning")
     remarks = [tr("Ustav cannot tell whether it runs a program that you forbid, so it asks.")] * always
-    remarks += [tr("Its changes in your folder can be undone.")] * question.undoable
+    remarks += [tr("Its changes in your folder can be undone.")] * (not question.no_undo)
     remarks.append(tr("Hidden files and anything outside the folder cannot be brought back."))
     remarks += [tr("It runs in the sandbox.")] * command.sandboxed
     title, again = tr("Run this command?"), tr("Allow this command in this chat")
@@ -166,7 +181,11 @@ def _about_external_call(question: ExternalCallQuestion, workspace: Workspace) -
                 tr("This cannot be undone: the folder is too large to copy."),
             )
             remarks = [
-                undoable if question.undoable else too_large,
+                too_large
+                if isinstance(question.no_undo, FolderNotCopied)
+                else word(question.no_undo)
+                if question.no_undo
+                else undoable,
                 tr("What the server does elsewhere cannot be taken back."),
             ]
             title = tr("Use the tool {tool} of the server “{name}”?", tool=external.what, name=external.party)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 from ustav.core.changes.diff import FileDiff
 from ustav.core.history.entries import CallRecord
 from ustav.core.notices.calls import CallStopped, RulesNotSeen
+from ustav.core.notices.checks import ChangesNotWatched
 from ustav.core.notices.mcp import McpFailed, McpSignIn, McpSilent
 from ustav.core.notices.web import (
     NoNetworkInSandbox,
@@ -34,14 +35,16 @@ from ustav.core.web.web_fetch import PageRead
 from ustav.ui.chat.diff_list import DiffList
 from ustav.ui.chat.protected import ProtectedCard
 from ustav.ui.kit.controls import RowButton, button
-from ustav.ui.kit.dialogs import open_page
+from ustav.ui.kit.dialogs import open_page, show_in_file_manager
 from ustav.ui.kit.diff_view import DIFF_HEIGHT, DiffView
 from ustav.ui.kit.folded import Folded
 from ustav.ui.kit.labels import SMALL, Glyph, Line, Pill, TextBlock, hint, label, tip
 from ustav.ui.kit.layout import STRETCH, column, framed, row
+from ustav.ui.kit.note import Note
 from ustav.ui.state.application import AppState
-from ustav.wording.calls import describe_call, describe_taken_back
+from ustav.wording.calls import describe_call, describe_kept, describe_taken_back
 from ustav.wording.language import tr
+from ustav.wording.notices import word
 
 MAX_PILLS, MAX_LINKS = 2, 8
 _ICONS = {
@@ -158,12 +161,20 @@ class CallCard(QWidget):
                 head.clicked.connect(body.toggle)
             remarks = [describe_taken_back(record.taken_back, workspace)] if record.taken_back else []
             if record.unwatched:
-                remarks.append(tr("The folder is too large for all of this command's changes to be undone."))
+                too_large = tr("The folder is too large for all of this command's changes to be undone.")
+                remarks.append(
+                    too_large if isinstance(record.unwatched, ChangesNotWatched) else word(record.unwatched)
+                )
             if record.for_rule:
                 remarks.append(tr("Ustav ran it for the rule “{name}”.", name=record.for_rule))
             self.setLayout(layout := column(head, body, *map(hint, remarks), spacing=4))
             if record.protected:
                 layout.addWidget(ProtectedCard(record.protected, state))
+            if kept := record.kept_in:
+                layout.addWidget(note := Note())
+                note.say(
+                    describe_kept(kept), "accent", {tr("Open the folder"): lambda: show_in_file_manager(kept)}
+                )
             if isinstance(shown, WebFound):
                 layout.insertLayout(1, column(*map(_link_row, shown.links[:MAX_LINKS]), spacing=0))
 

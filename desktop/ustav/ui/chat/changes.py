@@ -90,7 +90,9 @@ class ChangesCard(QFrame):
         clear(self._content)
         self._buttons = []
         title = Line(trn("{n} file changed", "{n} files changed", len(changes)), bold=True)
-        undo = any(not change.undone for change in changes)
+        undo = any(not (one.undone or one.made.lacks_copy) for one in changes) or not any(
+            one.undone for one in changes
+        )
         name, icon_name = (tr("Undo all"), "undo-2") if undo else (tr("Redo all"), "redo-2")
         self._buttons.append(
             button(name, partial(self._restore, Restoration(self._turn, undo)), "flat", icon_name)

@@ -27,14 +27,7 @@ class DiffList(QWidget):
         table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         table.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         for diff in diffs:
-            name, what = (
-                workspace.short(diff.source or diff.path),
-                tr("created") if diff.created else tr("edited"),
-            )
-            texts = (
-                name,
-                workspace.short(diff.path) if diff.source else tr("deleted") if diff.deleted else what,
-            )
+            texts = workspace.short(diff.source or diff.path), _fate(diff, workspace)
             table.addTopLevelItem(item := QTreeWidgetItem(list(texts)))
             for place, text in enumerate(texts):
                 item.setToolTip(place, tip(text))
@@ -48,3 +41,11 @@ class DiffList(QWidget):
         clear(self._lines)
         if lines := self._diffs[self._table.currentIndex().row()].lines:
             self._lines.addWidget(DiffView(lines))
+
+
+def _fate(diff: FileDiff, workspace: Workspace) -> str:
+    if diff.source:
+        return workspace.short(diff.path)
+    if diff.deleted:
+        return tr("to the trash") if diff.trashed else tr("deleted")
+    return tr("created") if diff.created else tr("edited")

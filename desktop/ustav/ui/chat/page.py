@@ -99,7 +99,12 @@ class Page(QWidget):
             case events.Warned():
                 self._items.addWidget(note := Note())
                 cure = {tr("Open the settings"): lambda: self._state.intents.open_settings.emit("mcp")}
-                note.say(describe_warning(event), "warning", cure, event.problem.detail)
+                note.say(
+                    describe_warning(event),
+                    "warning",
+                    cure if event.of_server else None,
+                    event.problem.detail,
+                )
             case events.Reported(report=report) if report.text:
                 told = ToolResult(report.text, Delegated(report.task_id, report.description, report.state))
                 self._items.addWidget(CallCard(CallRecord(ToolCall("", "", ""), told), self._state))

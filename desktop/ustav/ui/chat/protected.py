@@ -25,8 +25,10 @@ MAX_SHOWN = 5
 class ProtectedCard(QWidget):
     def __init__(self, protected: Sequence[Protected], state: AppState) -> None:
         super().__init__()
-        self._protected, self._state, self._tasks = protected, state, Tasks(self)
-        self._changes = [one.change for one in protected if one.put_back]
+        self._state, self._tasks = state, Tasks(self)
+        # Several rules may guard one file.
+        self._protected = list({one.change.path: one for one in protected}.values())
+        self._changes = [one.change for one in self._protected if one.put_back]
         self._note, self._diffs = Note(), column(spacing=4)
         self.setLayout(column(self._note, self._diffs, spacing=4))
         self._show(changed=False)

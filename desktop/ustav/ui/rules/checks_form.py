@@ -12,6 +12,7 @@ from ustav.core.checks.parameters import Parameter, parameters_of
 from ustav.core.checks.registry import KINDS, read_checks
 from ustav.core.notices.checks import CheckUnfilled
 from ustav.core.notices.notice import Problem
+from ustav.core.workspace.patterns import split_patterns
 from ustav.ui.kit.controls import Action, Combo, button, field, line_edit, text_edit, typed_text
 from ustav.ui.kit.labels import hint
 from ustav.ui.kit.layout import column, framed, scroll_into_view
@@ -63,8 +64,9 @@ class _Field:
             return [self.input.currentData()]
         if isinstance(self.input, QPlainTextEdit):
             return [line.strip() for line in typed_text(self.input).split("\n") if line.strip()]
-        text = self.input.text if isinstance(self.input, PatternField) else self.input.text()
-        return [text.strip()] if text.strip() else []
+        if isinstance(self.input, PatternField):
+            return split_patterns(self.input.text) if self.input.text.strip() else []
+        return [text] if (text := self.input.text().strip()) else []
 
 
 class _CheckBox(QWidget):

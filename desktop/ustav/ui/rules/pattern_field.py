@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QListWidget, QWidget
 
 from ustav.core.notices.notice import Problem
 from ustav.core.workspace.pattern_files import files_under_check, files_under_rule
-from ustav.core.workspace.patterns import pattern_for, read_patterns
+from ustav.core.workspace.patterns import joined_patterns, pattern_for, read_patterns
 from ustav.ui.kit.controls import Menu, Picker, line_edit
 from ustav.ui.kit.dialogs import pick_path
 from ustav.ui.kit.labels import SMALL, hint, set_style
@@ -44,7 +44,7 @@ class PatternField(QWidget):
         self._find = files_under_check if check else files_under_rule
         self._state, self._tasks = state, Tasks(self)
         self._folders = state.folders.workspace.folders
-        self._edit = line_edit(check or tr("File patterns"), ", ".join(patterns), "*.md, docs/**")
+        self._edit = line_edit(check or tr("File patterns"), joined_patterns(patterns), "*.md, docs/**")
         self._status, self._files = hint(), QListWidget()
         self._files.setAccessibleName(tr("Matching files"))
         self._files.setFont(font(SMALL))
@@ -62,7 +62,7 @@ class PatternField(QWidget):
         return read_patterns(self._edit.text())
 
     def show_patterns(self, patterns: Sequence[str]) -> None:
-        self._edit.setText(", ".join(patterns))
+        self._edit.setText(joined_patterns(patterns))
 
     @property
     def text(self) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from ustav.core.changes.apply import apply_changes
 from ustav.core.changes.change import Change, ChangeSet
 from ustav.core.changes.restore import restore
+from ustav.core.changes.write_lock import write_lock
 from ustav.core.notices.notice import Notice, Problem
 from ustav.core.settings.writer import set_values
 from ustav.core.workspace.places import config_path
@@ -27,8 +28,9 @@ class Writer:
         """Work out the changes and make them, both on a worker thread."""
 
         def make() -> ChangeSet:
-            self._snapshots.note_own(changes := prepare())
-            apply_changes(changes)
+            with write_lock():
+                self._snapshots.note_own(changes := prepare())
+                apply_changes(changes)
             return changes
 
         async with self._settings.lock:

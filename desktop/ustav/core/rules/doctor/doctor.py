@@ -32,7 +32,7 @@ from ustav.core.rules.sources.header import split_header
 from ustav.core.rules.sources.imports import imported_files
 from ustav.core.rules.sources.reader import decoded, settings_row
 from ustav.core.settings.schema import Settings
-from ustav.core.workspace.folders import find_root
+from ustav.core.workspace.folders import as_on_disk, find_root
 from ustav.core.workspace.ignore import IgnoreFilter
 from ustav.core.workspace.pattern_files import plain_start
 
@@ -111,14 +111,16 @@ class Doctor:
         """A list may well name more kinds of files than there are, but hardly a folder that is not there."""
         inventory = self.inventories[folder]
         if any(map(inventory.has_match, rule.patterns)):
-            dead = [p for p in rule.patterns if not os.path.lexists(folder.joinpath(*plain_start(p)))]
+            dead = [
+                p for p in rule.patterns if not os.path.lexists(as_on_disk(folder.joinpath(*plain_start(p))))
+            ]
         else:
             dead = [", ".join(rule.patterns)] * bool(rule.patterns)
         guards = (check.guard for check in rule.checks)
         for pattern in (one for guard in guards if guard and not guard.asks for one in guard.patterns):
             # A file may be protected so that it is never made.
             directory = folder.joinpath(*plain_start(pattern.rpartition("/")[0] + "/"))
-            if not directory.exists():
+            if not as_on_disk(directory).exists():
                 dead.append(pattern)
         for pattern in dead[:MAX_OF_A_KIND]:
             field = _PATTERN_FIELD.search(content)

@@ -14,7 +14,7 @@ from ustav.core.rules.sources.fields import PATTERN_FIELDS, STRICTNESS, entry_fi
 from ustav.core.rules.sources.header import RuleFile, with_fields
 from ustav.core.rules.sources.styles import Style
 from ustav.core.settings.yaml_text import rewrite
-from ustav.core.workspace.patterns import read_patterns
+from ustav.core.workspace.patterns import read_patterns, split_patterns
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,9 @@ def _with_trigger(fields: dict[Any, Any], draft: Draft, old: Rule | None) -> dic
         return fields
     wanted: dict[str, object] = {}
     if patterns:
-        wanted["filePattern"] = patterns[0] if len(patterns) == 1 else list(patterns)
+        wanted["filePattern"] = (
+            patterns[0] if split_patterns(patterns[0]) == list(patterns) else list(patterns)
+        )
     elif draft.trigger is not Trigger.ALWAYS:
         wanted["strictness"] = next(name for name, known in STRICTNESS.items() if known is draft.trigger)
     replaced = ("strictness", *PATTERN_FIELDS)

@@ -8,7 +8,7 @@ from ustav.core.checks.registry import checks_among
 from ustav.core.notices.notice import Problem
 from ustav.core.notices.rules import OffByHeader, RuleBadField
 from ustav.core.rules.rule import Rule, State, Trigger
-from ustav.core.workspace.patterns import read_patterns
+from ustav.core.workspace.patterns import joined_patterns, read_patterns
 
 MAX_DESCRIPTION_LENGTH = 500
 ALWAYS, PATTERN, ON_REQUEST = Trigger.ALWAYS, Trigger.PATTERN, Trigger.ON_REQUEST
@@ -55,7 +55,11 @@ class Style:
                 if str(item or "").strip(" ,")
             ]
             fallback = ON_REQUEST if picked else self.otherwise
-            rule = replace(rule, patterns=read_patterns(items)) if items else replace(rule, trigger=fallback)
+            rule = (
+                replace(rule, patterns=read_patterns(items if isinstance(given, list) else given))
+                if items
+                else replace(rule, trigger=fallback)
+            )
         # YAML reads OFF as false.
         if self.switch and str(fields.get(self.switch)).lower() in ("off", "false"):
             return rule.put_aside(State.DISABLED, OffByHeader())
@@ -66,6 +70,6 @@ class Style:
         picks = (
             value for kind in (trigger, PATTERN) for value, known in self.choices.items() if known is kind
         )
-        several = list(patterns) if self.listed else ",".join(patterns)
+        several = list(patterns) if self.listed else joined_patterns(patterns, ",")
         fields: dict[str, object] = {self.patterns: several or None, self.selector: next(picks, None)}
         return {name: value for name, value in fields.items() if name}

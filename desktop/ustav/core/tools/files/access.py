@@ -2,6 +2,7 @@
 
 import os
 import threading
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
@@ -11,9 +12,19 @@ from msgspec import Meta, Struct
 from ustav.core.changes.change import ChangeSet, file_change
 from ustav.core.documents.formats import is_document
 from ustav.core.notices.calls import NothingToChange
-from ustav.core.notices.files import FileNotText, FileTooLarge, IgnoredFile, OutsideFolder, SecretFile
-from ustav.core.notices.notice import Problem
+from ustav.core.notices.files import (
+    FileMissing,
+    FileNotText,
+    FileTooLarge,
+    FolderIsOpen,
+    GitDirectory,
+    IgnoredFile,
+    OutsideFolder,
+    SecretFile,
+)
+from ustav.core.notices.notice import Notice, Problem
 from ustav.core.tools.needs import ActiveSkills
+from ustav.core.workspace.directories import list_entries
 from ustav.core.workspace.files import MAX_FILE_BYTES, MIB, read_text, require_writable
 from ustav.core.workspace.folders import Workspace, is_directory, real
 from ustav.core.workspace.ignore import IgnoreFilter
@@ -55,6 +66,30 @@ class FileAccess:
         self.require_changeable(location := self.locate(typed))
         require_writable(location.path)
         return location.path
+
+    def existing_entry(self, typed: str) -> Path:
+        """Return what the model named, to be moved or deleted. A link stands for itself."""
+        entry = (location := self.locate(typed)).entry
+        del self.entries[location.path]
+        self.entries[entry] = entry
+        self.require_visible(Location(entry, entry), is_directory(entry))
+        if not os.path.lexists(entry):
+            raise Problem(FileMissing(path=entry))
+        if any(folder.is_relative_to(entry) for folder in self.workspace.folders):
+            raise Problem(FolderIsOpen(path=entry))
+        return entry
+
+    def hidden_below(self, top: Path) -> Iterator[tuple[Path, Notice]]:
+        """Give what is hidden in a directory, without going into what is hidden itself."""
+        waiting = [top] if is_directory(top) and not top.is_symlink() else []
+        while waiting:
+            if os.path.lexists((directory := waiting.pop()) / ".git"):
+                yield directory / ".git", GitDirectory()
+            for entry in list_entries(directory, self.ignore):
+                if entry.hidden:
+                    yield directory / entry.name, entry.hidden
+                elif entry.is_directory and not (directory / entry.name).is_symlink():
+                    waiting.append(directory / entry.name)
 
     def editable_text(self, typed: str) -> tuple[bytes | None, Text]:
         """Return the bytes and the text of a file that may be changed. A missing one has no bytes."""

@@ -12,10 +12,11 @@ from ustav.core.tools.files.matches import Glob, anchored, matching_files, start
 from ustav.core.tools.results import CallSummary, Done, ToolResult
 from ustav.core.tools.size_limit import SizeLimit
 from ustav.core.tools.tool import Action, Tool
+from ustav.core.workspace.patterns import MAX_PATTERN_LENGTH
 
 
 class GlobArguments(Struct):
-    pattern: Annotated[str, Meta(min_length=1, description="Such as **/*.py")]
+    pattern: Annotated[str, Meta(min_length=1, max_length=MAX_PATTERN_LENGTH, description="Such as **/*.py")]
     path: str = ""
     case_sensitive: bool = False
     respect_git_ignore: bool = True

@@ -27,6 +27,7 @@ from ustav.core.tools.results import CallSummary, Done, ToolResult
 from ustav.core.tools.size_limit import SizeLimit
 from ustav.core.tools.tool import Action, Tool
 from ustav.core.workspace.folders import is_directory
+from ustav.core.workspace.patterns import MAX_PATTERN_LENGTH
 from ustav.core.workspace.regexes import compiled
 
 REGEX_SECONDS = 10
@@ -36,7 +37,10 @@ _READ_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 
 
 class SearchArguments(Struct):
-    pattern: Annotated[str, Meta(min_length=1, description="Regular expression; case is ignored")]
+    pattern: Annotated[
+        str,
+        Meta(min_length=1, max_length=MAX_PATTERN_LENGTH, description="Regular expression; case is ignored"),
+    ]
     path: str = ""
     include: Annotated[str, Meta(description="Such as *.ts")] = ""
 

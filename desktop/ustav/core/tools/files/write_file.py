@@ -20,7 +20,9 @@ def prepare(arguments: WriteArguments, files: FileAccess, seen: SeenFiles) -> Ch
     before, text = files.editable_text(arguments.file_path)
     if before is not None and seen.get(text.path, digest(before)) != digest(before):
         raise Problem(FileChanged(path=text.path))
-    return text_change(before, text, text.rewritten(arguments.content))
+    # A model that copies a file's text drops the end of its last line.
+    lost_ending = text.content.endswith("\n") and arguments.content[-1:] not in ("", "\n", "\r")
+    return text_change(before, text, text.rewritten(arguments.content + "\n" * lost_ending))
 
 
 WRITE_FILE = Tool(
