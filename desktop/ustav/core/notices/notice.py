@@ -16,7 +16,7 @@ def marked_plural(one: str, many: str) -> tuple[str, str]:
     return one, many
 
 
-# A dataclass would be made at import, which for two hundred kinds would slow the launch by a sixth.
+# A dataclass would be made at import, and making hundreds of them would slow the launch.
 @dataclass_transform(kw_only_default=True)
 class _Typed:
     """Annotations of subclasses become keyword arguments that mypy checks."""

@@ -15,9 +15,7 @@ class AskBefore(Check, frozen=True):
     title = marked("Ask before changing these files")
     hint = marked("Ustav asks you even when edits are allowed.")
     does = "Asks before an edit. After a command, puts the file back and asks"
-    does_not = (
-        "Stop the file from being read, or see what a background process changes after its command has ended"
-    )
+    does_not = "Stop the file from being read, or put back what a background process changes later"
     scoped = False
 
     patterns: Annotated[

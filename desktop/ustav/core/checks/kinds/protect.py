@@ -25,9 +25,7 @@ class Protect(Check, frozen=True):
         "Refuses an edit. After a command or an MCP call, puts back what was changed, created or deleted; "
         "the changed version is one click away"
     )
-    does_not = (
-        "Stop the file from being read, or see what a background process changes after its command has ended"
-    )
+    does_not = "Stop the file from being read, or put back what a background process changes later"
     scoped = False
 
     patterns: Annotated[Patterns, Input("glob patterns of files that must never change")]
