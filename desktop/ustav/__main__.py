@@ -1,4 +1,4 @@
-"""The `ustav` command: the window, or a subcommand that needs no Qt."""
+"""The `ustav` command opens the window, or runs a subcommand that needs no Qt."""
 
 import argparse
 import gc

@@ -67,7 +67,7 @@ _ASKING_THE_MODEL = (Slash.DESCRIBE, Slash.COMPRESS)
 
 
 class _Printer:
-    """Prints a step's text once it is whole, so that a script never gets half an answer."""
+    """A step's text is printed once it is whole, so that a script never gets half an answer."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
@@ -117,7 +117,7 @@ class ScriptedChat:
     _outcomes: set[Outcome] = dataclasses.field(default_factory=set)
 
     def run(self, messages: Sequence[str]) -> int:
-        """The exit code. The first turn that fails ends the run."""
+        """Return the exit code. The first turn that fails ends the run."""
         if any(not typed or typed.command in _ASKING_THE_MODEL for typed in map(slash_command, messages)):
             model = self.settings.require_model()
             if model.provider != "builtin":

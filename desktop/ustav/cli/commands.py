@@ -1,4 +1,4 @@
-"""Arguments and exit codes of the subcommands."""
+"""This module defines the arguments and exit codes of the subcommands."""
 
 import argparse
 import io

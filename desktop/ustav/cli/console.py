@@ -1,4 +1,4 @@
-"""Writing to a terminal."""
+"""This module writes to a terminal."""
 
 import re
 import sys
@@ -10,7 +10,7 @@ FAILED, BAD_INPUT, RULE_BROKEN, UNCHECKED, INTERRUPTED = 1, 2, 3, 4, 130
 
 
 def harmless(text: str) -> str:
-    """Without control characters, through which a model or a file could command the terminal."""
+    """Remove control characters, through which a model or a file could command the terminal."""
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", text)
 
 

@@ -1,4 +1,4 @@
-"""`ustav rules`."""
+"""This module implements `ustav rules`."""
 
 import json
 import threading
@@ -16,7 +16,7 @@ from ustav.wording.rules import describe_checks, rule_title, state_word, when_it
 
 
 def list_rules(workspace: Workspace, settings: Settings, as_json: bool) -> bool:
-    """Whether any rule has a problem."""
+    """List the rules, and tell whether any has a problem."""
     catalogue = Catalogue(workspace)
     catalogue.search(settings, threading.Event())
     rules = Doctor(

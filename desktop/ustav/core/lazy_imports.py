@@ -1,11 +1,11 @@
-"""Libraries that many modules name and that the window does not need in order to open."""
+"""Many modules name these libraries, and the window does not need them in order to open."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 
 class _Late:
-    """Stands for a module until one of its names is used. Unlike `LazyLoader`, it is safe on any thread."""
+    """It stands for a module until one of its names is used. Unlike `LazyLoader`, it is thread-safe."""
 
     def __init__(self, name: str) -> None:
         self._name = name

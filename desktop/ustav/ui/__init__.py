@@ -1,4 +1,4 @@
-"""The window."""
+"""This package is the window."""
 
 import builtins
 

@@ -1,4 +1,4 @@
-"""Starts the window on one event loop for Qt and asyncio, and ends it cleanly."""
+"""This module starts the window on one event loop for Qt and asyncio, and ends it cleanly."""
 
 import asyncio
 import gc
@@ -35,7 +35,7 @@ def qt_translator(code: str, owner: QObject) -> QTranslator:
 
 
 class Shell(QObject):
-    """Owns the state and the window, and gives the state a new window when the language changes."""
+    """The shell owns the state and the window, and gives the state a new window when the language changes."""
 
     window: MainWindow
 

@@ -1,4 +1,4 @@
-"""Messages about the whole window, shown above the chat."""
+"""Banners show messages about the whole window above the chat."""
 
 from PySide6.QtWidgets import QWidget
 

@@ -1,4 +1,7 @@
-"""Places the panels and connects what they ask of each other. A dialog's code is loaded when it is opened."""
+"""The main window places the panels and connects what they ask of each other.
+
+A dialog's code is loaded when it is opened.
+"""
 
 from typing import TYPE_CHECKING
 
@@ -93,7 +96,7 @@ class MainWindow(QMainWindow):
         return dock
 
     def restore_layout(self) -> None:
-        """After the theme is on: a maximised window keeps the separators as wide as they are now."""
+        """Call this once the theme is on: a maximised window keeps the separators as wide as they are now."""
         self.restoreGeometry(self._state.memory.window.geometry)
         self.restoreState(self._state.memory.window.docks)
 

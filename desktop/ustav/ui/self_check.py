@@ -1,4 +1,4 @@
-"""`ustav --self-check`: uses the parts that load late and that `ustav ask` does not reach.
+"""`ustav --self-check` uses the parts that load late and that `ustav ask` does not reach.
 
 A frozen build holds only what its maker saw imported, so each build runs this on itself.
 """

@@ -1,4 +1,4 @@
-"""The bar at the top: which folders are open, the actions, the chats, the settings."""
+"""The bar at the top shows which folders are open, the actions, the chats and the settings."""
 
 import sys
 from functools import partial

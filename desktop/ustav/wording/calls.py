@@ -1,4 +1,4 @@
-"""What a tool call did, in a line."""
+"""This module says in a line what a tool call did."""
 
 import math
 from collections.abc import Iterable

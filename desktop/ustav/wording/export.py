@@ -1,4 +1,4 @@
-"""A chat as Markdown."""
+"""A chat is exported as Markdown."""
 
 import re
 from collections.abc import Sequence

@@ -1,4 +1,7 @@
-"""Translation, for the window and the command line alike. English is in the code, the rest in .po files."""
+"""This module translates for the window and the command line alike.
+
+English is in the code, and the other languages are in .po files.
+"""
 
 import gettext
 import io
@@ -42,7 +45,7 @@ def tr(text: str, /, **values: object) -> str:
 
 
 def trn(one: str, many: str, n: int, /, **values: object) -> str:
-    """The form that suits the number, which fills `{n}`."""
+    """Return the form that suits the number, which fills `{n}`."""
     return _Current.catalogue.ngettext(one, many, n).format(n=number(n), **values)
 
 
@@ -56,7 +59,10 @@ def clipped(text: str, letters: int) -> str:
 
 
 def share(part: int, whole: int) -> int:
-    """In percent, rounded up so that something never shows as nothing. 0 if the whole is unknown."""
+    """Return the share in percent, or 0 if the whole is unknown.
+
+    It is rounded up so that something never shows as nothing.
+    """
     return -(-100 * part // whole) if whole else 0
 
 

@@ -1,4 +1,4 @@
-"""What the listing commands say, as plain text."""
+"""This module words what the listing commands say, as plain text."""
 
 from collections.abc import Iterable
 

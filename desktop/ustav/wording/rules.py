@@ -1,4 +1,4 @@
-"""How rules are named and described."""
+"""This module names and describes rules."""
 
 from collections.abc import Mapping, Sequence
 from itertools import chain
@@ -46,7 +46,7 @@ def when_it_applies(rule: Rule) -> str:
 
 
 def word_finding(finding: Notice, workspace: Workspace) -> str:
-    """With its line, unless the sentence has it."""
+    """Word the finding with its line, unless the sentence already has it."""
     line, sentence = finding.values.get("line"), word(finding, workspace)
     named = not line or "{line}" in finding.says
     return sentence if named else tr("Line {line}: {sentence}", line=line, sentence=sentence)

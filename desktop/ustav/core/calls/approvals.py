@@ -1,4 +1,4 @@
-"""The one owner of the questions that wait for the user."""
+"""This module is the one owner of the questions that wait for the user."""
 
 import asyncio
 import itertools

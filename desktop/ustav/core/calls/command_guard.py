@@ -122,7 +122,7 @@ def not_undoable(found: Survey, workspace: Workspace) -> Notice | None:
 
 
 def _sources(changes: Sequence[Change]) -> dict[Path, Path]:
-    """Where each file that was moved came from. Taking back half of a move would lose the file."""
+    """Find where each moved file came from. Taking back half of a move would lose the file."""
     left = {
         (c.before.inode, c.before.content): c.path
         for c in changes
@@ -141,7 +141,10 @@ def _was_moved_in(change: Change, before: Snapshot) -> bool:
 
 
 def _take_back(changes: Sequence[Change], paths: set[Path], copies: Copies) -> list[Change]:
-    """With the directories above them that the command removed or replaced. Returns those taken back."""
+    """Take back the paths, with the directories above them that the command removed or replaced.
+
+    Return the changes that were taken back.
+    """
     above = {parent for path in paths for parent in path.parents}
     lost = {c.path for c in changes if c.path in above and c.before and not (c.is_directory and c.after)}
     wanted = invert([change for change in changes if change.path in paths or change.path in lost])

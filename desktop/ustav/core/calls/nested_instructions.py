@@ -25,7 +25,7 @@ _LEFT_FOR_RESULT = SizeLimit(lines=30, size=1500)
 def instructions_due(
     rules: RuleSet, directories: Iterable[Path], loaded: Collection[RuleKey], limit: SizeLimit
 ) -> tuple[tuple[Rule, ...], SizeLimit]:
-    """The instructions that a look into these directories brings, cut to fit, and the room left over."""
+    """Return the instructions that a look into these directories brings, cut to fit, and the room left."""
     on_the_way = {rule.key: rule for directory in directories for rule in rules.on_the_way(directory)}
     due = [rule for key, rule in on_the_way.items() if key not in loaded]
     for rule in due:  # Each is sure of its label and its mark, even if none of its text fits.

@@ -1,4 +1,4 @@
-"""Copies of the user's files for undo, each stored once under its SHA-256."""
+"""Undo keeps copies of the user's files, each stored once under its SHA-256."""
 
 import hashlib
 import io
@@ -68,7 +68,7 @@ class Copies:
         return version.kind != "file" or self._place(version.content).is_file()
 
     def open(self, version: Version, path: Path) -> BinaryIO:
-        """The copy, proved whole."""
+        """Open the copy once it has been proved whole."""
         with suppress(OSError):
             with self._place(version.content).open("rb") as file:
                 whole = _digest_of(file) == version.content

@@ -1,4 +1,4 @@
-"""What a command changed, found by looking at the folders before and after it."""
+"""What a command changed is found by looking at the folders before and after it."""
 
 import os
 import stat
@@ -163,7 +163,7 @@ def _large_moves(was: Survey, now: Survey) -> dict[str, str]:
 
 
 class Snapshots:
-    """One for the program, so that a file is copied and hashed once and not for each command."""
+    """The program has only one, so that a file is copied and hashed once and not for each command."""
 
     def __init__(self) -> None:
         self.copies = Copies()

@@ -19,7 +19,7 @@ def mention(path: str) -> str:
 
 
 def attachment_calls(message: UserMessage, workspace: Workspace) -> list[ToolCall]:
-    """The reads that a message asks for. A word that names no file, such as `@team`, stays text."""
+    """Return the reads that a message asks for. A word that names no file, such as `@team`, stays text."""
     named = [workspace.for_model(path) for path in message.files]
     for quoted, bare in _MENTION.findall(message.text):
         spellings = (quoted or bare, quoted or bare.rstrip(".,;:!?)»"))

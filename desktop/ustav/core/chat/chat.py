@@ -1,4 +1,4 @@
-"""A chat: methods in, events out."""
+"""A chat is driven through its methods, and reports back through events."""
 
 import asyncio
 import logging
@@ -144,7 +144,7 @@ class Chat:
         await asyncio.shield(self._task)
 
     async def preview(self, message: UserMessage, mode: Mode) -> SentRequest:
-        """The request that would go if the message were sent now. Nothing is sent or recorded."""
+        """Return the request that would go if the message were sent now. Nothing is sent or recorded."""
         turn = await self._turn([*self.history, message], mode, lambda _: None)
         await self._take_message(turn)
         return await turn.next_request()

@@ -1,4 +1,4 @@
-"""Questions about rules that only a model can answer. Each is one request, made on a click."""
+"""Only a model can answer these questions about rules. Each is one request, made on a click."""
 
 import json
 import re
@@ -66,7 +66,7 @@ class Contradiction(Struct, frozen=True):
 
 
 async def find_contradictions(services: Services, rules: Sequence[Rule]) -> tuple[list[Contradiction], bool]:
-    """Also whether the model was shown all of every rule."""
+    """Return the contradictions, and whether the model was shown all of every rule."""
     client = await _client(services)
     room = BYTES_PER_TOKEN_OF_CONTEXT * client.facts.context_length or USUAL_BYTES
     shown = rules[: max(2, room // LEAST_BYTES_OF_RULE)]

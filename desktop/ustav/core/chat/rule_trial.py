@@ -1,4 +1,4 @@
-"""One question, answered with a rule or without it. Nothing is changed, and no chat is kept."""
+"""A trial answers one question with a rule or without it. Nothing is changed, and no chat is kept."""
 
 from dataclasses import replace
 

@@ -1,4 +1,4 @@
-"""Gathers what a turn works with: the model, rules, skills, servers' tools and subagents."""
+"""This module gathers what a turn works with: the model, rules, skills, servers' tools and subagents."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
@@ -37,7 +37,7 @@ SaveFor = Callable[[str, tuple[str, SentRequest] | None], Awaitable[None]]
 
 
 class Services(Struct, frozen=True):
-    """What all chats of the program share. `settings` is asked at the start of each turn."""
+    """All chats of the program share these. `settings` is asked at the start of each turn."""
 
     settings: Callable[[], Awaitable[Settings]]
     providers: Providers
@@ -81,7 +81,7 @@ async def bare_turn(
     for_calls: CallServices,
     save: SaveFor,
 ) -> Turn:
-    """With a model and rules, and no tools."""
+    """Make a turn that has a model and rules, and no tools."""
     settings = await services.settings()
     await asyncio.to_thread(_tidy_folders, catalogue.workspace)
     client = await services.providers.client(settings.require_model())

@@ -1,4 +1,4 @@
-"""Commands typed into the chat. A message that starts with `/` and is none of them is sent as it is."""
+"""These commands are typed into the chat. Any other message that starts with `/` is sent as it is."""
 
 from collections.abc import Iterable
 from enum import StrEnum
@@ -39,7 +39,7 @@ class Typed(Struct, frozen=True):
 
     @property
     def fact(self) -> str:
-        """What `/memory add` is to remember. Empty for `show` and `refresh`."""
+        """Return what `/memory add` is to remember. It is empty for `show` and `refresh`."""
         word, text, *_ = *self.rest.split(maxsplit=1), "", ""
         if word.lower() == "add" and (fact := as_fact(text)):
             return fact

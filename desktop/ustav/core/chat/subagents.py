@@ -1,4 +1,4 @@
-"""The subagents of one turn: they run side by side, and none outlives it."""
+"""The subagents of one turn run side by side, and none outlives it."""
 
 import asyncio
 import logging
@@ -24,7 +24,7 @@ MAX_DESCRIPTION_LENGTH = 120
 
 @dataclass
 class Task:
-    """A subagent's own chat."""
+    """A task is a subagent's own chat."""
 
     id: str
     description: str
@@ -134,7 +134,7 @@ class Subagents:
             await asyncio.wait([run.work for run in self._runs.values()])
 
     async def record_ended(self) -> bool:
-        """Only between steps. Returns whether the parent has something new to read."""
+        """Call it only between steps. It returns whether the parent has something new to read."""
         news = False
         for run in [run for run in self._runs.values() if not run.task.busy]:
             task = run.task

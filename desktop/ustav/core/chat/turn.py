@@ -151,7 +151,7 @@ class Turn:
         self.services.emit(Compacted(summary))
 
     async def _step(self) -> bool:
-        """Whether the model has more to do."""
+        """Tell whether the model has more to do."""
         inputs, built, reply = await self._ask_past_refusals()
         if reply.cut_short and not reply.calls:
             raise Problem(AnswerCut())

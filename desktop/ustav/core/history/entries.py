@@ -195,7 +195,7 @@ def without_refused(history: Sequence[Entry]) -> list[Entry]:
 
 
 def in_view(history: Sequence[Entry]) -> list[Entry]:
-    """What the model still gets. A turn that was cut in the middle keeps its message, word for word."""
+    """Return what the model still gets. A turn that was cut midway keeps its message, word for word."""
     history = without_refused(history)
     summary = latest_summary(history)
     start = summary.start if summary else 0
@@ -222,7 +222,7 @@ def is_answered(history: Sequence[Entry], turn: int) -> bool:
 
 
 def tokens_in_use(history: Sequence[Entry]) -> int:
-    """As the server last counted them or, if it does not, as estimated."""
+    """Return the tokens as the server last counted them or, if it does not count, as estimated."""
     for entry in reversed(history):
         if isinstance(entry, Summary | Asked):
             return entry.tokens_left if isinstance(entry, Summary) else entry.estimate
@@ -232,13 +232,13 @@ def tokens_in_use(history: Sequence[Entry]) -> int:
 
 
 def turn_start(history: Sequence[Entry]) -> int:
-    """The place of the latest message of the user."""
+    """Return the place of the user's latest message."""
     places = (n for n in range(len(history) - 1, -1, -1) if isinstance(history[n], UserMessage))
     return next(places, 0)
 
 
 def records_after(history: Sequence[Entry], index: int) -> list[CallRecord]:
-    """The results of an answer's calls, or the attachments of a user's message."""
+    """Return the results of an answer's calls, or the attachments of a user's message."""
     records = []
     for place in range(index + 1, len(history)):
         if not isinstance(entry := history[place], CallRecord):
@@ -253,7 +253,7 @@ def current_plan(history: Sequence[Entry]) -> Plan:
 
 
 def active_skills(history: Sequence[Entry]) -> dict[str, tuple[SkillLoaded, CallRecord]]:
-    """The latest activation of each."""
+    """Return the latest activation of each skill."""
     records = ((entry.result.shown, entry) for entry in history if isinstance(entry, CallRecord))
     return {
         shown.name: (shown, record)

@@ -1,4 +1,4 @@
-"""What a chat reports as it works. The window and the command line are both views of these."""
+"""A chat reports these events as it works. The window and the command line are both views of them."""
 
 from collections.abc import Callable
 from typing import Literal
@@ -49,7 +49,7 @@ class CommandQuestion(Struct, frozen=True):
 
 
 class GuardedChanges(Struct, frozen=True):
-    """What a command did to files that always ask. It has been taken back until the user allows it."""
+    """A command made these changes to files that always ask. They are taken back until the user agrees."""
 
     diffs: tuple[FileDiff, ...]
 

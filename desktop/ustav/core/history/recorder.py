@@ -1,4 +1,4 @@
-"""Keeps one chat in the store, step by step."""
+"""The recorder keeps one chat in the store, step by step."""
 
 import json
 import secrets
@@ -32,7 +32,7 @@ def title_of(history: Sequence[Entry]) -> str:
 
 @dataclass(frozen=True)
 class _Saved:
-    """What the store held after this recorder's last write."""
+    """This is what the store held after this recorder's last write."""
 
     chat: str = ""
     revision: str = ""
@@ -53,7 +53,7 @@ class Recorder:
 
     @property
     def chat(self) -> str:
-        """Empty until something has been saved."""
+        """It is empty until something has been saved."""
         return self._saved.chat
 
     async def load(self, chat: str) -> list[Entry]:

@@ -1,4 +1,4 @@
-"""A stored chat as the events that a live one gave."""
+"""A stored chat is replayed as the events that a live one gave."""
 
 from collections.abc import Iterator, Sequence
 
@@ -21,7 +21,7 @@ from ustav.core.notices.chat import TurnInterrupted
 
 
 def page_start(history: Sequence[Entry], end: int, size: int) -> int:
-    """Where to begin so as to show about `size` entries before `end`: at a turn or, in a long one, a step."""
+    """Find where to begin to show about `size` entries before `end`: at a turn or, in a long one, a step."""
     nearest = range(max(0, end - size), max(-1, end - 2 * size), -1)
     at_turn = next((n for n in nearest if n < end and isinstance(history[n], UserMessage)), None)
     at_step = (n for n in range(max(0, end - size), 0, -1) if isinstance(history[n], Asked))

@@ -1,4 +1,4 @@
-"""What each turn did to files, and the way back and forth. All of it follows from the history."""
+"""What each turn did to files, and the way back and forth, all follow from the history."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence

@@ -1,4 +1,4 @@
-"""One MCP server through the official SDK. All of this runs on the servers' own thread."""
+"""One MCP server is reached through the official SDK. All of this runs on the servers' own thread."""
 
 import asyncio
 import os
@@ -30,7 +30,7 @@ MAX_TOOLS = 100
 
 @dataclass(frozen=True)
 class Offer:
-    """A tool as its server describes it."""
+    """An offer is a tool as its server describes it."""
 
     name: str
     description: str
@@ -88,7 +88,7 @@ class Connection:
         await asyncio.wait([self._task])
 
     async def check(self, seconds: float) -> None:
-        """Whether it still answers, and what it offers now."""
+        """Find out whether the server still answers, and what it offers now."""
         if self.status.state == "ready" and not self._calls:  # Many answer one request at a time.
             try:
                 self._set(Status("ready", await asyncio.wait_for(self._offers(), seconds)))

@@ -1,4 +1,4 @@
-"""The entries of `mcpServers`: reading them, taking them from pasted JSON, and saving them."""
+"""The entries of `mcpServers` are read, taken from pasted JSON, and saved here."""
 
 import json
 import re
@@ -77,7 +77,7 @@ def _without_extras(text: str) -> str:
 
 
 def pasted_entries(text: str) -> dict[str, ServerEntry]:
-    """As instructions print it: a whole file or its inner part, with comments or a spare comma."""
+    """Read JSON as instructions print it: a whole file or its inner part, with comments or a spare comma."""
     if len(text) > MAX_PASTED_LENGTH:
         raise Problem(McpBadJson(line=1, detail=f"over {MAX_PASTED_LENGTH} characters"))
     text = re.sub(r"(?m)^[ \t]*```.*$", "", text.replace("\u00a0", " ").replace("\ufeff", ""))

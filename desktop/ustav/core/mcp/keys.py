@@ -1,4 +1,4 @@
-"""The keys in a server's entry: telling them from other values, keeping them, and filling them in."""
+"""The keys in a server's entry are told from other values, kept, and filled in here."""
 
 import os
 import re
@@ -33,7 +33,7 @@ def _unmistakable(word: str) -> bool:
 
 
 def without_secrets(entry: ServerEntry, keychain: Keychain) -> tuple[ServerEntry, bool]:
-    """Keys go to the keychain and leave a reference. Also tells whether it kept them all for good."""
+    """Move keys to the keychain and leave references. Also tell whether it kept them all for good."""
     lasting = []
 
     def hidden(name: str, value: str) -> str:
@@ -62,7 +62,7 @@ def without_secrets(entry: ServerEntry, keychain: Keychain) -> tuple[ServerEntry
 
 
 def forget_secrets(value: object, keychain: Keychain, kept_in: object = "") -> None:
-    """Of an entry that is gone, but for those that are still referred to in `kept_in`."""
+    """Forget the keys of an entry that is gone, except those that `kept_in` still refers to."""
     for kind, account, _ in _REFERENCE.findall(str(value)):
         if kind == "keychain:" and account not in str(kept_in):
             keychain.forget(f"mcp:{account}")
@@ -71,7 +71,7 @@ def forget_secrets(value: object, keychain: Keychain, kept_in: object = "") -> N
 def with_secrets(
     name: str, entry: ServerEntry, keychain: Keychain, environment: Mapping[str, str]
 ) -> tuple[ServerEntry, set[str]]:
-    """With its references filled in. Also returns what must not be shown."""
+    """Return the entry with its references filled in, and also what must not be shown."""
     private = set()
 
     def value_of(found: re.Match[str]) -> str:

@@ -1,4 +1,4 @@
-"""A tool's schema in the keywords that every service takes: one that is refused fails the whole request.
+"""A tool's schema is put in keywords that every service takes, as a refused one fails the whole request.
 
 The server still checks the arguments against its own.
 """
@@ -39,7 +39,7 @@ def _required(node: Node) -> list[Any]:
 
 
 def _merged(branches: list[Node], all_hold: bool) -> Node:
-    """What any of the branches of the first one's type allows."""
+    """Return a schema that allows what any of the branches of the first one's type allows."""
     branches = [branch for branch in branches if _kind(branch) == _kind(branches[0])]
     merged = {key: value for key, value in branches[0].items() if key not in ("const", "enum")}
     merged["type"] = _kind(branches[0])

@@ -1,4 +1,4 @@
-"""The user's MCP servers. None starts, and the SDK is not imported, until one is wanted.
+"""This module runs the user's MCP servers. None starts, and the SDK is not imported, until one is wanted.
 
 They live on a thread and loop of their own: the SDK takes a second to import, and a server that floods
 its pipe must not stall the window.

@@ -1,4 +1,4 @@
-"""A server's tools as the agent's own."""
+"""A server's tools are offered as the agent's own."""
 
 import base64
 import json

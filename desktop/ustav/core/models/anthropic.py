@@ -1,4 +1,4 @@
-"""Anthropic's Messages wire format."""
+"""This module speaks Anthropic's Messages wire format."""
 
 import json
 from collections.abc import Iterator
@@ -163,7 +163,7 @@ async def _models(connection: Connection) -> dict[str, Facts]:
 
 
 async def _describe(connection: Connection) -> Facts:
-    """Asked by name, since an alias is not in the list."""
+    """Ask for the model by name, since an alias is not in the list."""
     with connection.expecting_the_contract():
         return _facts(await connection.fetch(f"/models/{quote(connection.model.model, safe='')}"))
 

@@ -1,4 +1,4 @@
-"""One server over HTTP, with its failures turned into problems."""
+"""A connection talks to one server over HTTP, and turns its failures into problems."""
 
 from __future__ import annotations
 
@@ -52,7 +52,7 @@ class Connection:
         return headers
 
     async def fetch(self, url: str, body: Json | None = None, **options: Any) -> Any:
-        """The JSON of a short exchange. `url` may be a path below the address."""
+        """Return the JSON of a short exchange. `url` may be a path below the address."""
         method = "GET" if body is None and not options.keys() & {"data", "files"} else "POST"
         async with self.request(method, url, json=body, timeout=LISTING_SECONDS, **options) as response:
             return json.loads(await response.aread())
@@ -65,7 +65,7 @@ class Connection:
         headers: Mapping[str, str] = {},
         lines: bool = False,
     ) -> None:
-        """Hands over each server-sent event or, with `lines`, each line of JSON."""
+        """Hand over each server-sent event or, with `lines`, each line of JSON."""
         try:
             content = msgspec.json.encode(body)
         except UnicodeError:  # A file name that is not valid Unicode must not make every later request fail.

@@ -1,4 +1,4 @@
-"""Tells from a server's refusal what went wrong. The status alone is not enough: 429 may mean no funds."""
+"""A server's refusal tells what went wrong. The status alone is not enough: 429 may mean no funds."""
 
 import re
 import time
@@ -54,7 +54,7 @@ _BY_STATUS = {
 
 
 class Passing(Problem):
-    """A fault that may be gone in a moment. `wait` is how long the server asked for, in seconds."""
+    """This fault may be gone in a moment. `wait` is how long the server asked for, in seconds."""
 
     wait: float | None = None
 

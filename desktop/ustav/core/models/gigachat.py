@@ -1,4 +1,4 @@
-"""GigaChat's wire format: a token that expires, one function call to a message, and pictures as uploads."""
+"""GigaChat's wire format has an expiring token, one function call to a message, and pictures as uploads."""
 
 import json
 import time

@@ -1,4 +1,4 @@
-"""HTTP clients that use the system's certificates and proxy."""
+"""These HTTP clients use the system's certificates and proxy."""
 
 from __future__ import annotations
 
@@ -44,7 +44,7 @@ def _is_on_local_network(host: str) -> bool:
 
 
 def base_address(typed: str) -> str:
-    """A server's address as people paste it, made into the base of its endpoints."""
+    """Turn a server's address, as people paste it, into the base of its endpoints."""
     address = re.sub(r"/(chat/completions|models|responses|messages)$", "", typed.strip().rstrip("/"))
     if re.match(r"(\w+://)?[^/]*@", address):  # It would be shown in messages and stored with chats.
         raise Problem(AddressWithPassword())
@@ -63,7 +63,7 @@ def base_address(typed: str) -> str:
 
 
 def trusting(certificate: str) -> ssl.SSLContext:
-    """The system's certificates and, for this client alone, those in the named file."""
+    """Trust the system's certificates and, for this client alone, those in the named file."""
     context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     if certificate:
         data = read_bytes(Path(certificate).expanduser(), MIB)
@@ -76,7 +76,7 @@ def trusting(certificate: str) -> ssl.SSLContext:
 
 
 def keep_certificate(path: Path) -> Path:
-    """A copy, since the original usually lies in Downloads and is soon cleared away."""
+    """Keep a copy, since the original usually lies in Downloads and is soon cleared away."""
     trusting(str(path))
     data = read_bytes(path, MIB)
     write_bytes(copy := data_directory() / "certificates" / digest(data)[:12] / path.name, data)

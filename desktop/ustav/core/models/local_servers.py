@@ -1,4 +1,4 @@
-"""Finding servers on this computer, and trying a service before it is saved."""
+"""This module finds servers on this computer, and tries a service before it is saved."""
 
 import asyncio
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""What goes to a model and what comes back, in no service's format."""
+"""These types hold what goes to a model and what comes back, in no service's format."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -16,7 +16,10 @@ class ToolCall(Struct, frozen=True):
 
 
 class Native(Struct, frozen=True):
-    """Reasoning data of an answer, as JSON. It goes back only to the `maker`: that model at that address."""
+    """This is an answer's reasoning data, as JSON.
+
+    It goes back only to the `maker`: that model at that address.
+    """
 
     maker: str = field(name="maker")
     data: str = field(name="data")
@@ -62,7 +65,7 @@ class Reply(Struct, frozen=True):
 
 
 class Facts(Struct, frozen=True):
-    """What a server tells of a model. 0 and None stand for what it does not tell."""
+    """These are what a server tells of a model. 0 and None stand for what it does not tell."""
 
     context_length: int = field(default=0, name="context_length")
     max_output: int = field(default=0, name="max_output")
@@ -79,7 +82,7 @@ class ReasoningDelta(Struct, frozen=True):
 
 
 class Progress(Struct, frozen=True):
-    """What the model is busy with while there is no text to show."""
+    """This says what the model is busy with while there is no text to show."""
 
     stage: Literal["loading", "reading", "calling"]
     done: int = 0
@@ -93,7 +96,7 @@ Listener = Callable[[Delta], None]
 class ModelClient(Protocol):
     @property
     def facts(self) -> Facts:
-        """With the user's own `contextLength`, where one is set."""
+        """Return the facts, with the user's own `contextLength` where one is set."""
 
     async def learn(self) -> None:
         """Ask the server for the facts. If it does not tell, they stay unknown."""

@@ -1,4 +1,4 @@
-"""What servers of the compatible family tell of their models. Each has its own words for it."""
+"""Servers of the compatible family tell of their models, and each has its own words for it."""
 
 from contextlib import suppress
 from typing import Any

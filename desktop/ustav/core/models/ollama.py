@@ -1,4 +1,4 @@
-"""Ollama's own wire format. Its compatible one cannot set the context, and drops messages in silence."""
+"""This is Ollama's own wire format. Its compatible one cannot set the context and silently drops messages."""
 
 import json
 

@@ -1,4 +1,4 @@
-"""The Chat Completions wire format, which most services and local servers speak."""
+"""Most services and local servers speak this wire format, Chat Completions."""
 
 import re
 from dataclasses import dataclass, field
@@ -71,7 +71,7 @@ class _PartialCall:
 
 
 class Assembler:
-    """Joins a stream's chunks into one reply."""
+    """The assembler joins a stream's chunks into one reply."""
 
     def __init__(self, target: Target, listen: Listener) -> None:
         self.finish_reason = ""

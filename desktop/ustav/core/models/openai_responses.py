@@ -1,4 +1,4 @@
-"""OpenAI's Responses wire format, which its newer models need for tools. Nothing is stored at OpenAI."""
+"""OpenAI's newer models need its Responses wire format for tools. Nothing is stored at OpenAI."""
 
 from collections.abc import Iterator
 

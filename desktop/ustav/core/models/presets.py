@@ -1,4 +1,4 @@
-"""Known services. Their names and quirks are data, in services.toml."""
+"""Presets describe the known services. Their names and quirks are data, in services.toml."""
 
 from functools import cache, lru_cache
 from importlib.resources import files
@@ -57,7 +57,10 @@ def presets() -> dict[str, Preset]:
 
 
 def preset_name(model: ModelSettings) -> str:
-    """The one that is named; else that of the provider, or of a hosted service's address. It may be none."""
+    """Return the preset that is named, or else that of the provider or of a hosted service's address.
+
+    There may be none.
+    """
     suitable = {name: preset for name, preset in presets().items() if preset.provider == model.provider}
     if model.preset in suitable or model.provider in suitable:
         return model.preset if model.preset in suitable else model.provider

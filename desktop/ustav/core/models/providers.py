@@ -1,4 +1,7 @@
-"""Turns a model's settings into a client, and owns the connections and the built-in model's process."""
+"""This module turns a model's settings into a client.
+
+It owns the connections and the built-in model's process.
+"""
 
 import asyncio
 from contextlib import suppress
@@ -32,7 +35,7 @@ LEARNING_SECONDS = 5
 
 
 def wire_body(target: Target, request: Request) -> Json:
-    """The request as it goes over the wire. It holds no key."""
+    """Return the request as it goes over the wire. It holds no key."""
     if target.model.provider == "builtin":
         return builtin_body(target, request)
     return WIRES[target.model.provider].body(target, request)

@@ -1,4 +1,4 @@
-"""Tries a request again after a passing fault."""
+"""A request is tried again after a passing fault."""
 
 import asyncio
 import random

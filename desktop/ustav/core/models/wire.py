@@ -1,4 +1,4 @@
-"""What every wire format is, and what they share."""
+"""This module defines what every wire format is, and what they share."""
 
 import hashlib
 import json
@@ -20,7 +20,7 @@ from ustav.core.settings.schema import ModelSettings
 
 
 class Target(Struct, frozen=True):
-    """All that a body depends on besides the request."""
+    """A target holds all that a body depends on besides the request."""
 
     model: ModelSettings = field(name="model")
     facts: Facts = field(name="facts")
@@ -33,7 +33,7 @@ class Target(Struct, frozen=True):
         return Native(self._maker, json.dumps(data)) if data else None
 
     def own(self, message: Message) -> Any:
-        """The message's reasoning data if this model made it, and otherwise None."""
+        """Return the message's reasoning data if this model made it, and otherwise None."""
         return (
             json.loads(message.native.data)
             if message.native and message.native.maker == self._maker
@@ -102,7 +102,7 @@ def call_names(messages: Iterable[Message]) -> dict[str, str]:
 
 
 def as_plain_talk(messages: Iterable[Message]) -> list[Message]:
-    """For services that may refuse calls in the history of a request that offers no tools."""
+    """Turn calls into text, since a service may refuse them in the history of a request with no tools."""
 
     def text(message: Message) -> str:
         calls = (f"[Called {call.name} with {call.arguments}]" for call in message.calls)

@@ -1,4 +1,7 @@
-"""Replaces older history with a summary that the model writes. It is cut only between whole steps."""
+"""Compaction replaces older history with a summary that the model writes.
+
+The history is cut only between whole steps.
+"""
 
 import asyncio
 from bisect import bisect_left
@@ -72,7 +75,7 @@ class Compaction(Struct, frozen=True):
         return await self._summary(cuts[-1])
 
     def _cuts(self) -> list[int]:
-        """The places where the history may be cut, with something new before each."""
+        """Return the places where the history may be cut, with something new before each."""
         history, earlier = self.inputs.history, latest_summary(self.inputs.history)
         # A message that has had no answer yet stays, with its attachments.
         end = len(history) if is_answered(history, turn := turn_start(history)) else turn
@@ -159,7 +162,10 @@ def _clipped(text: str) -> str:
 
 
 def _transcript(entries: Sequence[Entry]) -> str:
-    """As plain text, which any service takes. It holds no rules: they return at their own triggers."""
+    """Return the entries as plain text, which any service takes.
+
+    It holds no rules: they return at their own triggers.
+    """
     lines = []
     for place, entry in enumerate(entries):
         match entry:

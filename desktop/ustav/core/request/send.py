@@ -1,4 +1,4 @@
-"""One request to the model: recorded first, then sent, and sent again after a passing fault."""
+"""A request to the model is recorded first, then sent, and sent again after a passing fault."""
 
 import json
 import secrets
@@ -46,7 +46,7 @@ def estimate(request: Request) -> int:
 
 
 def calibration(history: Sequence[Entry]) -> float:
-    """How the server's last count compared with the estimate."""
+    """Return how the server's last count compared with the estimate."""
     counted = 0
     for entry in reversed(history):
         if isinstance(entry, Answer) and entry.usage:
@@ -64,7 +64,10 @@ def new_asked(sent: SentRequest, tokens: int) -> Asked:
 
 @dataclass
 class Sender:
-    """`text` and `reasoning` are what has streamed in the present try. Unless `shown`, only progress is."""
+    """`text` and `reasoning` are what has streamed in the present try.
+
+    Unless `shown` is set, only progress is shown.
+    """
 
     client: ModelClient
     emit: Emit

@@ -1,4 +1,4 @@
-"""A rule as the model reads it."""
+"""This module writes a rule as the model reads it."""
 
 import html
 import re

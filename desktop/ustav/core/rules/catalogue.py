@@ -1,4 +1,4 @@
-"""All the rules of the opened folders: read afresh for each turn, and fixed during it."""
+"""All the rules of the opened folders are read afresh for each turn, and stay fixed during it."""
 
 import re
 import threading
@@ -25,7 +25,7 @@ from ustav.core.workspace.patterns import from_the_folder, matches
 
 
 class _Loaded:
-    """One reading of the disk. It serves turn after turn for as long as the disk agrees with it."""
+    """This is one reading of the disk. It serves turn after turn for as long as the disk agrees with it."""
 
     def __init__(
         self, workspace: Workspace, settings: Settings, directories: Iterable[Path], disk: Disk
@@ -60,7 +60,7 @@ class _Loaded:
 
 
 class RuleSet:
-    """The rules of one turn.
+    """A rule set holds the rules of one turn.
 
     A turn cannot wait for a search of the whole tree, so a directory that no search has reported is read
     when the turn first comes to it, and stays as it was then. Such methods belong on a worker thread.
@@ -77,12 +77,12 @@ class RuleSet:
 
     @property
     def all(self) -> list[Rule]:
-        """In the order of the system message, then the nested ones known so far."""
+        """Return the rules in the order of the system message, then the nested ones known so far."""
         return [*self._start, *(rule for rules in list(self._nested.values()) for rule in rules)]
 
     @property
     def directories(self) -> list[Path]:
-        """Where a change can alter the rules."""
+        """Return the directories where a change can alter the rules."""
         return list(self._loaded.disk.directories)
 
     @property
@@ -115,12 +115,12 @@ class RuleSet:
         return self._loaded.switches
 
     def content(self, path: Path) -> bytes:
-        """Of a rule's file, as it was read."""
+        """Return the content of a rule's file, as it was read."""
         data = self._loaded.disk.contents.get(path) or self._late.contents.get(path)
         return data if isinstance(data, bytes) else b""
 
     def varied(self, rule: Rule, instead: Sequence[Rule]) -> "RuleSet":
-        """With other rules, or none, in the place of one and its copies."""
+        """Return this set with other rules, or none, in the place of one rule and its copies."""
 
         def differs(other: Rule) -> bool:
             return other.key != rule.key and other.text.strip() != rule.text.strip()
@@ -131,7 +131,7 @@ class RuleSet:
         return varied
 
     def on_the_way(self, directory: Path) -> list[Rule]:
-        """The active nested instructions from the opened folder down to `directory`."""
+        """Return the active nested instructions from the opened folder down to `directory`."""
         folder = self.workspace.folder_of(directory)
         rules: list[Rule] = []
         for step in way_down(folder, directory)[1:] if folder else ():
@@ -143,17 +143,17 @@ class RuleSet:
         return rules
 
     def by_pattern(self, path: Path) -> list[Rule]:
-        """The active pattern rules that match a file."""
+        """Return the active pattern rules that match a file."""
         patterned = (rule for rule in self._start if rule.trigger is Trigger.PATTERN and rule.active)
         return [rule for rule in patterned if covers(rule, path, self.reach)]
 
     def holds_file(self, path: Path) -> bool:
-        """Whether an active rule's own file is at this path, with links resolved."""
+        """Tell whether an active rule's own file is at this path, with links resolved."""
         return any(rule.active and rule.real_path == path for rule in self.all)
 
 
 def covers(rule: Rule, path: Path, workspace: Workspace) -> bool:
-    """Whether the rule is about this file, active or not."""
+    """Tell whether the rule, active or not, is about this file."""
     holder = workspace.folder_of(path) if rule.patterns and workspace.included else None
     if holder and holder in workspace.included:
         anywhere = [pattern for pattern in rule.patterns if from_the_folder(pattern).startswith("**/")]
@@ -191,7 +191,7 @@ class Catalogue:
         return RuleSet(self.workspace, settings, kept.loaded)
 
     def with_unsaved(self, settings: Settings, path: Path, data: bytes) -> RuleSet:
-        """The rules as they would be if the file were saved so."""
+        """Return the rules as they would be if the file were saved with this data."""
         nested = {*self._directories, path.parent}.difference(self.workspace.folders)
         loaded = _Loaded(self.workspace, settings, sorted(nested), Disk((path, data)))
         return RuleSet(self.workspace, settings, loaded)

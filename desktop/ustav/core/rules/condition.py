@@ -1,4 +1,4 @@
-"""The `if` of a configuration rule: a small language of its own, never run as Python."""
+"""The `if` of a configuration rule is written in a small language of its own, and is never run as Python."""
 
 import re
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ _TOKEN = re.compile(r"""\s*("[^"]*"|'[^']*'|==|!=|[(),]|[A-Za-z_][\w.]*|\S)""")
 
 
 class Term(Struct, frozen=True):
-    """An operator or function with its arguments; or `text` with its value; or MODEL."""
+    """A term is an operator or function with its arguments, or `text` with its value, or MODEL."""
 
     name: str
     arguments: tuple["Term", ...] = ()

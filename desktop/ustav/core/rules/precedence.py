@@ -1,4 +1,4 @@
-"""Decides what rules do to each other: switches by ID, duplicates and the shared byte budget."""
+"""Precedence decides what rules do to each other: switches by ID, duplicates and the shared byte budget."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -14,7 +14,10 @@ from ustav.core.rules.sources.imports import imported_files
 
 
 class Switches(Struct, frozen=True):
-    """The IDs that each settings file lists. The key is the file's folder, or None for the user's own."""
+    """These are the IDs that each settings file lists.
+
+    The key is the file's folder, or None for the user's own.
+    """
 
     files: Mapping[Path | None, tuple[Path, Sequence[str]]]
 
@@ -33,7 +36,7 @@ class Switches(Struct, frozen=True):
 
 
 class Duplicates:
-    """Remembers the rules so far, to shadow a later one that says the same to the same files."""
+    """This remembers the rules so far, to shadow a later one that says the same to the same files."""
 
     def __init__(self) -> None:
         self._earlier: defaultdict[object, list[Rule]] = defaultdict(list)
@@ -64,7 +67,7 @@ def _meaning(rule: Rule) -> object:
 
 
 def lines_that_fit(text: str, max_bytes: int, max_lines: int | None = None) -> int | None:
-    """How many whole lines fit; None if all do."""
+    """Return how many whole lines fit, or None if all do."""
     lines = text.removesuffix("\n").split("\n")
     spent = -1
     for count, line in enumerate(lines):

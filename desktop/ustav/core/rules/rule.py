@@ -1,4 +1,4 @@
-"""The one model of a rule, whatever its source."""
+"""Every rule has this one model, whatever its source."""
 
 import dataclasses
 from dataclasses import dataclass, replace
@@ -39,7 +39,7 @@ class Block(StrEnum):
 
 
 class Kind(StrEnum):
-    """How a rule is stored, which decides how it is read, switched and edited."""
+    """The kind says how a rule is stored, which decides how it is read, switched and edited."""
 
     KODARULES = auto()
     CONFIG = auto()
@@ -54,7 +54,7 @@ class Kind(StrEnum):
 
 
 def estimate_tokens(text: str) -> int:
-    """Four bytes of UTF-8 to a token. Each model has a tokenizer of its own, so this is approximate."""
+    """Count four bytes of UTF-8 as a token. Each model has a tokenizer of its own, so this is approximate."""
     return -(-len(text.encode(errors="replace")) // 4)
 
 

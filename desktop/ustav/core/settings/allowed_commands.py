@@ -1,4 +1,4 @@
-"""The commands from projects' rules that the user has allowed, each for one folder."""
+"""This module keeps the commands from projects' rules that the user has allowed, each for one folder."""
 
 import json
 from contextlib import suppress

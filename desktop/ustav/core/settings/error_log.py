@@ -1,4 +1,4 @@
-"""The log of unexpected errors. It says where each happened, and never what it said.
+"""The log of unexpected errors says where each happened, and never what it said.
 
 A message, Ustav's own or a library's, may quote a key, a file or the chat, so none is written.
 """
@@ -23,7 +23,7 @@ def _place(file: str, line: int | None, function: str) -> str:
 
 
 def trail(error: BaseException | None) -> list[str]:
-    """The kind of the error and the calls that led to it, and the same for its causes."""
+    """Return the kind of the error and the calls that led to it, and the same for its causes."""
     lines: list[str] = []
     pending, seen = [error], set()
     while pending:

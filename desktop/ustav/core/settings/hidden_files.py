@@ -1,4 +1,4 @@
-"""Hides a path from the agent, or shows it again, through the folder's .kodaignore."""
+"""A path is hidden from the agent, or shown again, through the folder's .kodaignore."""
 
 import re
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Keys for outside services. They live in the system's keychain or in memory, never in a file."""
+"""Keys for outside services live in the system's keychain or in memory, never in a file."""
 
 import os
 from contextlib import suppress
@@ -41,7 +41,7 @@ class Keychain:
         return self._known.get(account, "")
 
     def store(self, address: str, key: str) -> bool:
-        """False if the key could be kept for this run only."""
+        """Store the key, and return False if it could be kept for this run only."""
         import keyring
 
         account = _account(address)

@@ -1,4 +1,4 @@
-"""The last config.yaml that could be read, in UTF-8, for a window that starts while it is broken."""
+"""The last config.yaml that could be read is kept in UTF-8, for a window that starts while it is broken."""
 
 from contextlib import suppress
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The facts that the agent remembers: a list in one section of a file that is otherwise the user's."""
+"""The facts that the agent remembers are a list in one section of a file that is otherwise the user's."""
 
 import re
 from pathlib import Path
@@ -20,7 +20,7 @@ def memory_path() -> Path:
 
 
 def as_fact(typed: str) -> str:
-    """One line, so that it can start no section or item of its own."""
+    """Make the fact one line, so that it can start no section or item of its own."""
     fact = re.sub(r"^([-*+]( |$))+", "", " ".join(typed.split()))
     if len(fact) > MAX_FACT_LENGTH:
         raise Problem(FactTooLong(limit=MAX_FACT_LENGTH))
@@ -33,7 +33,7 @@ def _is_underlined(lines: list[str], number: int) -> bool:
 
 
 def _section(lines: list[str]) -> tuple[int, list[int]] | None:
-    """The end of the section's text, and where its items start."""
+    """Return the end of the section's text, and where its items start."""
     end, items, fenced = 0, [], False
     fences = [number for number, line in enumerate(lines) if line.lstrip().startswith(("```", "~~~"))]
     paired = set(fences[: len(fences) // 2 * 2])  # One that is left open would hide every later fact.
@@ -50,7 +50,7 @@ def _section(lines: list[str]) -> tuple[int, list[int]] | None:
 
 
 def _places(lines: list[str]) -> dict[str, slice]:
-    """Each fact with its lines. An item that was typed by hand may go on in indented ones."""
+    """Return each fact with its lines. An item that was typed by hand may go on in indented ones."""
     places = {}
     for start in (_section(lines) or (0, []))[1]:
         end = start + 1

@@ -1,4 +1,4 @@
-"""Reads config.yaml, and names the line of whatever is wrong with it."""
+"""This module reads config.yaml, and names the line of whatever is wrong with it."""
 
 import re
 from pathlib import Path
@@ -21,7 +21,7 @@ def load_settings(path: Path) -> Settings:
 
 
 def parse_yaml(text: str, path: Path) -> dict[Any, Any]:
-    """A YAML file of named values."""
+    """Parse a YAML file of named values."""
     loader = None
     try:
         loader = FastLoader(text)

@@ -1,4 +1,4 @@
-"""Every setting of config.yaml, declared once."""
+"""Every setting of config.yaml is declared here, once."""
 
 from typing import Annotated, Any, Literal
 
@@ -98,7 +98,7 @@ class Settings(Struct, frozen=True):
 
     @property
     def key_variables(self) -> list[str]:
-        """The environment variables that hold keys, which no other program is to get."""
+        """Return the environment variables that hold keys, which no other program is to get."""
         return [
             *(m.api_key_env for m in self.models),
             self.web_search.api_key_env,

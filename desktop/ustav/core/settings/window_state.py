@@ -1,4 +1,4 @@
-"""What the window remembers between runs. Losing it costs only convenience."""
+"""The window remembers this state between runs. Losing it costs only convenience."""
 
 from contextlib import suppress
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Changes to config.yaml. Each starts from the file as it is now, and none touches a broken file."""
+"""Each change to config.yaml starts from the file as it is now, and none touches a broken file."""
 
 import copy
 from collections.abc import Callable, Mapping
@@ -98,7 +98,7 @@ def remove_model(path: Path, name: str) -> ChangeSet:
 
 
 def _follow_name(data: Data, old: str, new: str | None) -> None:
-    """In the settings that name a model."""
+    """Follow the change of name in the settings that name a model."""
     for section, key in ((data, "defaultModel"), (data.get("subagents") or {}, "model")):
         named = str(section.get(key))
         if named.casefold() == old.casefold() and all(str(m["name"]) != named for m in data["models"]):

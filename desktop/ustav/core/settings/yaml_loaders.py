@@ -1,4 +1,4 @@
-"""Safe YAML loaders whose every failure is a YAML error with a line."""
+"""These YAML loaders are safe, and their every failure is a YAML error with a line."""
 
 from typing import Any
 
@@ -15,7 +15,10 @@ class _Located(SafeConstructor):
 
 
 class FastLoader(yaml.CSafeLoader, _Located):
-    """For the user's own settings. A rule's words stay as typed: `3.10`, `no` and `10:30` are text there."""
+    """This loads the user's own settings.
+
+    A rule's words stay as typed: `3.10`, `no` and `10:30` are text there.
+    """
 
     def construct_document(self, node: yaml.Node) -> Any:
         for key, rules in node.value if isinstance(node, yaml.MappingNode) else ():
@@ -29,4 +32,4 @@ class FastLoader(yaml.CSafeLoader, _Located):
 
 
 class WaryLoader(yaml.SafeLoader, _Located):
-    """For a project's files: endless nesting gives RecursionError, where the C parser would crash."""
+    """This loads a project's files: endless nesting gives RecursionError, where the C parser would crash."""

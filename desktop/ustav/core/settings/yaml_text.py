@@ -1,4 +1,4 @@
-"""Changes values in YAML text and leaves every other byte where it was.
+"""This module changes values in YAML text and leaves every other byte where it was.
 
 A round trip through a YAML writer keeps comments but re-indents and re-quotes the file. Here the new
 data is compared with the old, and only what differs is spliced in, at the parser's own positions.
@@ -16,7 +16,7 @@ Splice = tuple[int, int, str]
 
 
 class _Quoted(str):
-    """Text of several lines that has to be written on one."""
+    """This is text of several lines that has to be written on one."""
 
 
 class _Dumper(yaml.SafeDumper):
@@ -41,7 +41,7 @@ _Dumper.add_representer(_Quoted, _Dumper.represent_str)
 
 
 def _dump(value: Any, indent: int = 0, flow: bool = False) -> str:
-    """The value as it stands when it starts at column `indent`."""
+    """Return the value as it stands when it starts at column `indent`."""
     text = yaml.dump(
         value, Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=1 << 20, default_flow_style=flow
     )
@@ -56,7 +56,7 @@ def _shift(text: str, columns: int) -> str:
 
 
 def rewrite(text: str, new: dict[str, Any]) -> str:
-    """`text`, which has LF endings, changed to hold `new`. ValueError where anchors make that unsafe."""
+    """Change `text`, which has LF endings, to hold `new`. Raise ValueError where anchors make that unsafe."""
     try:
         return _rewritten(text, new)
     except ValueError:
@@ -105,7 +105,7 @@ class _Editor(Struct, frozen=True):
     text: str
 
     def end(self, node: yaml.Node) -> int:
-        """Where the value's own text ends. The parser's mark runs on over comments and blank lines."""
+        """Return where the value's own text ends. The parser's mark runs on over comments and blank lines."""
         if isinstance(node, yaml.CollectionNode) and not node.flow_style:
             last = node.value[-1]
             return self.end(last[1] if isinstance(node, yaml.MappingNode) else last)
@@ -119,7 +119,7 @@ class _Editor(Struct, frozen=True):
         return self.text.index("\n", self.end(node)) + 1
 
     def within(self, node: yaml.Node, old: Any, new: Any) -> list[Splice] | None:
-        """Splices inside the node, or None if it has to be written anew."""
+        """Return splices inside the node, or None if it has to be written anew."""
         if old == new:
             return []
         if not isinstance(node, yaml.CollectionNode) or type(old) is not type(new) or not new:
@@ -226,7 +226,7 @@ class _Editor(Struct, frozen=True):
         return self._replace(dash + 1, node, _dump([new], column)[1:]) if splices is None else splices
 
     def _rearranged(self, node: yaml.CollectionNode, old: Any, new: Any) -> list[Splice]:
-        """Items added, removed or moved. A moved item takes the comments above it along."""
+        """Add, remove or move items. A moved item takes the comments above it along."""
         dashes = [self._dash(item) for item in node.value]
         column = dashes[0] - self.line_start(dashes[0])
         ends = [self.next_line(item) for item in node.value]

@@ -1,4 +1,4 @@
-"""Command lines against the `allowTools` and `excludeTools` lists."""
+"""Command lines are checked against the `allowTools` and `excludeTools` lists."""
 
 import re
 from collections.abc import Iterable
@@ -38,7 +38,7 @@ def is_allowed(line: str, entries: Iterable[str], dialect: Dialect) -> bool:
 
 
 def forbidding(line: str, entries: Iterable[str], dialect: Dialect) -> str | None:
-    """The prefix that forbids the line."""
+    """Return the prefix that forbids the line."""
     forbidden = list(map(banned_prefix, entries))
     found = programs(line, dialect) if forbidden else set()
     return next((prefix for prefix in forbidden if any(runs(w, prefix, dialect) for w in found)), None)

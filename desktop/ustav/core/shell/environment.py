@@ -1,4 +1,4 @@
-"""The environment that a command gets: the user's own, without Ustav's keys and libraries."""
+"""A command gets the user's own environment, without Ustav's keys and libraries."""
 
 import os
 import subprocess
@@ -33,7 +33,7 @@ def command_environment(key_variables: Iterable[str]) -> dict[str, str]:
 
 
 def leave_bundle() -> None:
-    """For a frozen Ustav, once it has started: no program that it opens is to load Ustav's libraries."""
+    """Call this once a frozen Ustav has started: no program that it opens is to load Ustav's libraries."""
     if not (bundle := getattr(sys, "_MEIPASS", None)):
         return
     if sys.platform == "win32":

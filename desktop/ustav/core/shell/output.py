@@ -1,4 +1,4 @@
-"""A command's output: both ends in memory, and the whole of it in a file."""
+"""Both ends of a command's output are kept in memory, and the whole of it in a file."""
 
 import re
 import secrets
@@ -21,14 +21,14 @@ _ESCAPES = re.compile(
 
 
 def legible(data: bytes) -> str:
-    """As a terminal would leave it: no colour codes, and only the last state of a progress bar."""
+    """Return the text as a terminal would leave it, with no colour codes and a progress bar's last state."""
     text = _ESCAPES.sub("", decode_mixed(data))
     lines = text.split("\n" if "\n" in text else "\r")  # Some spreadsheets end their lines with CR alone.
     return "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in lines)
 
 
 def keep_output(data: bytes, suffix: str) -> Path | None:
-    """Saves what a result has no room for, where `read_file` may read it."""
+    """Save what a result has no room for, where `read_file` may read it."""
     path = outputs_directory() / f"{secrets.token_hex(8)}{suffix}"
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

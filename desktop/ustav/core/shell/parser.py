@@ -1,4 +1,4 @@
-"""A command line as the programs that it would run."""
+"""The parser reads a command line as the programs that it would run."""
 
 import re
 import shlex

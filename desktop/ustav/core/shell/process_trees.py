@@ -1,4 +1,4 @@
-"""A process with all that it starts. The tree ends when told to, and when Ustav ends or is killed."""
+"""A tree is a process with all that it starts. It ends when told to, and when Ustav ends or is killed."""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""Every program that a command line may start, also from behind wrappers such as `sudo` and `sh -c`."""
+"""This module finds every program that a command line may start.
+
+It also looks behind wrappers such as `sudo` and `sh -c`.
+"""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,7 @@
-"""What a command line visibly does, for someone who cannot read one. A hint, never a guarantee."""
+"""Risks tell someone who cannot read a command line what it visibly does.
+
+They are a hint, never a guarantee.
+"""
 
 from enum import StrEnum
 

@@ -1,4 +1,4 @@
-"""Runs the commands of one chat, and ends what they leave behind when the chat is closed."""
+"""The runner runs the commands of one chat, and ends what they leave behind when the chat is closed."""
 
 import os
 import shutil

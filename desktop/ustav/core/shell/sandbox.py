@@ -1,4 +1,4 @@
-"""Confines a command to writing in the opened folders and a temporary one."""
+"""The sandbox confines a command to writing in the opened folders and a temporary one."""
 
 import shutil
 import subprocess
@@ -13,7 +13,7 @@ PROBE_SECONDS = 10
 
 
 def confinement(folders: Sequence[Path], scratch: Path, network: bool) -> list[str]:
-    """The words that go before the shell's own."""
+    """Return the words that go before the shell's own."""
     if sys.platform == "win32":
         raise Problem(NoSandbox(detail="Windows has no sandbox that Ustav can use"))
     build = _seatbelt if sys.platform == "darwin" else _bubblewrap
@@ -50,7 +50,7 @@ def _bubblewrap(writable: Sequence[Path], network: bool) -> list[str]:
 
 
 def _seatbelt(writable: Sequence[Path], network: bool) -> list[str]:
-    """Not tried on a Mac. Paths go in as parameters, so that none can change the profile."""
+    """This has not been tried on a Mac. Paths go in as parameters, so that none can change the profile."""
     places = " ".join(f'(subpath (param "W{n}"))' for n in range(len(writable)))
     profile = (
         "(version 1) (allow default) (deny file-write*) (deny appleevent-send) (deny lsopen) "

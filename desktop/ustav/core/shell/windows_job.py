@@ -1,4 +1,4 @@
-"""A Windows job object, whose processes end when its handle is closed, by Ustav or by Ustav's death."""
+"""The processes of a Windows job object end when its handle is closed, by Ustav or by Ustav's death."""
 
 import ctypes
 import sys
@@ -12,7 +12,7 @@ _SET_QUOTA_AND_TERMINATE = 0x0101
 
 
 class _Limits(ctypes.Structure):
-    """JOBOBJECT_EXTENDED_LIMIT_INFORMATION."""
+    """This is the Windows structure JOBOBJECT_EXTENDED_LIMIT_INFORMATION."""
 
     _fields_ = (
         ("times", ctypes.c_int64 * 2),
@@ -27,7 +27,7 @@ class _Limits(ctypes.Structure):
 
 
 class _Accounting(ctypes.Structure):
-    """JOBOBJECT_BASIC_ACCOUNTING_INFORMATION."""
+    """This is the Windows structure JOBOBJECT_BASIC_ACCOUNTING_INFORMATION."""
 
     _fields_ = (
         ("times", ctypes.c_int64 * 4),

@@ -1,4 +1,4 @@
-"""New skills and roles: written from a form, or imported from a folder or a zip archive."""
+"""New skills and roles are written from a form, or imported from a folder or a zip archive."""
 
 import os
 import re
@@ -56,7 +56,7 @@ def _skills_directory(folder: Path | None) -> Path:
 
 
 def create_guide(role: bool, folder: Path | None, name: str, description: str, text: str) -> ChangeSet:
-    """A skill or a role, in that opened folder or, with none, for all projects."""
+    """Make the change that creates a skill or role in that opened folder or, with none, for all projects."""
     name = _file_name(name)
     roles = folder / PROJECT_ROLES[0] if folder else Path.home() / USER_ROLES[0]
     path = roles / f"{name}.md" if role else _skills_directory(folder) / name / SKILL_FILE
@@ -122,7 +122,7 @@ class Imported(Struct, frozen=True):
 
 
 def import_skills(source: Path, folder: Path | None) -> Imported:
-    """The skills in a folder or an archive."""
+    """Import the skills in a folder or an archive."""
     with explained(source):
         if source.name.lower() == SKILL_FILE.lower():
             source = source.parent
@@ -158,7 +158,7 @@ def _install(found: Iterator[_File], source: Path, folder: Path | None) -> Impor
 
 
 def _tops(files: list[_File], source: Path, home: Path) -> tuple[dict[str, tuple[str, ...]], list[Notice]]:
-    """Each skill's name, and where it starts among the files."""
+    """Return each skill's name, and where it starts among the files."""
     tops: dict[str, tuple[str, ...]] = {}
     left_out = []
     for file in sorted(files, key=lambda file: (len(file.parts), file.parts)):

@@ -1,4 +1,4 @@
-"""Skills and subagents' roles: Markdown files with a name and a description, read afresh for each turn."""
+"""Skills and subagents' roles are Markdown files with a name and a description, read afresh for each turn."""
 
 import json
 import re
@@ -38,7 +38,7 @@ _DESCRIPTION = re.compile(
 
 @dataclass(frozen=True)
 class Guide:
-    """A skill or a role. `folder` is None for the user's own, which serve every project."""
+    """A guide is a skill or a role. `folder` is None for the user's own, which serve every project."""
 
     name: str
     path: Path

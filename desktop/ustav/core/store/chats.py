@@ -1,4 +1,4 @@
-"""The list of stored chats: by folder, searched, renamed and deleted."""
+"""Stored chats are listed by folder, searched, renamed and deleted here."""
 
 import os
 import re
@@ -49,7 +49,7 @@ async def find_chats_of(database: Database, folder: Path) -> None:
 
 
 async def list_chats(database: Database, folder: Path, query: str = "") -> list[ChatInfo]:
-    """The latest first. With a query, those whose title and messages hold all of its words."""
+    """List the chats, the latest first. A query keeps those whose title and messages hold all its words."""
 
     def work(connection: Connection) -> list[ChatInfo]:
         sql = "SELECT id, title, updated FROM chats WHERE folder = ? ORDER BY updated DESC"

@@ -1,4 +1,4 @@
-"""The SQLite file that holds the chats. All work on it is done in order, on one thread of its own."""
+"""An SQLite file holds the chats. All work on it is done in order, on one thread of its own."""
 
 import asyncio
 import os
@@ -50,7 +50,10 @@ class Database:
         self._notices: list[Notice] = []
 
     async def run(self, work: Callable[[sqlite3.Connection], Result], writes: bool = False) -> Result:
-        """In one transaction. Once begun, it is carried through even if the caller is cancelled."""
+        """Run the work in one transaction.
+
+        Once begun, it is carried through even if the caller is cancelled.
+        """
         done = asyncio.get_running_loop().run_in_executor(self._thread, self._run, work, writes)
         done.add_done_callback(self._tell_notices)
         return await asyncio.shield(done)
@@ -140,7 +143,7 @@ def _version(connection: sqlite3.Connection) -> int:
 
 
 def _rescue(damaged: Path, fresh: sqlite3.Connection) -> int:
-    """Copy each chat whose messages can still be read whole. Returns how many there were."""
+    """Copy each chat whose messages can still be read whole. Return how many there were."""
     rescued = 0
 
     def copy(table: str, column: str, chat: str) -> None:

@@ -1,4 +1,4 @@
-"""Pictures from the clipboard, which become files so that they are attached as any other."""
+"""Pictures from the clipboard become files, so that they are attached like any other."""
 
 import time
 from contextlib import suppress

@@ -21,7 +21,7 @@ _NOTE = "\n" + " " * 200
 
 
 class SizeLimit(Struct, frozen=True):
-    """How large a result may be."""
+    """This says how large a result may be."""
 
     lines: int = MAX_RESULT_LINES
     size: int = MAX_RESULT_BYTES
@@ -37,11 +37,11 @@ class SizeLimit(Struct, frozen=True):
         )
 
     def less_a_remark(self) -> "SizeLimit":
-        """For a call that may change files: the pipeline may add a line on what it put back."""
+        """Leave room in a call that may change files: the pipeline may add a line on what it put back."""
         return self.less(" " * 500)
 
     def fit(self, lines: Iterable[str]) -> tuple[list[str], bool]:
-        """The first lines that fit with a closing note, and whether there are more.
+        """Return the first lines that fit with a closing note, and whether there are more.
 
         A line too long for any result is clipped, so that paging gets past it.
         """

@@ -1,4 +1,4 @@
-"""Which web addresses may be fetched, and which deserve a warning. Nothing here connects."""
+"""This module decides which web addresses may be fetched, and which deserve a warning. It never connects."""
 
 from __future__ import annotations
 
@@ -43,12 +43,12 @@ def as_raw_file(url: httpx.URL) -> httpx.URL:
 
 
 def party_of(url: httpx.URL) -> str:
-    """As it is sent: a name in other letters could pass for a well-known one."""
+    """Return the host as it is sent: a name in other letters could pass for a well-known one."""
     return url.netloc.decode()
 
 
 def reach_of(host: str) -> Reach:
-    """Of a name, only as far as its spelling tells."""
+    """The reach of a name is judged only as far as its spelling tells."""
     host = host.lower().rstrip(".").partition("%")[0]
     try:
         # The system also takes `2130706433` and `0x7f.1` for addresses.

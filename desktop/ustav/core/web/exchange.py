@@ -1,4 +1,4 @@
-"""One HTTP request to somebody else's server, bounded in size and time."""
+"""An exchange is one HTTP request to somebody else's server, bounded in size and time."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ class Received(Struct, frozen=True):
 
 
 class Exchanges:
-    """The requests of one call, which share its time limit. The wait for an approval does not count."""
+    """The requests of one call share its time limit. The wait for an approval does not count."""
 
     def __init__(self) -> None:
         self._seconds_left = float(MAX_SECONDS)

@@ -1,4 +1,4 @@
-"""What a server sent, as text for the model."""
+"""This module turns what a server sent into text for the model."""
 
 import re
 from contextlib import closing, suppress
@@ -26,7 +26,7 @@ _DOCUMENTS = {"pdf": ".pdf", "wordprocessingml.document": ".docx", "spreadsheetm
 
 
 def page_text(received: Received) -> tuple[str, str]:
-    """The title and the text. Call it on a worker thread."""
+    """Return the title and the text. Call it on a worker thread."""
     response, body = received.response, received.body
     kind = response.headers.get("Content-Type", "").partition(";")[0].strip().lower()
     suffix = next((suffix for ending, suffix in _DOCUMENTS.items() if kind.endswith(ending)), "")

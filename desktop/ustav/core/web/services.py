@@ -1,4 +1,4 @@
-"""The search services: each turns a query into links."""
+"""Each search service turns a query into links."""
 
 import asyncio
 import html
@@ -35,7 +35,10 @@ _PLAN_LIMITS = (432, 433)
 
 
 def service_address(service: WebSearch | DocsSearch) -> str:
-    """Empty for the keyless search, which asks several engines, and for SearXNG with no address yet."""
+    """Return the service's address.
+
+    It is empty for the keyless search, which asks several engines, and for SearXNG with no address yet.
+    """
     if isinstance(service, WebSearch) and service.provider == "ddgs":
         return ""
     usual = _DOCS_ADDRESS if isinstance(service, DocsSearch) else _ADDRESSES.get(service.provider, "")

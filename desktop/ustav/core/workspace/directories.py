@@ -1,4 +1,4 @@
-"""What directories hold, with the ignore filter's verdict on each entry."""
+"""This module lists what directories hold, with the ignore filter's verdict on each entry."""
 
 import os
 import stat
@@ -29,7 +29,7 @@ def _is_directory(entry: os.DirEntry[str]) -> bool:
 
 
 def list_entries(directory: Path, ignore: IgnoreFilter) -> list[Entry]:
-    """Directories first, then by name. `.git` is never listed."""
+    """List the entries with directories first, then by name. `.git` is never listed."""
     with explained(directory):
         if directory.is_file():
             raise Problem(NotAFolder(path=directory))
@@ -53,7 +53,7 @@ def walk(
     enters: Callable[[Level, str], bool] = lambda parent, name: True,
     unlisted: set[str] | None = None,
 ) -> Iterator[tuple[Level, dict[str, os.DirEntry[str]]]]:
-    """Each visible directory with its files by name, which are not judged. Links are not followed."""
+    """Yield each visible directory with its files by name, which are not judged. Links are not followed."""
     waiting: list[tuple[Level, os.DirEntry[str]] | None] = [None]
     while waiting and not stop.is_set():
         way_in = waiting.pop()

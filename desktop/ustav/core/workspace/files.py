@@ -1,4 +1,4 @@
-"""Reading and writing whole files, with the system's errors turned into problems."""
+"""This module reads and writes whole files, and turns the system's errors into problems."""
 
 import errno
 import hashlib
@@ -103,7 +103,7 @@ def read_if_present(path: Path, limit: int = MAX_FILE_BYTES) -> bytes | None:
 
 
 def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> tuple[bytes | None, Text]:
-    """The bytes and their text. A missing file has no bytes and an empty text."""
+    """Return the bytes and their text. A missing file has no bytes and an empty text."""
     data = read_if_present(path, limit)
     return data, decode(data or b"", path)
 

@@ -1,4 +1,4 @@
-"""The opened folders, and which paths lie inside them."""
+"""The workspace holds the opened folders and knows which paths lie inside them."""
 
 import os
 import re
@@ -18,7 +18,7 @@ RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGN
 
 
 def real(path: Path) -> Path:
-    """The path with links resolved. Unlike `Path.resolve`, it does not raise on a loop of links."""
+    """Resolve the links in the path. Unlike `Path.resolve`, this does not raise on a loop of links."""
     return Path(os.path.realpath(path))
 
 
@@ -33,7 +33,7 @@ def folder_name(folder: Path) -> str:
 
 
 def find_root(folder: Path, markers: Sequence[str]) -> Path:
-    """The nearest ancestor that holds a marker; with none, the folder itself."""
+    """Return the nearest ancestor that holds a marker or, if there is none, the folder itself."""
     for directory in (folder, *folder.parents):
         if any(marker and os.path.lexists(directory / marker) for marker in markers):
             return directory
@@ -41,7 +41,7 @@ def find_root(folder: Path, markers: Sequence[str]) -> Path:
 
 
 def way_down(top: Path, bottom: Path) -> list[Path]:
-    """The directories from `top` to `bottom`, both included."""
+    """Return the directories from `top` to `bottom`, both included."""
     way = [top]
     for part in bottom.relative_to(top).parts:
         way.append(way[-1] / part)
@@ -69,7 +69,10 @@ class Workspace(Struct, frozen=True):
                 raise Problem(FolderGone(path=folder))
 
     def including(self, typed: Iterable[str]) -> "Workspace":
-        """With more directories in reach. One that is missing, such as an unplugged disk, is left out."""
+        """Return a workspace with more directories in reach.
+
+        One that is missing, such as an unplugged disk, is left out.
+        """
         named = (os.path.expanduser(name) for name in typed if self.folders and "\0" not in name)  # noqa: PTH111
         paths = (real(self.folders[0] / name) for name in named if name.strip())
         more = [path for path in paths if is_directory(path) and not self.folder_of(path)]
@@ -80,7 +83,7 @@ class Workspace(Struct, frozen=True):
         return max(holders, key=lambda folder: len(folder.parts), default=None)
 
     def absolute(self, typed: str) -> Path:
-        """A path as a model typed it, taken from the first folder. Links are not resolved yet."""
+        """Take a path as a model typed it, starting from the first folder. Links are not resolved yet."""
         path = self.folders[0] / typed
         # On Windows `name:stream` reaches a file under a name that no ignore pattern matches.
         stream = sys.platform == "win32" and any(":" in part for part in path.parts[1:])
@@ -89,7 +92,7 @@ class Workspace(Struct, frozen=True):
         return as_on_disk(path)
 
     def short(self, path: Path) -> str:
-        """The name that a person knows the path by."""
+        """Return the name that a person knows the path by."""
         folder = self.folder_of(path)
         if folder is None:
             return str(path)
@@ -97,7 +100,7 @@ class Workspace(Struct, frozen=True):
         return path.relative_to(folder.parent if named else folder).as_posix()
 
     def for_model(self, path: Path) -> str:
-        """A name that leads a tool back to the path."""
+        """Return a name that leads a tool back to the path."""
         if self.folders and path.is_relative_to(self.folders[0]):
             return path.relative_to(self.folders[0]).as_posix()
         return str(path)

@@ -1,4 +1,4 @@
-"""The one filter that decides which files the agent may see. It needs no git."""
+"""This is the one filter that decides which files the agent may see. It needs no git."""
 
 import os
 import re
@@ -46,14 +46,14 @@ class _Line(Struct, frozen=True):
 
     @property
     def clue(self) -> str:
-        """Text that every name which the line matches must hold."""
+        """Return text that must be in every name that the line matches."""
         name = self.text.removeprefix("!").rstrip("/").rpartition("/")[2]
         return max(re.split(r"[*?]", re.split(r"[\\\[]", name)[0]), key=len)
 
 
 @dataclass(frozen=True)
 class _Layer:
-    """One ignore file. `depth` is how far below the root its patterns start."""
+    """A layer is one ignore file. `depth` is how far below the root its patterns start."""
 
     source: Path
     depth: int
@@ -100,7 +100,10 @@ def _deciding(layers: Iterable[_Layer], parts: Sequence[str], slash: str) -> tup
 
 @dataclass(frozen=True)
 class Level:
-    """A directory as the filter sees it: the ignore files in force, nearest first, and its own verdict."""
+    """A level is a directory as the filter sees it.
+
+    It holds the ignore files in force, nearest first, and its own verdict.
+    """
 
     location: str
     parts: tuple[str, ...]
@@ -112,12 +115,12 @@ class Level:
 
     @cached_property
     def path(self) -> Path:
-        """Made on demand: a `Path` for each directory would cost a walk as much as listing them does."""
+        """It is made on demand: a `Path` for each directory would cost a walk as much as listing them."""
         return Path(self.location)
 
 
 class IgnoreFilter:
-    """Reads each ignore file once, so make a new one for each job."""
+    """A filter reads each ignore file once, so make a new one for each job."""
 
     def __init__(
         self, workspace: Workspace, markers: Sequence[str], secrets: Sequence[str], respect_git: bool
@@ -131,11 +134,11 @@ class IgnoreFilter:
 
     @cached_property
     def _secrets(self) -> tuple[_Layer, ...]:
-        """Not at once: a filter is often made on the interface's thread, for a worker."""
+        """These are compiled on demand: a filter is often made on the interface's thread, for a worker."""
         return (_Layer(Path(), 0, _compile("\n".join(self._secret_patterns), ignore_case=True)),)
 
     def why_hidden(self, path: Path, is_directory: bool = False) -> Notice | None:
-        """Why the agent may not see this path inside an opened folder; None if it may."""
+        """Tell why the agent may not see this path inside an opened folder. Return None if it may."""
         if path in self._workspace.folders:
             return None
         return self.judge(self.level(path.parent), path.name, is_directory)[0]
@@ -150,7 +153,7 @@ class IgnoreFilter:
         return self._levels[key]
 
     def enter(self, parent: Level, entry: os.DirEntry[str], names: Collection[str]) -> Level:
-        """The level of a subdirectory that was just listed. Its `names` spare disk probes."""
+        """Return the level of a subdirectory that was just listed. Its `names` spare disk probes."""
         key = os.path.normcase(entry.path)
         if key in self._folders:
             return self.level(Path(entry.path))
@@ -186,7 +189,7 @@ class IgnoreFilter:
         )
 
     def hidden_files(self, level: Level, names: Collection[str]) -> set[str]:
-        """As `judge` would say of each, but quickly."""
+        """Return the names that `judge` would call hidden, but find them quickly."""
         if self._plainly_visible(level, "/".join(names)):
             return set()
         return {name for name in names if self.judge(level, name, is_directory=False)[0]}
@@ -199,7 +202,7 @@ class IgnoreFilter:
         return not level.hidden and ".git" not in folded
 
     def judge(self, level: Level, name: str, is_directory: bool) -> tuple[Notice | None, bool]:
-        """Why an entry is hidden, and whether that is final."""
+        """Tell why an entry is hidden, and whether that is final."""
         if level.final:
             return level.hidden, True
         if self._plainly_visible(level, name):
@@ -225,7 +228,7 @@ class IgnoreFilter:
             raise Problem(RuleLinkPrivate())
 
     def is_private(self, parts: Sequence[str]) -> bool:
-        """Whether a file, named from the root, is a secret or git's own."""
+        """Tell whether a file, named from the root, is a secret or git's own."""
         return any(self.why_private(parts[: n + 1], "/" * (n + 1 < len(parts))) for n in range(len(parts)))
 
     def why_private(self, parts: Sequence[str], slash: str) -> Notice | None:

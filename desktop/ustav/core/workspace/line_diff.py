@@ -1,4 +1,4 @@
-"""Line differences between two texts."""
+"""This module finds the lines that differ between two texts."""
 
 from collections.abc import Sequence
 from difflib import SequenceMatcher
@@ -21,7 +21,7 @@ class DiffLine(Struct, frozen=True):
 
 
 def align(old: Sequence[str], new: Sequence[str]) -> list[Span]:
-    """difflib's opcodes, with the common head and tail kept out of its search."""
+    """Return difflib's opcodes, keeping the common head and tail out of its search."""
     head = len(commonprefix([list(old), list(new)]))  # noqa: RUF071
     tail = len(commonprefix([list(old[head:])[::-1], list(new[head:])[::-1]]))  # noqa: RUF071
     old_end, new_end = len(old) - tail, len(new) - tail
@@ -34,7 +34,7 @@ def align(old: Sequence[str], new: Sequence[str]) -> list[Span]:
 
 
 def diff_lines(old: Sequence[str], new: Sequence[str]) -> tuple[DiffLine, ...]:
-    """Changed lines with a little context; a gap stands for the lines left out between two changes."""
+    """Return the changed lines with a little context. A gap stands for lines left out between two changes."""
     spans = align(old, new)
     lines: list[DiffLine] = []
 

@@ -1,4 +1,4 @@
-"""The paths that a half-typed name may mean."""
+"""This module suggests the paths that a half-typed name may mean."""
 
 import os
 import threading
@@ -18,7 +18,7 @@ def _folded(text: str) -> str:
 
 
 def suggest_paths(typed: str, workspace: Workspace, ignore: IgnoreFilter, stop: threading.Event) -> list[str]:
-    """Visible ones, best first. A directory ends with a slash."""
+    """Suggest visible paths, best first. A directory ends with a slash."""
     wanted = _folded(typed)
     found: list[tuple[bool, int, str, Path, bool]] = []
     for folder in workspace.folders:

@@ -1,4 +1,4 @@
-"""Which files a pattern finds."""
+"""This module works out which files a pattern finds."""
 
 import os
 import re
@@ -17,7 +17,7 @@ from ustav.core.workspace.patterns import from_the_folder, holds, matches
 def files_under_rule(
     folders: Sequence[Path], patterns: Sequence[str], ignore: IgnoreFilter, stop: threading.Event
 ) -> list[Path]:
-    """Only those that the agent may see, since only they can bring the rule."""
+    """Return only the matching files that the agent may see, since only they can bring the rule."""
     found = []
     for folder in folders:
         for level, names in walk(folder, ignore, stop):
@@ -29,14 +29,14 @@ def files_under_rule(
 
 
 def plain_start(pattern: str) -> list[str]:
-    """The names that the pattern spells out before its first wildcard."""
+    """Return the names that the pattern spells out before its first wildcard."""
     return list(
         takewhile(lambda name: not re.search(r"[*?\[{\\]|^\.\.$", name), from_the_folder(pattern).split("/"))
     )
 
 
 def passed_over(pattern: str) -> frozenset[str]:
-    """The directories in which a pattern does not watch what commands do.
+    """Return the directories in which a pattern does not watch what commands do.
 
     `package.json` means the project's own and not the thousands in node_modules, and merely importing a
     protected Python file writes a cache beside it.
@@ -46,7 +46,7 @@ def passed_over(pattern: str) -> frozenset[str]:
 
 
 def held_files(folder: Path, patterns: Sequence[str]) -> Iterator[str]:
-    """Ignored or not."""
+    """Yield the files that the patterns hold, whether they are ignored or not."""
     alike: defaultdict[tuple[tuple[str, ...], frozenset[str]], list[str]] = defaultdict(list)
     for pattern in patterns:
         alike[tuple(plain_start(pattern)), passed_over(pattern)].append(pattern)

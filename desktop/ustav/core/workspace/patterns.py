@@ -1,4 +1,4 @@
-"""File patterns as rules write them."""
+"""This module handles file patterns as rules write them."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -40,7 +40,7 @@ def with_backslashes(value: str) -> str:
 
 
 def read_patterns(value: object) -> tuple[str, ...]:
-    """The patterns in a `filePattern` field, each known to be usable."""
+    """Return the patterns in a `filePattern` field, each known to be usable."""
     items = value if isinstance(value, list) else [value]
     if not all(isinstance(item, str | None) for item in items):
         raise Problem(RuleBadField(name="filePattern"))
@@ -56,12 +56,12 @@ def read_patterns(value: object) -> tuple[str, ...]:
 
 
 def literal_pattern(name: str) -> str:
-    """A pattern for a name that has brackets or commas in it, such as `[id]`."""
+    """Make a pattern for a name that has brackets or commas in it, such as `[id]`."""
     return re.sub(r"[\[\]{}]", r"\\\g<0>", name).replace(",", "?")
 
 
 def pattern_for(parts: Iterable[str], directory: bool) -> str:
-    """For one file, or all in one directory, named from the folder."""
+    """Make a pattern for one file, or for all files in one directory, named from the folder."""
     pattern = "/".join([*map(literal_pattern, parts), *["**"] * directory])
     return pattern if "/" in pattern or directory else f"/{pattern}"
 
@@ -72,13 +72,16 @@ def matches(patterns: Iterable[str], relative: str) -> bool:
 
 
 def holds(patterns: Iterable[str], relative: str) -> bool:
-    """Whether they match the path or a directory above it, in any letter case if the disk ignores that."""
+    """Tell whether the patterns match the path or a directory above it.
+
+    Letter case does not count if the disk ignores it.
+    """
     relative = as_typed(relative)
     return any(_matcher(pattern, True, DISK_IGNORES_CASE).match(relative) for pattern in patterns)
 
 
 def from_the_folder(typed: str) -> str:
-    """The pattern with all that it leaves implied."""
+    """Write the pattern out with all that it leaves implied."""
     # A backslash is Windows' separator, unless it takes the meaning from a bracket.
     pattern = re.sub(r"\\(?![\[\](){}])", "/", as_typed(typed))
     pattern = re.sub(r"^(\.?/)+", "", pattern) if "/" in pattern else f"**/{pattern}"

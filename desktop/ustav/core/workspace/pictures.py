@@ -1,4 +1,4 @@
-"""Pictures, made small enough for any model that can see."""
+"""Pictures are made small enough for any model that can see."""
 
 import base64
 import io
@@ -35,7 +35,7 @@ def is_picture(name: str) -> bool:
 
 
 def read_picture(path: Path) -> Picture:
-    """Turned upright, and without the place and camera that a photo records."""
+    """Return the picture turned upright, and without the place and camera that a photo records."""
     from PIL import Image, ImageOps
 
     data = read_bytes(path, MAX_PICTURE_BYTES)

@@ -1,4 +1,4 @@
-"""Where Ustav keeps things."""
+"""This module says where Ustav keeps things."""
 
 from pathlib import Path
 

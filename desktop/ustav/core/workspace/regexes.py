@@ -1,4 +1,4 @@
-"""Regular expressions that a model or a user wrote."""
+"""This module handles regular expressions that a model or a user wrote."""
 
 import math
 import re
@@ -16,7 +16,7 @@ MAX_REPEATS = 100_000
 
 @lru_cache(maxsize=256)
 def compiled(pattern: str, ignore_case: bool = False) -> "regex.Pattern[str]":
-    """Its methods take a `timeout`. Raises ValueError for a pattern that cannot be used."""
+    """Compile the pattern, or raise ValueError if it cannot be used. Its methods then take a `timeout`."""
     import regex
 
     repeats = re.findall(r"(\)?)\{(\d+)[\d,]*\}", pattern)

@@ -1,4 +1,4 @@
-"""A small project to try Ustav on."""
+"""The sample is a small project to try Ustav on."""
 
 from importlib.resources import files
 from importlib.resources.abc import Traversable

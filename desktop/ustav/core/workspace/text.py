@@ -23,7 +23,7 @@ _STRAY_BYTE = re.compile("[\udc80-\udcff]")
 
 
 def split_lines(text: str) -> list[str]:
-    """Lines with their endings. `str.splitlines` would also break at form feeds and U+2028."""
+    """Return the lines with their endings. `str.splitlines` would also break at form feeds and U+2028."""
     return LINE.findall(text)
 
 
@@ -33,7 +33,7 @@ def with_lf(text: str) -> str:
 
 @dataclass(frozen=True)
 class Text:
-    """A file's text, with all that is needed to write it back the way it was saved."""
+    """This holds a file's text, with all that is needed to write it back the way it was saved."""
 
     path: Path
     exact: str = ""
@@ -46,11 +46,11 @@ class Text:
         return _as_read(self.exact)
 
     def rewritten(self, content: str) -> bytes:
-        """The file's bytes with this content; lines that stay keep their bytes."""
+        """Return the file's bytes with this content. Lines that stay keep their bytes."""
         return self.encoded(_follow_old_lines(self.exact, content))
 
     def replaced(self, old: str, new: str) -> str:
-        """The exact text with `old` replaced, whatever its line endings."""
+        """Return the exact text with `old` replaced, whatever its line endings."""
 
         def with_endings(found: re.Match[str]) -> str:
             endings = _ENDING.findall(found[0])

@@ -1,4 +1,4 @@
-"""Reports changes in a chosen set of directories."""
+"""The watcher reports changes in a chosen set of directories."""
 
 import threading
 from collections.abc import Callable, Sequence
@@ -30,7 +30,7 @@ def _nearest_present(directory: Path) -> Path:
 
 
 class DirectoryWatcher(events.FileSystemEventHandler):
-    """Never recursive: that blocks for seconds on a large tree and can use up the system's watches.
+    """It never recurses: that blocks for seconds on a large tree and can use up the system's watches.
 
     `changed` is called on another thread. A watch that cannot be had is left out.
     """
@@ -52,7 +52,10 @@ class DirectoryWatcher(events.FileSystemEventHandler):
             self._changed(path)
 
     def watch(self, directories: Sequence[Path]) -> bool:
-        """Watch these, the first ones foremost; a missing one through its parent. True if any is new."""
+        """Watch these directories, the first ones foremost, and tell whether any is new.
+
+        A missing one is watched through its parent.
+        """
         wanted = list(dict.fromkeys(map(_nearest_present, directories)))[:MAX_WATCHES]
         with self._lock:
             if self._closed:

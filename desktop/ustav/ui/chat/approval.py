@@ -1,4 +1,4 @@
-"""The card that asks before a call."""
+"""The approval card asks before a call."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

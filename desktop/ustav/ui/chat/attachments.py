@@ -1,4 +1,4 @@
-"""Files that were dropped, pasted or picked for the next message."""
+"""Attachments are files that were dropped, pasted or picked for the next message."""
 
 import asyncio
 from collections.abc import Iterable

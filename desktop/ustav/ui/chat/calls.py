@@ -1,4 +1,4 @@
-"""A tool call as one line that expands."""
+"""A tool call is shown as one line that expands."""
 
 from collections.abc import Sequence
 

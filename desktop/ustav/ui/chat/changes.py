@@ -1,4 +1,4 @@
-"""The files that a turn changed, with their differences, undo and redo."""
+"""The files that a turn changed are shown with their differences, undo and redo."""
 
 import asyncio
 from dataclasses import replace
@@ -34,7 +34,7 @@ async def restore(parent: QWidget, wanted: Restoration, state: AppState) -> None
 
 
 def _what_happened(change: TurnChange) -> tuple[str, str, str]:
-    """An icon, its tone and a word."""
+    """Return an icon, its tone and a word for the change."""
     made, kind = change.made, "folder" if change.made.is_directory else "file"
     if change.undone:
         return "undo-2", "faint", tr("undone")

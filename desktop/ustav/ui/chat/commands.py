@@ -1,4 +1,4 @@
-"""A command while it runs."""
+"""This module shows a command while it runs."""
 
 import time
 import unicodedata

@@ -1,4 +1,4 @@
-"""Suggestions for a `@path` or a `/command` that is being typed."""
+"""Completion offers suggestions for a `@path` or a `/command` that is being typed."""
 
 import asyncio
 import re

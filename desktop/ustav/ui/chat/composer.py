@@ -1,4 +1,4 @@
-"""Where a message is typed, with the pickers that say how it will be handled."""
+"""The composer is where a message is typed. Its pickers say how the message will be handled."""
 
 import asyncio
 from functools import partial
@@ -70,7 +70,7 @@ class Composer(QWidget):
         self._show_state()
 
     def put_text(self, text: str) -> None:
-        """Before whatever is being typed, which is not lost either."""
+        """Put the text before whatever is being typed, which is not lost either."""
         self._input.setPlainText("\n\n".join(filter(None, (text, typed_text(self._input)))))
         self._input.moveCursor(QTextCursor.MoveOperation.End)
         self._take_focus()
@@ -97,7 +97,7 @@ class Composer(QWidget):
         self._take_focus()
 
     def _keep_draft(self) -> None:
-        """With the messages that wait for their turn, which a kill would otherwise lose."""
+        """Keep the draft with the messages that wait for their turn, which a kill would otherwise lose."""
         texts = *(message.text for message in self._conversation.queue), typed_text(self._input)
         if (draft := "\n\n".join(filter(None, texts))) != self._state.memory.window.draft:
             self._state.memory.window.draft = draft

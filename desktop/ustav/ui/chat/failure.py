@@ -1,4 +1,4 @@
-"""A turn that failed, with the buttons that lead to the cure."""
+"""A turn that failed is shown with the buttons that lead to the cure."""
 
 from ustav.core.notices.chat import (
     AgentLooping,

@@ -1,4 +1,4 @@
-"""The box that a message is typed in."""
+"""This is the box that a message is typed in."""
 
 from PySide6.QtCore import QMimeData, Qt, Signal
 from PySide6.QtGui import QInputMethodEvent, QKeyEvent

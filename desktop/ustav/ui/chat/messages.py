@@ -1,4 +1,4 @@
-"""The small pieces of a transcript."""
+"""These are the small pieces of a transcript."""
 
 import math
 from functools import partial
@@ -80,7 +80,7 @@ def message_tools(text: str, intents: Intents) -> list[QWidget]:
 
 
 class Reasoning(QWidget):
-    """Folded, since it is long and is not the answer."""
+    """Reasoning is folded, since it is long and is not the answer."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -109,7 +109,7 @@ class Reasoning(QWidget):
 
 
 class Activity(QWidget):
-    """What the model is doing while there is no text to show."""
+    """This shows what the model is doing while there is no text to show."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""How full the model's context is, with the ways to make room."""
+"""The meter shows how full the model's context is, and offers ways to make room."""
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPen

@@ -1,4 +1,4 @@
-"""A stretch of the chat: turns events, live or replayed, into what is seen."""
+"""A page is a stretch of the chat. It turns events, live or replayed, into what is seen."""
 
 from PySide6.QtWidgets import QWidget
 

@@ -1,4 +1,4 @@
-"""The chat: the transcript above, the composer below."""
+"""The chat has the transcript above and the composer below."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent

@@ -1,4 +1,4 @@
-"""The pickers under a message, which say how it will be handled."""
+"""The pickers under a message say how it will be handled."""
 
 from functools import partial
 

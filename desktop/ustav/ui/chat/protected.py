@@ -1,4 +1,7 @@
-"""Protected files that a command changed. The change may have been the user's own, so it can be had back."""
+"""A card shows the protected files that a command changed.
+
+The change may have been the user's own, so it can be had back.
+"""
 
 import asyncio
 from collections.abc import Sequence

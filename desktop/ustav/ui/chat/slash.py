@@ -1,4 +1,4 @@
-"""What each slash command does in the window, typed or chosen from the menu."""
+"""This module carries out each slash command in the window, whether typed or chosen from the menu."""
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
@@ -21,7 +21,7 @@ class SlashCommands(QObject):
         state.intents.run_command.connect(self.obey)
 
     def obey(self, typed: Typed) -> bool:
-        """False if it was not carried out, so that what was typed is to stay."""
+        """Return False if the command was not carried out, in which case what was typed should stay."""
         intents, conversation = self._state.intents, self._state.conversation
         if conversation.busy and typed.command in NEEDS_IDLE_CHAT:
             intents.announce.emit(tr("Wait until the agent has finished, or stop it."))

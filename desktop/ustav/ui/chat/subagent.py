@@ -1,4 +1,4 @@
-"""A subagent's own chat, as it grows."""
+"""A subagent's own chat is shown as it grows."""
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget

@@ -1,4 +1,7 @@
-"""The scrolling chat. Only its end is built at first, so a chat of any length opens at once."""
+"""The transcript is the scrolling chat.
+
+Only its end is built at first, so a chat of any length opens at once.
+"""
 
 from collections.abc import Iterator
 
@@ -100,7 +103,7 @@ class Transcript(QWidget):
             self._building.start()
 
     def _build_earlier(self, start: int) -> Iterator[bool]:
-        """A little at a time, so that scrolling goes on meanwhile."""
+        """Build the earlier pages a little at a time, so that scrolling goes on meanwhile."""
         while self._start > start:
             page = self._new_page(0)
             for event in list(self._events_before(self._start, SLICE_ENTRIES)):

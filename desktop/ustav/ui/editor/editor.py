@@ -1,4 +1,4 @@
-"""One file's tab: its text, a preview for Markdown, and Save."""
+"""One file's tab holds its text, a preview for Markdown, and Save."""
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut, QTextCursor, QTextFormat

@@ -1,4 +1,4 @@
-"""The doctor's findings in a rule file, as it is being typed."""
+"""The doctor's findings in a rule file are shown as the file is being typed."""
 
 from functools import partial
 

@@ -1,4 +1,4 @@
-"""The chat and the open files, as tabs. No unsaved text is dropped without a question."""
+"""The chat and the open files are shown as tabs. No unsaved text is dropped without a question."""
 
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QTabBar, QTabWidget, QWidget
@@ -31,7 +31,7 @@ class Tabs(QTabWidget):
         self.setCurrentIndex(0)
 
     async def settle_unsaved(self) -> bool:
-        """Whether every unsaved file was saved or given up."""
+        """Tell whether every unsaved file was saved or given up."""
         for editor in self._editors():
             if not await self._settle(editor):
                 return False

@@ -1,4 +1,4 @@
-"""The rules that apply to the selected file."""
+"""This module shows the rules that apply to the selected file."""
 
 import asyncio
 from functools import partial

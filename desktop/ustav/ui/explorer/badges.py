@@ -1,4 +1,4 @@
-"""Which badge a file or folder carries, and why."""
+"""This module decides which badge a file or folder carries, and says why."""
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
@@ -53,7 +53,7 @@ def _badge_of(rule: Rule, conversation: Conversation, workspace: Workspace) -> B
 
 
 def shield(path: Path, rules: list[Rule], workspace: Workspace) -> Badge | None:
-    """For what a check guards. `rules` are those that are enforced."""
+    """Return the badge for what a check guards. `rules` are those that are enforced."""
     for rule in rules:
         folder = rule.folder or workspace.folder_of(path)
         if rule.checks and folder and folder in path.parents:
@@ -72,7 +72,7 @@ def shield(path: Path, rules: list[Rule], workspace: Workspace) -> Badge | None:
 
 
 def badges(rules: list[Rule], conversation: Conversation, workspace: Workspace) -> dict[Path, Badge]:
-    """For each rule's file and each folder above it."""
+    """Return a badge for each rule's file and each folder above it."""
     found: dict[Path, Badge] = {}
     inside: defaultdict[Path, list[tuple[Path, Badge]]] = defaultdict(list)
     folders: dict[Path, list[Path]] = {}

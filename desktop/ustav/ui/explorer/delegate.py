@@ -1,4 +1,4 @@
-"""Draws a row of the tree: chevron, icon, name and badge."""
+"""The delegate draws a row of the tree: chevron, icon, name and badge."""
 
 from pathlib import Path
 

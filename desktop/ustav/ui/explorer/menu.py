@@ -1,4 +1,4 @@
-"""The explorer's context menu."""
+"""This is the explorer's context menu."""
 
 from PySide6.QtWidgets import QWidget
 

@@ -1,4 +1,4 @@
-"""The project explorer: the tree, and under it the rules for the selected file."""
+"""The project explorer shows the tree, and under it the rules for the selected file."""
 
 import asyncio
 

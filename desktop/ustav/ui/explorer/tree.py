@@ -1,4 +1,4 @@
-"""The lazy tree of the opened folders. A directory is read only when it is expanded, on a worker thread."""
+"""The tree of the opened folders is lazy. A directory is read only when expanded, on a worker thread."""
 
 import asyncio
 from collections.abc import Iterator, Sequence
@@ -55,7 +55,7 @@ class ProjectTree(QTreeWidget):
         self._show_folders()
 
     def node_of(self, item: QTreeWidgetItem | None) -> Node | None:
-        """None for the row that shows more."""
+        """Return the item's node, or None for the row that shows more."""
         return self._nodes.get(item.data(0, Qt.ItemDataRole.UserRole)) if item else None
 
     def mimeData(self, items: Sequence[QTreeWidgetItem]) -> QMimeData:

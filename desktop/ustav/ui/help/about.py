@@ -1,4 +1,4 @@
-"""The version, and whose work Ustav is built on."""
+"""The About dialog shows the version, and whose work Ustav is built on."""
 
 import platform
 import sys

@@ -1,4 +1,4 @@
-"""The user guide, a chapter at a time."""
+"""The user guide is shown a chapter at a time."""
 
 import re
 from importlib.resources import files

@@ -1,4 +1,4 @@
-"""What the user sees of an error that nothing expected."""
+"""This is what the user sees of an error that nothing expected."""
 
 import logging
 
@@ -46,7 +46,7 @@ class TroubleDialog(QDialog):
 
 
 class Troubles(QObject):
-    """Logs each error and tells of it once: one in a timer or in painting would come back for ever."""
+    """Each error is logged and told of once: one in a timer or in painting would come back for ever."""
 
     _reported = Signal(object)
 
@@ -57,7 +57,7 @@ class Troubles(QObject):
         self._reported.connect(self._show, Qt.ConnectionType.QueuedConnection)
 
     def report(self, error: BaseException) -> None:
-        """From any thread."""
+        """This may be called from any thread."""
         if (place := tuple(trail(error))) not in self._seen:
             self._seen.add(place)
             logging.getLogger(__name__).error("Unexpected", exc_info=error)

@@ -1,4 +1,4 @@
-"""The folder's chats: search, open, rename, export, delete."""
+"""This dialog lets the user search, open, rename, export and delete the folder's chats."""
 
 import asyncio
 import re

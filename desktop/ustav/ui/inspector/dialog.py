@@ -1,4 +1,4 @@
-"""“What the model saw”: the exact request of a step, each piece labelled with where it came from."""
+"""“What the model saw” shows the exact request of a step, and labels each piece with where it came from."""
 
 import asyncio
 import json
@@ -27,7 +27,7 @@ from ustav.wording.rules import rule_title
 
 
 def _name(part: Part) -> tuple[str, str]:
-    """A part's icon and title."""
+    """Return a part's icon and title."""
     if part.rule:
         return "scroll-text", rule_title(part.rule)
     by_origin = {

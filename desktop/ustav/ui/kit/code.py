@@ -1,4 +1,4 @@
-"""A block of code, and text that follows the theme."""
+"""This module provides a block of code, and text that follows the theme."""
 
 from PySide6.QtCore import QEvent, Signal
 from PySide6.QtGui import QTextCursor
@@ -13,7 +13,7 @@ from ustav.wording.language import tr
 
 
 class ThemedBlock(TextBlock):
-    """For text with colours written into it, which has to be drawn again in another theme."""
+    """This is for text with colours written into it, which has to be drawn again in another theme."""
 
     theme_changed = Signal()
 

@@ -1,4 +1,7 @@
-"""Buttons, switches and pickers. Menus open with `popup`: a nested event loop would hang running tasks."""
+"""These are the buttons, switches and pickers.
+
+Menus open with `popup`, since a nested event loop would hang running tasks.
+"""
 
 from collections.abc import Callable
 
@@ -79,7 +82,7 @@ def button(text: str, action: Action | None = None, look: str = "plain", icon_na
 
 
 def more_link(count: int, action: Action) -> QPushButton:
-    """Under a list that is shown a page at a time."""
+    """Make the link that goes under a list that is shown a page at a time."""
     return button(tr("{n} more", n=number(count)), action, "link")
 
 
@@ -93,7 +96,7 @@ def _dress(widget: QPushButton, look: str) -> None:
 
 
 class RowButton(_Button):
-    """A whole row of other widgets that can be clicked."""
+    """This is a whole row of other widgets that can be clicked."""
 
     def __init__(self, name: str, content: QLayout) -> None:
         super().__init__()
@@ -111,7 +114,7 @@ class RowButton(_Button):
 
 
 class Menu(QMenu):
-    """Made for one showing."""
+    """A menu is made for one showing."""
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, toolTipsVisible=True)
@@ -129,7 +132,7 @@ class Menu(QMenu):
         self.add(text, action, "check" if chosen else "", about)
 
     def open_at(self, anchor: QWidget) -> None:
-        """Below the widget, or above it near the bottom of the window."""
+        """Open the menu below the widget, or above it near the bottom of the window."""
         below = anchor.mapToGlobal(QPoint(0, anchor.height() + 2))
         if below.y() + self.sizeHint().height() > anchor.window().geometry().bottom():
             below.setY(below.y() - anchor.height() - self.sizeHint().height() - 4)
@@ -137,7 +140,7 @@ class Menu(QMenu):
 
 
 class Picker(_Button):
-    """A button with a menu, which `fill` makes anew each time."""
+    """A picker is a button with a menu, which `fill` makes anew each time."""
 
     def __init__(self, name: str, fill: Callable[[Menu], None], look: str = "flat") -> None:
         super().__init__(literal(name))
@@ -226,7 +229,7 @@ def line_edit(name: str, text: str = "", example: str = "") -> QLineEdit:
 
 
 class NumberEdit(QLineEdit):
-    """Takes digits only. Left empty, it stands for `default`."""
+    """This field takes digits only. Left empty, it stands for `default`."""
 
     def __init__(self, name: str, value: int, default: int, example: str = "") -> None:
         super().__init__(str(value) if value or default else "", placeholderText=example or str(default))
@@ -250,7 +253,7 @@ def typed_text(edit: QPlainTextEdit) -> str:
 
 
 def field(widget: QWidget, about: str = "") -> QVBoxLayout:
-    """An input under its own accessible name."""
+    """Lay out an input under its own accessible name."""
     name = label(widget.accessibleName(), scale=SMALL, bold=True, wrap=True)
     return column(name, widget, *([hint(about)] if about else []), spacing=4, grow=widget)
 

@@ -1,4 +1,4 @@
-"""Dialogs that never start a nested event loop, which would hang the running tasks."""
+"""These dialogs never start a nested event loop, which would hang the running tasks."""
 
 import asyncio
 from collections.abc import Callable, Sequence
@@ -29,7 +29,7 @@ class Dialog(QDialog):
 
 
 async def ask(parent: QWidget, question: str, answers: Sequence[str]) -> str | None:
-    """The answer that was clicked, or None for Cancel. The first answer is the suggested one."""
+    """Return the answer that was clicked, or None for Cancel. The first answer is the suggested one."""
     dialog = Dialog(parent, "Ustav")
     chosen: asyncio.Future[str | None] = asyncio.get_running_loop().create_future()
 

@@ -1,4 +1,4 @@
-"""The coloured difference between two versions of a file."""
+"""This view shows the difference between two versions of a file in colour."""
 
 import re
 from collections.abc import Sequence

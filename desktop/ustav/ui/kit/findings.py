@@ -1,4 +1,4 @@
-"""One problem of a rule, with the ways to deal with it."""
+"""One problem of a rule is shown with the ways to deal with it."""
 
 from collections.abc import Mapping
 

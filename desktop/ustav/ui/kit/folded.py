@@ -1,4 +1,4 @@
-"""Content that is folded away, and is not even built until it is first opened."""
+"""Content that is folded away is not even built until it is first opened."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""Syntax colours for any text document. The lexing is done on a worker thread."""
+"""The highlighter gives syntax colours to any text document. The lexing is done on a worker thread."""
 
 import asyncio
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""Lucide icons, drawn in the present theme's colours at the screen's own resolution."""
+"""Lucide icons are drawn in the present theme's colours at the screen's own resolution."""
 
 from functools import cache
 from importlib.resources import files
@@ -39,7 +39,7 @@ def _paint(painter: QPainter, square: QRect, name: str, tone: str) -> None:
 
 
 def paint_icon(painter: QPainter, rect: QRect | QRectF, name: str, tone: str = "muted") -> None:
-    """Centred in `rect`, and no larger than the standard size."""
+    """Paint the icon centred in `rect`, and no larger than the standard size."""
     side = min(ICON_SIZE, rect.width(), rect.height())
     square = QRectF(0, 0, side, side)
     square.moveCenter(QRectF(rect).center())

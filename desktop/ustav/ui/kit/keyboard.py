@@ -1,4 +1,4 @@
-"""For those who work by keyboard, or with a screen reader."""
+"""This module helps those who work by keyboard, or with a screen reader."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -11,7 +11,7 @@ MAX_ANNOUNCED = 1000
 
 
 def announce(widget: QWidget, text: str) -> None:
-    """For what appears by itself, away from the focus."""
+    """Tell a screen reader about what appears by itself, away from the focus."""
     if QAccessible.isActive() and text:
         QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(widget, text[:MAX_ANNOUNCED]))
 
@@ -27,7 +27,10 @@ def _laid_out(layout: QLayout | None) -> Iterator[QWidget]:
 
 
 def parts_of(widget: QWidget) -> Iterable[QWidget]:
-    """In the order of the layouts. Qt's own is that of creation, which puts each new card last of all."""
+    """Return the parts in the order of the layouts.
+
+    Qt's own order is that of creation, which puts each new card last of all.
+    """
     first = [widget.tabBar()] if isinstance(widget, QTabWidget) else _laid_out(widget.layout())
     children = widget.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly)
     return dict.fromkeys((*first, *children))

@@ -1,4 +1,4 @@
-"""Widgets that show text. None of them ever takes it for HTML."""
+"""These widgets show text. None of them ever takes it for HTML."""
 
 import html
 import math
@@ -16,7 +16,7 @@ PILL_HEIGHT = 18
 
 
 def tip(text: str) -> str:
-    """Text for a tooltip, which Qt always reads as rich text."""
+    """Prepare text for a tooltip, which Qt always reads as rich text."""
     return f"<qt>{html.escape(text)}</qt>".replace("\n", "<br>") if text else ""
 
 
@@ -42,12 +42,12 @@ def hint(text: str = "") -> QLabel:
 
 
 def heading(text: str) -> QLabel:
-    """Over a group of rows."""
+    """Make a heading to go over a group of rows."""
     return label(text.upper(), "muted", 0.85, bold=True)
 
 
 class Line(QLabel):
-    """One line that gives way with an ellipsis, and then shows all of itself in a tooltip."""
+    """This single line gives way with an ellipsis, and then shows all of itself in a tooltip."""
 
     def __init__(
         self, text: str = "", tone: str = "", scale: float = 1, bold: bool = False, mono: bool = False
@@ -78,7 +78,7 @@ class Line(QLabel):
 
 
 class TextBlock(QTextBrowser):
-    """Selectable text that is as tall as it needs to be and wraps even a long path."""
+    """This selectable text is as tall as it needs to be and wraps even a long path."""
 
     def __init__(self, text: str = "", tone: str = "", scale: float = 1, mono: bool = False) -> None:
         super().__init__(openLinks=False)
@@ -121,7 +121,7 @@ class TextBlock(QTextBrowser):
 
 
 class Glyph(QWidget):
-    """An icon by itself."""
+    """A glyph is an icon by itself."""
 
     def __init__(self, name: str, tone: str = "muted") -> None:
         super().__init__()

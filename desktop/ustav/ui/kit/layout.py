@@ -1,4 +1,4 @@
-"""Short ways to lay widgets out."""
+"""These are short ways to lay widgets out."""
 
 from functools import partial
 from typing import TypeVar
@@ -93,7 +93,7 @@ def _empty(layout: QLayout) -> None:
 
 
 class Insulated(QWidget):
-    """Gives its parent's layout a plain height. A change next to it then costs nothing in what it holds."""
+    """It gives its parent's layout a plain height, so a change next to it costs nothing in what it holds."""
 
     def __init__(self, content: QWidget) -> None:
         super().__init__()
@@ -112,7 +112,7 @@ class Insulated(QWidget):
 
 
 class Flow(QLayout):
-    """A row that wraps. Russian labels are long, and the window may be narrow."""
+    """A flow is a row that wraps. Russian labels are long, and the window may be narrow."""
 
     def __init__(self, *widgets: QWidget, spacing: int = 8) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""Markdown that can stream in. Raw HTML stays text, no image is loaded, and only web links open."""
+"""Markdown can stream in. Raw HTML stays text, no image is loaded, and only web links open."""
 
 import html
 import re

@@ -1,4 +1,4 @@
-"""A plain sentence with the buttons that lead to its cure, and details on demand."""
+"""A note shows a plain sentence with the buttons that lead to its cure, and details on demand."""
 
 from collections.abc import Mapping
 
@@ -18,7 +18,7 @@ _ICONS = {"danger": "circle-alert", "warning": "triangle-alert", "good": "circle
 
 
 class Note(QFrame):
-    """Hidden until it has something to say."""
+    """A note is hidden until it has something to say."""
 
     def __init__(self, closable: bool = False, under_form: bool = False) -> None:
         super().__init__()

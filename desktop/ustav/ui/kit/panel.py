@@ -1,4 +1,4 @@
-"""The frame that every docked panel has."""
+"""Every docked panel has this frame."""
 
 from PySide6.QtWidgets import QWidget
 

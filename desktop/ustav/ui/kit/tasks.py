@@ -1,4 +1,4 @@
-"""Coroutines that belong to a Qt object and end with it."""
+"""These coroutines belong to a Qt object and end with it."""
 
 import asyncio
 from collections.abc import Callable, Coroutine

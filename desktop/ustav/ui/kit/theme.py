@@ -1,4 +1,4 @@
-"""Colours, fonts and the style sheet, light and dark."""
+"""The theme sets the colours, fonts and style sheet, light or dark."""
 
 import sys
 import tomllib
@@ -33,7 +33,7 @@ def _tokens(name: str) -> dict[str, str]:
 
 @cache
 def styled(sheet: str, theme: str, **values: str) -> str:
-    """A style sheet with a theme's colours filled in."""
+    """Return a style sheet with a theme's colours filled in."""
     template = (files("ustav_resources") / "themes" / sheet).read_text(encoding="utf-8")
     return Template(template).substitute(_tokens(theme), **values)
 
@@ -99,7 +99,7 @@ def font(scale: float = 1.0, bold: bool = False, mono: bool = False) -> QFont:
 
 @cache
 def mono_families() -> list[str]:
-    """Only those that are installed: for one that is not, Qt may fall back to a proportional face."""
+    """Return only installed families: for one that is not, Qt may fall back to a proportional face."""
     liked = ("Consolas", "Menlo", "JetBrains Mono", "DejaVu Sans Mono", "Noto Sans Mono", "Liberation Mono")
     installed = [family for family in liked if QFontDatabase.hasFamily(family)]
     return installed[:1] or [QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family()]

@@ -1,4 +1,4 @@
-"""The ways to get a model. The first-run page and the settings both show it."""
+"""The chooser offers the ways to get a model. The first-run page and the settings both show it."""
 
 import asyncio
 from pathlib import Path

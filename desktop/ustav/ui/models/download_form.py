@@ -1,4 +1,4 @@
-"""Downloading a built-in model."""
+"""This form downloads a built-in model."""
 
 from PySide6.QtWidgets import QLabel, QWidget
 

@@ -1,4 +1,4 @@
-"""Models that other programs are serving on this computer."""
+"""This form offers the models that other programs are serving on this computer."""
 
 from functools import partial
 

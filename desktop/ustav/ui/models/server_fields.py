@@ -1,4 +1,4 @@
-"""What a service needs to be told, with its test. Only the fields that it uses are shown."""
+"""These fields take what a service needs to be told, and test it. Only the fields that it uses are shown."""
 
 import asyncio
 from functools import partial
@@ -117,7 +117,7 @@ class ServerFields(QWidget):
         return self._model.currentText().strip()
 
     async def test(self, with_request: bool = True) -> bool:
-        """Whether the server answered. Either way the note says so."""
+        """Tell whether the server answered. Either way the note says so."""
         self.failure = None
         if not self._address.text().strip():
             self.note.say(tr("Enter the server's address."), "warning")

@@ -1,4 +1,4 @@
-"""Connecting to a service, or to a server by its address."""
+"""This form connects to a service, or to a server by its address."""
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent

@@ -1,4 +1,4 @@
-"""The agent's plan, step by step."""
+"""This panel shows the agent's plan, step by step."""
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QWidget

@@ -1,4 +1,4 @@
-"""The chat's subagents, each with its state, the way to its transcript, and Stop."""
+"""Each of the chat's subagents is shown with its state, the way to its transcript, and Stop."""
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget

@@ -1,4 +1,4 @@
-"""The rule form's “what to enforce”: a tick box for each check, and the model's proposals."""
+"""The rule form's “what to enforce” has a tick box for each check, and shows the model's proposals."""
 
 from collections.abc import Callable, Sequence
 from functools import partial

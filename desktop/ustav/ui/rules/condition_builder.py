@@ -1,4 +1,4 @@
-"""Builds a rule's condition from pickers."""
+"""A rule's condition is built from pickers."""
 
 from collections.abc import Callable
 from functools import partial

@@ -1,4 +1,4 @@
-"""All findings in one list, the search for contradictions, and the preview of a fix."""
+"""The doctor shows all findings in one list, searches for contradictions, and previews a fix."""
 
 import asyncio
 from functools import partial

@@ -1,4 +1,4 @@
-"""The rule form: what it says, where it is kept, when it is sent and what is enforced."""
+"""The rule form sets what a rule says, where it is kept, when it is sent and what is enforced."""
 
 from pathlib import Path
 

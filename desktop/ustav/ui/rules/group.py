@@ -1,4 +1,4 @@
-"""A titled part of the rules panel."""
+"""A group is a titled part of the rules panel."""
 
 from PySide6.QtWidgets import QWidget
 
@@ -26,7 +26,7 @@ class Group(QWidget):
         self._more.setHidden(total <= self.limit)
 
     def explain(self, text: str, action_name: str, action: Action) -> None:
-        """What the group shows while it has no rules."""
+        """Set what the group shows while it has no rules."""
         if layout := self.empty.layout():
             layout.addWidget(hint(text))
             layout.addWidget(button(action_name, action, "link"))

@@ -1,4 +1,4 @@
-"""Every change made to rules by mouse, each with its difference and its way back."""
+"""The history lists every change made to rules by mouse, each with its difference and its way back."""
 
 import asyncio
 from functools import partial

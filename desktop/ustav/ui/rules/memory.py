@@ -1,4 +1,4 @@
-"""What the agent remembers, a fact to a row."""
+"""What the agent remembers is shown with one fact in each row."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget

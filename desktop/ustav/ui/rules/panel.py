@@ -1,4 +1,4 @@
-"""The rules panel: every rule, in groups, with what it costs."""
+"""The rules panel shows every rule, in groups, with what it costs."""
 
 from functools import partial
 

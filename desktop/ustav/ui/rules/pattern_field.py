@@ -1,4 +1,4 @@
-"""File patterns, with the files that they find listed as they are typed."""
+"""This field takes file patterns and, as they are typed, lists the files that they find."""
 
 import asyncio
 import threading

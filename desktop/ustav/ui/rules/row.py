@@ -1,4 +1,4 @@
-"""One rule in the panel: a line with its switch, which expands to its text and actions."""
+"""Each rule in the panel is a line with its switch, and the line expands to its text and actions."""
 
 from PySide6.QtWidgets import QWidget
 

@@ -1,4 +1,4 @@
-"""Try a rule: one question, answered with it and without it, side by side."""
+"""A trial answers one question with a rule and without it, and shows the answers side by side."""
 
 from PySide6.QtWidgets import QFrame, QWidget
 
@@ -101,7 +101,7 @@ class TrialDialog(Dialog):
             other.spinner.setHidden(other is not side)
 
     async def _compare(self, question: str) -> None:
-        """One after the other: a model on this computer answers one request at a time."""
+        """Get one answer after the other: a model on this computer answers one request at a time."""
         state = self._state
         mode = Mode.CHAT if self._state.conversation.mode is Mode.CHAT else Mode.AGENT
         for side in self._sides.values():

@@ -1,4 +1,4 @@
-"""What the agent may do unasked, and what it may never do."""
+"""These pages set what the agent may do unasked, and what it may never do."""
 
 from functools import partial
 

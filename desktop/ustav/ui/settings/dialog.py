@@ -1,4 +1,4 @@
-"""The settings, page by page."""
+"""This dialog shows the settings, page by page."""
 
 from collections.abc import Callable
 from functools import partial

@@ -1,4 +1,4 @@
-"""Skills, and the roles of subagents: list, switch, write, import."""
+"""Skills and the roles of subagents are listed, switched, written and imported here."""
 
 import asyncio
 from functools import partial

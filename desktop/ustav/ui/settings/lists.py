@@ -1,4 +1,4 @@
-"""Settings that are lists, changed an item at a time."""
+"""Settings that are lists are changed an item at a time."""
 
 from collections.abc import Callable
 from functools import partial

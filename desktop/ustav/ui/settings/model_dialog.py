@@ -1,4 +1,4 @@
-"""All the settings of one model."""
+"""This dialog holds all the settings of one model."""
 
 from msgspec.structs import replace
 from PySide6.QtWidgets import QWidget

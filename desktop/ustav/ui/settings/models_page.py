@@ -1,4 +1,4 @@
-"""The user's models: choose, change, remove, add."""
+"""This page lets the user choose, change, remove and add models."""
 
 from PySide6.QtWidgets import QWidget
 

@@ -1,4 +1,4 @@
-"""Adding an MCP server, or changing one: by a form, or from the JSON that its instructions give."""
+"""An MCP server is added or changed by a form, or from the JSON that its instructions give."""
 
 import asyncio
 import re

@@ -1,4 +1,4 @@
-"""The MCP servers: their state, their tools, and the switches of both."""
+"""This page shows the MCP servers with their state, their tools, and switches for servers and tools."""
 
 from contextlib import suppress
 from functools import partial

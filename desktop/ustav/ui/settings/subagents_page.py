@@ -1,4 +1,4 @@
-"""The limits, the model, the tools and the roles of subagents."""
+"""This page sets the limits, the model, the tools and the roles of subagents."""
 
 from PySide6.QtWidgets import QCheckBox
 

@@ -1,4 +1,4 @@
-"""Pages of plain values. Each value is saved as soon as it is set."""
+"""These pages hold plain values. Each value is saved as soon as it is set."""
 
 from collections.abc import Callable, Sequence
 

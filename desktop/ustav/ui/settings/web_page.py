@@ -1,4 +1,4 @@
-"""Which services search the web and documentation."""
+"""This page sets which services search the web and documentation."""
 
 import asyncio
 

@@ -1,4 +1,4 @@
-"""The chat that the window shows."""
+"""The conversation is the chat that the window shows."""
 
 import asyncio
 from collections.abc import Iterable, Mapping, Sequence
@@ -157,7 +157,7 @@ class Conversation(QObject):
         self.restart()
 
     def is_loaded(self, rule: Rule) -> bool:
-        """Whether a nested instruction's present text is in this chat."""
+        """Tell whether a nested instruction's present text is in this chat."""
         return (rule.key, rule.text) in self._delivered
 
     def send(self, message: UserMessage) -> None:
@@ -226,7 +226,7 @@ class Conversation(QObject):
                 self._switch_to(chat)
 
     async def reopen(self, chat_id: str) -> None:
-        """The chat that was open when Ustav last closed."""
+        """Reopen the chat that was open when Ustav last closed."""
         try:
             await self.open(chat_id)
         except Problem as problem:

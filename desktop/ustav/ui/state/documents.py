@@ -1,4 +1,7 @@
-"""Files open in editor tabs. They outlive their tabs, which are made anew when the language changes."""
+"""Documents are files open in editor tabs.
+
+They outlive their tabs, which are made anew when the language changes.
+"""
 
 import asyncio
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The model download. It goes on while dialogs open and close."""
+"""The model download goes on while dialogs open and close."""
 
 import asyncio
 import time

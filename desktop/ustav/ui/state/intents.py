@@ -1,4 +1,7 @@
-"""What one panel may ask of another. Panels do not import each other; the window connects these."""
+"""Intents are what one panel may ask of another.
+
+Panels do not import each other; the window connects the intents.
+"""
 
 from PySide6.QtCore import QObject, Signal
 

@@ -1,4 +1,4 @@
-"""Leaves the interface room beside a worker thread that computes in Python."""
+"""The pacer leaves the interface room beside a worker thread that computes in Python."""
 
 import threading
 import time

@@ -1,4 +1,4 @@
-"""Changes made to rules by mouse, and the way back from each."""
+"""This module handles changes made to rules by mouse, and the way back from each."""
 
 import asyncio
 from collections.abc import Callable
@@ -102,7 +102,7 @@ class RuleChanges(QObject):
         return next((done for done in reversed(self.history) if not done.undone), None)
 
     async def everything(self) -> list[Done]:
-        """With those of earlier runs, for this project or for all; the newest first."""
+        """Return the changes, newest first, with those of earlier runs for this project or for all."""
         known = {done.id: done for done in (*await asyncio.to_thread(load_done), *self.history)}
         folders = set(map(str, self._folders.workspace.folders))
         here = (done for done in known.values() if not done.folders or folders.intersection(done.folders))

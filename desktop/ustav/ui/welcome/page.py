@@ -1,4 +1,4 @@
-"""The first run: a folder, then a model. It stands in the chat's place until there are both."""
+"""The first-run page asks for a folder, then a model. It stands in the chat's place until there are both."""
 
 import asyncio
 from pathlib import Path
@@ -19,7 +19,7 @@ from ustav.wording.language import language, tr
 
 
 class _Step(QWidget):
-    """A card that folds to one line once it is done."""
+    """A step is a card that folds to one line once it is done."""
 
     def __init__(self, title: str, body: QWidget) -> None:
         super().__init__()

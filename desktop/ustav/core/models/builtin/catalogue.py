@@ -1,4 +1,4 @@
-"""The models that Ustav offers to download."""
+"""The catalogue lists the models that Ustav offers to download."""
 
 from pathlib import Path
 
@@ -35,7 +35,7 @@ OFFERS = (
 
 
 def model_file(model: str) -> Path:
-    """The file that a `model` setting names: a catalogue name or a path."""
+    """Return the file that a `model` setting names, by a catalogue name or a path."""
     return next((offer.path for offer in OFFERS if offer.name == model), Path(model).expanduser())
 
 
@@ -49,5 +49,5 @@ def require_gguf(path: Path) -> None:
 
 
 def stated_context(model: ModelSettings | None) -> int:
-    """What is known of any model's context without asking it; 0 if nothing."""
+    """Return what is known of any model's context without asking it, or 0 if nothing is."""
     return model.context_length or DEFAULT_CONTEXT * (model.provider == "builtin") if model else 0

@@ -1,4 +1,4 @@
-"""The `builtin` provider: a GGUF file behind the same interface as any server."""
+"""The `builtin` provider puts a GGUF file behind the same interface as any server."""
 
 from ustav.core.models.builtin.catalogue import DEFAULT_CONTEXT, model_file
 from ustav.core.models.builtin.runtime import Runtime

@@ -1,4 +1,4 @@
-"""Downloads a model from Hugging Face. A cancelled or broken download goes on where it stopped."""
+"""A model is downloaded from Hugging Face. A cancelled or broken download goes on where it stopped."""
 
 from __future__ import annotations
 
@@ -39,7 +39,7 @@ def _parts(offer: Offer) -> list[Path]:
 
 
 def bytes_on_disk(offer: Offer) -> int:
-    """How much of an unfinished download is kept."""
+    """Return how much of an unfinished download is kept."""
     with explained(offer.path):
         return sum(part.stat().st_size for part in _parts(offer))
 

@@ -1,4 +1,4 @@
-"""Starts and ends the built-in model's process. One model is loaded at a time."""
+"""The runtime starts and ends the built-in model's process. One model is loaded at a time."""
 
 import asyncio
 import json
@@ -128,7 +128,7 @@ class Runtime:
         return await asyncio.shield(self._child.loading)
 
     async def failure(self) -> Problem:
-        """Why the process stopped answering."""
+        """Tell why the process stopped answering."""
         return await self._child.failure() if self._child else Problem(ModelCrashed())
 
     async def stop(self) -> None:

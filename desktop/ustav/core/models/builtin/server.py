@@ -1,4 +1,4 @@
-"""The child process that serves a GGUF file. A crash here costs a message and not the window.
+"""This child process serves a GGUF file. A crash here costs a message and not the window.
 
 It reads its orders from one line of standard input, which keeps the key out of the process list, and
 prints its address. It ends when that pipe closes, as it does however the parent dies.

@@ -1,4 +1,4 @@
-"""Finds what is wrong with rules, with no model. A finding becomes one of the rule's problems."""
+"""The doctor finds what is wrong with rules, with no model. A finding becomes one of the rule's problems."""
 
 import os
 import re
@@ -58,7 +58,7 @@ class Doctor:
     context_length: int = 0
 
     def examined(self, only: Path | None = None, rest: Callable[[], None] = lambda: None) -> list[Rule]:
-        """Every rule, or those of one file, with its findings. `rest` is called between rules."""
+        """Return every rule, or those of one file, with its findings. `rest` is called between rules."""
         rules = self.rules.all
         found: defaultdict[RuleKey, list[Notice]] = defaultdict(list)
         for rule, finding in (*self._repeats(rules, rest), *self._cost(rules)):

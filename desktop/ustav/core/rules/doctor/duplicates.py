@@ -1,4 +1,4 @@
-"""Rules that say nearly the same."""
+"""This module finds rules that say nearly the same."""
 
 import heapq
 from collections import Counter, defaultdict
@@ -14,7 +14,7 @@ SKETCH, LEAST_SHARED = 24, 3
 
 
 def near_duplicates(rules: Sequence[Rule], rest: Callable[[], None]) -> Iterator[tuple[Rule, Rule]]:
-    """A rule, and an earlier one that goes to the model whenever it does."""
+    """Pair a rule with an earlier near duplicate that goes to the model whenever the rule does."""
     pairs: list[set[int]] = []
     holders: defaultdict[int, list[int]] = defaultdict(list)
     for index, rule in enumerate(rules):

@@ -1,4 +1,4 @@
-"""The change that mends a finding. It is shown before it is made."""
+"""A fix is the change that mends a finding. It is shown before it is made."""
 
 from collections.abc import Callable
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""The names of a folder's files, for the doctor to look things up in."""
+"""An inventory holds the names of a folder's files, for the doctor to look things up in."""
 
 import re
 import unicodedata
@@ -9,7 +9,7 @@ from ustav.core.workspace.patterns import from_the_folder, matches
 
 
 class Inventory:
-    """A folder's files as one text, a line each, in which a word is found without a look at each name."""
+    """A folder's files are kept as one text, a line each, so a word is found without a look at each name."""
 
     def __init__(self, lines: str) -> None:
         self._lines = unicodedata.normalize("NFC", lines) + "\n"
@@ -23,7 +23,7 @@ class Inventory:
             place = end
 
     def named(self, name: str) -> list[str]:
-        """The files of that name."""
+        """Return the files of that name."""
         return self._by_name.get(name, [])
 
     @cached_property

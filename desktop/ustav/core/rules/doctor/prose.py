@@ -1,4 +1,4 @@
-"""Faults that a rule's text shows by itself."""
+"""This module finds the faults that a rule's text shows by itself."""
 
 import re
 import unicodedata
@@ -73,7 +73,7 @@ def line_at(text: str, place: int) -> int:
 
 
 def as_whole(path: str) -> re.Pattern[str]:
-    """Finds a path or a pattern where it is no part of a longer one."""
+    """Make an expression that finds a path or a pattern where it is no part of a longer one."""
     return re.compile(rf"(?<![\w/.*-]){re.escape(path)}(?![\w/*-]|\.\w)")
 
 
@@ -101,7 +101,7 @@ def keys(text: str) -> Iterator[Notice]:
 
 
 def vague(text: str) -> Iterator[Notice]:
-    """Only a line that says nothing else, and that has no details under it."""
+    """Report a vague line only if it says nothing else and has no details under it."""
     lines = (without_code(text) if "```" in text or "~~~" in text else text).split("\n")
     for number, line in enumerate(lines):
         said = line.lstrip(" \t-*+0123456789.)").rstrip(" \t.!*")
@@ -116,7 +116,7 @@ def second_header(body: str) -> re.Match[str] | None:
 
 
 def mentioned_paths(text: str) -> Iterator[tuple[str, int]]:
-    """Each with its line. Only those that the text takes to exist."""
+    """Give each mentioned path with its line, but only if the text takes the path to exist."""
     fenced = False
     for number, line in enumerate(text.split("\n"), 1):
         fenced ^= line.lstrip().startswith(("```", "~~~"))

@@ -1,4 +1,4 @@
-"""A condition as the rule form's pickers show it: simple tests joined by one word."""
+"""The rule form's pickers show a condition as simple tests joined by one word."""
 
 from enum import Enum
 
@@ -39,7 +39,7 @@ class Clauses(Struct, frozen=True):
 
 
 def clauses_of(condition: str) -> Clauses | None:
-    """None if the pickers cannot express it."""
+    """Return the condition's clauses, or None if the pickers cannot express it."""
     if not condition:
         return Clauses()
     try:

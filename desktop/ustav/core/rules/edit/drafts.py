@@ -1,4 +1,4 @@
-"""What the rule form holds, and how that is written as a file or as an item of the configuration."""
+"""A draft is what the rule form holds. It is written as a file or as an item of the configuration."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -19,7 +19,10 @@ from ustav.core.workspace.patterns import read_patterns, split_patterns
 
 @dataclass(frozen=True)
 class Draft:
-    """What the rule form holds. `folder` is the project to keep the rule in; None is the configuration."""
+    """A draft is what the rule form holds.
+
+    `folder` is the project to keep the rule in; None is the configuration.
+    """
 
     name: str = ""
     text: str = ""

@@ -1,4 +1,4 @@
-"""The changes made to rules by mouse, kept between runs so that each can be undone and redone."""
+"""The journal keeps the changes made to rules by mouse between runs, so each can be undone and redone."""
 
 import secrets
 import time
@@ -62,7 +62,7 @@ def _directory() -> Path:
 
 
 def save_done(done: Done) -> None:
-    """One file each, so that two windows never write the same one."""
+    """Save each change in a file of its own, so that two windows never write the same one."""
     with suppress(Problem, OSError, UnicodeError):  # It can still be undone until Ustav closes.
         write_bytes(_directory() / f"{done.id}.json", msgspec.json.encode(done), PRIVATE)
         for path in sorted(_directory().glob("*.json"))[:-MAX_ENTRIES]:
@@ -70,7 +70,7 @@ def save_done(done: Done) -> None:
 
 
 def load_done() -> list[Done]:
-    """The oldest first."""
+    """Return the saved changes, the oldest first."""
     entries = []
     for path in sorted(_directory().glob("*.json")):
         with suppress(Problem, msgspec.DecodeError, UnicodeError):

@@ -1,4 +1,4 @@
-"""What the rules panel does to files. Each function returns a change that is yet to be applied."""
+"""These functions are what the rules panel does to files. Each returns a change that is yet to be applied."""
 
 import re
 from collections.abc import Callable
@@ -48,7 +48,7 @@ def create(draft: Draft) -> ChangeSet:
 
 
 def update(rule: Rule, draft: Draft, workspace: Workspace, overwrite: bool = False) -> ChangeSet:
-    """Refused if the rule was changed outside since it was read, unless `overwrite` is set."""
+    """The update is refused if the rule was changed outside since it was read, unless `overwrite` is set."""
     draft.require_valid()
     if rule.kind is not Kind.CONFIG:
         return _update_file(rule, draft, workspace, overwrite)

@@ -1,4 +1,4 @@
-"""Common rules, ready to add."""
+"""Templates are common rules that are ready to add."""
 
 import tomllib
 from importlib.resources import files
@@ -20,7 +20,7 @@ def _source() -> dict[str, Any]:
 
 
 def templates(language: str, folder: Path | None) -> list[Draft]:
-    """One that is about a project goes into `folder`, if there is one."""
+    """A template that is about a project goes into `folder`, if there is one."""
     drafts = []
     for template in _source()["template"]:
         patterns = tuple(template.get("filePattern", ()))
@@ -32,7 +32,7 @@ def templates(language: str, folder: Path | None) -> list[Draft]:
 
 
 def hands_off(language: str, folder: Path, protected: Path) -> Draft:
-    """For a file or a directory inside the folder."""
+    """Draft a rule that protects a file or a directory inside the folder."""
     words, parts = _source()["hands_off"][language], protected.relative_to(folder).parts
     pattern = pattern_for(parts, is_directory(protected))
     name, text = words["name"].format(name=protected.name), words["text"].format(name="/".join(parts) or ".")

@@ -1,4 +1,4 @@
-"""The disk as rule loading saw it, so that "has anything changed?" costs one `stat` for each look."""
+"""The disk is remembered as rule loading saw it, so "has anything changed?" costs one `stat` per look."""
 
 import os
 import time
@@ -28,7 +28,7 @@ class _Look:
 
 
 def _signature(path: str | None) -> Signature:
-    """None if it proves nothing."""
+    """Return the path's signature, or None if it proves nothing."""
     if path is None:
         return None
     try:
@@ -75,7 +75,10 @@ class Disk:
         return self._look(None, lambda: find_root(folder, markers))
 
     def files_named(self, directory: Path, names: Collection[str]) -> list[Path]:
-        """Those that exist, in the order asked for. Real entries are compared, so case counts on any disk."""
+        """Return the files that exist, in the order asked for.
+
+        Real entries are compared, so case counts on any disk.
+        """
         self.directories[directory] = None
 
         def present() -> list[Path]:
@@ -85,14 +88,14 @@ class Disk:
         return self._look(directory, present)
 
     def children(self, directory: Path) -> list[tuple[Path, bool]]:
-        """Each entry, and whether it is a directory."""
+        """Return each entry, and whether it is a directory."""
         self.directories[directory] = None
         return self._look(
             directory, lambda: [(directory / n, is_directory(directory / n)) for n in _names(directory)]
         )
 
     def content(self, path: Path) -> tuple[Path, bytes | Notice]:
-        """Where the path leads, and its bytes or why there are none."""
+        """Return where the path leads, and its bytes or the reason why there are none."""
 
         def read() -> tuple[Path, bytes | Notice]:
             try:

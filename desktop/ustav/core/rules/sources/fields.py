@@ -1,4 +1,4 @@
-"""Gives meaning to the fields of a rule file's header and of an item of `rules`."""
+"""This module gives meaning to the fields of a rule file's header and of an item of `rules`."""
 
 import hashlib
 from collections.abc import Mapping, Sequence
@@ -46,7 +46,10 @@ def with_trigger(rule: Rule, fields: Mapping[Any, Any]) -> Rule:
 
 
 def entry_fields(entry: object) -> dict[Any, Any]:
-    """An item of `rules` as named fields. YAML reads `- Note: be brief` as a mapping, but it is a text."""
+    """Return an item of `rules` as named fields.
+
+    YAML reads `- Note: be brief` as a mapping, but it is a text.
+    """
     if not isinstance(entry, dict):
         return {"rule": entry}
     if len(entry) == 1 and not _ENTRY_FIELDS & entry.keys():

@@ -1,4 +1,4 @@
-"""The YAML header of a rule file, read as people type it."""
+"""The YAML header of a rule file is read as people type it."""
 
 import json
 import re

@@ -1,4 +1,4 @@
-"""`@path` in CLAUDE.md and GEMINI.md, which pulls another file in."""
+"""In CLAUDE.md and GEMINI.md, `@path` pulls another file in."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -17,7 +17,7 @@ Fetch = Callable[[Path], tuple[Path, str] | None]
 
 
 def imported_files(text: str) -> Iterator[tuple[str, str]]:
-    """The name and the text of each."""
+    """Give the name and the text of each imported file."""
     for part in text.split(_HEADING)[1:]:
         name, _, content = part.partition(":]\n")
         yield name, content

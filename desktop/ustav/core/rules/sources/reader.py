@@ -1,4 +1,4 @@
-"""Finds the files of each source and reads them into rules."""
+"""The reader finds the files of each source and reads them into rules."""
 
 import os
 from collections.abc import Iterator
@@ -113,7 +113,7 @@ class Reader:
         return None
 
     def switches(self, folder: Path | None) -> tuple[Path, list[str], Rule | None]:
-        """A settings file, the IDs that it switches off, and its own row if it is broken."""
+        """Return a settings file, the IDs that it switches off, and its own row if it is broken."""
         path = (folder or self._home) / SWITCHES_FILE
         if not self._disk.files_named(path.parent, [path.name]):
             return path, [], None

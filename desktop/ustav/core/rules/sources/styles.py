@@ -1,4 +1,4 @@
-"""How other agents say, in a header, when a rule applies."""
+"""A style is how another agent says, in a header, when a rule applies."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace

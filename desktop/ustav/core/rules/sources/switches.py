@@ -1,4 +1,4 @@
-"""`rules.disabledRules` in .veai/settings.json: reading it, and changing it without touching the rest."""
+"""This module reads `rules.disabledRules` in .veai/settings.json and changes it without touching the rest."""
 
 import json
 import re
@@ -34,7 +34,7 @@ class _Value(Struct, frozen=True):
 
 
 def _inside(text: str, start: int) -> list[_Value]:
-    """The items of the array that opens at `start`; for an object, its keys and values in turn."""
+    """Return the items of the array that opens at `start` or, for an object, its keys and values in turn."""
     values, index = [], start + 1
     while text[index := _skip(text, index)] not in "]}":
         value, end = json.JSONDecoder().raw_decode(text, index)

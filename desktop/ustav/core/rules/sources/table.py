@@ -1,4 +1,4 @@
-"""Where rules come from, in the order of the system message."""
+"""This table lists where rules come from, in the order of the system message."""
 
 from dataclasses import replace
 from typing import Any

@@ -1,4 +1,4 @@
-"""The visible files that glob patterns name."""
+"""This module finds the visible files that glob patterns name."""
 
 import fnmatch
 import os
@@ -52,7 +52,7 @@ def at_any_depth(pattern: str) -> str:
 
 
 def anchored(pattern: str, place: str) -> tuple[str, str]:
-    """Models also put the directory into the pattern. Returns the pattern, and where it starts."""
+    """Return the pattern and where it starts, since models also put the directory into the pattern."""
     parts = PurePath(pattern).parts
     if not (PurePath(pattern).anchor or ".." in parts):
         return pattern, place
@@ -61,7 +61,7 @@ def anchored(pattern: str, place: str) -> tuple[str, str]:
 
 
 def starting_points(place: str, files: FileAccess, even_ignored: bool = False) -> list[Path]:
-    """With no place named, every folder in reach."""
+    """With no place named, return every folder in reach."""
     if not place.strip():
         files.workspace.require_present()
         folders = files.workspace.folders
@@ -80,7 +80,7 @@ def starting_points(place: str, files: FileAccess, even_ignored: bool = False) -
 def matching_files(
     top: Path, glob: Glob | None, files: FileAccess, ignore: IgnoreFilter, skipped: Collection[str] = ()
 ) -> Iterator[str]:
-    """Full paths, as strings for speed. A link counts if it leads to a visible file."""
+    """Give full paths, as strings for speed. A link counts if it leads to a visible file."""
     depth = len(ignore.level(top).parts)
 
     def enters(parent: Level, name: str) -> bool:

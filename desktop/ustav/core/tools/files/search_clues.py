@@ -1,4 +1,4 @@
-"""Rules a text out by the plain words of a search pattern.
+"""The plain words of a search pattern are used to rule a text out.
 
 The regex engine is slow when it ignores case, most of all with `a|b`, and most files hold no match.
 """
@@ -28,7 +28,7 @@ _ANYTHING: Words = frozenset({""})
 
 
 class Clues:
-    """For a pattern that compiles. It may let a text without a match through, and never the reverse."""
+    """The pattern must compile. Its clues may let a text without a match through, but never the reverse."""
 
     def __init__(self, pattern: str) -> None:
         # Ten times as fast here as the methods of `bytes`, which took a quarter of a search's time.
@@ -54,7 +54,10 @@ class Clues:
 
 
 def _needed(waiting: list[re.Match[str]]) -> Words:
-    """Words of which each match holds one. Takes tokens from the end of `waiting`, up to the group's end."""
+    """Return words of which each match holds one.
+
+    Take tokens from the end of `waiting`, up to the group's end.
+    """
     branches: list[list[Words]] = [[_ANYTHING]]
     run = ""
     while waiting and (token := waiting.pop()).lastgroup != "close":

@@ -103,7 +103,7 @@ class _Search:
             first_line += block.count("\n")
 
     def _next(self, block: str, start: int) -> int:
-        """The place of the next match plus one, or 0."""
+        """Return the place of the next match plus one, or 0."""
         began = time.monotonic()
         found = self._find(block, start, None, True, False, max(0.001, self._seconds_left))
         self._seconds_left -= time.monotonic() - began
