@@ -28,6 +28,7 @@ from ustav.core.notices.checks import (
     CheckUnknown,
     NotPutBack,
     TextAdded,
+    ToolFolderChanged,
 )
 from ustav.core.notices.rules import RuleBadField
 from ustav.core.request.modes import Mode
@@ -356,7 +357,7 @@ async def test_a_name_is_watched_in_ignored_directories_and_not_in_dependencies(
     await agent.turn(runs("rm data/app.db"), runs("mv data data_old"))
     assert computer.read("data/app.db") == "old"
     await agent.turn(runs("mkdir node_modules code/__pycache__; touch node_modules/a.db code/__pycache__/a"))
-    assert verdicts(agent) == {"protect": 0} and (computer / "node_modules/a.db").exists()
+    assert verdicts(agent) == {"protect": ToolFolderChanged} and (computer / "node_modules/a.db").exists()
 
 
 @needs_bash

@@ -85,3 +85,17 @@ async def test_a_stream_of_pings_ends(agent, monkeypatch, ping):
     monkeypatch.setattr(connection, "PING_PATIENCE", 0.001)
     assert isinstance((await agent.start(Raw(pings()))).problem, StreamStalled)
     await agent.turn()
+
+
+@pytest.mark.parametrize(
+    "steps", [[answer("poison")], [writes("a", "poison"), answer()]], ids=["text", "call"]
+)
+async def test_what_the_model_itself_said_does_not_lock_the_chat(agent, model, steps):
+    def unless_poison(sent):
+        return refusal(400, "Content filter") if "poison" in str(sent.body) else answer()
+
+    await agent.turn(text="earliest")
+    await agent.start(*steps)
+    assert (await agent.start(unless_poison)).problem
+    assert (await agent.start(*[unless_poison] * 5)).problem is None
+    assert "earliest" in model.received[-1].everything

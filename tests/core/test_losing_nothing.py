@@ -175,3 +175,40 @@ async def test_the_users_edit_is_still_asked_about_after_a_partial_undo_and_a_re
     await agent.turn(replaces("a", "two", "three"), text=None)
     with pytest.raises(Problem, match="undo_conflict"):
         await agent.undo()
+
+
+async def test_moves_that_reuse_a_name_are_undone_after_a_kill(agent, computer, model, monkeypatch):
+    computer.save({"report": "1", "draft": "2"})
+    reached, go = threading.Event(), threading.Event()
+
+    def apply_and_hang(*given, apply=execution.apply_changes):
+        made = apply(*given)
+        reached.set()
+        go.wait(20)
+        return made
+
+    monkeypatch.setattr(execution, "apply_changes", apply_and_hang)
+    ended = agent.start(moves(("report", "report.bak"), ("draft", "report")), answer())
+    await asyncio.to_thread(reached.wait, 20)
+    other = await reopened(computer, model, computer.folder)
+    await other.undo()
+    assert (computer.read("report"), computer.read("draft")) == ("1", "2")
+    go.set()
+    await ended
+    await other.close()
+
+
+async def test_a_backup_does_not_take_the_chats_of_an_unplugged_disk(agent, computer):
+    (folder := computer.base / "disk/work").mkdir(parents=True)
+    agent.open(folder)
+    await agent.turn(writes("a"))
+    backup = shutil.copytree(folder, computer.base / "backup/work")
+    folder.parent.rename(computer.base / "unplugged")
+    assert not await list_chats(agent.database, backup)
+
+
+async def test_removing_the_last_line_after_blank_ones_does_not_ask(agent, computer):
+    computer.save({"a": "keep\n\n\n\n\ndrop\n"})
+    asked = agent.answers()
+    await agent.turn(replaces("a", "drop", ""))
+    assert not asked and "drop" not in computer.read("a")

@@ -78,3 +78,8 @@ def test_an_edit_changes_only_its_own_bytes(head, old, new, tail, codec):
     endings = set(re.findall(r"\r\n|\r|\n", head + old + tail)) or {"\n"}
     if len(endings) == 1:
         assert written == with_lf(new).replace("\n", endings.pop())
+
+
+@pytest.mark.parametrize("text", ["Café menu\n", "Name: Ян\n"])
+def test_a_stray_byte_does_not_garble_a_text_with_few_other_letters(text):
+    assert decode(text.encode() + b"\xff", Path("a")).content == text + "\ufffd"

@@ -1,6 +1,9 @@
 """Files are moved and deleted without a shell."""
 
+import errno
 import os
+import shutil
+from pathlib import Path
 
 import pytest
 import send2trash
@@ -120,7 +123,6 @@ async def test_what_is_too_large_to_copy_goes_to_the_trash_and_the_question_says
     monkeypatch.setattr(delete_files, "MAX_COPIED_BYTES", 100)
     monkeypatch.setattr(send2trash, "send2trash", lambda path: path.rename(computer.base / "trashed"))
     computer.save({"a": "small", "film": "x" * 200})
-    agent.chat.approvals.set_level(Level.NONE)
     asked = agent.answers(True)
     await agent.turn(deletes("a", "film"))
     assert [diff.trashed for diff in asked[0].diffs] == [False, True]
@@ -135,3 +137,59 @@ async def test_a_call_over_a_limit_tells_the_user_which(agent, computer):
     assert str(delete_files.MAX_PATHS) in word(
         (await agent.event(CallFinished)).record.result.shown.why
     ).replace(",", "")
+
+
+async def test_a_file_cannot_ride_past_a_check_in_a_folder_that_moves_next(agent, computer, enforce):
+    enforce(protect=["db/*.jpg"])
+    computer.save({"a.jpg": "1", "stage/note": ""})
+    await agent.turn(moves(("a.jpg", "stage/a.jpg"), ("stage", "db")))
+    assert sorted(computer.contents()) == ["a.jpg", "stage", "stage/note"]
+
+
+async def test_a_folder_takes_the_name_that_another_has_just_left(agent, computer):
+    computer.save({"current/a": "1", "draft/a": "2"})
+    await agent.turn(moves(("current", "archive"), ("draft", "current")))
+    assert (computer.read("archive/a"), computer.read("current/a")) == ("1", "2")
+
+
+@pytest.mark.parametrize("step", [deletes("db/inbox"), moves(("db", "other"))], ids=["delete", "move"])
+async def test_an_empty_folder_is_protected_too(agent, computer, enforce, step):
+    enforce(protect=["db/inbox"])
+    computer.save({"db/a": ""})
+    (computer / "db/inbox").mkdir()
+    await agent.turn(step)
+    assert (computer / "db/inbox").is_dir()
+
+
+async def test_a_file_that_is_in_the_trash_is_reported_when_the_rest_fails(agent, computer, monkeypatch):
+    def trash(path):
+        if path.name == "a":
+            raise PermissionError(errno.EACCES, "No")
+        path.unlink()
+
+    monkeypatch.setattr(delete_files, "MAX_COPIED_BYTES", 0)
+    monkeypatch.setattr(send2trash, "send2trash", trash)
+    computer.save({"a": "1", "b": "2"})
+    agent.answers(True)
+    (result,) = await agent.results(deletes("a", "b"))
+    assert agent.receipt.changed == (computer / "b",) and "not changed" not in result
+
+
+@pytest.mark.parametrize("in_use", [False, True])
+async def test_a_move_to_another_disk_is_whole_or_not_at_all(agent, computer, monkeypatch, in_use):
+    def rename(*_):
+        raise OSError(errno.EXDEV, "Another disk")
+
+    def rmtree(path, rmtree=shutil.rmtree):
+        if in_use and path.name == "old":
+            (path / "c.jpg").unlink()
+            raise PermissionError(errno.EACCES, "In use")
+        rmtree(path)
+
+    computer.save(FILES)
+    monkeypatch.setattr(Path, "rename", rename)
+    monkeypatch.setattr(shutil, "rmtree", rmtree)
+    await agent.turn(moves(("old", "new")))
+    there, gone = ("old", "new") if in_use else ("new", "old")
+    assert computer.read(f"{there}/c.jpg") + computer.read(f"{there}/deep/d.jpg") == "34"
+    assert not (computer / gone).exists()

@@ -3,6 +3,7 @@
 import io
 import os
 import unicodedata
+from pathlib import Path
 
 import pytest
 
@@ -22,13 +23,16 @@ from ustav.core.history.undo import turn_changes
 from ustav.core.notices.chat import InternalError
 from ustav.core.notices.checks import (
     ChangesNotWatched,
+    FolderNotListed,
     HiddenFilesChanged,
     TextAdded,
+    ToolFolderChanged,
     TooManyToCheck,
     TurnNotJudged,
     WentToBackground,
 )
 from ustav.core.notices.files import DocumentDamaged, FileNotText, PageWithoutText
+from ustav.core.request.modes import Mode
 
 pytestmark = needs_bash
 
@@ -278,6 +282,9 @@ async def test_a_hidden_program_asks_in_another_folder_too(agent, computer):
     [
         ('["Иванов, договор.txt"]', "Иванов, договор.txt"),
         ("'«a, b.txt», c'", "a, b.txt"),
+        ("['db/**, a.csv']", "a.csv"),
+        ("['a.csv, b.csv']", "a.csv"),
+        ("['Счета, акты*.txt']", "Счета, акты 2.txt"),
         ("['*.txt']", "vendor/a.txt"),
         ("['*.txt']", "build/a.txt"),
         ("[Мой.txt]", unicodedata.normalize("NFD", "Мой.txt")),
@@ -310,3 +317,51 @@ async def test_changing_a_rule_or_ignore_file_asks_at_every_level(agent, compute
     asked = agent.answers()
     await agent.turn(writes(name), moves((name, "x")), deletes(name), runs(f"echo new > {name}"))
     assert len(asked) == 4 and computer.read(name) == "old"
+
+
+@pytest.mark.parametrize(
+    ("steps", "outcome"),
+    [
+        ([runs("echo 'TODO one' > a"), moves(("a", "b")), replaces("b", "one", "two")], "broken"),
+        ([runs("echo 'TODO one' > a"), moves(("a", "b")), replaces("b", "TODO", "two")], "held"),
+        ([runs("cp -p ../old a"), replaces("a", "one", "two")], "broken"),
+        ([moves(("d", "e")), replaces("e/had", "one", "two"), moves(("e", "f"))], "held"),
+        ([moves(("d", "e")), runs("echo TODO >> e/had"), moves(("e", "f"))], "broken"),
+        ([moves(("d/had", "b")), deletes("b")], "held"),
+        ([moves(("d/had", "b")), moves(("b", "d/had"))], "idle"),
+    ],
+)
+async def test_a_files_first_text_is_compared_with_its_last(agent, computer, enforce, steps, outcome):
+    enforce(forbidText=["TODO"])
+    computer.save({"d/had": "TODO one\n", "../old": "TODO one, elsewhere\n"})
+    os.utime(computer.base / "old", (1e9, 1e9))
+    await agent.turn(*steps, *[answer()] * 2 * (outcome == "broken"))
+    assert verdict(agent)[0] == outcome
+
+
+async def test_a_guard_does_not_vouch_for_a_folder_that_it_passes_over(agent, computer, enforce):
+    enforce(protect=["*.txt"])
+    computer.save({"venv/a.txt": "old"})
+    await agent.turn(runs("echo new > venv/a.txt"))
+    assert verdict(agent) == ("unchecked", ToolFolderChanged, ["a.txt"])
+
+
+async def test_a_guard_does_not_vouch_for_a_folder_that_it_cannot_list(agent, computer, enforce, monkeypatch):
+    def scandir_as_a_user(path, scandir=os.scandir):
+        if not isinstance(path, int) and not Path(path).stat().st_mode & 0o400:
+            raise PermissionError(13, "Permission denied", path)
+        return scandir(path)
+
+    monkeypatch.setattr(os, "scandir", scandir_as_a_user)
+    enforce(protect=["db"])
+    computer.save({"db/a": "old"})
+    await agent.turn(runs("echo new > db/a; chmod 300 db"))
+    (computer / "db").chmod(0o700)
+    assert verdict(agent) == ("unchecked", FolderNotListed, ["db"])
+
+
+async def test_a_turn_that_broke_off_stays_unchecked_while_the_chat_only_plans(agent, enforce):
+    enforce(forbidText=["TODO"])
+    await agent.start(runs("echo TODO > a"), refusal(401, "No."))
+    await agent.turn(mode=Mode.PLAN)
+    assert verdict(agent)[:2] == ("unchecked", TurnNotJudged)

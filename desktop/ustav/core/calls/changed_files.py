@@ -1,34 +1,95 @@
-"""A change set is turned into the files that checks examine."""
+"""A list of changes is turned into the files that checks examine."""
 
 import os
 import unicodedata
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 from msgspec import Struct
 
 from ustav.core.calls.guarded_files import GuardedFiles
-from ustav.core.changes.change import Change, ChangeSet, Version
+from ustav.core.changes.change import Change, Version, are_alike
 from ustav.core.changes.diff import document_of
+from ustav.core.changes.tracing import Trace
 from ustav.core.checks.subjects import ChangedFile, Extract
 from ustav.core.documents.formats import read_document
 from ustav.core.notices.checks import TooManyToCheck
 from ustav.core.notices.notice import Problem
 from ustav.core.rules.catalogue import covers
 from ustav.core.rules.rule import Rule
+from ustav.core.workspace.folders import is_directory
 
 MAX_FILES_READ = 500
 MAX_KEPT_LETTERS = 50 * 10**6
+_UNREAD = Version("file")
 
 
 class _File(Struct, frozen=True):
-    """A file that was moved here has its `source`, and its bytes are at `on_disk`."""
-
     change: Change
     names: Collection[Path]
-    source: Path | None = None
+    # A file that was moved here has the change that took it from its first place.
+    left: Change | None = None
+    # A file that was only moved has no copy, and is read here.
     on_disk: Path | None = None
+    # If somebody else wrote in the file between its changes, these are those changes.
+    steps: Sequence[Change] = ()
+
+
+def _moved(
+    old: Path, new: Path, before: Version | None, after: Version | None, on_disk: Path | None = None
+) -> Iterator[_File]:
+    left = Change(old, before, None) if before else None
+    if left:
+        yield _File(left, {old}, on_disk=on_disk)
+    if after:
+        yield _File(Change(new, None, after), {new}, left, on_disk)
+
+
+def _ends_below(top: Path) -> list[Path]:
+    """Return the files and the empty directories at or below a path."""
+    if top.is_symlink() or not is_directory(top):
+        return [top] if os.path.lexists(top) else []
+    return [
+        Path(directory, name)
+        for directory, below, names in os.walk(top)
+        for name in names or [""] * (not below)
+    ]
+
+
+def _to_be_changed(
+    changes: Sequence[Change], guarded: GuardedFiles, entries: Mapping[Path, Path]
+) -> Iterator[_File]:
+    for change in changes:
+        if source := change.source:
+            for path in _ends_below(source):
+                yield from _moved(path, change.path / path.relative_to(source), _UNREAD, _UNREAD, path)
+        elif not (change.is_directory and change.after):
+            yield _File(change, guarded.names_of(change.path, entries.get(change.path, change.path)))
+
+
+def _changed(changes: Sequence[Change]) -> Iterator[_File]:
+    """Compare each file's first version with its last, wherever it has been moved in between."""
+    trace, histories = Trace(changes), defaultdict[tuple[Path, Path], list[Change]](list)
+    for place, change in enumerate(changes):
+        if not change.source and not change.is_directory:
+            histories[trace.first_path(change.path, place), trace.last_path(change.path, place)].append(
+                change
+            )
+    for (old, new), steps in histories.items():
+        before, after = steps[0].before, steps[-1].after
+        if old != new:
+            yield from _moved(old, new, before, after)
+        elif not are_alike(before, after):
+            is_whole = all(are_alike(one.after, following.before) for one, following in pairwise(steps))
+            yield _File(Change(new, before, after), {new}, steps=() if is_whole else steps)
+    tops = (trace.last_path(change.path, place) for place, change in enumerate(changes) if change.source)
+    for new in dict.fromkeys(path for top in tops for path in _ends_below(top)):
+        old = trace.first_path(new, len(changes))
+        if old != new and (old, new) not in histories and not is_directory(new):
+            yield from _moved(old, new, _UNREAD, _UNREAD, new)
 
 
 class ChangedFiles:
@@ -36,7 +97,7 @@ class ChangedFiles:
 
     def __init__(
         self,
-        changes: ChangeSet,
+        changes: Sequence[Change],
         guarded: GuardedFiles,
         landed: bool,
         entries: Mapping[Path, Path] = {},
@@ -44,54 +105,44 @@ class ChangedFiles:
         self._guarded, self._landed = guarded, landed
         self._texts: dict[tuple[Path, Version | None], Extract] = {}
         self._read: set[Path] = set()
-        self._files: list[_File] = []
-        for place, change in enumerate(changes):
-            if change.source:
-                self._files += self._moved(change.source, change.path, changes[place + 1 :])
-            elif not change.is_directory:
-                entry = entries.get(change.path, change.path)
-                self._files.append(
-                    _File(change, {change.path} if landed else guarded.names_of(change.path, entry))
-                )
+        self._files = list(_changed(changes) if landed else _to_be_changed(changes, guarded, entries))
 
     @property
     def names(self) -> list[Path]:
         return [name for file in self._files for name in file.names]
 
-    def of_rule(self, rule: Rule, scoped: bool) -> list[ChangedFile]:
-        """With `scoped`, give only the files that the rule is for."""
+    def of_rule(self, rule: Rule, scoped: bool, stepwise: bool = False) -> list[ChangedFile]:
+        """With `scoped`, give only the files that the rule is for.
+
+        With `stepwise`, give each single change of those that somebody else also wrote in.
+        """
         reach = self._guarded.rules.reach
         files = [f for f in self._files if not scoped or any(covers(rule, name, reach) for name in f.names)]
         gone = {file.change.path for file in files if not file.change.after}
         contents = {file.change.before.content for file in files if file.change.before} - {""}
-        return [
-            ChangedFile(
-                path=(change := file.change).path,
+
+        def subject(file: _File, change: Change) -> ChangedFile:
+            # What it held in its first place is old text only if that place is in scope too.
+            was = file.left.before if file.left and file.left.path in gone else change.before
+            return ChangedFile(
+                path=file.change.path,
                 created=change.before is None,
                 deleted=change.after is None,
                 landed=self._landed,
-                same_content=file.source in gone or bool(change.after and change.after.content in contents),
+                same_content=bool(
+                    change.after and (change.after.content in contents or (file.on_disk and was))
+                ),
                 matches=partial(self._matches, rule, file.names),
-                _old=partial(self._text, file, change.before),
+                _old=partial(self._text, file, was),
                 _new=partial(self._text, file, change.after),
             )
-            for file in files
+
+        return [
+            subject(file, change) for file in files for change in (file.steps if stepwise else [file.change])
         ]
 
     def _matches(self, rule: Rule, names: Iterable[Path], patterns: Sequence[str]) -> bool:
         return any(self._guarded.matches(rule, patterns, name) for name in names)
-
-    def _moved(self, source: Path, target: Path, later: ChangeSet) -> Iterator[_File]:
-        now = target if self._landed else source
-        for move in later if self._landed else ():
-            if move.source and now.is_relative_to(move.source):
-                now = move.path / now.relative_to(move.source)
-        below = () if now.is_symlink() else os.walk(now)
-        paths = [Path(directory, name) for directory, _, names in below for name in names] or [now]
-        for path in paths:
-            old, new, unread = source / path.relative_to(now), target / path.relative_to(now), Version("file")
-            yield _File(Change(old, unread, None), {old}, on_disk=path)
-            yield _File(Change(new, None, unread), {new}, old, path)
 
     def _text(self, file: _File, version: Version | None) -> Extract:
         if version is None:

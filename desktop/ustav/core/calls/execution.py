@@ -9,8 +9,8 @@ from msgspec.structs import replace as amended
 from ustav.core.calls.call import Call
 from ustav.core.calls.command_guard import note_taken_back, run_guarded, with_remark
 from ustav.core.calls.nested_instructions import without_repeat
-from ustav.core.changes.apply import apply_changes, as_planned
-from ustav.core.changes.change import Change, ChangeSet
+from ustav.core.changes.apply import PartlyApplied, apply_changes, as_planned
+from ustav.core.changes.change import Change, ChangeSet, without_bytes
 from ustav.core.changes.diff import diffs_of
 from ustav.core.changes.restore import restore
 from ustav.core.history.entries import CallRecord, Instruction
@@ -37,8 +37,11 @@ async def carry_out(call: Call, action: Action) -> None:
         return run_action(call, action)
 
     def work() -> None:
-        if changes:
-            call.applied = apply_changes(changes, services.snapshots.copies)
+        try:
+            call.applied = apply_changes(changes, services.snapshots.copies) if changes else ()
+        except PartlyApplied as failure:
+            call.applied = tuple(without_bytes(change) for change in failure.stayed)
+            raise
         if not is_command:
             call.record = run()
             return

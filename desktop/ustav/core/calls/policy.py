@@ -71,7 +71,7 @@ def need_of_call(
 
 def need_of_files(paths: Collection[Path], diffs: Iterable[FileDiff], guarded: GuardedFiles) -> Need:
     """Return the least that an edit needs for the files that it touches, whatever is allowed otherwise."""
-    if any(map(guarded.always_asks, paths)) or any(diff.empties for diff in diffs):
+    if any(map(guarded.always_asks, paths)) or any(diff.empties or diff.trashed for diff in diffs):
         return Need.ALWAYS_ASKS
     return Need.ALL if any(map(guarded.is_rule_file, paths)) else Need.NOTHING
 

@@ -4,12 +4,13 @@ import asyncio
 import json
 import secrets
 from collections.abc import Awaitable, Callable, Iterator, Sequence
+from functools import cache, partial
 from itertools import chain
 from pathlib import Path
 
 from ustav.core.calls.changed_files import ChangedFiles
 from ustav.core.calls.check_runner import command_verdict, verdict_of
-from ustav.core.calls.guarded_files import Enforced, GuardedFiles
+from ustav.core.calls.guarded_files import GuardedFiles
 from ustav.core.checks.check import Check
 from ustav.core.checks.subjects import ChangedFile, CommandOutcome, FinishedTurn
 from ustav.core.checks.verdict import HELD, Outcome, Verdict, joined, unchecked
@@ -23,11 +24,12 @@ from ustav.core.history.entries import (
     first_unjudged_turn,
     turn_start,
 )
-from ustav.core.history.undo import net_changes
 from ustav.core.models.messages import ToolCall
 from ustav.core.notices.checks import (
+    FolderNotListed,
     GuardsNotWatched,
     HiddenFilesChanged,
+    ToolFolderChanged,
     TurnNotJudged,
     WentToBackground,
 )
@@ -69,9 +71,9 @@ class TurnJudge:
         if not rules.enforced and all(rule.state is not State.INVALID for rule in rules.all):
             return None
         guarded = await asyncio.to_thread(lambda: GuardedFiles(rules, inputs.enforced, inputs.settings))
-        files, singly = await asyncio.to_thread(self._changed_files, guarded)
+        files = await asyncio.to_thread(self._changed_files, guarded)
         outcomes = [await self._run_command(rule, check, files) for rule, check in guarded.enforced]
-        results = await asyncio.to_thread(self._results, guarded.enforced, files, singly, outcomes)
+        results = await asyncio.to_thread(self._results, guarded, files, outcomes)
         advice = list(filter(None, (_advice(result, rules.workspace) for result in results)))
         self._returns += bool(advice)
         text = "\n\n".join(advice) if self._returns <= MAX_RETURNS else ""
@@ -92,28 +94,16 @@ class TurnJudge:
     def _records(self) -> list[CallRecord]:
         return [entry for entry in self._entries() if isinstance(entry, CallRecord)]
 
-    def _changed_files(self, guarded: GuardedFiles) -> tuple[ChangedFiles, ChangedFiles]:
-        """Return the model's net changes, and its single changes to files that the user edited in between.
-
-        What running its tests leaves behind is no change of the model's.
-        """
-        own = [record for record in self._records() if not record.for_rule]
+    def _changed_files(self, guarded: GuardedFiles) -> ChangedFiles:
+        """These are the model's changes. What running its tests leaves behind is no change to them."""
         entries = (
             entry
             for entry in self._entries()
             if (isinstance(entry, CallRecord) and not entry.for_rule)
             or (isinstance(entry, Restored) and entry.turn >= self._start)
         )
-        net = net_changes(change for entry in entries for change in entry.changes)
-        mixed = {one.path for one in net if one.mixed}
-        return (
-            ChangedFiles(
-                tuple(one.made for one in net if "__pycache__" not in one.path.parts), guarded, landed=True
-            ),
-            ChangedFiles(
-                tuple(c for record in own for c in record.changes if c.path in mixed), guarded, landed=True
-            ),
-        )
+        changes = [one for entry in entries for one in entry.changes if "__pycache__" not in one.path.parts]
+        return ChangedFiles(changes, guarded, landed=True)
 
     @property
     def _unwatched(self) -> list[Notice]:
@@ -154,9 +144,8 @@ class TurnJudge:
 
     def _results(
         self,
-        enforced: Enforced,
+        guarded: GuardedFiles,
         files: ChangedFiles,
-        singly: ChangedFiles,
         outcomes: Sequence[list[CommandOutcome]],
     ) -> tuple[CheckResult, ...]:
         records, results = self._records(), []
@@ -168,7 +157,9 @@ class TurnJudge:
         acted = any(record.acted for record in records)
         self._in_background |= self._settles and self._runner.had_background()
         unwatched = [*self._unwatched, *[WentToBackground()] * self._in_background]
-        for (rule, check), ran in zip(enforced, outcomes, strict=True):
+        if self._inputs.toolbox.role is None and first_unjudged_turn(self._history) < self._start:
+            unwatched.append(TurnNotJudged())
+        for (rule, check), ran in zip(guarded.enforced, outcomes, strict=True):
             own = [
                 [one for one in r.protected if (one.rule.key, one.check) == (rule.key, check.key)]
                 for r in records
@@ -179,12 +170,15 @@ class TurnJudge:
             lost = [one.change.path for one in chain(*own) if not one.put_back]
             in_scope, everywhere = files.of_rule(rule, check.scoped), files.of_rule(rule, scoped=False)
             verdicts = [
-                *_file_verdicts(rule, check, in_scope, singly.of_rule(rule, check.scoped)),
+                *_file_verdicts(
+                    rule, check, in_scope, partial(files.of_rule, rule, check.scoped, stepwise=True)
+                ),
                 *(command_verdict(rule, check, command, self._runner.dialect) for command in commands),
                 verdict_of(
                     rule, check.check_turn, FinishedTurn(answer, in_scope, everywhere, acted, lost, ran)
                 ),
                 *self._not_seen(rule, check, unwatched, bool(ran)),
+                *_not_guarded(check, everywhere, guarded, rule),
                 *[HELD] * bool(stopped),
             ]
             results.append(CheckResult(rule.ref, check.key, check.values, joined(verdicts), stopped))
@@ -204,17 +198,32 @@ class TurnJudge:
                 yield unchecked(why)
         if compares and (paths := self._unseen(rule)):
             yield unchecked(HiddenFilesChanged(), *paths)
+        if check.guard and (paths := list(filter(is_directory, self._unseen(rule)))):
+            yield unchecked(FolderNotListed(), *paths)
 
 
 def _file_verdicts(
-    rule: Rule, check: Check, files: Sequence[ChangedFile], singly: Sequence[ChangedFile]
+    rule: Rule, check: Check, files: Sequence[ChangedFile], find_steps: Callable[[], Sequence[ChangedFile]]
 ) -> Iterator[Verdict]:
     """What the user wrote between two of the model's changes is not the model's fault, nor its to remove."""
+    steps = cache(find_steps)
     for file in files:
         verdict = verdict_of(rule, check.check_file, file)
-        if verdict.outcome is Outcome.BROKEN and (own := [one for one in singly if one.path == file.path]):
+        if verdict.outcome is Outcome.BROKEN and (own := [one for one in steps() if one.path == file.path]):
             verdict = joined([verdict_of(rule, check.check_file, one) for one in own])
         yield verdict
+
+
+def _not_guarded(
+    check: Check, files: Sequence[ChangedFile], guarded: GuardedFiles, rule: Rule
+) -> Iterator[Verdict]:
+    """A guard passes over directories that tools make, so it cannot vouch for a file that changed there."""
+    if guard := check.guard:
+        matching = (file.path for file in files if file.matches(guard.patterns))
+        if paths := [
+            path for path in matching if not guarded.matches(rule, guard.patterns, path, by_command=True)
+        ]:
+            yield unchecked(ToolFolderChanged(), *paths)
 
 
 def _advice(result: CheckResult, workspace: Workspace) -> str:

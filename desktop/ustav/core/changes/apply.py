@@ -20,12 +20,20 @@ from ustav.core.changes.change import Change, ChangeSet, Version, are_alike, inv
 from ustav.core.changes.copies import Care, Copies, version_at
 from ustav.core.changes.write_lock import write_lock
 from ustav.core.notices.files import FileChanged, FileMissing, FileNoAccess, PathTaken
-from ustav.core.notices.notice import Problem
+from ustav.core.notices.notice import Notice, Problem
 from ustav.core.workspace.files import explained, patiently, require_writable, write_whole
 from ustav.core.workspace.folders import is_directory, real
 
 MAX_DURABLE = 20
 _NEW_DIRECTORY = Version("directory")
+
+
+class PartlyApplied(Problem):
+    """The set failed, and these of its steps could not be taken back, such as a file that is in the trash."""
+
+    def __init__(self, notice: Notice, stayed: ChangeSet) -> None:
+        super().__init__(notice)
+        self.stayed = stayed
 
 
 def apply_changes(
@@ -47,12 +55,21 @@ def apply_changes(
                     _take(step, copies)
                     taken.append(step)
                 made += (_as_made(change, copies) for change in found)
-        except Problem:
-            for step in invert(taken):
-                with suppress(Problem):
-                    _take(step, copies)
+        except Problem as problem:
+            if stayed := _roll_back(taken, copies):
+                raise PartlyApplied(problem.notice, stayed) from problem
             raise
     return tuple(made)
+
+
+def _roll_back(taken: Sequence[Change], copies: Copies | None) -> ChangeSet:
+    stayed = []
+    for step in invert(taken):
+        try:
+            _take(step, copies)
+        except Problem:
+            stayed.append(step)
+    return invert(stayed)
 
 
 def as_planned(changes: Sequence[Change], copies: Copies) -> ChangeSet:
@@ -60,7 +77,10 @@ def as_planned(changes: Sequence[Change], copies: Copies) -> ChangeSet:
 
     def kept(change: Change) -> Change:
         before, after = change.before, change.after
-        if change.source or (before and before.is_unread):
+        if change.source and before:
+            with explained(change.source):
+                return amended(change, before=amended(before, inode=change.source.lstat().st_ino))
+        if before and before.is_unread:
             return change
         # Thousands of copies cannot each be flushed to the disk.
         present = copies.keep(change.path, "durable" if len(changes) <= MAX_DURABLE else "needed")
@@ -198,16 +218,32 @@ def _move(source: Path, target: Path) -> None:
     except OSError as error:
         if error.errno != errno.EXDEV:
             raise
-        try:  # It goes to another disk, so it has to be copied.
-            if is_directory(source) and not source.is_symlink():
-                shutil.copytree(source, target, symlinks=True)
-            else:
-                shutil.copy2(source, target, follow_symlinks=False)
-        except OSError:
-            with suppress(OSError):
-                _remove_tree(target)
-            raise
+        _move_to_another_disk(source, target)
+
+
+def _move_to_another_disk(source: Path, target: Path) -> None:
+    try:
+        _copy_missing(source, target)
+    except OSError:
+        with suppress(OSError):
+            _remove_tree(target)
+        raise
+    try:
         _remove_tree(source)
+    except OSError:  # One open file is enough for this on Windows, when the others are already gone.
+        _copy_missing(target, source)
+        _remove_tree(target)
+        raise
+
+
+def _copy_missing(source: Path, target: Path) -> None:
+    if is_directory(source) and not source.is_symlink():
+        target.mkdir(exist_ok=True)
+        for inner in source.iterdir():
+            _copy_missing(inner, target / inner.name)
+        shutil.copystat(source, target)
+    elif not os.path.lexists(target):
+        shutil.copy2(source, target, follow_symlinks=False)
 
 
 def _remove_tree(path: Path) -> None:

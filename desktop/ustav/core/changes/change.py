@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct, field
+from msgspec.structs import replace as amended
 
 from ustav.core.workspace.files import digest
 from ustav.core.workspace.folders import is_directory, real
@@ -103,3 +104,9 @@ def move_change(source: Path, target: Path) -> Change:
     """Move a file, a link or a directory. It is never read, so it may be of any size."""
     moved = Version("directory" if is_directory(source) and not source.is_symlink() else "file")
     return Change(target, moved, moved, source)
+
+
+def without_bytes(change: Change) -> Change:
+    """Leave the bytes to the copies, so that the change can be stored."""
+    before, after = (version and amended(version, data=None) for version in (change.before, change.after))
+    return amended(change, before=before, after=after)

@@ -26,12 +26,8 @@ class FileDiff(Struct, frozen=True, omit_defaults=True):
     source: Path | None = field(default=None, name="from")
     # No copy is kept, and the file goes to the system's trash.
     trashed: bool = field(default=False, name="trashed")
-
-    @property
-    def empties(self) -> bool:
-        """A file that had text is left with none."""
-        left = any(line.text.strip() for line in self.lines if line.kind != "removed")
-        return not (self.deleted or left) and any(line.text.strip() for line in self.lines)
+    # A file that had text is left with none.
+    empties: bool = field(default=False, name="empties")
 
     def count(self, kind: Literal["added", "removed"]) -> int:
         return sum(line.kind == kind for line in self.lines)
@@ -55,6 +51,15 @@ def changed_lines(change: Change) -> tuple[DiffLine, ...]:
     return diff_lines(*map(split_lines, texts))
 
 
+def _empties(change: Change, lines: Sequence[DiffLine]) -> bool:
+    with_text = {line.kind for line in lines if line.text.strip()}
+    return (
+        bool(change.after)
+        and with_text == {"removed"}
+        and not document_of(change.after, change.path).whole().strip()
+    )
+
+
 def diffs_of(changes: Sequence[Change]) -> tuple[FileDiff, ...]:
     """A file with no text gets no lines. A directory goes without saying if a file in it is listed."""
 
@@ -73,6 +78,7 @@ def diffs_of(changes: Sequence[Change]) -> tuple[FileDiff, ...]:
             change.after is None,
             change.source,
             change.goes_to_trash,
+            bool(lines) and _empties(change, lines),
         )
 
     parents = {change.path.parent for change in changes}

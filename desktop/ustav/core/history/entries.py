@@ -191,6 +191,11 @@ def without_refused(history: Sequence[Entry]) -> list[Entry]:
                 entries[place] = amended(entry, result=amended(entry.result, text=_LEFT_OUT, pictures=()))
             elif isinstance(entry, UserMessage) and not left_out.only_pictures:
                 entries[place] = UserMessage(_LEFT_OUT)
+            elif isinstance(entry, Answer) and not left_out.only_pictures:
+                calls = tuple(amended(call, arguments="{}") for call in entry.calls)
+                entries[place] = Answer(text=_LEFT_OUT, calls=calls)
+            elif isinstance(entry, Summary) and not left_out.only_pictures:
+                entries[place] = amended(entry, text=_LEFT_OUT)
     return entries
 
 

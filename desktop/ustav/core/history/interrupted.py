@@ -35,8 +35,10 @@ def settled(record: CallRecord, copies: Copies) -> CallRecord:
     """Keep those of the planned changes that were made. Call it on a worker thread."""
 
     def as_made(change: Change) -> Change | None:
-        if change.source or change.goes_to_trash:
-            return None if os.path.lexists(change.source or change.path) else change
+        if source := change.source:
+            return change if not os.path.lexists(source) or _has_arrived(change) else None
+        if change.goes_to_trash:
+            return None if os.path.lexists(change.path) else change
         present = copies.keep(change.path, "spare")
         if are_alike(present, change.before):
             return None
@@ -45,6 +47,14 @@ def settled(record: CallRecord, copies: Copies) -> CallRecord:
         return amended(change, after=present) if is_own else change
 
     return amended(record, changes=tuple(filter(None, map(as_made, record.changes))))
+
+
+def _has_arrived(move: Change) -> bool:
+    """Its old name may be taken by another file, or be its new one in other letter case."""
+    with suppress(OSError):
+        is_same = bool(move.before and move.before.inode == move.path.lstat().st_ino)
+        return is_same and any(entry.name == move.path.name for entry in move.path.parent.iterdir())
+    return False
 
 
 def _is_half_written(change: Change, copies: Copies) -> bool:

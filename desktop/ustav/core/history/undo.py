@@ -34,13 +34,19 @@ def net_changes(changes: Iterable[Change]) -> list[TurnChange]:
     """Join the changes of each path into one, unless a move of that path comes between them."""
     net: list[TurnChange] = []
     places: dict[Path, int] = {}
+    moved_at: dict[Path, int] = {}
+
+    def place_of(path: Path) -> int:
+        place = places.get(path, len(net))
+        was_moved = moved_at and any(moved_at.get(above, -1) > place for above in (path, *path.parents))
+        places[path] = len(net) if was_moved else place
+        return places[path]
+
     for change in changes:
         if source := change.source:
-            places = {
-                p: n for p, n in places.items() if not any(map(p.is_relative_to, (source, change.path)))
-            }
+            moved_at[source] = moved_at[change.path] = len(net)
             net.append(TurnChange(change, change))
-        elif (place := places.setdefault(change.path, len(net))) == len(net):
+        elif (place := place_of(change.path)) == len(net):
             net.append(TurnChange(change, change, mixed=change.moved_in))
         else:
             old = net[place]

@@ -102,3 +102,13 @@ class CommandInterrupted(GuardsNotWatched, tag="command_interrupted"):
 
 class HiddenFilesChanged(Notice, tag="hidden_files_changed"):
     says = marked("A command changed something that is hidden from the agent, and Ustav did not read it.")
+
+
+class FolderNotListed(Notice, tag="folder_not_listed"):
+    says = marked("Ustav could not look into a folder before or after a command.")
+
+
+class ToolFolderChanged(Notice, tag="tool_folder_changed"):
+    says = marked(
+        "Files changed in a folder that tools make, such as node_modules, where nothing is put back."
+    )

@@ -37,9 +37,11 @@ def follow_folder(connection: Connection, folder: Path) -> None:
             old_names = json.loads(listed)
             # An inode is given out again once its folder is deleted, and changes on the way to another disk.
             if old_inode == inode:
-                same = 2 * len(set(old_names).intersection(names)) >= len(old_names)
+                same = 2 * len(set(old_names).intersection(names)) >= max(len(old_names), 1)
             else:
                 same = bool(names) and names == old_names and Path(old).name == Path(folder_key(folder)).name
+                # If its surroundings are gone too, its disk may only be unplugged, and this a backup.
+                same = same and is_directory(Path(old).parent)
             if same and old != folder_key(folder) and not is_directory(Path(old)):
                 _move_chats(connection, old, folder)
     if connection.execute("SELECT 1 FROM chats WHERE folder = ?", (folder_key(folder),)).fetchone():

@@ -86,7 +86,7 @@ def _is_utf8(data: bytes) -> bool:
     """A cut or a stray byte breaks a letter or two of UTF-8, and another encoding breaks nearly all."""
     text = data.decode(errors="replace")
     broken = text.count("\ufffd") - data.count("\ufffd".encode()) if "\ufffd" in text else 0
-    return not broken or 4 * broken <= len(text) - len(text.encode("ascii", "ignore"))
+    return not broken or 4 * broken - 2 <= len(text) - len(text.encode("ascii", "ignore"))
 
 
 def codec_of(data: bytes) -> str | None:

@@ -66,17 +66,18 @@ def _about_edit(diffs: Sequence[FileDiff], always: bool, workspace: Workspace) -
         body.append(DiffList(diffs, workspace))
     elif first.lines:
         body.append(DiffView(first.lines))
+    is_trashing = any(diff.trashed for diff in diffs)
     empties, decides = (
         tr("This would leave the file empty, so Ustav always asks."),
         tr("This file decides what the agent may see and do, so Ustav always asks."),
     )
-    remarks = [empties if any(diff.empties for diff in diffs) else decides] * always
+    remarks = [empties if any(diff.empties for diff in diffs) else decides] * (always and not is_trashing)
     trash = tr("A file that is too large to copy goes to the system's trash, and undo cannot bring it back.")
     return _Wording(
         icon_name,
         title,
         body,
-        [*remarks, trash if any(diff.trashed for diff in diffs) else tr("You can undo this afterwards.")],
+        [*remarks, trash if is_trashing else tr("You can undo this afterwards.")],
         "" if always else tr("Allow edits in this chat"),
         change_counts(diffs),
     )

@@ -20,6 +20,7 @@ class DiffList(QWidget):
         super().__init__()
         self._diffs, self._lines = diffs, column()
         self._table = table = QTreeWidget()
+        table.setProperty("look", "table")
         table.setRootIsDecorated(False)
         table.setUniformRowHeights(True)
         table.setAccessibleName(tr("Files"))
@@ -32,6 +33,7 @@ class DiffList(QWidget):
             for place, text in enumerate(texts):
                 item.setToolTip(place, tip(text))
         table.setHeaderHidden(not any(diff.source for diff in diffs))
+        table.ensurePolished()
         head = 0 if table.isHeaderHidden() else table.header().sizeHint().height()
         table.setFixedHeight(head + table.sizeHintForRow(0) * min(len(diffs), VISIBLE_ROWS) + 8)
         table.currentItemChanged.connect(self._show_lines)

@@ -32,16 +32,23 @@ class MovedIntoItself(AboutPath, tag="moved_into_itself"):
     advice = "{path} cannot be moved into itself, or to where it is already."
 
 
+class MovedTwice(AboutPath, tag="moved_twice"):
+    says = marked("{path} cannot be filled and then moved in one step.")
+    advice = "An earlier move of this call puts something into {path}. Move that folder in a call of its own."
+
+
 class MoveWouldReveal(AboutPath, tag="move_would_reveal"):
     says = marked("{path} holds files that are hidden from the agent, and the move would show them.")
     advice = "{path} holds hidden files, which the move would reveal. Ask the user to move it."
 
 
-def _target(move: Move, source: Path, files: FileAccess) -> Path:
+def _target(move: Move, source: Path, files: FileAccess, vacated: set[Path]) -> Path:
     """As with `mv`, a directory that exists or that ends with a slash is moved into."""
     location = files.locate(move.to)
     is_respelling = spelling(location.entry) == spelling(source)
-    if move.to.endswith(("/", "\\")) or (is_directory(location.path) and not is_respelling):
+    if move.to.endswith(("/", "\\")) or (
+        is_directory(location.path) and not is_respelling and location.path not in vacated
+    ):
         return location.path / source.name
     # Where only the spelling changes, it is the typed one that is wanted.
     return (
@@ -67,11 +74,14 @@ def prepare(arguments: MoveArguments, files: FileAccess) -> ChangeSet:
     changes: list[Change] = []
     vacated: set[Path] = set()
     taken: set[str] = set()
+    filled: set[Path] = set()
     for move in arguments.moves:
         source = files.existing_entry(move.source)
         if not vacated.isdisjoint((source, *source.parents)):
             raise Problem(FileMissing(path=source))
-        target = _target(move, source, files)
+        if source in filled:  # The checks see what it holds now, and would miss what is yet to arrive.
+            raise Problem(MovedTwice(path=source))
+        target = _target(move, source, files, vacated)
         if source in target.parents or str(source) == str(target):
             raise Problem(MovedIntoItself(path=source))
         is_free = not os.path.lexists(target) or target in vacated or are_twins(target, source)
@@ -81,6 +91,7 @@ def prepare(arguments: MoveArguments, files: FileAccess) -> ChangeSet:
         files.require_inside(Location(target, target))
         _require_nothing_revealed(source, target, files)
         vacated.add(source)
+        filled.update(target.parents)
         taken.add(spelling(target))
         changes.append(move_change(source, target))
     return tuple(changes)
