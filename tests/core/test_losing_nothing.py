@@ -144,6 +144,11 @@ async def test_a_chat_and_its_undo_follow_the_folder(agent, computer, model, how
     assert {path.name: path.read_text() for path in folder.iterdir()} == {"a": "old", "b": "moved"}
 
 
+async def test_a_chat_follows_an_empty_folder(agent, computer):
+    await agent.turn()
+    assert await list_chats(agent.database, computer.folder.rename(computer.base / "Новая"))
+
+
 async def test_a_copy_of_a_folder_and_a_stranger_do_not_take_its_chats(agent, computer):
     await agent.turn(writes("a"))
     copy = shutil.copytree(computer.folder, computer.base / "disk" / computer.folder.name)

@@ -37,7 +37,7 @@ def follow_folder(connection: Connection, folder: Path) -> None:
             old_names = json.loads(listed)
             # An inode is given out again once its folder is deleted, and changes on the way to another disk.
             if old_inode == inode:
-                same = 2 * len(set(old_names).intersection(names)) >= max(len(old_names), 1)
+                same = 2 * len(set(old_names).intersection(names)) >= max(len(old_names), bool(names))
             else:
                 same = bool(names) and names == old_names and Path(old).name == Path(folder_key(folder)).name
                 # If its surroundings are gone too, its disk may only be unplugged, and this a backup.
