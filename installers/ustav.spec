@@ -18,6 +18,7 @@ analysis = Analysis(
         *trimming.package_files(PROJECT / "resources", "ustav_resources"),
         *trimming.package_files(PROJECT / "docs/guide", "ustav_guide"),
         (str(MADE / "THIRD-PARTY.txt"), "."),
+        *collect_data_files("anyascii", include_py_files=True),
         *collect_data_files("docx"),
         *collect_data_files("lucide", include_py_files=True),
         *copy_metadata("mcp"),

@@ -14,6 +14,7 @@ import time
 from collections import Counter
 from importlib import import_module
 from pathlib import Path
+from textwrap import indent
 
 from msgspec.structs import replace as amended
 
@@ -61,6 +62,8 @@ def transcript(history):
             yield from (f"model: {entry.text}", *(f"call: {c.name} {c.arguments}" for c in entry.calls))
         elif isinstance(entry, CallRecord):
             yield f"attached: {entry.call.id}" if entry.attached else f"result: {entry.result.text[:500]}"
+        elif isinstance(entry, UserMessage):
+            yield f"user: {entry.text}"
         elif text := getattr(entry, "text", ""):
             yield f"{type(entry).__name__}: {text}"
 
@@ -83,7 +86,9 @@ async def attempt(job, base, services, show):
     )
     if show == "all" or (faults and show == "failed"):
         print(
-            *(f"    {line}" for line in transcript(chat.history) if line != "model: "), sep="\n", flush=True
+            *(indent(line, "    ") for line in transcript(chat.history) if line != "model: "),
+            sep="\n",
+            flush=True,
         )
     return Counter(
         jobs=1,

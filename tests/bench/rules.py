@@ -62,7 +62,7 @@ def turn_start(computer, folder):
     paths = [rule.path for rule in catalogue.snapshot(settings).all]
 
     def start():
-        toolbox = toolbox_for(Mode.AGENT, settings, Library())
+        toolbox = toolbox_for(Mode.AGENT, settings, Library(), ())
         build_request(
             Inputs((UserMessage("hi"),), catalogue.snapshot(settings), Mode.AGENT, settings, toolbox)
         )

@@ -21,7 +21,7 @@ from support.model import (
     searches,
     writes,
 )
-from ustav.core.history.entries import Asked, UserMessage
+from ustav.core.history.entries import Asked
 from ustav.core.history.replay import page_start, replay
 from ustav.core.notices.chat import StoreDamaged, StoreFailed, StoreNewer
 from ustav.core.notices.notice import Problem
@@ -88,7 +88,12 @@ async def test_pages_replay_each_message_card_and_ending_once(agent, computer, m
     def lasting(events):
         names = ("CallFinished", "Compacted", "TurnEnded", "ReasoningDelta")
         kept = (e for e in events if type(e).__name__ in names or getattr(e, "message", None))
-        return [event for event in kept if not getattr(event, "aside", False)]
+        # The date and the folder's map join the message after it has been shown.
+        return [
+            (event.message.text, event.turn) if hasattr(event, "message") else event
+            for event in kept
+            if not getattr(event, "aside", False)
+        ]
 
     assert lasting(events) == lasting(agent.events)
 
@@ -203,8 +208,8 @@ async def test_stop_at_every_event_leaves_a_chat_that_opens_and_goes_on(computer
         assert [type(event).__name__ for event in agent.events].count("TurnEnded") == 1
         await model.settled()
         reopened = await window()
-        assert reopened.chat.history == agent.chat.history and reopened.chat.history[0] == UserMessage(
-            f"Task {stop_at}"
+        assert (
+            reopened.chat.history == agent.chat.history and reopened.chat.history[0].text == f"Task {stop_at}"
         )
         await reopened.turn(text=None if stop_at % 2 else "Next")
         if not ended.stopped:

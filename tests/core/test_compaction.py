@@ -70,7 +70,7 @@ async def test_compress_keeps_system_rules_and_the_plan_and_the_rest_returns_at_
     assert (await agent.chat.compress(Mode.AGENT)).problem is None
     asked = model.received[-1]
     assert "tools" not in asked.body and "CONTENT" in asked.last and "NESTED" not in asked.last
-    assert tokens_in_use(agent.chat.history) < before and agent.chat.history[0] == UserMessage("FIRST")
+    assert tokens_in_use(agent.chat.history) < before and agent.chat.history[0].text == "FIRST"
     assert isinstance((await agent.chat.compress(Mode.AGENT)).problem, NothingToCompress)
     first, refused, read = await agent.turn(writes("sub/b"), reads("sub/a"))
     words = ("ALWAYS", "OPEN STEP", "SUMMARY", "</summary_of", "FIRST", "CONTENT", "NESTED")

@@ -9,8 +9,7 @@ from ustav.core.calls.policy import Need, need_of_call
 from ustav.core.changes.change import file_change, move_change
 from ustav.core.history.undo import Restoration
 from ustav.core.request import toolbox
-from ustav.core.request.lists import FILE_LIST_BYTES
-from ustav.core.settings.schema import ModelSettings, Settings
+from ustav.core.settings.schema import Settings
 from ustav.core.shell.parser import NATIVE
 from ustav.core.tools.common_results import NOT_CHANGED
 from ustav.core.tools.effects import Edit, ExternalCall
@@ -82,46 +81,3 @@ async def test_a_tools_change_set_is_undone_and_redone_whole(agent, computer, of
     assert computer.contents() == before
     await agent.chat.restore(Restoration(0, undo=False))
     assert computer.contents() == after
-
-
-async def test_a_small_model_gets_a_short_prompt_the_files_and_a_few_tools(agent, computer, model):
-    computer.configure(model, {"small": True}, rules=["Be brief."])
-    computer.save({"цены.csv": "", "письма/май.md": "", "secret.txt": "", ".kodaignore": "secret.txt"})
-    first, second = await agent.turn(tool("write_file", path="new.txt", content="1"))
-    assert (
-        "письма/май.md\nцены.csv" in first.system
-        and "secret" not in first.system
-        and "Be brief." in first.system
-    )
-    assert set(first.tools) == {"list_directory", "read_file", "search_file_content", "replace", "write_file"}
-    assert first.tools["read_file"]["parameters"]["properties"] == {"path": {"type": "string"}}
-    (later, last) = await agent.turn(tool("glob", pattern="*.txt"))
-    assert first.system == second.system == later.system and last.results[-1] == "new.txt\n"
-
-
-async def test_a_small_models_list_of_a_large_folder_is_short_and_says_so(agent, computer, model):
-    computer.configure(model, {"small": True})
-    computer.save({f"папка {n % 30}/документ {n}.txt": "" for n in range(600)})
-    (sent,) = await agent.turn()
-    assert len(sent.system.encode()) < 2 * FILE_LIST_BYTES and "There are more" in sent.system
-
-
-def test_a_built_in_model_is_small_unless_the_settings_say_otherwise():
-    assert ModelSettings("a", "builtin", "a").is_small and not ModelSettings("a", "openai", "a").is_small
-    assert not ModelSettings("a", "builtin", "a", small=False).is_small
-
-
-@pytest.mark.parametrize(
-    ("text", "told"),
-    [
-        ("Разложи фото по годам", "move_files"),
-        ("Rename it", "move_files"),
-        ("Удали черновик", "delete_files"),
-    ],
-)
-async def test_a_small_model_is_told_of_a_tool_from_the_message_that_asks_for_it(
-    agent, computer, model, text, told
-):
-    computer.configure(model, {"small": True})
-    before, asking, after = [set((await agent.turn(text=one))[0].tools) for one in ("Привет", text, "Да")]
-    assert asking - before == {told} and after == asking

@@ -24,6 +24,7 @@ from ustav.core.history.events import (
     Compacted,
     Event,
     FilesRestored,
+    Reminded,
     StepAnswered,
     TurnJudged,
     Warned,
@@ -61,6 +62,7 @@ from ustav.wording.listings import (
     subagents_listing,
     tools_listing,
 )
+from ustav.wording.notices import word
 from ustav.wording.rules import describe_failures
 
 _ASKING_THE_MODEL = (Slash.DESCRIBE, Slash.COMPRESS)
@@ -81,7 +83,7 @@ class _Printer:
                 text, self._text = "".join(self._text).strip(), []
                 if text and isinstance(event, StepAnswered):
                     print(harmless(text), flush=True)
-            case Progress(stage="loading"):
+            case Progress(stage="loading", done=0):
                 remark(tr("Loading the model…"))
             case Retrying():
                 remark(describe_retry(event))
@@ -97,6 +99,8 @@ class _Printer:
                     remark(describe_protected(protected, self._workspace))
                 if event.record.kept_in:
                     remark(describe_kept(event.record.kept_in))
+            case Reminded(entry=reminder) if reminder.why:
+                remark(word(reminder.why))
             case TurnJudged(entry=judged):
                 for _, text in describe_failures(judged, self._workspace):
                     remark(text)

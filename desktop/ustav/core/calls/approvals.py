@@ -78,14 +78,16 @@ class Approvals:
             return False
         return need is Need.ALWAYS_ASKS or (need is Need.ALL and self.level is not Level.ALL)
 
-    async def require(self, subject: Subject, always: bool, rule: str = "") -> None:
+    async def require(self, subject: Subject, always: bool, rule: str = "", is_blind: bool = False) -> None:
         nobody, denied = _refusals(subject)
+        if is_blind:
+            nobody = nobody.but(detail="You have not read this file. Read it first, or use replace.")
         if not self._attended:
             raise Problem(nobody)
         question = next(self._ids)
         self._waiting[question] = subject, asyncio.get_running_loop().create_future()
         try:
-            self._emit(ApprovalAsked(question, subject, always, rule))
+            self._emit(ApprovalAsked(question, subject, always, rule, is_blind))
             decision = await self._waiting[question][1]
         finally:
             del self._waiting[question]

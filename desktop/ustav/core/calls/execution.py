@@ -20,7 +20,6 @@ from ustav.core.notices.checks import WentToBackground
 from ustav.core.notices.notice import Problem
 from ustav.core.tools.effects import Read, may_change_any_file
 from ustav.core.tools.tool import Action
-from ustav.core.workspace.files import explained
 
 
 async def carry_out(call: Call, action: Action) -> None:
@@ -72,7 +71,7 @@ def run_action(call: Call, action: Action) -> CallRecord:
         directory for effect in call.effects if isinstance(effect, Read) for directory in effect.directories
     )
     rules, limit = call.step.instructions_for(looked_into)
-    with explained(call.files.workspace.folders[0]):
+    with call.files.errors_explained():
         result = without_repeat(action.run(limit), rules)
     return CallRecord(
         call.call, result, tuple(Instruction(r.ref, r.path, r.text, r.kept_lines) for r in rules)

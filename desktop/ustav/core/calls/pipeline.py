@@ -41,7 +41,6 @@ from ustav.core.tools.effects import Command, Edit, Effect, ExternalCall, Read, 
 from ustav.core.tools.files.access import FileAccess, Location
 from ustav.core.tools.results import Edited
 from ustav.core.tools.tool import Action, AsyncAction, Tool
-from ustav.core.workspace.files import explained
 
 
 async def handle_call(step: Step, tool_call: ToolCall, for_rule: Rule | None = None) -> None:
@@ -102,10 +101,11 @@ def _find_tool(call: Call) -> Tool:
 
 def _prepare(call: Call, tool: Tool) -> Action | AsyncAction:
     arguments, workspace = parse_arguments(call.call.arguments, tool.annotations[0]), call.files.workspace
-    with explained(workspace.folders[0]):
+    with call.files.errors_explained():
         action = tool.prepare(arguments, *needs_of(tool, call.step, call.files, call.show_output))
-    if isinstance(action, tuple):
-        action = Action((Edit(action),), lambda limit: edit_result(call.diffs, workspace, limit))
+    if isinstance(action, tuple | Edit):
+        edit = action if isinstance(action, Edit) else Edit(action)
+        action = Action((edit,), lambda limit: edit_result(call.diffs, workspace, limit))
     call.effects = action.effects
     return action
 
@@ -150,6 +150,7 @@ async def _approve(call: Call, effect: Effect) -> None:
             subject,
             call.need is Need.ALWAYS_ASKS or (call.need is Need.ALL and isinstance(effect, Edit)),
             call.asking_rule.title if call.asking_rule else "",
+            isinstance(effect, Edit) and effect.is_blind,
         )
         call.was_asked = True
         if call.for_rule and isinstance(effect, Command):

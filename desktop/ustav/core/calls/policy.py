@@ -53,6 +53,8 @@ def need_of_call(
         match effect:
             case Read():
                 return Need.NOTHING
+            case Edit(is_blind=True):
+                return Need.ALL
             case Edit():
                 return Need.NOTHING if listed else Need.EDITS
             case ExternalCall():

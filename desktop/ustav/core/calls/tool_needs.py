@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from ustav.core.calls.step import Step
 from ustav.core.history.entries import active_skills, files_attached, files_seen
+from ustav.core.history.known_files import known_files
 from ustav.core.request.modes import Mode
 from ustav.core.settings.keychain import Keychain
 from ustav.core.settings.schema import Settings
@@ -14,6 +15,7 @@ from ustav.core.tools.needs import (
     ActiveSkills,
     AttachedFiles,
     Delegator,
+    KnownFiles,
     Planning,
     RuleFiles,
     SeenFiles,
@@ -37,6 +39,7 @@ def needs_of(tool: Tool, step: Step, files: FileAccess, show_output: Callable[[s
         Keychain: lambda: services.keychain,
         Library: lambda: inputs.toolbox.library,
         SeenFiles: lambda: files_seen(step.history),
+        KnownFiles: lambda: known_files(step.history),
         AttachedFiles: lambda: files_attached(step.history),
         ActiveSkills: skills,
         RuleFiles: lambda: RuleFiles(inputs.rules.holds_file, step.instructions_fit),

@@ -16,7 +16,7 @@ def _note() -> Path:
 
 @contextmanager
 def write_lock(directories: Iterable[Path] = ()) -> Iterator[None]:
-    """A thread may take it again. Without a data directory, changes are made unlocked rather than not at all."""
+    """A thread may take it again. With no data directory, changes are made without it."""
     from filelock import FileLock
 
     with ExitStack() as stack:

@@ -3,6 +3,8 @@
 import asyncio
 import logging
 from collections.abc import Coroutine
+from datetime import date
+from itertools import takewhile
 from typing import Any
 
 from msgspec.structs import replace as amended
@@ -10,6 +12,7 @@ from msgspec.structs import replace as amended
 from ustav.core.calls.approvals import Approvals, Level
 from ustav.core.calls.step import CallServices
 from ustav.core.changes.write_lock import sweep_after_kill
+from ustav.core.chat.guide.guide import Guide
 from ustav.core.chat.setup import Services, new_turn
 from ustav.core.chat.slash_commands import Slash, describing_task, slash_command
 from ustav.core.chat.stop import stop_once
@@ -29,15 +32,19 @@ from ustav.core.history.entries import (
 from ustav.core.history.events import Compacting, Emit, Event, FilesRestored, TurnEnded, TurnStarted, Warned
 from ustav.core.history.interrupted import is_ahead, settled
 from ustav.core.history.recorder import Recorder
-from ustav.core.history.requests import SentRequest
+from ustav.core.history.requests import Part, SentRequest
 from ustav.core.history.undo import Restoration
-from ustav.core.models.messages import ModelClient
+from ustav.core.models.messages import Listener, ModelClient
 from ustav.core.notices.chat import InternalError, NeedsAgentMode
 from ustav.core.notices.notice import Notice, Problem
 from ustav.core.request.lists import listed_files
 from ustav.core.request.modes import Mode
 from ustav.core.rules.catalogue import Catalogue
 from ustav.core.shell.runner import Runner
+
+
+def _last_message(sent: SentRequest) -> Part:
+    return next(part for part in reversed(sent.parts) if (part.role, part.origin) == ("user", "history"))
 
 
 class Chat:
@@ -101,7 +108,7 @@ class Chat:
 
     def compress(self, mode: Mode) -> "asyncio.Future[TurnEnded]":
         async def work() -> None:
-            await (await self._turn(self.history, mode, self._tell)).compress()
+            await (await self._turn(self.history, mode, self._tell)).asker.compress()
 
         self._require_idle()
         ended = self._begin(work(), aside=True)
@@ -146,8 +153,17 @@ class Chat:
     async def preview(self, message: UserMessage, mode: Mode) -> SentRequest:
         """Return the request that would go if the message were sent now. Nothing is sent or recorded."""
         turn = await self._turn([*self.history, message], mode, lambda _: None)
-        await self._take_message(turn)
-        return await turn.next_request()
+        return await turn.next_request(await self._take_message(turn))
+
+    async def read_ahead(self, draft: UserMessage, mode: Mode, listen: Listener) -> None:
+        """Load a built-in model, and have it read all that would come before this message."""
+        if (await self._services.settings()).require_model().provider == "builtin":
+            start = await self._turn([UserMessage(".")], mode, lambda _: None)
+            fixed, likely = await start.next_request(), await self.preview(draft, mode)
+            message = _last_message(likely)
+            parts = takewhile(lambda part: part is not message, likely.parts)
+            likely = amended(likely, parts=(*parts, Part("user", "history", ".")), form=None)
+            await start.client.read_ahead(fixed.request, likely.request, listen)
 
     def _require_idle(self) -> None:
         if self.busy:
@@ -212,27 +228,28 @@ class Chat:
     async def _run(self, mode: Mode) -> None:
         await self._save()
         turn = await self._turn(self.history, mode, self._tell)
-        await self._take_message(turn)
+        guide = await self._take_message(turn)
         self._subagents = turn.subagents
         try:
-            await turn.run()
+            await turn.run(guide)
         finally:
             self._subagents = None
 
-    async def _take_message(self, turn: Turn) -> None:
+    async def _take_message(self, turn: Turn) -> Guide | None:
         if not isinstance(message := turn.history[-1], UserMessage):
-            return
+            return None
         if (typed := slash_command(message.text)) and typed.command is Slash.DESCRIBE:
             if turn.mode is not Mode.AGENT:
                 raise Problem(NeedsAgentMode())
             folder, language = turn.rules.workspace.folders[0], self._services.language()
             task = describing_task(typed, turn.rules.all, folder, language)
             turn.history[-1] = message = amended(message, task=task)
-        if turn.settings.require_model().is_small and turn.mode.reads_project and not file_list(turn.history):
+        names = ""
+        if turn.mode.reads_project and not file_list(turn.history[:-1]):
             ignore = turn.settings.ignore_filter(turn.rules.workspace)
             names = await asyncio.to_thread(listed_files, turn.rules.workspace, ignore)
-            turn.history[-1] = amended(message, file_list=names)
-        await turn.attach(message)
+        turn.history[-1] = amended(message, file_list=names, date=date.today().isoformat())
+        return await turn.take(message)
 
     def _tell(self, event: Event) -> None:
         if isinstance(event, Warned):  # Once is enough for a server that stays down.

@@ -31,5 +31,4 @@ async def answer_in_trial(
     forced = replace(rule, state=State.ACTIVE, trigger=trigger, condition="", block=Block.IMPORTANT)
     tools = tuple(tool for tool in READING_TOOLS if not mode.why_not(tool, turn.settings))
     turn = replace(turn, rules=turn.rules.varied(rule, [forced] * with_it), toolbox=Toolbox(tools))
-    await turn.attach(message)
-    await turn.run()
+    await turn.run(await turn.take(message))

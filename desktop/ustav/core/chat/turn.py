@@ -2,50 +2,46 @@
 
 import asyncio
 import math
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass
+from functools import cached_property, partial
 
 from msgspec.structs import replace as amended
 
 from ustav.core.calls.pipeline import handle_call
 from ustav.core.calls.step import CallServices, Step
 from ustav.core.calls.turn_judge import TurnJudge
+from ustav.core.chat.asker import Asker, Exchange
 from ustav.core.chat.attachments import attachment_calls
+from ustav.core.chat.guide.guide import Guide
+from ustav.core.chat.guide.interview import Interview
+from ustav.core.chat.reminders import reminder_for, reminder_of, was_reminded
 from ustav.core.chat.subagents import Subagents
 from ustav.core.history.entries import (
     Answer,
     CallRecord,
     Entry,
     Judged,
-    LeftOut,
-    Summary,
+    Reminder,
     UserMessage,
     is_answered,
     turn_start,
 )
-from ustav.core.history.events import CallFinished, Compacted, StepAnswered, StepStarted, TurnJudged, Warned
+from ustav.core.history.events import CallFinished, Reminded, TurnJudged, Warned
 from ustav.core.history.requests import SentRequest
-from ustav.core.models.failures import Passing
-from ustav.core.models.messages import ModelClient, Reply, Request, ToolCall
-from ustav.core.models.wire import Target
+from ustav.core.models.messages import ModelClient, Request, ToolCall
 from ustav.core.notices.chat import (
     AgentLooping,
     AnswerCut,
     AnswerEmpty,
-    AnswerRefused,
-    PicturesLeftOut,
-    RefusedPartLeftOut,
+    ModelRepeats,
     TooManySteps,
 )
-from ustav.core.notices.models import ContextFull, ServerError
 from ustav.core.notices.notice import Problem
-from ustav.core.request.build import BuiltRequest, build_request
-from ustav.core.request.compaction import Compaction
+from ustav.core.request.build import BuiltRequest
 from ustav.core.request.inputs import Inputs
 from ustav.core.request.modes import Mode
-from ustav.core.request.refused_parts import ways_round
-from ustav.core.request.send import Save, Sender, estimate, new_asked
+from ustav.core.request.question import Question
+from ustav.core.request.send import Save, estimate
 from ustav.core.request.toolbox import Toolbox
 from ustav.core.rules.catalogue import RuleSet
 from ustav.core.rules.rule import Rule
@@ -59,13 +55,9 @@ from ustav.core.tools.size_limit import SizeLimit
 from ustav.core.tools.tool import Tool
 
 MAX_STEPS = 200
-MAX_REPEATS = 5
+MAX_REPEATS, MAX_SMALL_REPEATS = 5, 3
 # Small models also go round two or three calls in turn.
 MAX_CYCLE = 3
-
-
-def _built_and_measured(inputs: Inputs) -> tuple[BuiltRequest, int]:
-    return (built := build_request(inputs)), estimate(built.request)
 
 
 @dataclass(frozen=True)
@@ -81,24 +73,38 @@ class Turn:
     # A subagent's turn has none.
     subagents: Subagents | None = None
 
-    async def attach(self, message: UserMessage) -> None:
-        """Read what the message mentions. An attachment takes the path of a read, in any mode."""
-        if calls := await asyncio.to_thread(attachment_calls, message, self.rules.workspace):
-            step = self._step_for((READ_MANY, READ_FILE), len(calls), *await self._build())
+    @cached_property
+    def asker(self) -> Asker:
+        fixed = Inputs((), self.rules, self.mode, self.settings, self.toolbox)
+        return Asker(self.history, fixed, self.client, self.services.emit, self.save)
+
+    async def take(self, message: UserMessage) -> Guide | None:
+        """Read what goes with the message. An attachment takes the path of a read, in any mode."""
+        calls, guide = await asyncio.to_thread(attachment_calls, message, self.rules.workspace), None
+        is_helped = self.settings.require_model().is_small and READ_FILE in self.toolbox.tools
+        if is_helped and self.rules.workspace.folders and not message.task:
+            await (interview := Interview(self.asker, self._call_for_the_model)).look_again(message.text)
+            guide = await asyncio.to_thread(Guide, interview, message, self._remind)
+            calls = calls or await asyncio.to_thread(guide.first_look)
+        if calls:
+            step = self._step_for((READ_MANY, READ_FILE), len(calls), *await self.asker.build())
             for call in calls:
                 await handle_call(
                     amended(step, record=lambda r: self._record(amended(r, attached=True))), call
                 )
+        return guide
 
-    async def next_request(self) -> SentRequest:
-        return self._as_sent((await self._build())[1])
+    async def next_request(self, guide: Guide | None = None) -> SentRequest:
+        question = await guide.first_question() if guide else None
+        return self.asker.as_sent((await self.asker.build(question))[1])
 
-    async def run(self) -> None:
+    async def run(self, guide: Guide | None = None) -> None:
         start = len(self.history)
-        judge = TurnJudge(self.history, self._inputs(), self.services.runner, self._run_check)
+        judge = TurnJudge(self.history, self.asker.inputs(), self.services.runner, self._run_check)
         try:
+            led = await guide.lead() if guide else None
             for _ in range(MAX_STEPS):
-                goes_on = await self._step()
+                goes_on, led = await self._step(led), None
                 if self.subagents:
                     if not goes_on:
                         await self.subagents.wait()
@@ -115,9 +121,6 @@ class Turn:
             if self.subagents:
                 await self.subagents.close()
 
-    async def compress(self) -> None:
-        self._add_summary(await self._compaction(self._inputs()).everything())
-
     async def _is_sent_back(self, judge: TurnJudge) -> bool:
         if judged := await judge.judge():
             self._add_verdicts(judged)
@@ -127,102 +130,61 @@ class Turn:
         self.history.append(judged)
         self.services.emit(TurnJudged(judged))
 
+    def _remind(self, reminder: Reminder) -> None:
+        self.history.append(reminder)
+        self.services.emit(Reminded(reminder))
+
     async def _run_check(self, call: ToolCall, rule: Rule) -> None:
         await self.save(None)
         # Several may fail at once, and the model is then told of them all.
-        await handle_call(self._step_for((RUN_COMMAND,), 4, *await self._build()), call, rule)
+        await handle_call(self._step_for((RUN_COMMAND,), 4, *await self.asker.build()), call, rule)
 
-    def _inputs(self, was_silent: bool = False) -> Inputs:
-        return Inputs(tuple(self.history), self.rules, self.mode, self.settings, self.toolbox, was_silent)
+    async def _call_for_the_model(
+        self, calls: tuple[ToolCall, ...], inputs: Inputs, built: BuiltRequest
+    ) -> None:
+        self.history.append(Answer("", calls))
+        await self._carry_out(calls, inputs, built)
 
-    async def _build(self) -> tuple[Inputs, BuiltRequest]:
-        inputs = self._inputs()
-        return inputs, await asyncio.to_thread(build_request, inputs)
-
-    def _as_sent(self, built: BuiltRequest) -> SentRequest:
-        target = Target(self.settings.require_model(), self.client.facts)
-        return SentRequest(target, built.parts, built.request.tools, tuple(built.rule_lines.values()))
-
-    def _compaction(self, inputs: Inputs) -> Compaction:
-        return Compaction(inputs, self.client, self.services.emit, self.save)
-
-    def _add_summary(self, summary: Summary) -> None:
-        self.history.append(summary)
-        self.services.emit(Compacted(summary))
-
-    async def _step(self) -> bool:
+    async def _step(self, led: str | Question | None) -> bool:
         """Tell whether the model has more to do."""
-        inputs, built, reply = await self._ask_past_refusals()
+        if isinstance(led, str):
+            self.asker.say(led)
+            return False
+        try:
+            exchange = await self._answer(led)
+        except Problem as problem:
+            if not isinstance(problem.notice, ModelRepeats) or was_reminded(self.history, problem.notice):
+                raise
+            self._remind(reminder_of(problem.notice))
+            return True
+        if calls := exchange.reply.calls:
+            await self._carry_out(calls, exchange.inputs, exchange.built)
+        elif reminder := reminder_for(exchange.reply.text, self.asker.inputs()):
+            self._remind(reminder)
+            return True
+        return bool(calls)
+
+    async def _answer(self, question: Question | None) -> Exchange:
+        reply = (exchange := await self.asker.ask(question=question)).reply
         if reply.cut_short and not reply.calls:
             raise Problem(AnswerCut())
         if not is_answered(self.history, turn_start(self.history)):
             raise Problem(AnswerEmpty())
         if not (reply.calls or reply.text.strip()):
-            inputs, built, reply = await self._ask_within_the_context(was_silent=True)
+            reply = (exchange := await self.asker.ask(was_silent=True)).reply
             if not (reply.calls or reply.text.strip()):  # What it did still has to be judged.
                 self.services.emit(Warned(AnswerEmpty()))
-        step = self._step_for(self.toolbox.tools, len(reply.calls), inputs, built)
-        for call in (call for call in reply.calls if call.name != RUN_SUBAGENT.name):
+        return exchange
+
+    async def _carry_out(self, calls: tuple[ToolCall, ...], inputs: Inputs, built: BuiltRequest) -> None:
+        step = self._step_for(self.toolbox.tools, len(calls), inputs, built)
+        for call in (call for call in calls if call.name != RUN_SUBAGENT.name):
             await self.save(None)  # After a kill, the chat has to show that this call was made.
             await handle_call(step, call)
         # They come last, so that no subagent reads a file that this step is still changing.
         async with asyncio.TaskGroup() as side_by_side:
-            for call in (call for call in reply.calls if call.name == RUN_SUBAGENT.name):
+            for call in (call for call in calls if call.name == RUN_SUBAGENT.name):
                 side_by_side.create_task(handle_call(step, call))
-        return bool(reply.calls)
-
-    async def _ask_past_refusals(self) -> tuple[Inputs, BuiltRequest, Reply]:
-        try:
-            return await self._ask_within_the_context()
-        except Problem as problem:
-            if isinstance(problem, Passing) or not isinstance(problem.notice, ServerError | AnswerRefused):
-                raise
-            for left_out in list(ways_round(self.history)):
-                inputs = replace(self._inputs(), history=(*self.history, left_out))
-                built, tokens = await asyncio.to_thread(_built_and_measured, inputs)
-                with suppress(Problem):
-                    return inputs, built, await self._ask(built, tokens, left_out)
-            raise
-
-    async def _ask_within_the_context(self, was_silent: bool = False) -> tuple[Inputs, BuiltRequest, Reply]:
-        overflows = 0
-        while True:
-            built, tokens = await asyncio.to_thread(_built_and_measured, inputs := self._inputs(was_silent))
-            if summary := await self._compaction(inputs).when_needed(tokens, overflows):
-                self._add_summary(summary)
-                built, tokens = await asyncio.to_thread(
-                    _built_and_measured, inputs := self._inputs(was_silent)
-                )
-            try:
-                return inputs, built, await self._ask(built, tokens)
-            except Problem as problem:
-                if not isinstance(problem.notice, ContextFull):
-                    raise
-                overflows += 1
-
-    async def _ask(self, built: BuiltRequest, tokens: int, left_out: LeftOut | None = None) -> Reply:
-        sent, sender = self._as_sent(built), Sender(self.client, self.services.emit)
-        self.history.append(asked := new_asked(sent, tokens))
-        self.services.emit(StepStarted(asked))
-        await self.save((asked.id, sent))
-        try:
-            reply = await sender.ask(built.request)
-        except asyncio.CancelledError:
-            # The user has read this much, and their next message may be about it.
-            if "".join(sender.text).strip():
-                self.history.append(Answer("".join(sender.text), reasoning="".join(sender.reasoning)))
-            raise
-        if left_out and not reply.refused:
-            self.history.append(left_out)
-            self.services.emit(Warned(PicturesLeftOut() if left_out.only_pictures else RefusedPartLeftOut()))
-        if reply.calls or reply.text.strip():
-            self.history.append(
-                Answer(reply.text, reply.calls, "".join(sender.reasoning), reply.native, reply.usage)
-            )
-        self.services.emit(StepAnswered())
-        if reply.refused:
-            raise Problem(AnswerRefused())
-        return reply
 
     def _step_for(self, tools: tuple[Tool, ...], calls: int, inputs: Inputs, built: BuiltRequest) -> Step:
         # The results of one step have to fit together, or they would be summarised unseen.
@@ -256,6 +218,7 @@ class Turn:
         outcomes = [
             (r.call.name, r.call.arguments, r.result.text) for r in records[-MAX_REPEATS * MAX_CYCLE :]
         ]
+        limit = MAX_SMALL_REPEATS if self.settings.require_model().is_small else MAX_REPEATS
         for length in range(1, MAX_CYCLE + 1):
-            if outcomes[-length * MAX_REPEATS :] == outcomes[-length:] * MAX_REPEATS and outcomes:
-                raise Problem(AgentLooping(limit=MAX_REPEATS))
+            if outcomes[-length * limit :] == outcomes[-length:] * limit and outcomes:
+                raise Problem(AgentLooping(limit=limit))

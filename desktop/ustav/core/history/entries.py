@@ -34,8 +34,9 @@ class UserMessage(Stored, frozen=True, tag="user"):
     files: tuple[Path, ...] = field(default=(), name="files")
     # What the model gets in the place of a slash command.
     task: str = field(default="", name="task")
-    # A small model is told the names of the files, as they were at its first message.
+    # The model is told the names of the files as they were at the chat's first message.
     file_list: str = field(default="", name="file_list")
+    date: str = field(default="", name="date")
 
 
 class Asked(Stored, frozen=True, tag="request"):
@@ -53,6 +54,20 @@ class Answer(Stored, frozen=True, tag="answer"):
     reasoning: str = field(default="", name="reasoning")
     native: Native | None = field(default=None, name="native")
     usage: Usage | None = field(default=None, name="usage")
+
+
+class Aside(Stored, frozen=True, tag="aside"):
+    """The model gave this reply to one small question of Ustav's. Later steps do not get it."""
+
+    text: str = field(name="text")
+    usage: Usage | None = field(default=None, name="usage")
+
+
+class Reminder(Stored, frozen=True, tag="reminder"):
+    """Ustav told the model this in the middle of a turn. `why` is for the user, if they need to know."""
+
+    text: str = field(name="text")
+    why: Notice | None = field(default=None, name="why")
 
 
 class Protected(Struct, frozen=True):
@@ -174,7 +189,20 @@ class Report(Stored, frozen=True, tag="report"):
     text: str = field(default="", name="text")
 
 
-Entry = UserMessage | Asked | Answer | CallRecord | Restored | Summary | Ended | Report | Judged | LeftOut
+Entry = (
+    UserMessage
+    | Asked
+    | Answer
+    | Aside
+    | Reminder
+    | CallRecord
+    | Restored
+    | Summary
+    | Ended
+    | Report
+    | Judged
+    | LeftOut
+)
 
 
 def latest_summary(history: Sequence[Entry]) -> Summary | None:
@@ -190,7 +218,7 @@ def without_refused(history: Sequence[Entry]) -> list[Entry]:
             if isinstance(entry, CallRecord) and (entry.result.pictures or not left_out.only_pictures):
                 entries[place] = amended(entry, result=amended(entry.result, text=_LEFT_OUT, pictures=()))
             elif isinstance(entry, UserMessage) and not left_out.only_pictures:
-                entries[place] = UserMessage(_LEFT_OUT)
+                entries[place] = UserMessage(_LEFT_OUT, date=entry.date)
             elif isinstance(entry, Answer) and not left_out.only_pictures:
                 calls = tuple(amended(call, arguments="{}") for call in entry.calls)
                 entries[place] = Answer(text=_LEFT_OUT, calls=calls)
@@ -205,7 +233,9 @@ def in_view(history: Sequence[Entry]) -> list[Entry]:
     summary = latest_summary(history)
     start = summary.start if summary else 0
     head: list[Entry] = [summary] if summary else []
-    rest = [entry for entry in history[start:] if not isinstance(entry, Asked | Ended | Summary | LeftOut)]
+    rest = [
+        entry for entry in history[start:] if not isinstance(entry, Asked | Aside | Ended | Summary | LeftOut)
+    ]
     goes_on = next((entry for entry in history[start:] if isinstance(entry, UserMessage | Answer)), None)
     if summary and not isinstance(goes_on, UserMessage):
         turn = turn_start(history[:start])
@@ -293,7 +323,7 @@ def file_list(history: Sequence[Entry]) -> str:
 
 
 def first_unjudged_turn(history: Sequence[Entry]) -> int:
-    """Return the place of the earliest turn that broke off and has not been judged since, or of the latest."""
+    """Return the place of the earliest turn that broke off and is not judged yet, or else of the latest."""
     start = end = turn_start(history)
     while end:
         turn = next((n for n in range(end - 1, -1, -1) if isinstance(history[n], UserMessage)), 0)

@@ -6,7 +6,16 @@ from typing import Literal
 from msgspec import Struct
 
 from ustav.core.changes.diff import FileDiff
-from ustav.core.history.entries import Asked, CallRecord, Judged, Report, Restored, Summary, UserMessage
+from ustav.core.history.entries import (
+    Asked,
+    CallRecord,
+    Judged,
+    Reminder,
+    Report,
+    Restored,
+    Summary,
+    UserMessage,
+)
 from ustav.core.models.messages import Delta
 from ustav.core.models.retries import Retrying
 from ustav.core.notices.notice import Notice
@@ -68,6 +77,8 @@ class ApprovalAsked(Struct, frozen=True):
     always_asks: bool
     # The title of the rule that makes it ask.
     rule: str = ""
+    # It would overwrite a file that the model has not read.
+    is_blind: bool = False
 
 
 class ApprovalClosed(Struct, frozen=True):
@@ -100,6 +111,10 @@ class TaskChanged(Struct, frozen=True):
 
 class Reported(Struct, frozen=True):
     report: Report
+
+
+class Reminded(Struct, frozen=True):
+    entry: Reminder
 
 
 class TurnJudged(Struct, frozen=True):
@@ -138,6 +153,7 @@ Event = (
     | TaskChanged
     | Reported
     | CallFinished
+    | Reminded
     | TurnJudged
     | FilesRestored
     | TurnEnded

@@ -10,6 +10,7 @@ from ustav.core.history.entries import (
     Ended,
     Entry,
     Judged,
+    Reminder,
     Report,
     Summary,
     UserMessage,
@@ -51,6 +52,8 @@ def replay(history: Sequence[Entry], start: int, end: int, running: bool) -> Ite
                 yield events.CallFinished(entry)
             case Judged():
                 yield events.TurnJudged(entry)
+            case Reminder():
+                yield events.Reminded(entry)
             case Report():
                 yield events.Reported(entry)
             case Summary() if ending:

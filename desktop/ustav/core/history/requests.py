@@ -8,7 +8,7 @@ from typing import Literal
 from msgspec import Struct, field
 
 from ustav.core.history.format import decode_stored, encode
-from ustav.core.models.messages import Message, Native, Request, ToolCall, ToolSpec
+from ustav.core.models.messages import Form, Message, Native, Request, ToolCall, ToolSpec
 from ustav.core.models.wire import Target
 from ustav.core.notices.notice import Notice
 from ustav.core.rules.rule import RuleKey, RuleRef
@@ -63,6 +63,7 @@ class Piece(Struct, frozen=True, omit_defaults=True):
     line: RuleLine | None = field(default=None, name="line")
     tool: ToolSpec | None = field(default=None, name="tool")
     target: Target | None = field(default=None, name="target")
+    form: Form | None = field(default=None, name="form")
     run: tuple[int, int] | None = field(default=None, name="run")
 
 
@@ -71,16 +72,18 @@ class SentRequest(Struct, frozen=True):
     parts: tuple[Part, ...]
     tools: tuple[ToolSpec, ...] = ()
     rule_lines: tuple[RuleLine, ...] = ()
+    form: Form | None = None
 
     @classmethod
     def of(cls, pieces: Sequence[Piece]) -> "SentRequest":
         (target,) = (piece.target for piece in pieces if piece.target)
         parts, tools = (p.part for p in pieces if p.part), (p.tool for p in pieces if p.tool)
-        return cls(target, tuple(parts), tuple(tools), tuple(p.line for p in pieces if p.line))
+        form = next((piece.form for piece in pieces if piece.form), None)
+        return cls(target, tuple(parts), tuple(tools), tuple(p.line for p in pieces if p.line), form)
 
     @property
     def request(self) -> Request:
-        return Request(messages_of(self.parts), self.tools)
+        return Request(messages_of(self.parts), self.tools, self.form)
 
     def pieces(self) -> list[Piece]:
         return [
@@ -88,6 +91,7 @@ class SentRequest(Struct, frozen=True):
             *(Piece(tool=tool) for tool in self.tools),
             *(Piece(line=line) for line in self.rule_lines),
             *map(Piece, self.parts),
+            *[Piece(form=self.form)] * bool(self.form),
         ]
 
 

@@ -44,9 +44,29 @@ class ToolSpec(Struct, frozen=True):
         return hash((self.name, self.description))
 
 
+class Form(Struct, frozen=True):
+    """A reply is held to this shape, where the server can do that.
+
+    Each of its lines is one of `starts`, if there are any, followed by free text if it `goes_on`.
+    One that is `fenced` is a block of Markdown code.
+    """
+
+    starts: tuple[str, ...] = field(default=(), name="starts")
+    goes_on: bool = field(default=False, name="goes_on")
+    most_lines: int = field(default=1, name="most_lines")
+    fenced: bool = field(default=False, name="fenced")
+    most_tokens: int = field(default=200, name="most_tokens")
+
+    @property
+    def binds(self) -> bool:
+        """One that does not only asks for the likeliest words, as suits an answer from a text."""
+        return bool(self.starts or self.goes_on or self.fenced)
+
+
 class Request(Struct, frozen=True):
     messages: tuple[Message, ...]
     tools: tuple[ToolSpec, ...] = ()
+    form: Form | None = None
 
 
 class Usage(Struct, frozen=True):
@@ -100,5 +120,8 @@ class ModelClient(Protocol):
 
     async def learn(self) -> None:
         """Ask the server for the facts. If it does not tell, they stay unknown."""
+
+    async def read_ahead(self, fixed: Request, likely: Request, listen: Listener) -> None:
+        """Have a model on this computer read what every chat starts with, and then what is likely next."""
 
     async def complete(self, request: Request, listen: Listener) -> Reply: ...

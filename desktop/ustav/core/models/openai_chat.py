@@ -16,6 +16,7 @@ from ustav.core.models.messages import (
     Usage,
 )
 from ustav.core.models.model_list import describe, list_models
+from ustav.core.models.repetition import RepetitionWatch
 from ustav.core.models.wire import Target, Wire, arguments_text, function_tools, numbered
 
 
@@ -80,6 +81,7 @@ class Assembler:
         self._text: list[str] = []
         self._calls: list[_PartialCall] = []
         self._usage: Usage | None = None
+        self._watch = RepetitionWatch() if target.model.is_small else None
 
     def add(self, chunk: Json) -> None:
         if chunk is DONE:
@@ -89,7 +91,10 @@ class Assembler:
                 int(usage.get("prompt_tokens") or 0), int(usage.get("completion_tokens") or 0)
             )
         if progress := chunk.get("prompt_progress"):
-            self._listen(Progress("reading", int(progress["processed"]), int(progress["total"])))
+            known = int(progress.get("cache") or 0)
+            self._listen(
+                Progress("reading", int(progress["processed"]) - known, int(progress["total"]) - known)
+            )
         for choice in (chunk.get("choices") or [])[:1]:
             self.add_delta(choice.get("delta") or {})
             self.finish_reason = choice.get("finish_reason") or self.finish_reason
@@ -105,7 +110,7 @@ class Assembler:
             for thought in part.get("thinking") or ():
                 self._listen(ReasoningDelta(str(thought.get("text", ""))))
             if text := part.get("text"):
-                self._text.append(str(text))
+                self._text.append(self._watched(str(text)))
                 self._listen(TextDelta(str(text)))
         for fragment in delta.get("tool_calls") or []:
             self.add_call(fragment)
@@ -122,9 +127,14 @@ class Assembler:
             self._listen(Progress("calling"))
         call.id = call.id or str(call_id or "")
         call.name = call.name or str(function.get("name") or "")
-        call.arguments.append(arguments_text(function.get("arguments") or ""))
+        call.arguments.append(self._watched(arguments_text(function.get("arguments") or "")))
         if extra := fragment.get("extra_content"):
             call.extra = {"extra_content": extra}
+
+    def _watched(self, text: str) -> str:
+        if self._watch:
+            self._watch.note(text)
+        return text
 
     def reply(self, connection: Connection) -> Reply:
         if self.finish_reason in ("", "error"):

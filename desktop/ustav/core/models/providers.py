@@ -64,6 +64,9 @@ class ServiceClient:
     async def models(self) -> dict[str, Facts]:
         return await self._wire.models(self.connection)
 
+    async def read_ahead(self, fixed: Request, likely: Request, listen: Listener) -> None:
+        """Nothing goes to a service before the user sends it."""
+
     async def complete(self, request: Request, listen: Listener) -> Reply:
         target = Target(self._model, self.facts)
         body = await asyncio.to_thread(self._wire.body, target, request)

@@ -16,7 +16,7 @@ class BadArguments(Notice, tag="bad_arguments"):
 
 class TextNotFound(AboutPath, tag="text_not_found"):
     says = marked("The text to replace was not found in {path}.")
-    advice = "old_string is not in {path}. Read the file and copy the text exactly."
+    advice = "old_string is not in {path}. Copy the text exactly from the file. {detail}"
 
 
 class TextCountDiffers(AboutPath, tag="text_count_differs"):
@@ -25,7 +25,7 @@ class TextCountDiffers(AboutPath, tag="text_count_differs"):
     says = marked("Matches for the text to replace in {path}: {found}, not {expected}.")
     advice = (
         "old_string occurs {found} time(s) in {path}, not {expected}. Include more of the text around it,"
-        " or set expected_replacements."
+        " or set expected_replacements.\n{detail}"
     )
 
 
@@ -52,7 +52,7 @@ class EditDenied(AboutPath, tag="denied"):
 
 class EditNobodyToAsk(AboutPath, tag="nobody_to_ask"):
     says = marked("The edit of {path} needs approval, and there is nobody to ask.")
-    advice = "This needs the user's approval, and nobody can give it in this run."
+    advice = "This needs the user's approval, and nobody can give it in this run. {detail}"
 
 
 class CallStopped(Notice, tag="stopped"):

@@ -105,3 +105,31 @@ class PicturesLeftOut(Notice, tag="pictures_left_out"):
 
 class RefusedPartLeftOut(Notice, tag="refused_part_left_out"):
     says = marked("The server refused the end of the earlier turn again, so the model goes on without it.")
+
+
+class NothingCalled(Notice, tag="nothing_called"):
+    says = marked("The model spoke of a change without making it, so Ustav asked it again.")
+    advice = (
+        "You called no tool, so no file has changed. If the request needs a change, make the call now."
+        " If it does not, answer without saying that you changed something."
+    )
+
+
+class CallUnreadable(Notice, tag="call_unreadable"):
+    says = marked("The model wrote an action out as text, so Ustav asked it again.")
+    advice = "You wrote a call as text, and it did not run. Make it as a real tool call."
+
+
+class GaveUpEarly(Notice, tag="gave_up_early"):
+    says = marked("The model stopped after a mistake that it can mend, so Ustav asked it again.")
+    advice = "Your last call failed, and its result says how to mend it. Make the corrected call now."
+
+
+class ModelRepeats(Notice, tag="model_repeats"):
+    says = marked("The model began to repeat itself, so it was stopped.")
+    advice = "Your reply went round in circles, and was dropped. Try again, briefly, with one call at most."
+
+
+class LeftToItself(Notice, tag="left_to_itself"):
+    says = marked("Ustav could not split this job into small steps, so the model goes on by itself.")
+    advice = "Now do what the user asked, by calling a tool."

@@ -12,7 +12,7 @@ class FolderGone(AboutPath, tag="folder_gone"):
 
 class FileMissing(AboutPath, tag="file_missing"):
     says = marked("{path} does not exist.")
-    advice = "{path} does not exist. Find the right path with list_directory."
+    advice = "{path} does not exist. {detail}"
 
 
 class FileReadOnly(AboutPath, tag="file_read_only"):

@@ -4,9 +4,10 @@ The edit guard, the receipt and the inspector all read this one result, so they 
 was sent.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -15,7 +16,9 @@ from msgspec.structs import replace as amended
 from ustav.core.history.entries import (
     Answer,
     CallRecord,
+    Entry,
     Judged,
+    Reminder,
     Report,
     Restored,
     Summary,
@@ -29,7 +32,7 @@ from ustav.core.history.entries import (
     turn_start,
 )
 from ustav.core.history.requests import Part, RuleLine, RuleLines, messages_of
-from ustav.core.models.messages import Request, ToolCall, ToolSpec
+from ustav.core.models.messages import Form, Request, ToolCall, ToolSpec
 from ustav.core.notices.calls import CallStopped, RulesNotSeen
 from ustav.core.notices.notice import Notice, Problem
 from ustav.core.notices.rules import (
@@ -46,6 +49,7 @@ from ustav.core.notices.rules import (
     SentWithMessage,
     UnusedInMode,
 )
+from ustav.core.request.answer_language import language_remark
 from ustav.core.request.inputs import Inputs
 from ustav.core.request.lists import listed_guides, listed_rules
 from ustav.core.request.modes import Mode, prompt
@@ -63,7 +67,7 @@ from ustav.core.rules.rule import Rule, RuleKey, Trigger
 from ustav.core.skills.library import usable
 from ustav.core.tools.arguments import PATH_NAMES, as_object
 from ustav.core.tools.common_results import refuse
-from ustav.core.tools.results import Refusal, SkillLoaded
+from ustav.core.tools.results import Edited, Refusal, SkillLoaded
 
 MAX_NAMED = 30
 _WAITING = {
@@ -81,10 +85,10 @@ class BuiltRequest(Struct, frozen=True):
 
 
 def build_request(inputs: Inputs) -> BuiltRequest:
-    return _Builder(inputs).build()
+    return Builder(inputs).build()
 
 
-class _Builder:
+class Builder:
     def __init__(self, inputs: Inputs) -> None:
         self._inputs = inputs
         self._rules = inputs.rules
@@ -92,6 +96,9 @@ class _Builder:
         self._history = in_view(inputs.history)
         self._turn_start = turn_start(self._history)
         self._read = files_read(self._history)
+        # On a processor, a part that moved would have the model read all that follows it again.
+        self._keeps_places = inputs.model.is_small or inputs.model.provider == "builtin"
+        self._date = next((e.date for e in inputs.history if isinstance(e, UserMessage) and e.date), "")
         self._parts: list[Part] = []
         self._sent: dict[RuleKey, tuple[Rule, Notice]] = {}
         # One that was since switched off or removed drops out, as a rule does.
@@ -101,8 +108,20 @@ class _Builder:
         ]
 
     def build(self) -> BuiltRequest:
+        self._system(self._base_prompt())
+        self._talk()
+        if self._inputs.was_silent:
+            self._parts.append(Part("user", "remark", "[Now answer the user.]"))
+        small = self._inputs.model.is_small
+        tools = (
+            ToolSpec(t.name, t.description, _brief(t.parameters) if small and t in TOOLS else t.parameters)
+            for t in self._inputs.toolbox.offered
+        )
+        return self._finished(tuple(tools))
+
+    def _talk(self) -> None:
         history = self._history
-        self._system()
+        self._surroundings()
         for index, entry in enumerate(history):
             if isinstance(entry, UserMessage):
                 self._user_message(entry, index)
@@ -114,21 +133,19 @@ class _Builder:
                 self._summary(entry)
             elif isinstance(entry, Judged) and entry.text:
                 self._parts.append(Part("user", "check", defused(entry.text)))
+            elif isinstance(entry, Reminder):
+                self._parts.append(Part("user", "remark", entry.text))
             elif isinstance(entry, Report) and entry.text:
                 self._parts.append(Part("user", "report", block(REPORT_BLOCK, entry.text)))
         if any(isinstance(entry, Answer) and entry.calls for entry in history[self._turn_start :]):
             self._send_all(Trigger.EACH_TOOL_CALL, "user", SentAfterTools())
-        self._plan()
+        if not self._keeps_places:
+            self._plan(self._inputs.history)
         self._go_on()
-        if self._inputs.was_silent:
-            self._parts.append(Part("user", "remark", "[Now answer the user.]"))
-        small = self._inputs.model.is_small
-        tools = (
-            ToolSpec(t.name, t.description, _brief(t.parameters) if small and t in TOOLS else t.parameters)
-            for t in self._inputs.toolbox.offered
-        )
+
+    def _finished(self, tools: tuple[ToolSpec, ...], form: Form | None = None) -> BuiltRequest:
         lines = {rule.key: self._line(rule) for rule in self._rules.all}
-        return BuiltRequest(Request(messages_of(self._parts), tuple(tools)), tuple(self._parts), lines)
+        return BuiltRequest(Request(messages_of(self._parts), tools, form), tuple(self._parts), lines)
 
     def _why_barred(self, rule: Rule) -> Notice | None:
         if not rule.active:
@@ -146,28 +163,31 @@ class _Builder:
             return RuleLine(rule.ref, True, SentOnRequest(), rule.problems)
         return RuleLine(rule.ref, False, self._why_barred(rule) or _WAITING.get(rule.trigger, NoToolYet)())
 
-    def _send(self, rule: Rule, why: Notice, part: Part) -> None:
+    def _send(self, rule: Rule, why: Notice, part: Part, again: bool = False) -> None:
         """`part` says where the rule goes."""
-        if rule.key not in self._sent and not self._why_barred(rule):
+        if (again or rule.key not in self._sent) and not self._why_barred(rule):
             text = part.text or rule_block(rule, self._workspace)
             self._parts.append(amended(part, text=text, rule=rule.ref))
             self._sent[rule.key] = rule, why
 
-    def _send_all(self, trigger: Trigger, role: Literal["system", "user"], why: Notice) -> None:
+    def _send_all(
+        self, trigger: Trigger, role: Literal["system", "user"], why: Notice, again: bool = False
+    ) -> None:
         part = Part(role, "rule", "")
         for rule in self._rules.all:
             if rule.trigger is trigger:
-                self._send(rule, why, part)
+                self._send(rule, why, part, again)
 
-    def _system(self) -> None:
-        folders = "\n".join(str(folder) for folder in self._rules.reach.folders)
+    def _base_prompt(self) -> str:
+        small = self._inputs.model.is_small and self._inputs.mode is Mode.AGENT
+        name = (
+            "subagent" if self._inputs.toolbox.role is not None else "small" if small else self._inputs.mode
+        )
+        return prompt(name).replace("{folders}", "\n".join(map(str, self._rules.reach.folders)))
+
+    def _system(self, base: str) -> None:
         toolbox = self._inputs.toolbox
-        small = self._inputs.model.is_small and self._inputs.mode.reads_project
-        usual = "small" if small and self._inputs.mode is Mode.AGENT else self._inputs.mode
-        base = prompt(usual if toolbox.role is None else "subagent")
-        self._parts.append(Part("system", "base", base.replace("{folders}", folders)))
-        if small and (files := file_list(self._inputs.history)):
-            self._parts.append(Part("system", "files", files))
+        self._parts.append(Part("system", "base", base))
         self._parts += (Part("system", "offers", text) for text in listed_guides(toolbox))
         if toolbox.role:
             self._parts.append(Part("system", "role", f"Your role:\n{toolbox.role}"))
@@ -178,22 +198,52 @@ class _Builder:
         if rules:
             self._parts.append(Part("system", "listed", listed_rules(rules, self._workspace)))
 
+    def _surroundings(self) -> None:
+        files = file_list(self._inputs.history) * self._inputs.mode.reads_project
+        if text := "\n".join(filter(None, (self._date and f"Today is {self._date}.", files))):
+            # A chat template puts the tools after the system message, and they are worth keeping read.
+            after_tools = self._keeps_places and self._inputs.toolbox.offered
+            self._parts.append(Part("user" if after_tools else "system", "files", text))
+
     def _summary(self, summary: Summary) -> None:
         self._parts.append(Part("user", "summary", block(SUMMARY_BLOCK, summary.text)))
         gone = (record for record in self._skills if not any(record is entry for entry in self._history))
         self._parts += (Part("user", "skill", record.result.text) for record in gone)
+        if self._keeps_places:
+            self._plan(self._inputs.history[: summary.start])
 
     def _user_message(self, message: UserMessage, index: int) -> None:
         self._close_turn()
+        if message.date and message.date != self._date:
+            self._date = message.date
+            self._parts.append(Part("user", "remark", f"[Today is {message.date}.]"))
+        # A small model heeds what comes last, and can read the files while the message is being typed.
+        if self._inputs.model.is_small:
+            self._attachments(index)
         self._parts.append(Part("user", "history", message.task or message.text))
-        if index == self._turn_start:
-            self._send_all(Trigger.EACH_MESSAGE, "user", SentWithMessage())
+        if index == self._turn_start or self._keeps_places:
+            self._send_all(Trigger.EACH_MESSAGE, "user", SentWithMessage(), again=True)
+        if not self._inputs.model.is_small:
+            self._attachments(index)
+        elif remark := language_remark(message.text, self._rules.all):
+            self._parts.append(Part("user", "remark", remark))
+
+    def _attachments(self, index: int) -> None:
         attachments = records_after(self._history, index)
         for record in attachments:
             text = block(ATTACHMENT_BLOCK, record.result.text, path=record.call.id)
             self._result(record, Part("user", "attachment", text))
         self._pictures(attachments)
         self._patterns(attachments, index)
+
+    def _rules_for(self, paths: Iterable[Path], again: bool = False) -> None:
+        due: dict[RuleKey, tuple[Rule, Notice]] = {}
+        for path in paths:
+            nested = (rule for rule in self._rules.on_the_way(path.parent) if rule.trigger is Trigger.FOLDER)
+            due |= {rule.key: (rule, SentForFolder(path=rule.path.parent)) for rule in nested}
+            due |= {rule.key: (rule, SentForFile(path=path)) for rule in self._rules.by_pattern(path)}
+        for rule, why in due.values():
+            self._send(rule, why, Part("user", "rule", ""), again)
 
     def _pictures(self, records: Iterable[CallRecord]) -> None:
         """Most services take only text as a tool's result, so pictures follow in a user message."""
@@ -244,11 +294,16 @@ class _Builder:
             self._result(record, Part("tool", "history", text, call_id=call.id))
         self._pictures(records.values())
         self._patterns(records.values(), index)
+        if calls and self._keeps_places:
+            self._send_all(Trigger.EACH_TOOL_CALL, "user", SentAfterTools(), again=True)
 
     def _patterns(self, records: Iterable[CallRecord], index: int) -> None:
         """A pattern rule follows the step that first came to a matching file, until the turn ends."""
-        for record in records if index >= self._turn_start else ():
+        for record in records if index >= self._turn_start or self._keeps_places else ():
             shown, paths = record.result.shown, [file.path for file in record.result.reads]
+            if isinstance(shown, Edited):  # A question may have brought the rule, and that is gone.
+                paths += (diff.path for diff in shown.diffs)
+                self._rules_for(paths * self._keeps_places)
             if isinstance(shown, Refusal) and isinstance(shown.why, RulesNotSeen):
                 paths += (shown.why.path, *shown.paths)
             for path in paths:
@@ -276,8 +331,8 @@ class _Builder:
                 return rule_block(rule, self._workspace, same)
         return ""
 
-    def _plan(self) -> None:
-        steps = [step for step in current_plan(self._inputs.history).steps if step.status != "completed"]
+    def _plan(self, history: Sequence[Entry]) -> None:
+        steps = [step for step in current_plan(history).steps if step.status != "completed"]
         if steps:
             text = "\n".join(f"- [{step.status}] {step.step}" for step in steps)
             self._parts.append(Part("user", "plan", block(PLAN_BLOCK, text)))

@@ -6,6 +6,7 @@ from functools import cached_property
 from ustav.core.checks.check import Check
 from ustav.core.history.entries import Entry, files_read, records_after, turn_start
 from ustav.core.request.modes import Mode
+from ustav.core.request.question import Question
 from ustav.core.request.toolbox import Toolbox
 from ustav.core.rules.catalogue import RuleSet
 from ustav.core.rules.condition import Facts, holds, parse_condition
@@ -22,6 +23,7 @@ class Inputs:
     toolbox: Toolbox
     # The model has just given an empty answer.
     was_silent: bool = False
+    question: Question | None = None
 
     @cached_property
     def facts(self) -> Facts:

@@ -2,11 +2,12 @@
 
 import json
 import secrets
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
 import msgspec
+from msgspec.structs import replace as amended
 
 from ustav.core.history.entries import Answer, Asked, Entry
 from ustav.core.history.events import AnswerDropped, Emit
@@ -24,7 +25,8 @@ from ustav.core.models.messages import (
 from ustav.core.models.retries import with_retries
 from ustav.core.notices.models import AnswerTooLong
 from ustav.core.notices.notice import Problem
-from ustav.core.rules.rule import estimate_tokens
+from ustav.core.request.thinking import ThinkingSplitter
+from ustav.core.rules.rule import RuleKey, estimate_tokens
 
 PICTURE_TOKENS, MESSAGE_TOKENS = 1600, 12
 MAX_ANSWER_LETTERS = 1_000_000
@@ -57,8 +59,8 @@ def calibration(history: Sequence[Entry]) -> float:
     return 1.0
 
 
-def new_asked(sent: SentRequest, tokens: int) -> Asked:
-    count = sum(line.sent for line in sent.rule_lines)
+def new_asked(sent: SentRequest, tokens: int, sent_earlier: Collection[RuleKey] = ()) -> Asked:
+    count = sum(line.sent or line.rule.key in sent_earlier for line in sent.rule_lines)
     return Asked(secrets.token_hex(6), tokens, count, len(sent.rule_lines) - count)
 
 
@@ -75,11 +77,16 @@ class Sender:
     text: list[str] = field(default_factory=list)
     reasoning: list[str] = field(default_factory=list)
     _letters: int = 0
+    _thinking: ThinkingSplitter = field(default_factory=ThinkingSplitter)
 
     async def ask(self, request: Request) -> Reply:
         async def attempt() -> Reply:
             try:
-                return await self.client.complete(request, self._listen)
+                self._thinking = ThinkingSplitter()
+                reply = await self.client.complete(request, self._listen)
+                for delta in self._thinking.finish():
+                    self._pass_on(delta)
+                return amended(reply, text="".join(self.text).lstrip()) if self._thinking.found else reply
             except Exception:
                 self.text, self.reasoning, self._letters = [], [], 0
                 self.emit(AnswerDropped())
@@ -88,6 +95,10 @@ class Sender:
         return await with_retries(attempt, self.emit)
 
     def _listen(self, delta: Delta) -> None:
+        for piece in self._thinking.take(delta.text) if isinstance(delta, TextDelta) else (delta,):
+            self._pass_on(piece)
+
+    def _pass_on(self, delta: Delta) -> None:
         if isinstance(delta, TextDelta | ReasoningDelta):
             (self.text if isinstance(delta, TextDelta) else self.reasoning).append(delta.text)
             self._letters += len(delta.text)

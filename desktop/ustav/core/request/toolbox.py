@@ -21,6 +21,7 @@ _REGISTERED = (
     "tools.files.glob:GLOB",
     "tools.files.search_file_content:SEARCH",
     "tools.files.replace:REPLACE",
+    "tools.files.append_to_file:APPEND",
     "tools.files.write_file:WRITE_FILE",
     "tools.files.move_files:MOVE_FILES",
     "tools.files.delete_files:DELETE_FILES",
@@ -64,9 +65,9 @@ def toolbox_for(
     def is_told(tool: Tool) -> bool:
         if tool is ACTIVATE_SKILL:
             return bool(usable(library.skills))
-        if tool.cue:
-            return any(map(tool.cue.search, said))
-        return tool.for_small_models or (tool is UPDATE_PLAN and mode is Mode.PLAN)
+        if tool.for_small_models or (tool is UPDATE_PLAN and mode is Mode.PLAN):
+            return True
+        return any(tool.name in text or (tool.cue and tool.cue.search(text)) for text in said)
 
     is_small = settings.model and settings.model.is_small
     return Toolbox(tools, library, untold=tuple(tool for tool in tools if is_small and not is_told(tool)))

@@ -1,6 +1,5 @@
 """Stored chats are listed by folder, searched, renamed and deleted here."""
 
-import os
 import re
 import unicodedata
 from contextlib import suppress
@@ -12,6 +11,7 @@ from msgspec import Struct
 from ustav.core.notices.notice import Problem
 from ustav.core.store.database import Database, folder_key, storable
 from ustav.core.store.moved_folders import follow_folder
+from ustav.core.workspace.words import folded, stem_of
 
 MAX_TITLE = 200
 EXCERPT_LETTERS = 110
@@ -25,21 +25,9 @@ class ChatInfo(Struct, frozen=True):
     excerpt: str = ""
 
 
-def _folded(text: str) -> str:
-    """SQLite knows the case of Latin letters only."""
-    return text.lower().replace("ё", "е")
-
-
 def _stems(query: str) -> list[str]:
     """«Договоры» also finds «договоре»."""
-    import snowballstemmer
-
-    russian, english = snowballstemmer.stemmer("russian"), snowballstemmer.stemmer("english")
-    words = [
-        word.strip(".,;:!?«»\"'()") or word for word in _folded(unicodedata.normalize("NFC", query)).split()
-    ]
-    stems = (os.path.commonprefix([w, (english if w.isascii() else russian).stemWord(w)]) for w in words)  # noqa: RUF071
-    return [stem if len(stem) >= 3 else word for stem, word in zip(stems, words, strict=True)]
+    return [stem_of(word.strip(".,;:!?«»\"'()") or word) for word in folded(query).split()]
 
 
 async def find_chats_of(database: Database, folder: Path) -> None:
@@ -60,9 +48,9 @@ async def list_chats(database: Database, folder: Path, query: str = "") -> list[
         for chat in chats:
             rows = connection.execute("SELECT words FROM entries WHERE chat = ? ORDER BY place", (chat.id,))
             text = unicodedata.normalize("NFC", " ".join([*(words for (words,) in rows), chat.title]))
-            folded = _folded(text)
-            if all(stem in folded for stem in stems):
-                start = max(0, folded.index(stems[0]) - EXCERPT_LETTERS // 4)
+            plain = folded(text)  # SQLite knows the case of Latin letters only.
+            if all(stem in plain for stem in stems):
+                start = max(0, plain.index(stems[0]) - EXCERPT_LETTERS // 4)
                 excerpt = " ".join(_MARKDOWN_MARKS.sub("", text[start : start + EXCERPT_LETTERS]).split())
                 found.append(ChatInfo(chat.id, chat.title, chat.updated, "…" * bool(start) + excerpt))
         return found

@@ -1,6 +1,7 @@
 """A tool's arguments are declared once; this gives the model their schema and checks what it sends."""
 
 import re
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -41,6 +42,14 @@ def as_object(raw: str) -> dict[str, Any]:
         raise Problem(BadArguments(detail=str(error))) from error
 
 
+def _as_list(value: object) -> object:
+    """Models send a list as its JSON in a string, and a list of one as that one."""
+    if isinstance(value, str):
+        with suppress(msgspec.DecodeError, UnicodeError, RecursionError):
+            value = msgspec.json.decode(value, type=list[Any] | dict[str, Any])
+    return value if isinstance(value, list) else [value] * bool(value)
+
+
 def parse_arguments(raw: str, arguments: Any) -> Any:
     if arguments == dict[str, Any]:
         return as_object(raw)
@@ -50,6 +59,9 @@ def parse_arguments(raw: str, arguments: Any) -> Any:
     wanted = PATH_NAMES.intersection(schema_of(arguments)["properties"])
     if len(wanted) == len(typed := PATH_NAMES.intersection(given)) == 1:
         given[min(wanted)] = given.pop(min(typed))
+    for name, schema in schema_of(arguments)["properties"].items():
+        if schema.get("type") == "array" and isinstance(given.get(name), str | dict):
+            given[name] = _as_list(given[name])
     try:
         return msgspec.convert(given, arguments, strict=False)
     except msgspec.ValidationError as error:

@@ -19,6 +19,8 @@ class Edit(Struct, frozen=True):
     """The pipeline applies these changes. A tool never writes to the user's files itself."""
 
     changes: ChangeSet
+    # It replaces all of a file that the model has not read.
+    is_blind: bool = False
 
     @property
     def paths(self) -> tuple[Path, ...]:

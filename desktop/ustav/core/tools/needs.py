@@ -12,6 +12,8 @@ from ustav.core.tools.size_limit import SizeLimit
 
 # This has the digest of each file as the model last read or wrote it.
 SeenFiles = NewType("SeenFiles", dict[Path, str])
+# This tells of each file that the model has read whether it has had all of it.
+KnownFiles = NewType("KnownFiles", dict[Path, bool])
 # The user attached these, and they may be from outside the folders.
 AttachedFiles = NewType("AttachedFiles", set[Path])
 ActiveSkills = NewType("ActiveSkills", dict[str, SkillLoaded])

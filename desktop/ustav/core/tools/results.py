@@ -102,6 +102,8 @@ class FileRead(Struct, frozen=True):
     # It is empty unless the file is text that could be edited.
     digest: str = field(default="", name="digest")
     first_line: int = field(default=0, name="first_line")
+    # The model has not had the text from this line on. It is None if the read came to the file's end.
+    end_line: int | None = field(default=None, name="end_line")
 
 
 class ToolResult(Struct, frozen=True, omit_defaults=True):

@@ -1,5 +1,6 @@
 """`run_shell_command` runs a command line."""
 
+import re
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -28,7 +29,7 @@ MAX_COMMAND_LENGTH = 30_000
 
 class CommandArguments(Struct):
     command: Annotated[str, Meta(min_length=1, max_length=MAX_COMMAND_LENGTH)]
-    description: Annotated[str, Meta(description="What it does, in plain words in the user's language")]
+    description: Annotated[str, Meta(description="What it does, in plain words in the user's language")] = ""
     directory: str = ""
 
 
@@ -80,5 +81,12 @@ def prepare(arguments: CommandArguments, files: FileAccess, terminal: Terminal, 
 
 
 RUN_COMMAND = Tool(
-    SHELL_TOOL, marked("Run a command"), f"Run a {NATIVE} command. It gets no input.", prepare, acts=True
+    SHELL_TOOL,
+    marked("Run a command"),
+    f"Run a {NATIVE} command. It gets no input.",
+    prepare,
+    acts=True,
+    cue=re.compile(
+        r"(?i)\b(run|execut|command|install|build|test|git\b|запус[тк]|выполн|команд|установи|собери|тест)"
+    ),
 )

@@ -1,5 +1,6 @@
 """`run_subagent` hands a question to a subagent. The turn that owns the subagents does the work."""
 
+import re
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -36,5 +37,6 @@ RUN_SUBAGENT = Tool(
     marked("Start a subagent"),
     "Have a read-only subagent do a large search or study, and answer. Calls in one step run at once.",
     prepare,
+    cue=re.compile(r"(?i)\b(sub-?agent|субагент|подагент)"),
     schema=schema_of(Delegation) | {"required": ["description", "prompt"]},
 )

@@ -1,5 +1,7 @@
 """`save_memory` keeps a fact for all later chats."""
 
+import re
+
 from msgspec import Struct
 
 from ustav.core.changes.apply import apply_changes
@@ -42,4 +44,5 @@ SAVE_MEMORY = Tool(
     "Keep one self-contained fact about the user for all later chats, when asked to remember it.",
     prepare,
     acts=True,
+    cue=re.compile(r"(?i)\b(remember|запомни)"),
 )

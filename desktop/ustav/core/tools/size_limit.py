@@ -14,6 +14,7 @@ _LONGEST_LINE = 1000
 MAX_RESULT_LINES = 2000
 MAX_RESULT_BYTES = 50 * 1024
 MIN_RESULT_BYTES = 4 * 1024
+CLIPPED = "… [line clipped]\n"
 
 
 # Kept free for the note that says how to go on.
@@ -54,7 +55,7 @@ class SizeLimit(Struct, frozen=True):
                 return kept, True
             if size < 0:
                 start = line.encode(errors="replace")[: max(0, limit.size)].decode(errors="ignore")
-                line = f"{start}… [line clipped]\n"
+                line = start + CLIPPED
             kept.append(line)
         return kept, False
 

@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from ustav.core.changes.change import ChangeSet
 from ustav.core.tools.arguments import schema_of
-from ustav.core.tools.effects import Effect, ExternalCall
+from ustav.core.tools.effects import Edit, Effect, ExternalCall
 from ustav.core.tools.results import ToolResult
 from ustav.core.tools.size_limit import SizeLimit
 
@@ -49,7 +49,7 @@ class Tool:
     # The user reads `title`, and the model reads `description`.
     title: str
     description: str
-    prepare: Callable[..., ChangeSet | Action | AsyncAction]
+    prepare: Callable[..., ChangeSet | Edit | Action | AsyncAction]
     # One that `edits` returns a change set, and one that `acts` changes things in another way.
     acts: bool = False
     edits: bool = False

@@ -1,5 +1,6 @@
 """`update_plan` replaces the plan that the user sees."""
 
+import re
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -31,4 +32,5 @@ UPDATE_PLAN = Tool(
     marked("Keep a plan"),
     "Show the user your plan. Each call replaces it; one step at most is in_progress.",
     prepare,
+    cue=re.compile(r"(?i)\b(steps?\b|по шагам|шаг[иа]?\b)"),
 )

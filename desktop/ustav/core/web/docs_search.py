@@ -1,5 +1,6 @@
 """`docs_search` searches the documentation of programming libraries."""
 
+import re
 from functools import partial
 from typing import Annotated
 
@@ -34,4 +35,5 @@ DOCS_SEARCH = Tool(
     prepare,
     online=True,
     asks=True,
+    cue=re.compile(r"(?i)\b(documentation|docs\b|документаци)"),
 )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import re
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any
@@ -111,4 +112,5 @@ WEB_FETCH = Tool(
     prepare,
     online=True,
     asks=True,
+    cue=re.compile(r"(?i)https?://|www\.|\b(web|online|сайт|интернете|ссылк)"),
 )

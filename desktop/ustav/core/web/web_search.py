@@ -1,6 +1,7 @@
 """`google_web_search` searches the web."""
 
 import asyncio
+import re
 from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Annotated
@@ -54,4 +55,5 @@ WEB_SEARCH = Tool(
     prepare,
     online=True,
     asks=True,
+    cue=re.compile(r"(?i)\b(web\b|online|google|the internet|интернете|в сети|(за|по)гугл)"),
 )

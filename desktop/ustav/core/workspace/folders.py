@@ -85,6 +85,8 @@ class Workspace(Struct, frozen=True):
     def absolute(self, typed: str) -> Path:
         """Take a path as a model typed it, starting from the first folder. Links are not resolved yet."""
         path = self.folders[0] / typed
+        if re.match(r"~(?:[/\\]|$)", typed) and not os.path.lexists(self.folders[0] / "~"):
+            path = Path.home() / typed[2:].lstrip("/\\")
         # On Windows `name:stream` reaches a file under a name that no ignore pattern matches.
         stream = sys.platform == "win32" and any(":" in part for part in path.parts[1:])
         if "\0" in typed or stream or len(path.parts) > MAX_DEPTH:

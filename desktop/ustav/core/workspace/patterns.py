@@ -29,7 +29,7 @@ def joined_patterns(patterns: Iterable[str], between: str = ", ") -> str:
 
 
 def _of_list_item(typed: str) -> list[str]:
-    """An item of a list is one name, commas and all, unless what stands before each comma is whole by itself."""
+    """A list's item is one name, commas and all, unless what precedes each comma is whole by itself."""
     pieces = split_patterns(typed)
     return pieces if all(re.search(r"\*|/$|\.[A-Za-z0-9]+$", piece) for piece in pieces[:-1]) else [typed]
 

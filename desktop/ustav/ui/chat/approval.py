@@ -199,7 +199,9 @@ def _wording(question: ApprovalAsked, workspace: Workspace) -> _Wording:
     match subject := question.subject:
         case Edited():
             about = _about_edit(subject.diffs, question.always_asks, workspace)
-            return replace(about, remarks=[by_rule, *about.remarks[1:]]) if question.rule else about
+            blind = tr("The agent has not read this file, and would replace all that is in it.")
+            reasons = [by_rule] * bool(question.rule) + [blind] * question.is_blind
+            return replace(about, remarks=[*reasons, *about.remarks[1:]]) if reasons else about
         case CommandQuestion() if question.rule:
             about = _about_command(subject, False, workspace)
             source = tr(

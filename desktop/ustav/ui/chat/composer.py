@@ -46,11 +46,13 @@ class Composer(QWidget):
         self._queued = Line(tone="muted", scale=SMALL)
         take_back = button(tr("Take back"), state.conversation.return_queue, "link")
         self._queue = framed(row(Glyph("clock"), self._queued, take_back, STRETCH, margins=(10, 0, 0, 0)))
+        self._preparing = Line(tone="muted", scale=SMALL)
+        self._preparing.setContentsMargins(10, 0, 0, 0)
         box = framed(
             column(self.attachments, self._input, row(*tools, spacing=4), spacing=4, margins=(10, 8, 8, 8)),
             "composer",
         )
-        self.setLayout(column(self._queue, Completion(self._input, state), box, spacing=4))
+        self.setLayout(column(self._preparing, self._queue, Completion(self._input, state), box, spacing=4))
         self.setFocusProxy(self._input)
 
         self._input.setPlainText(state.memory.window.draft)
@@ -66,7 +68,9 @@ class Composer(QWidget):
         state.conversation.rewritten.connect(self._take_focus)
         state.settings.changed.connect(self._show_state)
         state.intents.attach.connect(self._attach)
+        state.conversation.read_ahead.changed.connect(self._show_preparing)
         self._context.refresh()
+        self._show_preparing()
         self._show_state()
 
     def put_text(self, text: str) -> None:
@@ -126,8 +130,20 @@ class Composer(QWidget):
         else:
             self._state.intents.inspect.emit(tr("What the model will see"), [partial(asyncio.sleep, 0, step)])
 
+    def _show_preparing(self) -> None:
+        progress = self._conversation.read_ahead.progress
+        self._preparing.setHidden(progress is None)
+        if progress:
+            loading, reading = (
+                tr("Loading the model: {percent}%"),
+                tr("The model is reading ahead: {percent}%"),
+            )
+            text = loading if progress.stage == "loading" else reading
+            self._preparing.setText(text.format(percent=100 * progress.done // progress.total))
+
     def _show_state(self) -> None:
         conversation = self._conversation
+        conversation.expect(self._message)
         self._stop.setHidden(not conversation.busy)
         self._send.setHidden(conversation.busy)
         self._send.setEnabled(not self._input.document().isEmpty() or bool(self.attachments.paths))

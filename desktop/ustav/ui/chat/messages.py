@@ -124,14 +124,14 @@ class Activity(QWidget):
         self.say(tr("The model is thinking…"))
 
     def show_progress(self, progress: Progress) -> None:
+        percent = 100 * progress.done // max(1, progress.total)
         if progress.stage == "loading":
-            self.say(tr("Loading the model into memory. This can take a minute or two."))
+            self.say(tr("Loading the model: {percent}%", percent=percent), percent)
         elif progress.stage == "calling":
             self.say(tr("The model is preparing an action…"))
         elif 0 < progress.total <= progress.done:
             self.show_waiting()
         else:
-            percent = 100 * progress.done // max(1, progress.total)
             self.say(tr("The model is reading the request: {percent}%", percent=percent), percent)
 
     def say(self, text: str, percent: int | None = None) -> None:

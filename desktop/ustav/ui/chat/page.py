@@ -25,6 +25,7 @@ from ustav.ui.kit.note import Note
 from ustav.ui.state.application import AppState
 from ustav.wording.calls import describe_retry, describe_waiting, describe_warning
 from ustav.wording.language import tr
+from ustav.wording.notices import word
 from ustav.wording.rules import describe_failures
 
 
@@ -116,6 +117,8 @@ class Page(QWidget):
                     self._items.addWidget(CallCard(event.record, self._state))
                 if not (isinstance(shown, Delegated) and shown.state != "waiting"):  # Others may still work.
                     self._activity.show_waiting()
+            case events.Reminded(entry=reminder) if reminder.why:
+                self._items.addWidget(hint(word(reminder.why)))
             case events.TurnJudged(entry=judged):
                 for outcome, text in describe_failures(judged, self._state.folders.workspace):
                     self._items.addWidget(note := Note())

@@ -69,9 +69,11 @@ def _headline(receipt: Receipt) -> str:
         rules = tr("{sent}, {n} not sent", sent=rules, n=number(last.rules_unsent))
     failures = [trn("{n} check failed", "{n} checks failed", broken)] * bool(broken)
     failures += [trn("{n} check was not made", "{n} checks were not made", unchecked)] * bool(unchecked)
-    if failures or not receipt.checks:
-        return " · ".join((*failures, rules))
-    return f"{rules} · " + (tr("checks held") if receipt.count(Outcome.HELD) else tr("nothing to check"))
+    passed = tr("checks held") if receipt.count(Outcome.HELD) else tr("nothing to check")
+    missed = len(receipt.not_changed)
+    files = [trn("{n} edit never landed", "{n} edits never landed", missed)] * bool(missed)
+    files = files or [tr("No file was changed")] * receipt.only_talked
+    return " · ".join((*failures, *files, rules, *[passed] * bool(receipt.checks and not failures)))
 
 
 class ReceiptView(QWidget):

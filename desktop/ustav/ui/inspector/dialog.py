@@ -37,7 +37,7 @@ def _name(part: Part) -> tuple[str, str]:
         "remark": ("info", tr("A remark from Ustav")),
         "summary": ("fold-vertical", tr("Summary of earlier messages")),
         "offers": ("list", tr("Skills and roles on offer")),
-        "files": ("folder", tr("Names of the files")),
+        "files": ("folder", tr("The date and the names of the files")),
         "listed": ("list", tr("Rules on request")),
         "check": ("shield-alert", tr("A check that failed")),
         "skill": ("graduation-cap", tr("An active skill")),

@@ -17,7 +17,7 @@ from ustav.ui.kit.labels import hint
 from ustav.ui.kit.layout import STRETCH, Flow, column, row
 from ustav.ui.kit.note import Note
 from ustav.ui.kit.tasks import Tasks
-from ustav.ui.models.download_form import DownloadForm, patience_hint
+from ustav.ui.models.download_form import DownloadForm, small_model_hint
 from ustav.ui.models.local_form import LocalForm
 from ustav.ui.models.server_form import ServerForm
 from ustav.ui.state.application import AppState
@@ -33,7 +33,7 @@ class _FileForm(QWidget):
         self._tasks, self._note = Tasks(self), Note(under_form=True)
         about = hint(tr("A model that you already have, as a .gguf file. It stays where it is."))
         choose = button(tr("Choose a file…"), self._choose, "primary", "hard-drive")
-        self.setLayout(column(about, patience_hint(), row(choose, STRETCH), self._note, spacing=10))
+        self.setLayout(column(about, small_model_hint(), row(choose, STRETCH), self._note, spacing=10))
 
     def _choose(self) -> None:
         title, kinds = tr("Choose a model file"), tr("Models (*.gguf)")

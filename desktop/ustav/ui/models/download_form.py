@@ -15,9 +15,13 @@ from ustav.wording.language import size, tr
 BAR_STEPS = 1000
 
 
-def patience_hint() -> QLabel:
+def small_model_hint() -> QLabel:
     return hint(
-        tr("On an ordinary processor the first answer can take several minutes. The next ones come sooner.")
+        tr(
+            "A small model suits short, plain jobs: finding a fact, changing a value, adding to a list, "
+            "renaming files. Check what it does. For long documents, sums and jobs of many steps, a service "
+            "does far better."
+        )
     )
 
 
@@ -36,7 +40,7 @@ class DownloadForm(QWidget):
         cancel = button(tr("Cancel"), downloader.cancel)
         self._running = framed(column(self._bar, row(self._status, STRETCH, cancel)))
         about = hint(tr("Free, with no account. It runs on this computer, and your files never leave it."))
-        parts = (about, self._offers, patience_hint(), self._buttons, self._running, self._note)
+        parts = (about, self._offers, small_model_hint(), self._buttons, self._running, self._note)
         self.setLayout(column(*parts, spacing=10))
         self._offers.currentIndexChanged.connect(self._show_state)
         downloader.changed.connect(self._show_state)

@@ -37,6 +37,7 @@ from ustav.ui.kit.tasks import Tasks
 from ustav.ui.state.core import Core
 from ustav.ui.state.folders import Folders
 from ustav.ui.state.intents import Intents
+from ustav.ui.state.read_ahead import ReadAhead
 from ustav.ui.state.rules import Rules
 from ustav.ui.state.settings import SettingsState
 from ustav.ui.state.window_memory import WindowMemory
@@ -72,14 +73,29 @@ class Conversation(QObject):
         self._model = self._settings.current.model
         self.mode = next((mode for mode in Mode if mode == self._memory.window.mode), Mode.AGENT)
         self.queue: list[UserMessage] = []
+        self._expected: object = None
         self._closing: set[asyncio.Task[None]] = set()
         self._adopt(
             self._new_chat(
                 next((level for level in Level if level == self._memory.window.approvals), Level.NONE)
             )
         )
+        self.read_ahead = ReadAhead(
+            self, lambda draft, listen: self._chat.read_ahead(draft, self.mode, listen), tasks
+        )
         self._folders.changed.connect(self._follow_workspace)
         self._settings.changed.connect(self._follow_model)
+
+    def expect(self, draft: UserMessage) -> None:
+        """Have a built-in model get ready for this message, unless it has a turn to work on."""
+        is_builtin = bool(self._model and self._model.provider == "builtin")
+        expected = (draft, self._chat, len(self._chat.history), self.mode, self._model, self._paths)
+        if self._chat.busy or not is_builtin:
+            self._expected = None
+            self.read_ahead.stop()
+        elif expected != self._expected:
+            self._expected, self.read_ahead.draft = expected, draft
+            self.read_ahead.start()
 
     def _new_chat(self, level: Level) -> Chat:
         def emit(event: events.Event) -> None:
@@ -234,6 +250,8 @@ class Conversation(QObject):
                 self._intents.complain.emit(problem.notice)
 
     async def close(self) -> None:
+        self._model = None  # Nothing is to be read ahead any more.
+        self.read_ahead.stop()
         self.return_queue()
         await asyncio.gather(self._chat.close(), *self._closing)
         self._remember_chat()

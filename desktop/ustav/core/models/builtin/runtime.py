@@ -14,8 +14,11 @@ from pathlib import Path
 from msgspec import Struct
 
 from ustav.core.models.builtin.catalogue import require_gguf
-from ustav.core.models.builtin.server import READY, SERVE_FLAG
+from ustav.core.models.builtin.families import family_of
+from ustav.core.models.builtin.saved_prompt import SavedPrompt
+from ustav.core.models.builtin.server import LOADED, READY, SERVE_FLAG
 from ustav.core.models.connection import Connection
+from ustav.core.models.messages import Listener, Progress
 from ustav.core.notices.models import ModelCrashed, ModelDamaged, ModelNoMemory, ModelOldProcessor
 from ustav.core.notices.notice import Notice, Problem
 from ustav.core.settings.schema import ModelSettings
@@ -29,6 +32,7 @@ class Loaded(Struct, frozen=True):
     server: Connection
     context_length: int
     supports_tools: bool
+    saved_prompt: SavedPrompt
 
 
 def explain_exit(status: int | None, log: str, path: Path) -> Problem:
@@ -56,6 +60,7 @@ class _Child:
     def __init__(self, path: Path, context: int) -> None:
         self.orders = (path, context)
         self.server: Connection | None = None
+        self.percent = 0
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 - it lives as long as the process
         self._process: asyncio.subprocess.Process | None = None
         self.loading = asyncio.create_task(self._load(path, context))
@@ -68,6 +73,8 @@ class _Child:
 
     async def _load(self, path: Path, context: int) -> Loaded:
         threads = await asyncio.to_thread(_threads_if_it_fits, path)
+        family = await asyncio.to_thread(family_of, path)
+        saved = await asyncio.to_thread(SavedPrompt, path, context)
         # -P keeps modules in the current directory, which may be anyone's project, from being imported.
         module = [] if getattr(sys, "frozen", False) else ["-P", "-m", "ustav"]
         self._process = await asyncio.create_subprocess_exec(
@@ -80,14 +87,19 @@ class _Child:
         assert self._process.stdin and self._process.stdout
         key = secrets.token_urlsafe(32)
         orders = {"path": str(path), "context": context, "threads": threads, "key": key}
+        orders |= {"template": family.template, "sampling": family.sampling, "saved": saved.directory}
         self._process.stdin.write(json.dumps(orders).encode() + b"\n")
         async for line in self._process.stdout:
-            if line.startswith(READY.encode()):
+            if line.startswith(LOADED.encode()):
+                self.percent = int(line.split()[1])
+            elif line.startswith(READY.encode()):
                 address = line.decode().removeprefix(READY).strip()
                 self.server = Connection(ModelSettings(path.stem, "builtin", path.stem, f"{address}/v1"), key)
                 facts = await self.server.fetch(f"{address}/props")
                 length = facts["default_generation_settings"]["n_ctx"]
-                return Loaded(self.server, length, facts["chat_template_caps"]["supports_tools"])
+                await saved.restore(self.server)
+                has_tools = facts["chat_template_caps"]["supports_tools"]
+                return Loaded(self.server, length, has_tools, saved)
         await self._process.wait()
         raise await self.failure()
 
@@ -120,12 +132,17 @@ class Runtime:
         child = self._child
         return child is not None and child.orders == (path, context) and child.loading.done() and child.usable
 
-    async def load(self, path: Path, context: int) -> Loaded:
+    async def load(self, path: Path, context: int, listen: Listener = lambda _: None) -> Loaded:
         if self._child and not (self._child.orders == (path, context) and self._child.usable):
             await self.stop()
-        self._child = self._child or _Child(path, context)
-        # Stop ends the wait and not the loading, which the next message will need.
-        return await asyncio.shield(self._child.loading)
+        child = self._child = self._child or _Child(path, context)
+        told = None
+        while not child.loading.done():
+            if told != child.percent:
+                listen(Progress("loading", told := child.percent, 100))
+            # Stop ends the wait and not the loading, which the next message will need.
+            await asyncio.wait([child.loading], timeout=0.1)
+        return child.loading.result()
 
     async def failure(self) -> Problem:
         """Tell why the process stopped answering."""

@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -25,9 +25,10 @@ from ustav.core.notices.files import (
 from ustav.core.notices.notice import Notice, Problem
 from ustav.core.tools.needs import ActiveSkills
 from ustav.core.workspace.directories import list_entries
-from ustav.core.workspace.files import MAX_FILE_BYTES, MIB, read_text, require_writable
+from ustav.core.workspace.files import MAX_FILE_BYTES, MIB, explained, read_text, require_writable
 from ustav.core.workspace.folders import Workspace, is_directory, real
 from ustav.core.workspace.ignore import IgnoreFilter
+from ustav.core.workspace.path_suggestions import near_paths
 from ustav.core.workspace.pictures import is_picture
 from ustav.core.workspace.text import Text
 
@@ -106,7 +107,7 @@ class FileAccess:
 
     def require_inside(self, location: Location) -> None:
         if self.workspace.folder_of(location.path) is None:
-            raise Problem(OutsideFolder(path=location.entry, detail=self._suggestion(location.entry)))
+            raise Problem(OutsideFolder(path=location.entry))
 
     def require_visible(self, location: Location, is_directory: bool = False) -> None:
         self.require_inside(location)
@@ -131,13 +132,19 @@ class FileAccess:
             for skill in skills.values()
         )
 
-    def _suggestion(self, wrong: Path) -> str:
-        """Small models put made-up directories before a name that does exist."""
-        for start in range(1, len(wrong.parts)):
-            guess = self.workspace.folders[0].joinpath(*wrong.parts[start:])
-            if real(guess) == guess and os.path.lexists(guess) and not self.ignore.why_hidden(guess):
-                return f'Try again with "{self.workspace.for_model(guess)}".'
-        return "Use a path relative to the folder."
+    @contextmanager
+    def errors_explained(self) -> Iterator[None]:
+        """Turn the system's errors into problems, and answer a wrong path with what may have been meant."""
+        try:
+            with explained(self.workspace.folders[0]):
+                yield
+        except Problem as problem:
+            if not isinstance(wrong := problem.notice, FileMissing | OutsideFolder):
+                raise
+            near = near_paths(wrong.path, self.workspace, self.ignore, self.stop)
+            names = " or ".join(f'"{self.workspace.for_model(path)}"' for path in near if path != wrong.path)
+            otherwise = "Use a path relative to the folder, as list_directory gives it."
+            raise Problem(wrong.but(detail=f"Try again with {names}." if names else otherwise)) from problem
 
 
 def text_change(before: bytes | None, text: Text, after: bytes) -> ChangeSet:

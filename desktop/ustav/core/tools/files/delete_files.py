@@ -1,4 +1,4 @@
-"""`delete_files` deletes files and directories so that undo, or else the system's trash, can bring them back."""
+"""`delete_files` deletes files and directories so that undo or the system's trash can bring them back."""
 
 import os
 import re

@@ -1,7 +1,6 @@
 """`move_files` moves or renames files and directories of any size."""
 
 import os
-import re
 from pathlib import Path, PurePath
 from typing import Annotated
 
@@ -103,7 +102,5 @@ MOVE_FILES = Tool(
     "Move or rename files and folders, all or none. Makes missing folders, overwrites nothing.",
     prepare,
     edits=True,
-    cue=re.compile(
-        r"(?i)\b(mov|renam|sort|organi[sz]|tidy|put\b|переме[сщ]|перен[ео]с|переимен|(раз|пере|по)лож|(рас|от)?сортир|поряд)"
-    ),
+    for_small_models=True,
 )

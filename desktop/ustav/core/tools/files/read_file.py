@@ -17,7 +17,7 @@ from ustav.core.tools.effects import Read
 from ustav.core.tools.files.access import FileAccess, PathArgument
 from ustav.core.tools.needs import ActiveSkills, AttachedFiles, RuleFiles
 from ustav.core.tools.results import CallSummary, Done, FileRead, ToolResult
-from ustav.core.tools.size_limit import MAX_RESULT_LINES, SizeLimit
+from ustav.core.tools.size_limit import CLIPPED, MAX_RESULT_LINES, SizeLimit
 from ustav.core.tools.tool import Action, Tool
 from ustav.core.workspace.files import MAX_FILE_BYTES, digest, read_bytes, size_of
 from ustav.core.workspace.folders import real
@@ -82,7 +82,9 @@ def read_page(path: Path, start: int, count: int, limit: SizeLimit, stop: thread
         text = f"[The file has only {total} lines.]" if total else "[There is no text here.]"
     elif more:
         text += f"[Lines {start + 1}-{end}{f' of {total}' * bool(total)}. Go on with offset={end}.]"
-    return ToolResult(text, Done(FileWasRead(path=path)), (FileRead(path, digest(data), start),))
+    is_clipped = bool(kept) and kept[0].endswith(CLIPPED)
+    read = FileRead(path, digest(data), start, start if is_clipped else end if more else None)
+    return ToolResult(text, Done(FileWasRead(path=path)), (read,))
 
 
 READ_FILE = Tool(

@@ -9,6 +9,7 @@ from ustav.core.notices.calls import TextCountDiffers, TextNotFound
 from ustav.core.notices.files import FileMissing, FileTooLarge
 from ustav.core.notices.notice import Problem, marked
 from ustav.core.tools.files.access import FileAccess, PathArgument, text_change
+from ustav.core.tools.files.near_text import lines_with, nearest_lines, respelled
 from ustav.core.tools.tool import Tool
 from ustav.core.workspace.files import MAX_FILE_BYTES, MIB
 from ustav.core.workspace.text import with_lf
@@ -25,13 +26,17 @@ def prepare(arguments: ReplaceArguments, files: FileAccess) -> ChangeSet:
     before, text = files.editable_text(arguments.file_path)
     if before is None:
         raise Problem(FileMissing(path=text.path))
-    if not (found := text.content.count(with_lf(arguments.old_string))):
-        raise Problem(TextNotFound(path=text.path))
-    if found != arguments.expected_replacements:
-        raise Problem(TextCountDiffers(path=text.path, found=found, expected=arguments.expected_replacements))
-    if found * len(arguments.new_string) > MAX_FILE_BYTES:
+    content, expected = text.content, arguments.expected_replacements
+    old, new = respelled(content, with_lf(arguments.old_string), with_lf(arguments.new_string))
+    if not (found := content.count(old)):
+        near = nearest_lines(content, old)
+        raise Problem(TextNotFound(path=text.path, detail=f"The nearest text is:\n{near}" * bool(near)))
+    if found != expected:
+        where = lines_with(content, old)
+        raise Problem(TextCountDiffers(path=text.path, found=found, expected=expected, detail=where))
+    if found * len(new) > MAX_FILE_BYTES:
         raise Problem(FileTooLarge(path=text.path, mebibytes=MAX_FILE_BYTES // MIB))
-    return text_change(before, text, text.encoded(text.replaced(arguments.old_string, arguments.new_string)))
+    return text_change(before, text, text.encoded(text.replaced(old, new)))
 
 
 REPLACE = Tool(

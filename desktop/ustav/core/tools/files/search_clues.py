@@ -9,11 +9,12 @@ import re
 _FOLD = bytes(
     0x80 | byte & 0x0F if 0x80 <= byte < 0xC0 else 0xD0 if byte == 0xD1 else byte
     for byte in bytes(range(256)).lower()
-)
+).replace(b"\x81", b"\x85")  # This makes «ё» the same as «е».
 # Letters that the engine also takes for a Latin or a Russian one, and that `_FOLD` does not.
 _LOOKALIKES = {"i": "\u0130\u0131", "k": "\u212a", "s": "\u017f", "в": "\u1c80", "д": "\u1c81", "о": "\u1c82"}
 _LOOKALIKES |= {"с": "\u1c83", "т": "\u1c84\u1c85", "ъ": "\u1c86"}
-_FOLDABLE = re.compile(r"[ -~\u0400-\u045f]")
+# A space is left out, as it also finds a no-break one.
+_FOLDABLE = re.compile(r"[!-~\u0400-\u045f]")
 _TOKEN = re.compile(
     r"""(?P<repeat> [*+?] | \{\d+(?:,\d*)?\} )
       | (?P<open> \(\?: | \((?![?*]) ) | (?P<close> \) ) | (?P<either> \| )
@@ -41,8 +42,15 @@ class Clues:
         self._words = [word.encode().translate(_FOLD) for word in words]
         self._lookalikes = "".join(_LOOKALIKES.get(letter, "") for letter in set("".join(words).lower()))
 
-    def are_in(self, text: str) -> bool:
-        folded = self._translate(text.encode(errors="replace"), _FOLD)
+    def may_be_in(self, data: bytes) -> bool:
+        """Most files are UTF-8, and can be ruled out before they go through the decoder."""
+        try:
+            return self.are_in(data.decode(), data)
+        except UnicodeDecodeError:
+            return True
+
+    def are_in(self, text: str, as_utf8: bytes = b"") -> bool:
+        folded = self._translate(as_utf8 or text.encode(errors="replace"), _FOLD)
         # Plain loops: with `any`, the generators would cost as much as the looking.
         for word in self._words:
             if not word or self._contains(folded, word):

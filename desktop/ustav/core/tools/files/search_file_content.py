@@ -1,9 +1,11 @@
 """`search_file_content` finds lines by a regular expression."""
 
 import os
+import re
 import time
 import unicodedata
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
@@ -29,10 +31,14 @@ from ustav.core.tools.tool import Action, Tool
 from ustav.core.workspace.folders import is_directory
 from ustav.core.workspace.patterns import MAX_PATTERN_LENGTH
 from ustav.core.workspace.regexes import compiled
+from ustav.core.workspace.words import folded, stem_pattern, telling_stems
 
 REGEX_SECONDS = 10
 WINDOW_LETTERS = 300
 SMALL_BYTES = 100_000
+MAX_WORDS, MAX_STEM_LETTERS, MAX_RANKED, MAX_NEAR_LINES = 12, 40, 5000, 20
+# One Latin word may be a name in code, and then the answer has to be that it is nowhere.
+_PLAIN_PHRASE = re.compile(r"(?=.*[ а-яё])(?:[^\W_]|[ ,.!?:«»\"'№-])+", re.IGNORECASE)
 _READ_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 
 
@@ -58,7 +64,7 @@ class _Search:
         self.ran_away = False
         self.unreadable = 0
         try:
-            self._find = compiled(pattern, ignore_case=True).search
+            self._find = compiled(pattern, loosely=True).search
             self._clues = Clues(unicodedata.normalize("NFC", pattern))
         except (ValueError, RecursionError, OverflowError) as error:
             raise Problem(BadSearch(pattern=pattern[:80], detail=str(error))) from error
@@ -89,8 +95,8 @@ class _Search:
             finally:
                 os.close(file)
             if len(data) < SMALL_BYTES:
-                text = plain_text(data)
-                return [(1, text)] if text and self._clues.are_in(text) else ()
+                text = self._clues.may_be_in(data) and plain_text(data)
+                return [(1, text)] if text else ()
         return self._sifted(read_document(Path(path)).located())
 
     def _sifted(self, blocks: Iterable[str]) -> Iterator[tuple[int, str]]:
@@ -126,6 +132,20 @@ class _Search:
             found = self._next(block, end + 1) if end < len(block) else 0
 
 
+def _with_its_words(phrase: str, paths: Iterable[str], files: FileAccess) -> list[str]:
+    """Return the lines that hold the most words of a plain phrase, in any form."""
+    if not _PLAIN_PHRASE.fullmatch(phrase) or not (stems := telling_stems(phrase)[:MAX_WORDS]):
+        return []
+    lines = islice(
+        _Search("|".join(stem[:MAX_STEM_LETTERS] for stem in stems), files).hits(paths), MAX_RANKED
+    )
+    words = [re.compile(stem_pattern(stem)) for stem in stems]
+    texts = ((folded(re.split(r":\d+: ", line, maxsplit=1)[1]), line) for line in lines)
+    counted = [(sum(bool(word.search(text)) for word in words), line) for text, line in texts]
+    most = max((count for count, _ in counted), default=0)
+    return [line for count, line in counted if count == most > 0][:MAX_NEAR_LINES]
+
+
 def prepare(arguments: SearchArguments, files: FileAccess) -> Action:
     search = _Search(arguments.pattern, files)
     include, place = anchored(arguments.include.strip(), arguments.path)
@@ -142,6 +162,9 @@ def prepare(arguments: SearchArguments, files: FileAccess) -> Action:
     def run(limit: SizeLimit) -> ToolResult:
         kept, more = limit.fit(search.hits(paths()))
         notes = ["There are more. Narrow `pattern`, `path` or `include`."] * more
+        if not (kept or search.ran_away) and (near := _with_its_words(arguments.pattern, paths(), files)):
+            kept = limit.fit(near)[0]
+            notes.append("No line has that exact text. These have its words.")
         if search.ran_away:
             notes.append(f"The search was stopped after {REGEX_SECONDS} s. Use a simpler pattern.")
         elif not kept:

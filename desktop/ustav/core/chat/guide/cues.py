@@ -1,0 +1,139 @@
+"""These are the Russian and English words by which the guide knows what a message asks for.
+
+They are matched in folded text, which has no capital letter and no «ё».
+"""
+
+import re
+
+
+def _any(*alternatives: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<!\w)(?:{'|'.join(alternatives)})")
+
+
+def _verbs(russian: str, english: str) -> str:
+    """A Russian verb counts as an order or an infinitive, so «изменился» and «добавили» do not."""
+    endings = "(?:и|[аяу]?й|ь)(?:те)?|(?:[иая]|ова)?ть|ти|ишь|[ая]?ешь"
+    return f"(?:{russian.replace(' ', '|')})(?:{endings})|{english}"
+
+
+_VERBS = {
+    "rename": _verbs("переимен назов назв переназов", "rename|renaming|should be (?:called|named)"),
+    "move": _verbs(
+        "перемест перенес перелож полож слож разлож рассортир отсортир перекин закин перетащ вытащ отправ",
+        "move|moving|put|sort|archive|stick",
+    ),
+    "remove": _verbs(
+        "удал убер убр вычеркн вычеркну сотр стере исключ выкин выкину снес",
+        r"delete|deleting|remove|removing|erase|drop|cross (?:off|out)|get rid"
+        r"|take(?= .{1,40} (?:off|out)\b)",
+    ),
+    "add": _verbs(
+        "добав внес впиш впис допиш допис дополн занес встав зарегистрир учт учес",
+        "add(?! up)|adding|append|insert|include",
+    ),
+    "note": _verbs("запиш запис", "jot|note|record|log|write down"),
+    "create": _verbs("созда завед завес выстав", "create|creating|start a|export"),
+    "save": _verbs("сохран", "save"),
+    "write": _verbs(
+        "напиш напис состав подготов оформ наброса накида сочин набер собер",
+        "write|writing|draft|compose|prepare|draw up",
+    ),
+    "make": _verbs("сдела", "make"),
+    "change": _verbs(
+        "измен помен замен исправ поправ подправ обнов смен увелич уменьш подним подн повыс сниз пониз почин "
+        "пофикс передела перепиш перепис продл сдвин скорректир отредактир актуализир выключ отключ округл",
+        "change|changing|update|updating|replace|replacing|fix|fixing|correct|set|setting|edit|raise|lower"
+        "|increase|decrease|reduce|bump|mark|tick|swap|switch|adjust|amend|modify|rewrite|extend|reschedule"
+        "|postpone|enable|disable|turn (?:on|off)|repair|convert|tidy",
+    ),
+    "set": _verbs("постав простав отмет помет укаж указ включ установ зада", "pencil in"),
+    "other": _verbs(
+        "запуст выполн запомн скача загугл погугл скопир продолж",
+        "run|execute|install|remember|download|google|copy|continue|go on",
+    ),
+}
+# An English verb is an order only at the start of a clause: "the last update" is none.
+_CLAUSE_START = (
+    r"^|[.,;:!?—–\n-]\s*|(?=[а-я]|should )"
+    r"|\b(?:and|then|please|pls|you|to|just|also|so|let's|now|kindly|mind) "
+)
+VERB = re.compile(
+    rf"(?:{_CLAUSE_START})(?<!\bне )(?<!\bне надо )(?<!\bне нужно )(?<!\bчтобы )\b(?:"
+    + "|".join(f"(?P<{name}>{verbs})" for name, verbs in _VERBS.items())
+    + r")(?![\w(]|\.\w)"
+)
+QUOTED = re.compile(r"«[^»]*»|“[^”]*”|\"[^\"]*\"|`[^`]*`")
+JOINT = re.compile(r"(?:[.,;] | (?:и|а|and) )(?:(?:еще|потом|затем|заодно|также|then|also) )?$")
+FILE_NAME = re.compile(
+    r"(?<![\w@.-])(?:[\w-]+[/\\])*[\w-]+\.(?:txt|md|csv|json|ya?ml|html|py|js|docx|xlsx|pdf)\b"
+)
+
+ASKING = (
+    r"что|кто|где|когда|сколько|как|как(?:ой|ая|ое|ие|ого|ом|ую|их|им)|почему|зачем|чей|чь\w+|чем|кому|кого|куда"
+    r"|откуда|what|who|whom|whose|where|when|how|which|why"
+)
+QUESTION = re.compile(
+    r"^\W*(?:(?:а|и|and|so|in|at|by|on|в|во|на|до|с|со|к|за|у|о|по|из) )?"
+    rf"(?:{ASKING}|is|are|does|did|(?:do|should) (?:i|we)|(?:надо|нужно|стоит|можно) ли)\b"
+)
+TELLING = _any(
+    r"(?:под|рас|пере)?ска[жз]|най[дт]|поищ|пока[жз]|по(?:д)?счита|объясн|напомн|посмотр|глян|провер|сравн",
+    r"перечисл|перевед|прочита|прочт|узна|интересно|не помню|сколько",
+    r"(?:tell|show|find|look|explain|summari[sz]e|count|check|compare|remind|read|translate|wonder)\b",
+)
+
+# A message with no verb may still say what is so now, or what is new.
+NOW_DIFFERENT = _any(
+    r"теперь|отныне|вместо|должн[оаы]? быть|пусть будет|а не\b|не \S+(?: \S+)?,? а\b",
+    r"устарел|ошиб[клс]|не т[аое]т?\b",
+    r"(?:смени|измени|поменя)л|подорожа|подешеве|переезжа|перенесл|падает|вылетает|не работает|неправильн",
+    r"неверн|опечатк|баг",
+    r"now\b|instead|should (?:be|say|read|return)|\d, not|still says|went (?:up|down)|has changed",
+    r"crash|fails|broken|bug\b|typo|wrong|doesn't work",
+)
+SOMETHING_NEW = _any(
+    r"в список|(?:надо|нужно)(?: \w+){0,2} купить|новинка|новеньк|one more|(?:on|to) (?:the|my) list"
+)
+NOT_WANTED = _any(r"(?:больше |мне )не нуж[ен]|в корзину|can go\b")
+
+OF_FILES = _any(r"файл|папк|каталог|корень|files?\b|(?:sub)?folders?\b|director")
+OF_FILE_NAMES = _any(
+    r"(?:им(?:я|ени|ена|енах)|названи\w+) (?:\w+ )?файл|расширени|файл .{1,40} называ",
+    r"file ?names?\b|extension of|call (?:the|this|that) (?:\w+ )?file",
+)
+INTO_A_FOLDER = _any(
+    r"в (?:папк[уе]|архив\b|корень)|belongs? in|(?:in|into|to) (?:an?|the) \w+ (?:sub)?folder"
+)
+A_NEW_FILE = _any(
+    r"(?:нов|отдельн)\w+ (?:\w+ )?(?:файл|документ|таблиц|верси)|начни файл",
+    r"(?:new|separate|own) (?:\w+ )?(?:file|document|csv)\b",
+)
+INSIDE_A_FILE = _any(
+    r"функци|переменн|метод|столб|колонк|раздел|заголов|строк|пункт",
+    r"function|variable|method|column|section|heading|line\b|row\b",
+)
+A_DOCUMENT = _any(
+    r"нов(?:ый|ое|ую|ая)\b|письм|заявлени|объявлени|отчет|протокол|заметк|записк|акт\b|приказ|памятк|счет\b",
+    r"скрипт|шаблон|приглашени",
+    r"new\b|letter|note\b|memo|report|minutes|invoice|announcement|notice|invitation|script|template",
+)
+EACH = _any(r"кажд|все[хм]?\b|each\b|every\b|all\b")
+
+EVERYWHERE = _any(
+    r"везде|нигде|всюду|повсюду|во всех (?:\w+ )?(?:файлах|местах|документах)|по всем файлам|во всем проекте",
+    r"где (?:он|она|оно|они)\b",
+    r"everywhere|anywhere|wherever|throughout|across|(?:all|every) (?:\w+ ){0,2}(?:file|document)",
+)
+SEVERAL = _any(
+    r"(?:все[хм]?|кажд\w+|обоих|обеих|оба|обе|во? \w+[ая]х)\b",
+    r"(?:all|each|every|both|in (?:the|my|our) \w+[^s\W]s)\b",
+)
+# This finds a whole clause, in text of any letter case.
+LEFT_ALONE = re.compile(
+    r"(?:\b(?:кроме|за исключением|но не|except|but not|apart from|(?:don't|do not) (?:touch|change|edit))"
+    r"|\bleave(?= .{1,60} (?:alone|as it is|as is|unchanged|untouched))"
+    r"|(?:^|(?<=[,;.—] )|(?<=\())(?:(?![,;.—] ).){0,80}?"
+    r"\b(?:не трога\w+|не меня\w+|оставь\w*|трогать не|менять не))"
+    r"\b.*?(?=[,;:!)]|\.\s|\.?$)",
+    re.IGNORECASE,
+)

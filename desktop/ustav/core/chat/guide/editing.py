@@ -1,0 +1,167 @@
+"""The guide finds the file and the passage, the model rewrites it, and the guide takes the change further."""
+
+import asyncio
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ustav.core.chat.guide import sifting
+from ustav.core.chat.guide.excerpts import is_code, letters, put_back, replacements, to_add_to, to_change
+from ustav.core.chat.guide.finding import likely_files
+from ustav.core.chat.guide.first_look import likely_reads, read_call
+from ustav.core.chat.guide.interview import Interview, OffTrackError, fenced
+from ustav.core.chat.guide.ranking import EMAIL, PHONE, Ranking, UserFile, spans
+from ustav.core.chat.guide.scope import Scope, scope_of
+from ustav.core.chat.guide.swaps import Swaps, swaps_between
+from ustav.core.chat.guide.wishes import Kind, Wish
+from ustav.core.documents.formats import is_document
+from ustav.core.history.entries import CallRecord
+from ustav.core.models.messages import Form
+from ustav.core.request.question import Question
+from ustav.core.tools.files.replace import REPLACE
+
+MAX_FILES_TRIED, MAX_FILES_WALKED, MAX_NEW_LINES = 2, 100, 20
+_ORDERS = (
+    "Write the new text of {name} with this done. Keep everything else exactly as it is.",
+    "Edit the text of {name} above as the request says, and give the result.",
+)
+_VALUE = re.compile(
+    rf"(?P<email>{EMAIL})|(?P<phone>{PHONE})|(?P<time>\b\d\d?:\d\d\b)|(?P<date>\b\d\d\.\d\d\.\d{{4}}\b)"
+)
+_SOURCE = re.compile(r"(?i)\b(?:из|как в|согласно|from|as in|according to) ((?:\S+ ?){1,3})")
+
+
+@dataclass
+class Editor:
+    interview: Interview
+    wish: Wish
+    scope: Scope
+    # This has the passages of other files that the request takes something from.
+    sources: str = ""
+
+    async def run(self) -> None:
+        scope, (ranking, files) = self.scope, await likely_files(self.interview, self.scope)
+        if self.wish.kind is not Kind.REMOVE:
+            files = await self._without_sources(files)
+        if is_document(files[0].name):
+            raise OffTrackError
+        if scope.is_wide and scope.is_named and self.wish.kind in (Kind.ADD, Kind.REMOVE):
+            await self._each(scope.files, ranking)
+            return
+        for file in [file for file in files if not is_document(file.name)][:MAX_FILES_TRIED]:
+            if lines := await self._rewritten(file, ranking):
+                await self._spread(file, lines, ranking)
+                return
+        raise OffTrackError
+
+    async def _without_sources(self, files: list[UserFile]) -> list[UserFile]:
+        """In «поставь в счёт цену из прайса» the price list is only read."""
+        named = await self.interview.rank(" ".join(_SOURCE.findall(self.scope.request)))
+        sources = named.best_named()[:1]
+        others = [file for file in files if file not in sources and self.scope.ranking.in_name.get(file.name)]
+        if not (sources and others):
+            return files
+        start = len(self.interview.asker.history)
+        await self.interview.read(likely_reads(await self.interview.rank(self.scope.request, sources), ()))
+        records = (one for one in self.interview.asker.history[start:] if isinstance(one, CallRecord))
+        self.sources = "".join(fenced(sources[0].name, r.result.text.rstrip()) + "\n\n" for r in records)
+        return others
+
+    async def _each(self, files: Sequence[UserFile], ranking: Ranking) -> None:
+        for file in [file for file in files if file.lines and not is_document(file.name)][:MAX_FILES_WALKED]:
+            if (lines := await self._rewritten(file, ranking)) and not await self._save(file, lines):
+                return
+
+    async def _save(self, file: UserFile, lines: list[str]) -> bool:
+        return await self.interview.edit(
+            REPLACE, *await asyncio.to_thread(replacements, file.name, file.lines, lines)
+        )
+
+    async def _rewritten(self, file: UserFile, ranking: Ranking, tries: int = 2) -> list[str] | None:
+        """Return the file's new lines, or None if the model did not do what was asked."""
+        is_list = self.wish.kind is Kind.ADD and not is_code(file)
+        excerpts = await asyncio.to_thread(lambda: list((to_add_to if is_list else to_change)(file, ranking)))
+        for count, places in enumerate(excerpts[:tries]):
+            if not count:
+                await self.interview.read(read_call(file, *span) for span in spans(places))
+            elif swapped := await self._with_new_value(file, ranking):
+                return swapped
+            old = [file.lines[place] for place in places]
+            form = Form(
+                most_lines=len(old) + MAX_NEW_LINES, fenced=True, most_tokens=letters(file, places) + 300
+            )
+            material = self.sources + fenced(file.name, "\n".join(old))
+            text = _ORDERS[count].format(name=file.name)
+            reply = await self.interview.ask(Question(text, form, (file.path,), self.wish.text, material))
+            if reply and (lines := await asyncio.to_thread(self._accepted, file, places, reply)):
+                return lines
+        return None
+
+    def _accepted(self, file: UserFile, places: list[int], reply: str) -> list[str] | None:
+        old = [file.lines[place] for place in places]
+        lines = put_back(file.lines, places, new := self._sifted(file, old, reply.split("\n")))
+        was_sound, is_sound = (sifting.is_well_formed(file.name, "\n".join(x)) for x in (file.lines, lines))
+        return lines if new != old and (is_sound or not was_sound) else None
+
+    async def _with_new_value(self, file: UserFile, ranking: Ranking) -> list[str] | None:
+        """Where the request brings one new value, the model has only to point at the old one."""
+        text = "\n".join(file.lines)
+        values = [found for found in _VALUE.finditer(self.wish.text) if found[0] not in text]
+        if self.wish.kind in (Kind.ADD, Kind.REMOVE) or len(values) != 1:
+            return None
+        (value,), best = values, await asyncio.to_thread(ranking.best_lines, file.lines, 1)
+        line = file.lines[best[0]] if best else ""
+        if not (alike := {old[0]: old for old in _VALUE.finditer(line) if old.lastgroup == value.lastgroup}):
+            return None
+        asked = f"Which value in this line has to become {value[0]}? Reply with the old value."
+        old = alike[
+            await self.interview.choose(
+                asked, list(alike), self.wish.text, fenced(file.name, line), (file.path,)
+            )
+        ]
+        return put_back(file.lines, best, [line[: old.start()] + value[0] + line[old.end() :]])
+
+    def _sifted(self, file: UserFile, old: list[str], new: list[str]) -> list[str]:
+        words = self.scope.ranking.words
+        if is_code(file) or (file.name.endswith(".json") and self.wish.kind in (Kind.ADD, Kind.REMOVE)):
+            return sifting.with_changed_code(old, new)
+        if self.wish.kind is Kind.ADD:
+            return sifting.with_added_lines(old, new, self.wish.text, words)
+        if self.wish.kind is Kind.REMOVE:
+            named = self.scope.ranking.in_name.get(file.name, ())
+            return sifting.without_removed(old, new, [word for word in words if word not in named])
+        changed = sifting.with_changed_lines(old, new, words)
+        if self.wish.kind is Kind.SET and changed == old:
+            return sifting.with_added_lines(old, new, self.wish.text, words)
+        return changed
+
+    async def _spread(self, file: UserFile, lines: list[str], ranking: Ranking) -> None:
+        """Save the change, and make it in the other places that the request is about."""
+        is_swap = self.wish.kind in (Kind.CHANGE, Kind.SET) and len(lines) == len(file.lines)
+        swaps = swaps_between(file.lines, lines, self.scope) if is_swap else Swaps({}, [])
+        if swaps.certain:
+            lines = [
+                swaps.applied(was) if was == now else now for was, now in zip(file.lines, lines, strict=True)
+            ]
+        if not await self._save(file, lines):
+            return
+        others = [one for one in self.scope.files if one.name != file.name and not is_document(one.name)]
+        if self.scope.is_wide and self.wish.kind is Kind.REMOVE:
+            await self._each([one for one in others if ranking.in_text.get(one.name)], ranking)
+        for other in await asyncio.to_thread(lambda: list(filter(swaps.may_concern, others))):
+            new: list[str] | None = await asyncio.to_thread(list, map(swaps.applied, other.lines))
+            if new == other.lines or swaps.doubtful or self._has_own_rules(other):
+                near = await self.interview.rank(" ".join((*swaps.old_words, self.scope.request)), [other])
+                new = await self._rewritten(other, near, tries=1)
+                new = new and swaps.kept_of(other.lines, new)
+            if new and new != other.lines and not await self._save(other, new):
+                return
+
+    def _has_own_rules(self, file: UserFile) -> bool:
+        """The model has to have them, so it makes that change itself."""
+        rules = self.interview.asker.fixed.rules
+        return bool(rules.on_the_way(file.path.parent) or rules.by_pattern(file.path))
+
+
+async def edit(interview: Interview, wish: Wish) -> None:
+    await Editor(interview, wish, await asyncio.to_thread(scope_of, wish.text, interview.files)).run()

@@ -1,0 +1,107 @@
+"""A small model is given a short passage of a file to rewrite, and its result is turned into calls."""
+
+import re
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+
+from ustav.core.chat.guide.ranking import Ranking, UserFile
+
+# Two cores write about 30 letters of Russian a second.
+SHORT_LETTERS, LONGEST_LETTERS = 500, 2500
+MAX_PLACES, LIST_END_LINES, NEAR_LINES = 6, 5, 3
+_CODE = (".py", ".js", ".ts", ".java", ".kt", ".c", ".cpp", ".cs", ".go", ".rs", ".php", ".rb", ".sh", ".sql")
+_TABLES = (".csv", ".tsv")
+
+
+def is_code(file: UserFile) -> bool:
+    return file.name.lower().endswith(_CODE)
+
+
+def letters(file: UserFile, places: Sequence[int]) -> int:
+    return sum(len(file.lines[place]) + 1 for place in places)
+
+
+def to_change(file: UserFile, ranking: Ranking) -> Iterator[list[int]]:
+    """Give the places of the lines to show: with their surroundings and, for a second try, bare."""
+    whole, best = list(range(len(file.lines))), ranking.best_lines(file.lines, MAX_PLACES)
+    heading = [0] * file.name.lower().endswith(_TABLES)
+    if is_code(file):
+        tries = [sorted({n for place in best[:1] for n in _block_at(file.lines, place)}), whole]
+        tries = tries[::-1] if letters(file, whole) <= SHORT_LETTERS // 2 else tries
+    elif letters(file, whole) <= SHORT_LETTERS or not best:
+        tries = [whole, sorted({*heading, *best}) if best else []]
+    else:
+        near = {
+            n for place in best[:2] for n in whole[max(0, place - 1) : place + 2] if len(file.lines[n]) < 80
+        }
+        tries = [sorted({*heading, *best, *near}), sorted({*heading, best[0]}), whole]
+    return _usable(file, tries)
+
+
+def to_add_to(file: UserFile, ranking: Ranking) -> Iterator[list[int]]:
+    """Show a long list by its heading and its last lines, or by those of the section that is named."""
+    whole = list(range(len(file.lines)))
+    headings = [n for n in whole if re.match(r"#+ |\S.{0,40}:$", file.lines[n])]
+    named = ranking.best_lines([file.lines[n] for n in headings], 1) if len(headings) > 1 else []
+    start = headings[named[0]] if named else 0
+    end = next((n for n in headings if n > start > 0), len(whole))
+    while end > start + 1 and not file.lines[end - 1].strip():
+        end -= 1
+    ending = sorted({start, *whole[max(start, end - LIST_END_LINES) : end]})
+    is_short = letters(file, whole) <= SHORT_LETTERS and not start
+    return _usable(file, [whole, ending] if is_short or file.name.endswith(".json") else [ending, whole])
+
+
+def _usable(file: UserFile, tries: list[list[int]]) -> Iterator[list[int]]:
+    # The reply is in a fence, so a line of one cannot be part of it.
+    bare = (tuple(n for n in places if not file.lines[n].lstrip().startswith("```")) for places in tries)
+    return (list(places) for places in dict.fromkeys(bare) if 0 < letters(file, places) <= LONGEST_LETTERS)
+
+
+def _block_at(lines: Sequence[str], place: int) -> range:
+    """Return the function, or other block with no indent, that holds this line."""
+    starts = [n for n, line in enumerate(lines) if line[:1].strip() and (not n or not lines[n - 1].strip())]
+    start = max((n for n in starts if n <= place), default=0)
+    end = min((n for n in starts if n > place), default=len(lines))
+    while end > start + 1 and not lines[end - 1].strip():
+        end -= 1
+    return range(start, end)
+
+
+def put_back(lines: Sequence[str], places: Sequence[int], new: Sequence[str]) -> list[str]:
+    """Return the file's lines with those at these places rewritten. What lies between them stays."""
+    becomes = [[lines[place]] for place in places]
+    opcodes = SequenceMatcher(None, [lines[place] for place in places], new, autojunk=False).get_opcodes()
+    for tag, start, end, new_start, new_end in opcodes:
+        given = list(new[new_start:new_end])
+        if tag == "insert":
+            is_first = start == 0
+            becomes[max(0, start - 1)] = given + becomes[0] if is_first else becomes[start - 1] + given
+        elif tag != "equal":
+            becomes[start:end] = [given[n : n + 1] for n in range(end - start)]
+            becomes[end - 1] += given[end - start :]
+    rewritten = dict(zip(places, becomes, strict=True))
+    return [line for place, old in enumerate(lines) for line in rewritten.get(place, [old])]
+
+
+def replacements(name: str, old: Sequence[str], new: Sequence[str]) -> list[dict[str, object]]:
+    """Return the arguments of the `replace` calls that turn these lines into those."""
+    calls: list[dict[str, object]] = []
+    lines = list(old)
+    groups = SequenceMatcher(None, old, new, autojunk=False).get_grouped_opcodes(NEAR_LINES)
+    for group in reversed(list(groups)):
+        first, last = (next(op for op in ops if op[0] != "equal") for ops in (group, group[::-1]))
+        start, end, given = first[1], last[2], list(new[first[3] : last[4]])
+        text = "\n".join(lines)
+        while not (given and (was := "\n".join(lines[start:end])).strip() and text.count(was) == 1):
+            if start == 0 and end == len(lines):
+                was = text
+                break
+            if start:
+                given.insert(0, lines[start := start - 1])
+            else:
+                given.append(lines[end])
+                end += 1
+        calls.append({"path": name, "old_string": was, "new_string": "\n".join(given)})
+        lines[start:end] = given
+    return calls

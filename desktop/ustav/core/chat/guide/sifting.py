@@ -1,0 +1,150 @@
+"""A small model adds, drops and tidies as it rewrites a passage. Only what was asked for is kept."""
+
+import ast
+import json
+import re
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+
+from ustav.core.chat.guide.ranking import Word
+from ustav.core.workspace.words import folded, with_plain_letters
+
+LEAST_LIKENESS, ECHO_LIKENESS = 0.4, 0.8
+TOKEN = re.compile(r"\w+(?:[-@.:]\w+)*|\W")
+
+# A line as it was and as it would be. None stands for no line.
+Pair = tuple[str | None, str | None]
+
+
+def _plain(line: str) -> str:
+    return " ".join(with_plain_letters(line).split())
+
+
+def _likeness(one: str, other: str) -> float:
+    from rapidfuzz.fuzz import ratio
+
+    return ratio(one, other) / 100
+
+
+def paired(old: Sequence[str], new: Sequence[str]) -> Iterator[Pair]:
+    """A line that differs only in its spaces or its «ё» counts as the old one."""
+    matcher = SequenceMatcher(None, list(map(_plain, old)), list(map(_plain, new)), autojunk=False)
+    for tag, old_start, old_end, new_start, new_end in matcher.get_opcodes():
+        if tag == "equal":
+            yield from ((line, line) for line in old[old_start:old_end])
+            continue
+        yield from _aligned(old[old_start:old_end], new[new_start:new_end])
+
+
+def _aligned(old: Sequence[str], new: Sequence[str]) -> Iterator[Pair]:
+    """Pair the two lines that are most alike, and then those before them and those after."""
+    scored = (
+        (_likeness(was.lower(), now.lower()), -abs(n - m), n, m)
+        for n, was in enumerate(old)
+        for m, now in enumerate(new)
+        if was.strip() and now.strip()
+    )
+    likeness, _, n, m = max(scored, default=(-1, 0, 0, 0))
+    if likeness < (0 if len(old) == len(new) == 1 else LEAST_LIKENESS):
+        yield from ((was, None) for was in old)
+        yield from ((None, now) for now in new)
+        return
+    yield from _aligned(old[:n], new[:m])
+    yield old[n], new[m]
+    yield from _aligned(old[n + 1 :], new[m + 1 :])
+
+
+def difference(old: str, new: str) -> tuple[str, str, str, str]:
+    """Return what stays before the changed words, those words as they were and are, and what stays after."""
+    was, now = TOKEN.findall(old.strip()), TOKEN.findall(new.strip())
+    start = end = 0
+    while start < min(len(was), len(now)) and _plain(was[start]) == _plain(now[start]):
+        start += 1
+    while end < min(len(was), len(now)) - start and _plain(was[-1 - end]) == _plain(now[-1 - end]):
+        end += 1
+    indent, trail = old[: len(old) - len(old.lstrip())], old[len(old.rstrip()) :]
+    parts = was[:start], was[start : len(was) - end], now[start : len(now) - end], was[len(was) - end :]
+    before, gone, come, after = map("".join, parts)
+    return indent + before, gone, come, after + trail
+
+
+def _mentions(words: Sequence[Word], text: str) -> bool:
+    return any(word.search(folded(text)) for word in words)
+
+
+def with_changed_lines(old: Sequence[str], new: Sequence[str], words: Sequence[Word]) -> list[str]:
+    """Keep the lines that were changed. If some gained a word of the request, keep only those."""
+    pairs = [(was, now) for was, now in paired(old, new) if was is not None]
+    changes = {
+        n: difference(was, now) for n, (was, now) in enumerate(pairs) if now is not None and now != was
+    }
+    changes = {n: change for n, change in changes.items() if not _is_only_style(*change[1:3])}
+    asked = {n: change for n, change in changes.items() if _gains(words, *change[1:3])} or changes
+    return [
+        asked[n][0] + asked[n][2] + asked[n][3] if n in asked else was for n, (was, _) in enumerate(pairs)
+    ]
+
+
+def _gains(words: Sequence[Word], gone: str, come: str) -> bool:
+    return any(word.search(folded(come)) and not word.search(folded(gone)) for word in words)
+
+
+def _is_only_style(gone: str, come: str) -> bool:
+    return re.sub(r"[\s\"'«»“”]", "", gone) == re.sub(r"[\s\"'«»“”]", "", come)
+
+
+def with_added_lines(
+    old: Sequence[str], new: Sequence[str], request: str, words: Sequence[Word]
+) -> list[str]:
+    """Keep the new lines that hold a word of the request, and are no copy of it or of an old line."""
+    known, lines = {_plain(line) for line in old}, list[str]()
+    for was, now in paired(old, new):
+        lines += [was] if was is not None else []
+        if now is None or now == was or _plain(now) in known or not _mentions(words, now):
+            continue
+        if was is not None and now.startswith(was.rstrip(" ,.;")):  # The list is written along one line.
+            lines[-1] = now
+        elif was is None or _likeness(was, now) < ECHO_LIKENESS:
+            lines += [now] * (_likeness(folded(request), folded(now)) < 0.9)
+            known.add(_plain(now))
+    return lines
+
+
+def without_removed(old: Sequence[str], new: Sequence[str], words: Sequence[Word]) -> list[str]:
+    """Let go the lines, or the parts of lines, that hold a word of the request."""
+    lines = []
+    for was, now in ((was, now) for was, now in paired(old, new) if was is not None):
+        before, gone, come, after = difference(was, now or "")
+        if not _mentions(words, gone) or re.search(r"\w", come):
+            lines.append(was)
+        elif now is not None:
+            lines.append(before + come + after)
+    return lines
+
+
+def with_changed_code(old: Sequence[str], new: Sequence[str]) -> list[str]:
+    """Keep the new code, but not a cut at either end, added comments, or an example of use after it."""
+    lines: list[str] = []
+    opcodes = SequenceMatcher(
+        None, [line.rstrip() for line in old], [line.rstrip() for line in new]
+    ).get_opcodes()
+    for tag, old_start, old_end, new_start, new_end in opcodes:
+        was, now = old[old_start:old_end], new[new_start:new_end]
+        is_cut = tag == "delete" and (not old_start or old_end == len(old))
+        is_example = tag == "insert" and any(
+            re.match(r"print\(|assert |# (?:Example|Test|Пример)", n) for n in now
+        )
+        is_remark = all(re.match(r"\s*(?:#|//|$)", line) for line in (*was, *now))
+        lines += was if tag == "equal" or is_cut or is_example or is_remark else now
+    return lines
+
+
+def is_well_formed(name: str, text: str) -> bool:
+    try:
+        if name.lower().endswith(".py"):
+            ast.parse(text)
+        elif name.lower().endswith(".json"):
+            json.loads(text)
+    except (SyntaxError, ValueError, RecursionError):
+        return False
+    return True

@@ -1,0 +1,107 @@
+"""The model says which files go where. A request to delete is about a file or about a line in one."""
+
+import asyncio
+import re
+from pathlib import PurePosixPath
+
+from ustav.core.chat.guide.creating import folder_for
+from ustav.core.chat.guide.cues import FILE_NAME
+from ustav.core.chat.guide.editing import edit
+from ustav.core.chat.guide.interview import Interview, OffTrackError
+from ustav.core.chat.guide.ranking import UserFile
+from ustav.core.chat.guide.scope import scope_of
+from ustav.core.chat.guide.wishes import Wish
+from ustav.core.models.messages import Form
+from ustav.core.request.question import Question
+from ustav.core.rules.blocks import defused
+from ustav.core.tools.files.delete_files import DELETE_FILES
+from ustav.core.tools.files.move_files import MOVE_FILES
+from ustav.core.workspace.words import folded
+
+MAX_LISTED, ARROW = 60, " -> "
+LEAST_SHARE = 0.7
+_A_FOLDER = re.compile(r"(?i)(?<!из )(?<!в )\bпапку\b|\b(?:rename|move) (?:the )?(?:\S+ )?folder\b")
+_DESTINATION = re.compile(
+    r"(?i)\b(?:в|во|к|to|into|called|named|as|на|как)\s+(?!.*\b(?:в|во|to|into)\s)(.+)$", re.DOTALL
+)
+_FROM_A_FILE = re.compile(
+    r"(?i)\b(?:из|со?|from|off|строк\w*|пункт\w*|абзац\w*|line|row|item|entry|упоминани\w+)\b"
+)
+
+
+def _listed(files: list[UserFile]) -> str:
+    return defused("Files:\n" + "\n".join(file.name for file in files))
+
+
+async def move(interview: Interview, wish: Wish) -> None:
+    found = _DESTINATION.search(wish.text)
+    what, where = (wish.text[: found.start()], found[1]) if found else (wish.text, "")
+    folder = await folder_for(interview, FILE_NAME.sub(" ", where))
+    if _A_FOLDER.search(what) and (source := await folder_for(interview, what)):
+        files = [UserFile(interview.path(source), source, [])]
+        folder = "" if folder == source else folder
+    else:
+        files = await asyncio.to_thread(_candidates, what, where, folder, interview.files)
+    if not 0 < len(files) <= MAX_LISTED:
+        raise OffTrackError
+    form = Form(tuple(file.name + ARROW for file in files), True, len(files), most_tokens=80 * len(files))
+    about = (*(file.path for file in files), interview.path(folder or ".") / "new")
+    material = _listed(files) + defused(f"\n\nFolders:\n{folder}/") * bool(folder)
+    text = f"List what to move or rename, one file in a line: old path{ARROW}new path"
+    reply = await interview.ask(Question(text, form, about, wish.text, material))
+    names, sources = {file.name for file in files}, dict[str, str]()
+    for old, _, new in (line.partition(ARROW) for line in reply.split("\n")):
+        if old in names and old not in sources.values() and new.strip(" ./`\"'"):
+            sources.setdefault(_target(old, new, wish.text, folder), old)
+    if not (listed := [{"from": old, "to": new} for new, old in sources.items() if old != new]):
+        raise OffTrackError
+    await interview.edit(MOVE_FILES, {"moves": listed})
+
+
+def _candidates(what: str, where: str, folder: str, files: list[UserFile]) -> list[UserFile]:
+    """The model is shown only the files that match best, as it is apt to move all that it is shown."""
+    outside = [file for file in files if not (folder and file.name.startswith(f"{folder}/"))]
+    scope = scope_of(what, outside)
+    ranking = scope.ranking if scope.ranking.files or folder else scope_of(f"{what} {where}", outside).ranking
+    if ranking.typed_out:
+        return ranking.best_named()
+    least = LEAST_SHARE * max(ranking.scores.values(), default=0)
+    return [file for file in ranking.files if ranking.scores[file.name] >= least] or scope.files
+
+
+def _target(old: str, given: str, request: str, folder: str) -> str:
+    """A file keeps its ending and, unless the request names another, its directory."""
+    source, typed = PurePosixPath(old), folded(request)
+    new = PurePosixPath(given := given.strip(" `\"'«»").replace("\\", "/").lstrip("/"))
+    if given.endswith("/") or folded(given) == folded(folder):
+        return (new / source.name).as_posix()
+    if new.suffix != source.suffix and not (new.suffix and folded(new.suffix) in typed):
+        new = new.with_name(
+            (new.stem if re.fullmatch(r"\.[a-z]{1,4}", new.suffix) else new.name) + source.suffix
+        )
+    spaced = new.stem.replace("_", " ")
+    if folded(new.stem) not in typed and (place := typed.find(folded(spaced))) >= 0:
+        new = new.with_stem(request[place : place + len(spaced)])
+    return (new if len(new.parts) > 1 else PurePosixPath(folder or source.parent, new)).as_posix()
+
+
+async def remove(interview: Interview, wish: Wish) -> None:
+    ranking = (await asyncio.to_thread(scope_of, wish.text, interview.files)).ranking
+    files = ranking.best_named()
+    of_lines = any(set(ranking.in_text[file.name]) - set(ranking.in_name[file.name]) for file in files)
+    says_file = re.search(r"(?i)(?<!из )(?<!from the )\b(?:файлы?|files?)\b", wish.text)
+    if not files or (not says_file and (of_lines or _FROM_A_FILE.search(wish.text))):
+        if says_file:
+            raise OffTrackError
+        await edit(interview, wish)
+        return
+    form = Form(tuple(file.name for file in files[:MAX_LISTED]), most_lines=len(files), most_tokens=2000)
+    about = tuple(file.path for file in files[:MAX_LISTED])
+    reply = await interview.ask(
+        Question(
+            "List the files to delete, one in a line.", form, about, wish.text, _listed(files[:MAX_LISTED])
+        )
+    )
+    if not (paths := [name for name in form.starts if name in reply.split("\n")]):
+        raise OffTrackError
+    await interview.edit(DELETE_FILES, {"paths": paths})

@@ -1,0 +1,296 @@
+"""A small model is led through a job one small question at a time."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from support.model import answer, writes
+from ustav.core.calls.approvals import Decision, Level
+from ustav.core.chat.guide.excerpts import put_back, replacements
+from ustav.core.chat.guide.wishes import wishes_in
+from ustav.core.history.entries import Answer, CallRecord, UserMessage
+from ustav.core.request.modes import Mode
+
+MENU = "Блюдо,Цена\nЧай,120\nКофе,120\n"
+
+
+def fence(text):
+    return answer(f"```\n{text.rstrip()}\n```")
+
+
+@pytest.fixture
+def job(agent, computer, model):
+    """Save the files, play the replies, and return the requests of the turn."""
+
+    async def play(text, files, *replies, rules=(), **options):
+        computer.configure(model, {"small": True}, rules=list(rules))
+        computer.save(files)
+        before = len(model.received)
+        assert (await agent.start(*replies, text=text, **options)).problem is None
+        assert not model.script
+        return model.received[before:]
+
+    return play
+
+
+async def rules_sent(agent):
+    return sum(line.sent for line in (await agent.rule_lines()).values())
+
+
+def said(agent):
+    return next(entry.text for entry in reversed(agent.chat.history) if isinstance(entry, Answer))
+
+
+@pytest.mark.parametrize(
+    ("text", "kinds"),
+    [
+        ("Сколько стоит чай?", "ANSWER"),
+        ("Как удалить строку в таблице?", "ANSWER"),
+        ("Кто изменил цену", "ANSWER"),
+        ("Не меняй ничего, просто скажи цену", "ANSWER"),
+        ("What was the last update?", "ANSWER"),
+        ("Напиши, сколько всего блюд", "ANSWER"),
+        ("Напиши стих про осень", "ANSWER"),
+        ("Спасибо!", "ANSWER"),
+        ("Можешь поменять цену чая?", "CHANGE"),
+        ("Чай теперь 140", "CHANGE"),
+        ("Перенеси встречу на четверг", "CHANGE"),
+        ("Rename the function total to sum_up", "CHANGE"),
+        ("Запиши в меню: удалить накипь, и исправить кран", "ADD"),
+        ("Убери чай из меню", "REMOVE"),
+        ("Напиши письмо Ольге и сохрани его", "CREATE"),
+        ("Запиши это в итоги.md", "CREATE"),
+        ("Убери год из имени файла", "MOVE"),
+        ("Put the menu into the archive folder", "MOVE"),
+        ("Запусти тесты", "OTHER"),
+        ("Убери чай из меню и добавь туда морс за 90", "REMOVE ADD"),
+    ],
+)
+def test_a_message_is_sorted_by_its_words(text, kinds):
+    names = ["меню.csv", "встречи.txt", "archive/"]
+    assert " ".join(wish.kind.name for wish in wishes_in(text, names)) == kinds
+
+
+async def test_a_question_comes_with_its_passages_their_rules_and_no_tools(job, agent):
+    long = "".join(f"Пункт {n}. Обычные слова.\n" for n in range(300)).replace("Пункт 77.", "Суточные: 1400.")
+    files = {"кадры/положение.txt": long, "кадры/AGENTS.md": "FOLDER RULE", "меню.csv": MENU}
+    hidden = {"тайна.txt": "суточные SECRET", ".kodaignore": "тайна.txt"}
+    (sent,) = await job("Какие у нас суточные?", files | hidden, answer("1400"))
+    assert not sent.tools and "Суточные: 1400." in sent.last and "FOLDER RULE" in sent.last
+    assert not any(text in sent.everything for text in ("Пункт 200", "Кофе", "SECRET"))
+    assert all(entry.attached for entry in agent.chat.history if isinstance(entry, CallRecord))
+    assert await rules_sent(agent) == 1
+
+
+async def test_a_file_is_attached_again_only_after_it_has_changed(job):
+    await job("Почём чай?", {"меню.csv": MENU}, answer())
+    (same,) = await job("А кофе?", {}, answer())
+    (changed,) = await job("А чай?", {"меню.csv": "Чай,999\n"}, answer())
+    assert same.everything.count("Кофе,120") == 1 and "Чай,999" in changed.last
+
+
+async def test_only_the_change_that_was_asked_for_is_kept(job, agent, computer):
+    messy = "# Меню\nБлюдо, цена\nЧай,140\n"
+    (sent,) = await job(
+        "Поменяй цену чая на 140", {"меню.csv": MENU.replace("\n", "\r\n"), "дела.txt": ""}, fence(messy)
+    )
+    assert computer.read("меню.csv") == MENU.replace("Чай,120", "Чай,140").replace("\n", "\r\n")
+    assert not sent.tools and said(agent) == "Готово.\n\n- Изменён файл `меню.csv`: `Чай,140`"
+    await agent.undo()
+    assert "Чай,120" in computer.read("меню.csv")
+
+
+async def test_a_long_file_is_changed_through_a_few_of_its_lines(job, computer):
+    rows = "name,phone\n" + "".join(f"Person {n},100\n" for n in range(500))
+    (sent,) = await job(
+        "Set Ida's phone to 250",
+        {"staff.csv": rows.replace("Person 300", "Ida")},
+        fence("name,phone\nIda,250"),
+    )
+    assert len(sent.last) < 500
+    assert computer.read("staff.csv") == rows.replace("Person 300,100", "Ida,250")
+
+
+PHONES = dict.fromkeys(("договоры/а.txt", "договоры/б.txt", "визитка.md"), "Звоните: +7 900 111-22-33\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "changed"),
+    [
+        ("Замени везде телефон на +7 900 555-66-77", "договоры/а.txt договоры/б.txt визитка.md"),
+        ("Наш телефон теперь +7 900 555-66-77", "договоры/а.txt договоры/б.txt визитка.md"),
+        ("Замени телефон в договорах на +7 900 555-66-77", "договоры/а.txt договоры/б.txt"),
+        ("Замени везде телефон на +7 900 555-66-77, визитку не трогай", "договоры/а.txt договоры/б.txt"),
+        ("Замени телефон в визитке на +7 900 555-66-77", "визитка.md"),
+    ],
+)
+async def test_a_change_goes_as_far_as_the_request_says(job, computer, text, changed):
+    await job(text, PHONES | {"такси.txt": "+7 900 111-22-34\n"}, fence("Звоните: +7 900 555-66-77"))
+    assert [name for name in (*PHONES, "такси.txt") if "555" in computer.read(name)] == changed.split()
+
+
+async def test_a_time_or_a_price_is_not_carried_to_another_file_without_the_model(job, computer):
+    files = {"афиша.txt": "Концерт в 16:00\n", "план.txt": "Совет в 16:00\nКонцерт, 16:00\nОбед\n"}
+    replies = fence("Концерт в 17:00"), fence("Совет в 16:00\nКонцерт, 17:00\nОбед в 17:00")
+    await job("Исправь везде время концерта на 17:00", files, *replies)
+    assert computer.read("план.txt") == "Совет в 16:00\nКонцерт, 17:00\nОбед\n"
+
+
+async def test_a_further_file_with_rules_of_its_own_is_changed_by_the_model_under_them(job, agent, computer):
+    files = {"a.txt": "Mail: a@old.example\n", "site/b.txt": "a@old.example\n", "site/AGENTS.md": "SITE RULE"}
+    first, second = await job(
+        "Change the mail to a@new.example everywhere",
+        files,
+        fence("Mail: a@new.example"),
+        fence("a@new.example"),
+    )
+    assert "SITE RULE" not in first.everything and "SITE RULE" in second.last
+    assert computer.read("site/b.txt") == "a@new.example\n" and await rules_sent(agent) == 1
+
+
+async def test_the_receipt_has_a_rule_that_went_with_an_earlier_question_only(job, agent):
+    files = {"site/a.txt": "Mail: a@old.example\n", "site/AGENTS.md": "RULE", "menu.csv": "tea,1\ncake,2\n"}
+    replies = fence("Mail: a@new.example"), fence("tea,1")
+    await job("Change the mail to a@new.example, and remove the cake from the menu", files, *replies)
+    assert await rules_sent(agent) == 1 and agent.receipt.requests[-1].rules_sent == 1
+
+
+async def test_an_item_is_added_and_nothing_is_lost(job, computer):
+    reply = fence("# Покупки\n- мука\n- сметана\nДобавь в покупки сметану\n- шоколад")
+    await job("Добавь в покупки сметану", {"покупки.md": "# Покупки\n- мука\n- соль\n"}, reply)
+    assert sorted(computer.read("покупки.md").splitlines()) == ["# Покупки", "- мука", "- сметана", "- соль"]
+
+
+async def test_an_item_is_removed_and_not_its_file(job, computer):
+    await job("Убери кофе из меню", {"меню.csv": MENU}, fence("Блюдо,Цена"))
+    assert computer.read("меню.csv") == "Блюдо,Цена\nЧай,120\n"
+
+
+async def test_a_file_is_deleted(job, computer):
+    await job(
+        "Удали черновик", {"черновик.txt": "Речь\n", "меню.csv": MENU}, answer("черновик.txt\nменю.csv")
+    )
+    assert [path.name for path in computer.folder.iterdir()] == ["меню.csv"]
+
+
+@pytest.mark.parametrize(
+    ("text", "given", "target"),
+    [
+        ("Переименуй скан в «акт март»", "акт_март", "входящие/акт март.txt"),
+        ("Перенеси скан в архив", "архив", "архив/скан.txt"),
+        ("Переименуй скан в акт.md", "акт.md", "входящие/акт.md"),
+    ],
+)
+async def test_a_moved_file_keeps_its_ending_and_place_unless_told(job, computer, text, given, target):
+    await job(text, {"входящие/скан.txt": "1", "архив/б.txt": "2"}, answer(f"входящие/скан.txt -> {given}"))
+    assert computer.read(target) == "1" and not (computer / "входящие/скан.txt").exists()
+
+
+@pytest.mark.parametrize(
+    ("rule", "written"),
+    [
+        ("Подписывай письма: «С уважением, ООО «Клён»»", "Здравствуйте!\n\nС уважением, ООО «Клён»\n"),
+        ("Первая строка: СРОЧНО И ЛИЧНО", "СРОЧНО И ЛИЧНО\n\nЗдравствуйте!\n"),
+        ("Никогда не начинай с «Добрый день»", "Здравствуйте!\n"),
+    ],
+)
+async def test_a_new_file_goes_to_its_folder_and_gets_the_words_that_the_rule_sets(
+    job, computer, rule, written
+):
+    _, sent = await job(
+        "Напиши письмо Ольге", {"Письма/AGENTS.md": rule}, answer("../Ольге."), fence("Здравствуйте!")
+    )
+    assert rule in sent.last and computer.read("Письма/Ольге.txt") == written
+
+
+async def test_code_that_would_not_parse_is_asked_for_again(job, computer):
+    files = {"stats.py": "def largest(numbers):\n    return min(numbers)\n"}
+    mended = "def largest(numbers):\n    return max(numbers)\n"
+    files["stats.py"] += "\n\nLIMIT = 1\n"
+    await job(
+        "Fix largest",
+        files,
+        fence("def largest(numbers:\n    return max"),
+        fence(f"{mended}print(largest([1]))"),
+    )
+    assert computer.read("stats.py").startswith("def largest(numbers):\n    return max(numbers)\n")
+
+
+async def test_checks_and_approvals_hold_and_the_model_has_a_second_try(job, agent, computer):
+    agent.chat.approvals.set_level(Level.NONE)
+    asked = agent.answers(True)
+    rules = [{"rule": "No dollars.", "checks": {"forbidText": ["$"]}}]
+    replies = (fence(MENU.replace("Чай,120", f"Чай,{price}")) for price in ("$140", "140"))
+    _, second = await job("Поменяй цену чая на 140", {"меню.csv": MENU}, *replies, rules=rules)
+    assert "refused" in second.last and len(asked) == 1 and "Чай,140" in computer.read("меню.csv")
+    assert [result.stopped for result in agent.receipt.checks] == [1]
+
+
+async def test_a_declined_edit_is_reported_as_not_made(job, agent, computer):
+    agent.chat.approvals.set_level(Level.NONE)
+    agent.answers(Decision(False))
+    await job("Поменяй цену чая на 140", {"меню.csv": MENU}, fence(MENU.replace("Чай,120", "Чай,140")))
+    assert computer.read("меню.csv") == MENU and "не получилось" in said(agent)
+    assert agent.receipt.not_changed == (computer / "меню.csv",)
+
+
+async def test_a_job_that_the_guide_cannot_finish_is_left_to_the_tools(job, agent, computer):
+    replies = answer("No."), answer("No."), writes("меню.csv", "Чай,140\n"), answer()
+    *_, last = await job("Поменяй цену чая на 140", {"меню.csv": MENU}, *replies)
+    assert last.tools and computer.read("меню.csv") == "Чай,140\n"
+
+
+async def test_a_rule_on_answers_has_the_model_word_the_answer(job, agent):
+    replies = fence(MENU.replace("Чай,120", "Чай,140")), answer("Сделано, капитан.")
+    _, last = await job("Поменяй цену чая на 140", {"меню.csv": MENU}, *replies, rules=["Отвечай как пират."])
+    assert "пират" in last.system and said(agent) == "Сделано, капитан."
+
+
+async def test_a_follow_up_is_about_what_came_before(job, computer):
+    await job("Почём чай?", {"меню.csv": MENU, "дела.txt": "Чек на 150\n"}, answer("120"))
+    (sent,) = await job("Поменяй на 150", {}, fence(MENU.replace("Чай,120", "Чай,150")))
+    assert "Почём чай?" in sent.last and "Чай,150" in computer.read("меню.csv")
+
+
+@pytest.mark.parametrize(
+    "text", ["Перепиши короче", "Исправь ошибки в тексте: " + "чай и кофе стоят дорага, " * 5]
+)
+async def test_a_request_about_the_chats_own_text_changes_no_file(job, agent, text):
+    await job("Почём чай?", {"меню.csv": MENU}, answer("120"))
+    await job(text, {}, answer("Вот."))
+    assert said(agent) == "Вот." and not agent.receipt.changed
+
+
+async def test_plan_mode_is_not_led_to_an_edit(job, computer):
+    (sent,) = await job("Поменяй цену чая на 140", {"меню.csv": MENU}, answer(), mode=Mode.PLAN)
+    assert "update_plan" in sent.tools and "Чай,120" in sent.last and computer.read("меню.csv") == MENU
+
+
+async def test_the_preview_is_the_first_request_and_changes_nothing(job, agent, computer, model):
+    computer.configure(model, {"small": True})
+    computer.save({"меню.csv": MENU})
+    preview = await agent.chat.preview(UserMessage("Поменяй цену чая на 140"), Mode.AGENT)
+    assert not agent.chat.history and not model.received
+    (sent,) = await job("Поменяй цену чая на 140", {}, fence(MENU.replace("Чай,120", "Чай,140")))
+    assert [message.text for message in preview.request.messages] == sent.texts
+
+
+LINES = st.lists(st.sampled_from(["a", "b", "ab", "", " "]), min_size=1, max_size=14)
+
+
+@given(LINES, LINES)
+def test_the_calls_make_the_new_text_and_each_matches_once(old, new):
+    text = "\n".join(old)
+    for call in replacements("f", old, new):
+        assert text.count(call["old_string"]) == 1
+        text = text.replace(call["old_string"], call["new_string"])
+    assert text == "\n".join(new)
+
+
+@given(st.data(), LINES)
+def test_lines_that_were_not_shown_stay_in_their_order(data, new):
+    lines = [f"line {n}" for n in range(8)]
+    places = sorted(data.draw(st.sets(st.integers(0, 7), min_size=1)))
+    result = put_back(lines, places, new)
+    assert [line for line in result if line in lines] == [x for n, x in enumerate(lines) if n not in places]
+    assert [line for line in result if line not in lines] == new
