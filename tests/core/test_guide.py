@@ -294,3 +294,25 @@ def test_lines_that_were_not_shown_stay_in_their_order(data, new):
     result = put_back(lines, places, new)
     assert [line for line in result if line in lines] == [x for n, x in enumerate(lines) if n not in places]
     assert [line for line in result if line not in lines] == new
+
+
+async def test_a_new_file_is_dated_as_the_rule_says(job, computer):
+    files = {"minutes/AGENTS.md": "Files are named YYYY-MM-DD-topic.md."}
+    await job("Write the minutes of 2025-09-16", files, answer("New Clocks"), fence("Agreed."))
+    assert computer.read("minutes/2025-09-16-new-clocks.md") == "Agreed.\n"
+
+
+async def test_only_the_files_that_meet_a_condition_are_offered_to_be_moved(job, computer):
+    files = {"bill 1.txt": "paid", "bill 2.txt": "due", "old/note.txt": ""}
+    reply = answer("bill 1.txt -> old/bill 1.txt (it is paid)\nbill 2.txt -> old/bill 2.txt")
+    await job("Move the bills that are paid to the old folder", files, reply)
+    assert computer.read("old/bill 1.txt") == "paid" and computer.read("bill 2.txt") == "due"
+
+
+async def test_a_web_address_in_an_edit_is_only_text(job, computer):
+    await job(
+        "Обнови ссылку на сайт: https://b.example",
+        {"о нас.txt": "Сайт: a\n"},
+        fence("Сайт: https://b.example"),
+    )
+    assert computer.read("о нас.txt") == "Сайт: https://b.example\n"

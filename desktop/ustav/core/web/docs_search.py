@@ -35,5 +35,7 @@ DOCS_SEARCH = Tool(
     prepare,
     online=True,
     asks=True,
-    cue=re.compile(r"(?i)\b(documentation|docs\b|документаци)"),
+    cue=re.compile(
+        r"(?i)\b(library|librarie|библиотек)\w*\b.*\b(doc|документаци)|документаци\w+ (по|библиотек)"
+    ),
 )

@@ -112,5 +112,7 @@ WEB_FETCH = Tool(
     prepare,
     online=True,
     asks=True,
-    cue=re.compile(r"(?i)https?://|www\.|\b(web|online|сайт|интернете|ссылк)"),
+    cue=re.compile(
+        r"(?i)https?://|www\.|\b(the web\b|online|the internet|интернете|(зайди|посмотри) на сайт)"
+    ),
 )

@@ -55,5 +55,5 @@ WEB_SEARCH = Tool(
     prepare,
     online=True,
     asks=True,
-    cue=re.compile(r"(?i)\b(web\b|online|google|the internet|интернете|в сети|(за|по)гугл)"),
+    cue=re.compile(r"(?i)\b(the web\b|online|google|the internet|интернете|в сети|(за|по)гугл)"),
 )

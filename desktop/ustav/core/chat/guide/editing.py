@@ -18,6 +18,7 @@ from ustav.core.documents.formats import is_document
 from ustav.core.history.entries import CallRecord
 from ustav.core.models.messages import Form
 from ustav.core.request.question import Question
+from ustav.core.rules.blocks import defused
 from ustav.core.tools.files.replace import REPLACE
 
 MAX_FILES_TRIED, MAX_FILES_WALKED, MAX_NEW_LINES = 2, 100, 20
@@ -25,6 +26,7 @@ _ORDERS = (
     "Write the new text of {name} with this done. Keep everything else exactly as it is.",
     "Edit the text of {name} above as the request says, and give the result.",
 )
+_DIAGNOSE = "In one sentence: which line is at fault, and what should it be?"
 _VALUE = re.compile(
     rf"(?P<email>{EMAIL})|(?P<phone>{PHONE})|(?P<time>\b\d\d?:\d\d\b)|(?P<date>\b\d\d\.\d\d\.\d{{4}}\b)"
 )
@@ -92,6 +94,9 @@ class Editor:
             )
             material = self.sources + fenced(file.name, "\n".join(old))
             text = _ORDERS[count].format(name=file.name)
+            if count and is_code(file):  # It finds a fault more often if it has said what the fault is.
+                asked = Question(_DIAGNOSE, Form(goes_on=True, most_tokens=150), (), self.wish.text, material)
+                text = f"{defused(await self.interview.ask(asked))}\n\n{text}"
             reply = await self.interview.ask(Question(text, form, (file.path,), self.wish.text, material))
             if reply and (lines := await asyncio.to_thread(self._accepted, file, places, reply)):
                 return lines

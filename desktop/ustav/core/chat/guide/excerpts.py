@@ -35,7 +35,8 @@ def to_change(file: UserFile, ranking: Ranking) -> Iterator[list[int]]:
             n for place in best[:2] for n in whole[max(0, place - 1) : place + 2] if len(file.lines[n]) < 80
         }
         tries = [sorted({*heading, *best, *near}), sorted({*heading, best[0]}), whole]
-    return _usable(file, tries)
+    usable = list(_usable(file, tries))
+    return iter(usable * 2 if len(usable) == 1 else usable)
 
 
 def to_add_to(file: UserFile, ranking: Ranking) -> Iterator[list[int]]:

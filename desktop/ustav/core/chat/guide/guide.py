@@ -26,6 +26,7 @@ from ustav.core.history.entries import (
     active_skills,
     files_read,
 )
+from ustav.core.mcp.tools import PREFIX
 from ustav.core.models.messages import Form, ToolCall
 from ustav.core.notices.calls import RulesNotSeen
 from ustav.core.notices.chat import LeftToItself
@@ -61,10 +62,11 @@ class Guide:
     remind: Callable[[Reminder], None]
 
     def __post_init__(self) -> None:
+        text = self.message.text
         names = [*(file.name for file in self.interview.files), *(f"{n}/" for n in self.interview.folders)]
-        is_own = len(self.message.text) <= MAX_MESSAGE_LETTERS and not self._needs_more()
-        is_own &= not _AGREEING.fullmatch(self.message.text)
-        wishes = wishes_in(self.message.text, names) if is_own else [Wish(Kind.OTHER, "")]
+        wishes = wishes_in(text[:MAX_MESSAGE_LETTERS], names)
+        if len(text) > MAX_MESSAGE_LETTERS or _AGREEING.fullmatch(text) or self._needs_more(wishes):
+            wishes = [Wish(Kind.OTHER, text)]
         if self.message.files and wishes[0].kind in EDITS:  # It is about what was dropped into it.
             attached = set(map(real, self.message.files))
             self.interview.files = [file for file in self.interview.files if file.path in attached]
@@ -109,19 +111,19 @@ class Guide:
         inputs = self.interview.asker.fixed
         return inputs.mode is Mode.AGENT and all(wish.kind is not Kind.OTHER for wish in self._wishes)
 
-    def _needs_more(self) -> bool:
-        """The message calls for a skill, a server's tool, the web or a command."""
+    def _needs_more(self, wishes: list[Wish]) -> bool:
+        """The message calls for a skill, a server's tool or the web, or names a tool."""
         asker, text = self.interview.asker, self.message.text
-        toolbox = asker.fixed.toolbox
+        tools = (toolbox := asker.fixed.toolbox).tools
         skills = (f"{name} {skill.description}" for name, skill in usable(toolbox.library.skills).items())
-        served = (tool.name.replace("_", " ") for tool in toolbox.tools if tool not in TOOLS)
-        is_cued = any(
-            tool.name in text or (tool.online and tool.cue and tool.cue.search(text))
-            for tool in toolbox.tools
-            if "_" in tool.name
+        served = (tool.name.removeprefix(PREFIX) for tool in tools if tool not in TOOLS)
+        # An address in an order to edit is text for the file.
+        is_online = wishes[0].kind not in EDITS and any(
+            t.online and t.cue and t.cue.search(text) for t in tools
         )
         return (
-            is_cued
+            is_online
+            or any(tool.name in text for tool in tools if "_" in tool.name)
             or bool(active_skills(asker.history))
             or any(speaks_of(text, one) for one in (*skills, *served))
         )

@@ -17,7 +17,7 @@ _WORDS = re.compile(
     re.MULTILINE,
 )
 _SENTENCE_END = re.compile(r"[.!;]\s+|\n")
-_FIRST = re.compile(r"\b(?:начин|начал|перв|заголов|сверху|вверху|start|begin|first|top|head|open)")
+_FIRST = re.compile(r"\b(?:начин|начал|перв|шапк|сверху|вверху|start|begin|first|top\b|header)")
 _LAST = re.compile(
     r"\b(?:заканч|заверш|оканч|конц|подпис|последн|внизу|ends?\b|last|sign|bottom|clos|finish|footer)"
 )

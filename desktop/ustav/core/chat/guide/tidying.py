@@ -4,11 +4,11 @@ import asyncio
 import re
 from pathlib import PurePosixPath
 
-from ustav.core.chat.guide.creating import folder_for
 from ustav.core.chat.guide.cues import FILE_NAME
 from ustav.core.chat.guide.editing import edit
 from ustav.core.chat.guide.interview import Interview, OffTrackError
-from ustav.core.chat.guide.ranking import UserFile
+from ustav.core.chat.guide.naming import folder_for
+from ustav.core.chat.guide.ranking import Ranking, UserFile
 from ustav.core.chat.guide.scope import scope_of
 from ustav.core.chat.guide.wishes import Wish
 from ustav.core.models.messages import Form
@@ -20,6 +20,7 @@ from ustav.core.workspace.words import folded
 
 MAX_LISTED, ARROW = 60, " -> "
 LEAST_SHARE = 0.7
+_CONDITION = re.compile(r"(?i)\b(?:котор\w+|где|уже|только|that|which|where|already|only)\b")
 _A_FOLDER = re.compile(r"(?i)(?<!из )(?<!в )\bпапку\b|\b(?:rename|move) (?:the )?(?:\S+ )?folder\b")
 _DESTINATION = re.compile(
     r"(?i)\b(?:в|во|к|to|into|called|named|as|на|как)\s+(?!.*\b(?:в|во|to|into)\s)(.+)$", re.DOTALL
@@ -49,10 +50,14 @@ async def move(interview: Interview, wish: Wish) -> None:
     material = _listed(files) + defused(f"\n\nFolders:\n{folder}/") * bool(folder)
     text = f"List what to move or rename, one file in a line: old path{ARROW}new path"
     reply = await interview.ask(Question(text, form, about, wish.text, material))
+    pairs = [(old, new) for old, _, new in (line.partition(ARROW) for line in reply.split("\n"))]
+    # A model that has named the folder for one file has left it out for another on purpose.
+    default = "" if any("/" in new for _, new in pairs) else folder
     names, sources = {file.name for file in files}, dict[str, str]()
-    for old, _, new in (line.partition(ARROW) for line in reply.split("\n")):
+    for old, new in pairs:
+        new = new if "(" in wish.text + old else new.partition(" (")[0]  # That is a remark of the model's.
         if old in names and old not in sources.values() and new.strip(" ./`\"'"):
-            sources.setdefault(_target(old, new, wish.text, folder), old)
+            sources.setdefault(_target(old, new, wish.text, default), old)
     if not (listed := [{"from": old, "to": new} for new, old in sources.items() if old != new]):
         raise OffTrackError
     await interview.edit(MOVE_FILES, {"moves": listed})
@@ -66,7 +71,12 @@ def _candidates(what: str, where: str, folder: str, files: list[UserFile]) -> li
     if ranking.typed_out:
         return ranking.best_named()
     least = LEAST_SHARE * max(ranking.scores.values(), default=0)
-    return [file for file in ranking.files if ranking.scores[file.name] >= least] or scope.files
+    best = [file for file in ranking.files if ranking.scores[file.name] >= least] or scope.files
+    if not _CONDITION.search(what):
+        return best
+    # It is about those whose text says a certain thing.
+    hits = {name: len(words) for name, words in Ranking(f"{what} {where}", best).in_text.items()}
+    return [file for file in best if hits[file.name] == max(hits.values())]
 
 
 def _target(old: str, given: str, request: str, folder: str) -> str:

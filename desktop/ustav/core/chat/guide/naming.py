@@ -1,0 +1,87 @@
+"""A new file gets its place and its ending from the request, the rules and its neighbours."""
+
+import asyncio
+import re
+from collections import Counter
+from datetime import date
+from pathlib import PurePosixPath
+
+from ustav.core.chat.guide.cues import FILE_NAME, OF_FILES
+from ustav.core.chat.guide.interview import Interview
+from ustav.core.chat.guide.ranking import UserFile, words_of
+from ustav.core.models.messages import Form
+from ustav.core.request.answer_language import is_russian
+from ustav.core.request.question import Question
+from ustav.core.rules.blocks import defused
+from ustav.core.rules.rule import Trigger
+from ustav.core.workspace.words import folded
+
+NAME_LETTERS = 60
+_OF_NAMES = re.compile(
+    r"\b(?:файл\w* (?:\w+ )?называ|называй|(?:названи\w+|им(?:я|ена|ени)) файл|именуй"
+    r"|file ?names?|named|name (?:the|each|every|new)(?: \w+)? files?|name files)"
+)
+_DATED = re.compile(r"(?:yyyy-mm-dd|гггг-мм-дд)([-_ ]?)")
+_ENDING = re.compile(r"\.(?:txt|md|csv|py|json|html)\b")
+_NAMING = {
+    False: "Give this document a title of two or three words. Reply with the title only.",
+    True: "Дай этому документу название из двух-трёх слов. Напиши только название.",
+}
+
+
+async def folder_for(interview: Interview, request: str) -> str:
+    """Return the directory that the request speaks of most, or nothing for the top."""
+    folders = [UserFile(interview.path(name), f"{name}.", []) for name in interview.folders]
+    ranking = await interview.rank(request, folders)
+    return min((one.name[:-1] for one in ranking.best_named()), key=len, default="")
+
+
+async def new_name(interview: Interview, request: str) -> str:
+    known = {folded(file.name) for file in interview.files}
+    typed = (found.replace("\\", "/") for found in FILE_NAME.findall(request))
+    name = next((one for one in typed if not any(f"/{n}".endswith(f"/{folded(one)}") for n in known)), "")
+    if "/" in name:
+        return name
+    folder = await folder_for(interview, request.replace(name, " ") if name else request)
+    if not folder:  # A rule may say where such a file goes.
+        words, lines = words_of(request), await _lines_of_rules(interview, "")
+        said = (line for line in lines if OF_FILES.search(line) and any(word.search(line) for word in words))
+        folder = await folder_for(interview, " ".join(said))
+    start = f"{folder}/" * bool(folder)
+    if name:
+        return start + name
+    stem, ending = await _stem_and_ending(interview, request, folder)
+    numbered = (f"{start}{stem}{f' {n}' * (n > 1)}{ending}" for n in range(1, len(known) + 2))
+    return next(one for one in numbered if folded(one) not in known)
+
+
+async def _lines_of_rules(interview: Interview, folder: str) -> list[str]:
+    rules, place = interview.asker.fixed.rules, interview.path(folder or ".")
+    general = [r for r in rules.all if r.active and r.trigger in (Trigger.ALWAYS, Trigger.EACH_MESSAGE)]
+    nested = await asyncio.to_thread(rules.on_the_way, place)
+    due = (*nested, *rules.by_pattern(place / "new.md"), *rules.by_pattern(place / "new.txt"), *general)
+    return [line for rule in due for line in folded(rule.text).split("\n")]
+
+
+async def _stem_and_ending(interview: Interview, request: str, folder: str) -> tuple[str, str]:
+    lines = await _lines_of_rules(interview, folder)
+    on_names = "\n".join(filter(_OF_NAMES.search, lines))
+    dated, form = _DATED.search(on_names), Form(goes_on=True, most_tokens=40)
+    if on_names and not dated:
+        order = "Name the new file as the rule says. Reply with the name only."
+        asked = Question(order, form, (), request, defused(f"Today is {date.today()}. The rule: {on_names}"))
+    else:
+        asked = Question(_NAMING[is_russian(request)], form, request=request)
+    given = (await interview.ask(asked)).rpartition(": ")[2].rpartition("/")[2]
+    stem = " ".join(re.findall(r"[\w-]+", _ENDING.sub("", given)))[:NAME_LETTERS].strip() or "new"
+    if dated:
+        day = found[0] if (found := re.search(r"\b\d{4}-\d\d-\d\d\b", request)) else date.today()
+        stem = f"{day}{dated[1]}{stem.lower().replace(' ', dated[1])}" if dated[1] else str(day)
+    beside = (
+        PurePosixPath(one.name).suffix for one in interview.files if one.name.rpartition("/")[0] == folder
+    )
+    usual = [ending for ending, _ in Counter(beside).most_common() if ending in (".txt", ".md")]
+    ruled = [found for line in lines if OF_FILES.search(line) for found in _ENDING.findall(line)]
+    script = [".py"] * bool(re.search(r"(?i)\b(?:скрипт|script)", request))
+    table = [".csv"] * bool(re.search(r"(?i)\b(?:таблиц|csv)", request))
+    return stem, next(iter((*script, *table, *ruled[: bool(folder)], *usual)), ".txt")
