@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from support.documents import pdf
 from support.model import answer, writes
 from ustav.core.calls.approvals import Decision, Level
 from ustav.core.chat.guide.excerpts import put_back, replacements
@@ -52,6 +53,17 @@ def said(agent):
         ("Напиши, сколько всего блюд", "ANSWER"),
         ("Напиши стих про осень", "ANSWER"),
         ("Спасибо!", "ANSWER"),
+        ("Подскажи, как удалить меню", "ANSWER"),
+        ("Если удалить меню, что будет?", "ANSWER"),
+        ("Файл меню.csv удалять не надо, его нельзя удалить", "ANSWER"),
+        ("Можно удалить меню?", "ANSWER"),
+        ("Напомни завтра удалить меню", "ANSWER"),
+        ("I don't want to delete the menu", "ANSWER"),
+        ("Tell me how to delete the menu", "ANSWER"),
+        ("Если чай дороже 100, поменяй цену", "CHANGE"),
+        ("Можешь удалить меню?", "REMOVE"),
+        ("Поменяй цену чая на 140 и удали кофе", "CHANGE REMOVE"),
+        ("Добавь морс в меню и добавь обед во встречи", "ADD ADD"),
         ("Можешь поменять цену чая?", "CHANGE"),
         ("Чай теперь 140", "CHANGE"),
         ("Перенеси встречу на четверг", "CHANGE"),
@@ -95,7 +107,7 @@ async def test_only_the_change_that_was_asked_for_is_kept(job, agent, computer):
         "Поменяй цену чая на 140", {"меню.csv": MENU.replace("\n", "\r\n"), "дела.txt": ""}, fence(messy)
     )
     assert computer.read("меню.csv") == MENU.replace("Чай,120", "Чай,140").replace("\n", "\r\n")
-    assert not sent.tools and said(agent) == "Готово.\n\n- Изменён файл `меню.csv`: `Чай,140`"
+    assert not sent.tools and said(agent) == "Вот что изменилось:\n\n- Изменён файл `меню.csv`: `Чай,140`"
     await agent.undo()
     assert "Чай,120" in computer.read("меню.csv")
 
@@ -211,6 +223,7 @@ async def test_code_that_would_not_parse_is_asked_for_again(job, computer):
         "Fix largest",
         files,
         fence("def largest(numbers:\n    return max"),
+        answer("It calls min."),
         fence(f"{mended}print(largest([1]))"),
     )
     assert computer.read("stats.py").startswith("def largest(numbers):\n    return max(numbers)\n")
@@ -316,3 +329,84 @@ async def test_a_web_address_in_an_edit_is_only_text(job, computer):
         fence("Сайт: https://b.example"),
     )
     assert computer.read("о нас.txt") == "Сайт: https://b.example\n"
+
+
+@pytest.mark.parametrize(
+    "text", ["Remove the coffee line from file menu.csv", "Delete the coffee in the menu"]
+)
+async def test_a_file_is_not_deleted_for_what_is_in_it(job, computer, text):
+    await job(text, {"menu.csv": "tea,1\ncoffee,2\ncoffeecake,3\n"}, fence("tea,1"))
+    assert computer.read("menu.csv") == "tea,1\ncoffeecake,3\n"
+
+
+OLD, NEW = "+7 900 111-22-33", "+7 900 555-66-77"
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        (f"Поменяй телефон Иванова на {NEW}", {}),
+        (f"В файле люди.txt замени везде телефон на {NEW}", {}),
+        (f"Наш телефон теперь {NEW}", {"rules": ["Никогда не меняй файлы в папке архив."]}),
+    ],
+)
+async def test_a_change_stays_where_the_request_or_a_rule_keeps_it(job, computer, text, options):
+    await job(
+        text,
+        {"люди.txt": f"Иванов {OLD}\n", "архив/2019.txt": f"Петров {OLD}\n"},
+        fence(f"Иванов {NEW}"),
+        **options,
+    )
+    assert NEW in computer.read("люди.txt") and OLD in computer.read("архив/2019.txt")
+
+
+async def test_a_message_with_a_dropped_file_is_about_that_file_to_its_end(agent, computer, model):
+    computer.configure(model, {"small": True})
+    computer.save({"а.txt": f"Кофе\nТел. {OLD}\n", "б.txt": f"Кофе\nТел. {OLD}\n"})
+    replies = fence(f"Тел. {OLD}"), fence(f"Тел. {NEW}")
+    await agent.start(*replies, text=f"Убери кофе и поменяй телефон на {NEW}", files=(computer / "б.txt",))
+    assert (computer.read("а.txt"), computer.read("б.txt")) == (f"Кофе\nТел. {OLD}\n", f"Тел. {NEW}\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "files", "replies", "left"),
+    [
+        (
+            f"Change the phone to {NEW} everywhere",
+            {"a.txt": f"phone {OLD}", "b.pdf": pdf(OLD)},
+            [fence(f"phone {NEW}")],
+            "b.pdf",
+        ),
+        (
+            "Add Paid to all bills",
+            {"bill 1": "1\n", "bill 2": "2\n"},
+            [fence("1\nPaid"), answer(), answer()],
+            "bill 2",
+        ),
+        (
+            "Set all prices to 130",
+            {"a.txt": "price 120\n" + "Some other row 120\n" * 200},
+            [fence("price 130")],
+            "a.txt",
+        ),
+        (
+            "Move all bills to the old folder",
+            {"bill 1": "", "bill 2": "", "old/a": ""},
+            [answer("bill 1 -> old")],
+            "bill 2",
+        ),
+    ],
+    ids=["a document", "a file that the model failed at", "lines not shown", "a file not moved"],
+)
+async def test_the_answer_names_what_may_be_left_undone(job, agent, text, files, replies, left):
+    await job(text, files, *replies)
+    assert said(agent).startswith("Only a part") and said(agent).endswith(
+        f"still need the change:\n\n- `{left}`"
+    )
+
+
+async def test_sentences_that_the_model_leaves_out_are_not_lost(job, computer):
+    text = "Срок оплаты 5 дней. За просрочку начисляется пеня. Споры решает суд.\n"
+    replies = fence("Срок оплаты 10 дней."), fence(text.replace("5", "10"))
+    await job("Поменяй срок оплаты на 10 дней", {"а.txt": text}, *replies)
+    assert computer.read("а.txt") == text.replace("5", "10")

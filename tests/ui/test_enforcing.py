@@ -27,7 +27,7 @@ async def test_a_template_refuses_an_edit_and_the_receipt_says_so(user, computer
     await user.sees(
         "The rule “Hands off архив [2024]” protects архив [2024]/a.txt. The file was not changed."
     )
-    await user.click("1 rule sent · checks held")
+    await user.click("1 edit never landed · 1 rule sent · checks held")
     await user.sees("Held: 1 attempt was stopped.")
     assert computer.read("архив [2024]/a.txt") == "old"
 

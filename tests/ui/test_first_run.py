@@ -43,7 +43,7 @@ async def test_the_sample_and_a_downloaded_model_answer(user, computer, monkeypa
         await user.launch()
         await user.click("Try the sample project")
         await user.sees("Price list")
-        await user.sees("the first answer can take several minutes")
+        await user.sees("a service does far better")
         hub.second_half.clear()
         await user.click("Download (2.7 GB)")
         await user.until(
@@ -52,7 +52,7 @@ async def test_the_sample_and_a_downloaded_model_answer(user, computer, monkeypa
         await user.click("Cancel")
         hub.second_half.set()
         await user.click("Resume the download (2.7 GB left)")
-        await user.say("hello")
+        await user.say("Run the tests")
         assert hub.starts[0] == 0 < hub.starts[1] and OFFER.path.read_bytes() == hub.content
     await user.sees("cannot use tools")
     await user.click("Ask in Chat mode")

@@ -18,10 +18,7 @@ async def test_a_real_model_reads_a_file_and_answers_from_it(request, user, comp
     await user.click("My file")
     await user.click("Choose a file…")
     await user.pick(request.config.invocation_params.dir / path)
-    # Given a bare name, a very small model makes up a directory for it.
-    await user.say('Read the file "./notes.txt". What does it say?')
-    await user.sees("Loading the model")
-    await user.sees("The model is reading the request", seconds=MINUTES * 60)
+    await user.say("What is the code for the front door?")
     await user.turn_ends(seconds=MINUTES * 60)
     print(user.screen_text())
     assert user.named("Read notes.txt")

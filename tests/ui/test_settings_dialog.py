@@ -95,6 +95,6 @@ async def test_a_model_is_marked_as_small_by_mouse(user, computer, model):
     await user.click("Settings")
     await user.select_row("Pages", "Models")
     await user.click("Edit")
-    await user.click("Small model: give it a short prompt and a few tools")
+    await user.click("Small model: lead it through a job in small steps")
     await user.click("Save")
     await user.until(lambda: computer.settings["models"][0].get("small") is True)

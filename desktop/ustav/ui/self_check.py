@@ -43,6 +43,13 @@ def _stemming() -> object:
     return snowballstemmer.stemmer("russian").stemWord("правилами") == "правил"
 
 
+def _near_names() -> object:
+    from anyascii import anyascii
+    from rapidfuzz import fuzz, process
+
+    return process.extractOne(anyascii("аренда"), ["arenda"], scorer=fuzz.WRatio, score_cutoff=100)
+
+
 def check_parts() -> int:
     prepare_application(app := QApplication(sys.argv[:1]))
     icons = (application_icon(), icon("settings"))
@@ -61,6 +68,7 @@ def check_parts() -> int:
         "keychain": _keychain,
         "web search": _search,
         "chat search": _stemming,
+        "near names": _near_names,
     }
     failed = False
     for name, check in parts.items():

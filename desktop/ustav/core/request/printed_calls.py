@@ -10,7 +10,9 @@ from msgspec.structs import replace as amended
 from ustav.core.models.messages import Reply, ToolCall
 from ustav.core.models.wire import arguments_text
 
-_START = re.compile(r"(?:<tool_call>|^[ \t]*```(?:json|tool_call)?|^)\s*(?=\{\s*\"name\")", re.MULTILINE)
+_START = re.compile(
+    r"(?:<tool_call>|^[ \t]{0,20}```(?:json|tool_call)?|^)\s{0,20}(?=\{\s{0,20}\"name\")", re.MULTILINE
+)
 _END = re.compile(r"\s*(?:</tool_call>|```)?\s*")
 MAX_TRIES = 20
 

@@ -130,6 +130,11 @@ class RuleSet:
         varied._nested = {d: tuple(r for r in rules if differs(r)) for d, rules in self._nested.items()}
         return varied
 
+    @property
+    def general(self) -> list[Rule]:
+        """These are in force for every file and every message."""
+        return [r for r in self.all if r.active and r.trigger in (Trigger.ALWAYS, Trigger.EACH_MESSAGE)]
+
     def on_the_way(self, directory: Path) -> list[Rule]:
         """Return the active nested instructions from the opened folder down to `directory`."""
         folder = self.workspace.folder_of(directory)

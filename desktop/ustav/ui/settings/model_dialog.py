@@ -42,7 +42,7 @@ class ModelDialog(Dialog):
             tr("Try again after this many seconds of silence"), model.silence_seconds, 0, tr("Optional")
         )
         self._vision = Switch(tr("It can see pictures"), model.vision)
-        self._small = Switch(tr("Small model: give it a short prompt and a few tools"), model.is_small)
+        self._small = Switch(tr("Small model: lead it through a job in small steps"), model.is_small)
         context = field(self._context, tr("How much text the model can hold in mind at once."))
         own = column(field(self._name), context, message := field(self._message), spacing=10, grow=message)
         body, buttons = (

@@ -137,3 +137,19 @@ LEFT_ALONE = re.compile(
     r"\b.*?(?=[,;:!)]|\.\s|\.?$)",
     re.IGNORECASE,
 )
+
+# A verb is only spoken of if its sentence has one of these before it. In Russian it is then an infinitive.
+SUPPOSING = re.compile(
+    r"\b(?:как|если|нельзя|ли|напомни\w*|прежде чем|не (?:хочу|стоит|будем|забыть)|зачем)\b.*(?:ть|ти)$"
+    r"|\b(?:how (?:to|do|can|would)|whether|remind|(?:don't|do not|not|never) (?:\w+ ){0,2}to)\b[^,]*$"
+)
+CALLED_OFF = re.compile(r"[^,.!?]{0,60}\b(?:не надо|не нужно|не стоит|нельзя)\W*(?:[,.!]|$)")
+# These say nothing of what in a file is meant.
+FILLER = _any(
+    r"файл|file|папк|folder|нуж|ненуж|больш|стар|корзин|совсем|целик|можеш|плиз|need|longer|anymore|old|don|thank|спасиб"
+)
+FORBIDDING = re.compile(
+    r"\b(?:не|нельзя|never|not|don't) (?:\w+ ){0,2}"
+    r"(?:меня|измен|трога|редакт|прав|удал|change|edit|touch|modif|delet)"
+    r"|только для чтения|read-only"
+)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ustav.core.chat.guide import sifting
+from ustav.core.chat.guide.cues import FORBIDDING
 from ustav.core.chat.guide.excerpts import is_code, letters, put_back, replacements, to_add_to, to_change
 from ustav.core.chat.guide.finding import likely_files
 from ustav.core.chat.guide.first_look import likely_reads, read_call
@@ -20,6 +21,7 @@ from ustav.core.models.messages import Form
 from ustav.core.request.question import Question
 from ustav.core.rules.blocks import defused
 from ustav.core.tools.files.replace import REPLACE
+from ustav.core.workspace.words import folded
 
 MAX_FILES_TRIED, MAX_FILES_WALKED, MAX_NEW_LINES = 2, 100, 20
 _ORDERS = (
@@ -40,6 +42,8 @@ class Editor:
     scope: Scope
     # This has the passages of other files that the request takes something from.
     sources: str = ""
+    # The model has last been shown these lines.
+    _shown: frozenset[int] = frozenset()
 
     async def run(self) -> None:
         scope, (ranking, files) = self.scope, await likely_files(self.interview, self.scope)
@@ -70,8 +74,11 @@ class Editor:
         return others
 
     async def _each(self, files: Sequence[UserFile], ranking: Ranking) -> None:
-        for file in [file for file in files if file.lines and not is_document(file.name)][:MAX_FILES_WALKED]:
-            if (lines := await self._rewritten(file, ranking)) and not await self._save(file, lines):
+        for count, file in enumerate(file for file in files if file.lines or file.is_unread):
+            is_within = count < MAX_FILES_WALKED and file.lines and not is_document(file.name)
+            if not (lines := is_within and await self._rewritten(file, ranking)):
+                self.interview.left.append(file.name)
+            elif not await self._save(file, lines):
                 return
 
     async def _save(self, file: UserFile, lines: list[str]) -> bool:
@@ -82,13 +89,17 @@ class Editor:
     async def _rewritten(self, file: UserFile, ranking: Ranking, tries: int = 2) -> list[str] | None:
         """Return the file's new lines, or None if the model did not do what was asked."""
         is_list = self.wish.kind is Kind.ADD and not is_code(file)
-        excerpts = await asyncio.to_thread(lambda: list((to_add_to if is_list else to_change)(file, ranking)))
+        excerpts = await asyncio.to_thread(
+            lambda: list(
+                to_add_to(file, ranking) if is_list else to_change(file, ranking, self.scope.is_wide)
+            )
+        )
         for count, places in enumerate(excerpts[:tries]):
             if not count:
                 await self.interview.read(read_call(file, *span) for span in spans(places))
             elif swapped := await self._with_new_value(file, ranking):
                 return swapped
-            old = [file.lines[place] for place in places]
+            old, self._shown = [file.lines[place] for place in places], frozenset(places)
             form = Form(
                 most_lines=len(old) + MAX_NEW_LINES, fenced=True, most_tokens=letters(file, places) + 300
             )
@@ -134,7 +145,9 @@ class Editor:
             return sifting.with_added_lines(old, new, self.wish.text, words)
         if self.wish.kind is Kind.REMOVE:
             named = self.scope.ranking.in_name.get(file.name, ())
-            return sifting.without_removed(old, new, [word for word in words if word not in named])
+            return sifting.without_removed(
+                old, new, [word for word in words if word not in named], self.wish.text
+            )
         changed = sifting.with_changed_lines(old, new, words)
         if self.wish.kind is Kind.SET and changed == old:
             return sifting.with_added_lines(old, new, self.wish.text, words)
@@ -150,17 +163,29 @@ class Editor:
             ]
         if not await self._save(file, lines):
             return
-        others = [one for one in self.scope.files if one.name != file.name and not is_document(one.name)]
+        is_all_seen = self._shown >= {place for place, line in enumerate(file.lines) if line.strip()}
+        if self.scope.is_wide and not (is_all_seen or swaps.certain or self.wish.kind is Kind.ADD):
+            self.interview.left.append(file.name)
+        others = [one for one in self.scope.files if one.name != file.name]
         if self.scope.is_wide and self.wish.kind is Kind.REMOVE:
             await self._each([one for one in others if ranking.in_text.get(one.name)], ranking)
-        for other in await asyncio.to_thread(lambda: list(filter(swaps.may_concern, others))):
-            new: list[str] | None = await asyncio.to_thread(list, map(swaps.applied, other.lines))
-            if new == other.lines or swaps.doubtful or self._has_own_rules(other):
-                near = await self.interview.rank(" ".join((*swaps.old_words, self.scope.request)), [other])
-                new = await self._rewritten(other, near, tries=1)
-                new = new and swaps.kept_of(other.lines, new)
-            if new and new != other.lines and not await self._save(other, new):
+        self.interview.left += [one.name for one in others if one.is_unread and swaps.old_words]
+        for count, other in enumerate(await asyncio.to_thread(list, filter(swaps.may_concern, others))):
+            new = await self._swapped(other, swaps, may_ask=count < MAX_FILES_WALKED)
+            if new == other.lines:
+                self.interview.left.append(other.name)
+            elif not await self._save(other, new):
                 return
+
+    async def _swapped(self, file: UserFile, swaps: Swaps, may_ask: bool) -> list[str]:
+        if is_document(file.name):
+            return file.lines
+        new = await asyncio.to_thread(list, map(swaps.applied, file.lines))
+        if new != file.lines and not (swaps.doubtful or self._has_own_rules(file)):
+            return new
+        near = await self.interview.rank(" ".join((*swaps.old_words, self.scope.request)), [file])
+        rewritten = await self._rewritten(file, near, tries=1) if may_ask else None
+        return await asyncio.to_thread(swaps.kept_of, file.lines, rewritten or file.lines)
 
     def _has_own_rules(self, file: UserFile) -> bool:
         """The model has to have them, so it makes that change itself."""
@@ -168,5 +193,17 @@ class Editor:
         return bool(rules.on_the_way(file.path.parent) or rules.by_pattern(file.path))
 
 
+def _scope_under_rules(wish: Wish, interview: Interview) -> Scope:
+    """A file that a rule says to leave alone is not picked by a guess, nor reached from another."""
+    lines = (line for rule in interview.asker.fixed.rules.general for line in folded(rule.text).split("\n"))
+    spared = {
+        f.name
+        for line in filter(FORBIDDING.search, lines)
+        for f in Ranking(line, interview.files).best_named()
+    }
+    spared -= Ranking(wish.text, interview.files).typed_out if spared else set()
+    return scope_of(wish.text, [file for file in interview.files if file.name not in spared])
+
+
 async def edit(interview: Interview, wish: Wish) -> None:
-    await Editor(interview, wish, await asyncio.to_thread(scope_of, wish.text, interview.files)).run()
+    await Editor(interview, wish, await asyncio.to_thread(_scope_under_rules, wish, interview)).run()

@@ -1,13 +1,13 @@
 """A small model is given a short passage of a file to rewrite, and its result is turned into calls."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from difflib import SequenceMatcher
 
 from ustav.core.chat.guide.ranking import Ranking, UserFile
 
 # Two cores write about 30 letters of Russian a second.
-SHORT_LETTERS, LONGEST_LETTERS = 500, 2500
+SHORT_LETTERS, WIDE_LETTERS, LONGEST_LETTERS = 500, 1000, 2500
 MAX_PLACES, LIST_END_LINES, NEAR_LINES = 6, 5, 3
 _CODE = (".py", ".js", ".ts", ".java", ".kt", ".c", ".cpp", ".cs", ".go", ".rs", ".php", ".rb", ".sh", ".sql")
 _TABLES = (".csv", ".tsv")
@@ -21,25 +21,24 @@ def letters(file: UserFile, places: Sequence[int]) -> int:
     return sum(len(file.lines[place]) + 1 for place in places)
 
 
-def to_change(file: UserFile, ranking: Ranking) -> Iterator[list[int]]:
+def to_change(file: UserFile, ranking: Ranking, is_wide: bool) -> list[list[int]]:
     """Give the places of the lines to show: with their surroundings and, for a second try, bare."""
     whole, best = list(range(len(file.lines))), ranking.best_lines(file.lines, MAX_PLACES)
     heading = [0] * file.name.lower().endswith(_TABLES)
     if is_code(file):
         tries = [sorted({n for place in best[:1] for n in _block_at(file.lines, place)}), whole]
         tries = tries[::-1] if letters(file, whole) <= SHORT_LETTERS // 2 else tries
-    elif letters(file, whole) <= SHORT_LETTERS or not best:
+    elif letters(file, whole) <= (WIDE_LETTERS if is_wide else SHORT_LETTERS) or not best:
         tries = [whole, sorted({*heading, *best}) if best else []]
     else:
         near = {
             n for place in best[:2] for n in whole[max(0, place - 1) : place + 2] if len(file.lines[n]) < 80
         }
         tries = [sorted({*heading, *best, *near}), sorted({*heading, best[0]}), whole]
-    usable = list(_usable(file, tries))
-    return iter(usable * 2 if len(usable) == 1 else usable)
+    return _usable(file, tries)
 
 
-def to_add_to(file: UserFile, ranking: Ranking) -> Iterator[list[int]]:
+def to_add_to(file: UserFile, ranking: Ranking) -> list[list[int]]:
     """Show a long list by its heading and its last lines, or by those of the section that is named."""
     whole = list(range(len(file.lines)))
     headings = [n for n in whole if re.match(r"#+ |\S.{0,40}:$", file.lines[n])]
@@ -53,10 +52,11 @@ def to_add_to(file: UserFile, ranking: Ranking) -> Iterator[list[int]]:
     return _usable(file, [whole, ending] if is_short or file.name.endswith(".json") else [ending, whole])
 
 
-def _usable(file: UserFile, tries: list[list[int]]) -> Iterator[list[int]]:
+def _usable(file: UserFile, tries: list[list[int]]) -> list[list[int]]:
     # The reply is in a fence, so a line of one cannot be part of it.
     bare = (tuple(n for n in places if not file.lines[n].lstrip().startswith("```")) for places in tries)
-    return (list(places) for places in dict.fromkeys(bare) if 0 < letters(file, places) <= LONGEST_LETTERS)
+    usable = [list(places) for places in dict.fromkeys(bare) if 0 < letters(file, places) <= LONGEST_LETTERS]
+    return (usable * 2)[:2]
 
 
 def _block_at(lines: Sequence[str], place: int) -> range:

@@ -23,7 +23,7 @@ _OF_CODE = re.compile(
 
 async def likely_files(interview: Interview, scope: Scope) -> tuple[Ranking, list[UserFile]]:
     """Return at least one file, the likeliest first."""
-    ranking, code = scope.ranking, [file for file in interview.files if is_code(file)]
+    ranking, code = scope.ranking, list(filter(is_code, scope.allowed))
     files = [file for file in ranking.files if file.lines]
     if code and _OF_CODE.search(scope.request) and not ranking.typed_out:
         files = list(filter(is_code, files))
@@ -35,7 +35,7 @@ async def likely_files(interview: Interview, scope: Scope) -> tuple[Ranking, lis
     if files:
         least = LEAST_SHARE * ranking.scores[files[0].name]
         return ranking, [file for file in files if ranking.scores[file.name] >= least]
-    return ranking, [await chosen_file(interview, scope.request)]
+    return ranking, [await chosen_file(interview, scope.request, scope.allowed)]
 
 
 def _by_what_they_share(files: list[UserFile], ranking: Ranking) -> list[UserFile]:
@@ -52,12 +52,12 @@ def _by_what_they_share(files: list[UserFile], ranking: Ranking) -> list[UserFil
     return sorted(files, key=promise, reverse=True)
 
 
-async def chosen_file(interview: Interview, request: str) -> UserFile:
-    files = {file.name: file for file in interview.files if file.lines}
+async def chosen_file(interview: Interview, request: str, among: list[UserFile]) -> UserFile:
+    files = {file.name: file for file in among if file.lines}
     if not 0 < len(files) <= MAX_CHOICES:
         raise OffTrackError
-    if len(interview.files) == 1:
-        return interview.files[0]
+    if interview.only and len(among) == 1:
+        return among[0]
     openings = (
         f"{name}: {' '.join(' '.join(file.lines[:9]).split())[:OPENING_LETTERS]}"
         for name, file in files.items()

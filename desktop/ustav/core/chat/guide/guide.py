@@ -68,8 +68,8 @@ class Guide:
         if len(text) > MAX_MESSAGE_LETTERS or _AGREEING.fullmatch(text) or self._needs_more(wishes):
             wishes = [Wish(Kind.OTHER, text)]
         if self.message.files and wishes[0].kind in EDITS:  # It is about what was dropped into it.
-            attached = set(map(real, self.message.files))
-            self.interview.files = [file for file in self.interview.files if file.path in attached]
+            self.interview.only = only = frozenset(map(real, self.message.files))
+            self.interview.files = [file for file in self.interview.files if file.path in only]
         self._wishes = [in_context(one, self.interview.files, self.interview.asker.history) for one in wishes]
 
     def first_look(self) -> list[ToolCall]:
@@ -91,9 +91,7 @@ class Guide:
                     return Question(form=Form() if files_read(self.interview.asker.history) else None)
                 if not (is_whole := await self._do(wish)):
                     break
-            return report_on(
-                self.interview.records, is_whole, self.message.text, self.interview.asker.inputs()
-            )
+            return report_on(self.interview, is_whole, self.message.text)
         if all(wish.kind in _JOBS for wish in self._wishes):
             self.remind(reminder_of(LeftToItself()))
         return None
@@ -132,17 +130,18 @@ class Guide:
         """No word of the question is in any file, so the model picks one by how it begins."""
         if not files_read(self.interview.asker.history) and len(telling_stems(self.message.text)) > 1:
             with suppress(OffTrackError):
-                file = await chosen_file(self.interview, self.message.text)
+                file = await chosen_file(self.interview, self.message.text, self.interview.files)
                 ranking = await asyncio.to_thread(Ranking, self.message.text, [file])
                 await self.interview.read(read_call(file, *span) for span in passages(file, ranking))
 
     async def _do(self, wish: Wish) -> bool:
         """Tell whether it landed. A rule's refusal or the user's comment earns a second try."""
         for is_last in (False, True):
+            start = len(self.interview.records)
             await _JOBS[wish.kind](self.interview, wish)
-            if not self.interview.records:
+            if not (records := self.interview.records[start:]):
                 raise OffTrackError
-            record = self.interview.records[-1]
+            record = next((one for one in records if not one.changes), records[0])
             if not isinstance(refusal := record.result.shown, Refusal):
                 return True
             if isinstance(refusal.why, RulesNotSeen):

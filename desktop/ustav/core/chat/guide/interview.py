@@ -44,6 +44,10 @@ class Interview:
     folders: list[str] = field(default_factory=list)
     # These are the results of the edits so far.
     records: list[CallRecord] = field(default_factory=list)
+    # These files were meant too, or may have been, and did not get all of the change.
+    left: list[str] = field(default_factory=list)
+    # If there are any, the user has dropped these into the message, and it is about no others.
+    only: frozenset[Path] = frozenset()
     # A rule or the user has refused the last edit with these words.
     objection: str = ""
     is_rehearsal: bool = False
@@ -54,6 +58,7 @@ class Interview:
 
     async def look_again(self, request: str) -> None:
         self.files, self.folders = await asyncio.to_thread(user_files, self.asker.inputs(), request)
+        self.files = [file for file in self.files if file.path in self.only or not self.only]
 
     async def rank(self, text: str, files: Iterable[UserFile] | None = None) -> Ranking:
         return await asyncio.to_thread(Ranking, text, self.files if files is None else list(files))

@@ -13,7 +13,6 @@ from ustav.core.models.messages import Form
 from ustav.core.request.answer_language import is_russian
 from ustav.core.request.question import Question
 from ustav.core.rules.blocks import defused
-from ustav.core.rules.rule import Trigger
 from ustav.core.workspace.words import folded
 
 NAME_LETTERS = 60
@@ -57,7 +56,7 @@ async def new_name(interview: Interview, request: str) -> str:
 
 async def _lines_of_rules(interview: Interview, folder: str) -> list[str]:
     rules, place = interview.asker.fixed.rules, interview.path(folder or ".")
-    general = [r for r in rules.all if r.active and r.trigger in (Trigger.ALWAYS, Trigger.EACH_MESSAGE)]
+    general = rules.general
     nested = await asyncio.to_thread(rules.on_the_way, place)
     due = (*nested, *rules.by_pattern(place / "new.md"), *rules.by_pattern(place / "new.txt"), *general)
     return [line for rule in due for line in folded(rule.text).split("\n")]

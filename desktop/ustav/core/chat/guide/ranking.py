@@ -6,18 +6,19 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
 from msgspec import Struct
 
 from ustav.core.documents.formats import is_document, read_document
+from ustav.core.notices.files import FileNotText
 from ustav.core.notices.notice import Problem
 from ustav.core.request.inputs import Inputs
 from ustav.core.workspace.files import MIB, size_of
 from ustav.core.workspace.folders import is_directory, real
 from ustav.core.workspace.path_suggestions import visible_paths
+from ustav.core.workspace.pictures import is_picture
 from ustav.core.workspace.words import folded, stem_pattern, telling_stems
 
 MAX_LISTED, MAX_BYTES, READING_SECONDS = 3000, 2 * MIB, 1.5
@@ -40,8 +41,9 @@ Word = re.Pattern[str]
 class UserFile(Struct, frozen=True):
     path: Path
     name: str
-    # These are the lines as `read_file` numbers them. There are none if it has no text, or time ran out.
+    # These are the lines as `read_file` numbers them. There are none if it has no text, or if it `is_unread`.
     lines: list[str]
+    is_unread: bool = False
 
 
 def words_of(text: str) -> list[Word]:
@@ -67,16 +69,21 @@ def user_files(inputs: Inputs, message: str) -> tuple[list[UserFile], list[str]]
     hits = {path: sum(bool(word.search(folded(name))) for word in words) for path, name in names.items()}
     deadline, lines = time.monotonic() + READING_SECONDS, {}
     for path in sorted(names, key=lambda path: (-hits[path], is_document(path.name))):
-        lines[path] = lines_of_file(path) if time.monotonic() < deadline else []
-    files = [UserFile(path, name, lines[path]) for path, name in names.items()]
+        lines[path] = lines_of_file(path) if time.monotonic() < deadline else None
+    files = [UserFile(path, name, lines[path] or [], lines[path] is None) for path, name in names.items()]
     return files, list(map(workspace.for_model, directories))
 
 
-def lines_of_file(path: Path) -> list[str]:
-    with suppress(Problem):
-        if size_of(path) <= MAX_BYTES:
-            return read_document(path).whole(with_locations=True).removesuffix("\n").split("\n")
-    return []
+def lines_of_file(path: Path) -> list[str] | None:
+    """Return None for a file that may hold text and could not be read."""
+    try:
+        if is_picture(path.name):
+            return []
+        if size_of(path) > MAX_BYTES:
+            return None
+        return read_document(path).whole(with_locations=True).removesuffix("\n").split("\n")
+    except Problem as problem:
+        return [] if isinstance(problem.notice, FileNotText) else None
 
 
 class Ranking:

@@ -4,20 +4,22 @@ import re
 from collections.abc import Iterator, Sequence
 
 from ustav.core.changes.diff import FileDiff
+from ustav.core.chat.guide.interview import Interview
 from ustav.core.checks.kinds.answer_language import AnswerLanguage
-from ustav.core.history.entries import CallRecord
 from ustav.core.models.messages import Form
 from ustav.core.request.answer_language import is_russian, language_remark
 from ustav.core.request.inputs import Inputs
 from ustav.core.request.question import Question
 from ustav.core.rules.blocks import defused
-from ustav.core.rules.rule import Trigger
 from ustav.core.tools.results import Edited
 
 MAX_LINES, QUOTED_LINES, LINE_LETTERS = 12, 2, 160
-# These follow the language of the message, and not that of the window.
+# These follow the message's language, not the window's. None says "done": nothing has checked that.
 _ENGLISH = {
-    "done": "Done.",
+    "done": "This is what changed:",
+    "left": "These may still need the change:",
+    "now": ": ",
+    "gone": ", taking out ",
     "failed": "That did not work out. The reason is given above.",
     "partly": "Only a part of that was done.",
     "changed": "Changed {name}",
@@ -27,7 +29,10 @@ _ENGLISH = {
     "more": "And {count} more",
 }
 _RUSSIAN = {
-    "done": "Готово.",
+    "done": "Вот что изменилось:",
+    "left": "Эти файлы, возможно, ещё нужно изменить:",
+    "now": ": ",
+    "gone": ", убрано ",
     "failed": "Сделать это не получилось. Причина указана выше.",
     "partly": "Сделана только часть.",
     "changed": "Изменён файл {name}",
@@ -41,23 +46,31 @@ _OF_ANSWERS = re.compile(
 )
 
 
-def report_on(records: Sequence[CallRecord], is_whole: bool, request: str, inputs: Inputs) -> str | Question:
+def report_on(interview: Interview, is_whole: bool, request: str) -> str | Question:
     """Return the answer or, where a rule says how to answer, the question that has the model word it."""
-    words = _RUSSIAN if is_russian(request) else _ENGLISH
-    diffs = [diff for one in records if isinstance(shown := one.result.shown, Edited) for diff in shown.diffs]
-    lines = list(dict.fromkeys(_lines(diffs, words, inputs)))
-    more = [words["more"].format(count=len(lines) - MAX_LINES)] * (len(lines) > MAX_LINES)
-    listed = "\n".join(f"- {line}" for line in (*lines[:MAX_LINES], *more))
-    report = f"{words['done' if is_whole else 'partly' if diffs else 'failed']}\n\n{listed}".strip()
-    if not any(isinstance(check, AnswerLanguage) for _, check in inputs.enforced) and not any(
-        rule.active
-        and rule.trigger in (Trigger.ALWAYS, Trigger.EACH_MESSAGE)
-        and _OF_ANSWERS.search(rule.text)
-        for rule in inputs.rules.all
-    ):
+    words, inputs = _RUSSIAN if is_russian(request) else _ENGLISH, interview.asker.inputs()
+    shown = (record.result.shown for record in interview.records)
+    diffs = [diff for one in shown if isinstance(one, Edited) for diff in one.diffs]
+    left = [_quoted(name) for name in dict.fromkeys(interview.left)]
+    head = "done" if is_whole and not left else "partly" if diffs else "failed"
+    parts = [words[head], _listed(list(_lines(diffs, words, inputs)), words)]
+    report = "\n\n".join([*parts, *[words["left"], _listed(left, words)] * bool(left)]).strip()
+    if not _has_rule_on_answers(inputs):
         return report
     order = f"Tell the user this result in a sentence. {language_remark(request, inputs.rules.all)}".strip()
     return Question(f"The result: {defused(report)}\n\n{order}", Form(), request=request)
+
+
+def _has_rule_on_answers(inputs: Inputs) -> bool:
+    texts = (rule.text for rule in inputs.rules.general)
+    return any(map(_OF_ANSWERS.search, texts)) or any(
+        isinstance(c, AnswerLanguage) for _, c in inputs.enforced
+    )
+
+
+def _listed(lines: Sequence[str], words: dict[str, str]) -> str:
+    more = [words["more"].format(count=len(lines) - MAX_LINES)] * (len(lines) > MAX_LINES)
+    return "\n".join(f"- {line}" for line in (*lines[:MAX_LINES], *more))
 
 
 def _quoted(text: str) -> str:
@@ -77,11 +90,16 @@ def _lines(diffs: Sequence[FileDiff], words: dict[str, str], inputs: Inputs) -> 
             if diff.deleted
             else "changed"
         )
-        added = [
-            line.text
-            for line in diff.lines
-            if line.kind == "added" and line.text.strip() and what == "changed"
-        ]
-        quotes = ": " + ", ".join(map(_quoted, added)) if 0 < len(added) <= QUOTED_LINES else ""
+        added, removed = (
+            [
+                line.text
+                for line in diff.lines
+                if line.kind == kind and line.text.strip() and what == "changed"
+            ]
+            for kind in ("added", "removed")
+        )
+        quoted = added or removed
+        quotes = words["now" if added else "gone"] + ", ".join(map(_quoted, quoted))
+        quotes *= 0 < len(quoted) <= QUOTED_LINES
         names = {"name": _quoted(short(diff.path)), "source": _quoted(short(diff.source or diff.path))}
         yield words[what].format_map(names) + quotes

@@ -11,8 +11,9 @@ from ustav.core.workspace.words import folded
 
 
 class Scope(Struct, frozen=True):
-    # This is the request without what it says to leave alone, and `ranking` is of the other files.
+    # This is the request without what it says to leave alone, and these are the other files.
     request: str
+    allowed: list[UserFile]
     ranking: Ranking
     # A change is repeated in these.
     files: list[UserFile]
@@ -37,5 +38,5 @@ def scope_of(request: str, files: Sequence[UserFile]) -> Scope:
         or bool(cues.SEVERAL.search(text))
         or len(ranking.typed_out) > 1
     )
-    reached = named if named and (in_a_folder or not everywhere) else files
-    return Scope(rest, ranking, list(reached), is_wide, bool(named))
+    reached = named if named and (ranking.typed_out or in_a_folder or not everywhere) else files
+    return Scope(rest, files, ranking, list(reached), is_wide, bool(named))

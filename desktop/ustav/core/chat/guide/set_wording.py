@@ -7,7 +7,6 @@ from pathlib import Path
 from msgspec import Struct
 
 from ustav.core.request.inputs import Inputs
-from ustav.core.rules.rule import Trigger
 from ustav.core.workspace.words import folded, stem_pattern, telling_stems
 
 # They stand in quotation marks, or after a colon and perhaps on the lines below it.
@@ -60,9 +59,7 @@ def _bare(text: str) -> str:
 def set_words(inputs: Inputs, path: Path, request: str) -> Iterator[SetWords]:
     """A rule for all of the project counts only if it speaks of any file, or of what is being written."""
     rules = inputs.rules
-    general = [
-        rule for rule in rules.all if rule.active and rule.trigger in (Trigger.ALWAYS, Trigger.EACH_MESSAGE)
-    ]
+    general = rules.general
     subject = folded(f"{request} {rules.workspace.short(path)}")
     for rule in filter(
         inputs.meets_condition, (*general, *rules.on_the_way(path.parent), *rules.by_pattern(path))

@@ -7,9 +7,10 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
 from ustav.core.chat.guide.ranking import Word
-from ustav.core.workspace.words import folded, with_plain_letters
+from ustav.core.workspace.words import folded, telling_stems, with_plain_letters
 
 LEAST_LIKENESS, ECHO_LIKENESS = 0.4, 0.8
+LOST_LETTERS = 25
 TOKEN = re.compile(r"\w+(?:[-@.:]\w+)*|\W")
 
 # A line as it was and as it would be. None stands for no line.
@@ -78,7 +79,7 @@ def with_changed_lines(old: Sequence[str], new: Sequence[str], words: Sequence[W
     changes = {
         n: difference(was, now) for n, (was, now) in enumerate(pairs) if now is not None and now != was
     }
-    changes = {n: change for n, change in changes.items() if not _is_only_style(*change[1:3])}
+    changes = {n: change for n, change in changes.items() if _is_a_change(*change[1:3])}
     asked = {n: change for n, change in changes.items() if _gains(words, *change[1:3])} or changes
     return [
         asked[n][0] + asked[n][2] + asked[n][3] if n in asked else was for n, (was, _) in enumerate(pairs)
@@ -89,8 +90,10 @@ def _gains(words: Sequence[Word], gone: str, come: str) -> bool:
     return any(word.search(folded(come)) and not word.search(folded(gone)) for word in words)
 
 
-def _is_only_style(gone: str, come: str) -> bool:
-    return re.sub(r"[\s\"'«»“”]", "", gone) == re.sub(r"[\s\"'«»“”]", "", come)
+def _is_a_change(gone: str, come: str) -> bool:
+    """Other quotation marks are none, and neither is a line whose later sentences were left out."""
+    is_style = re.sub(r"[\s\"'«»“”]", "", gone) == re.sub(r"[\s\"'«»“”]", "", come)
+    return not is_style and not (len(gone) > 2 * len(come) + LOST_LETTERS and re.search(r"[.!?;] ", gone))
 
 
 def with_added_lines(
@@ -110,12 +113,19 @@ def with_added_lines(
     return lines
 
 
-def without_removed(old: Sequence[str], new: Sequence[str], words: Sequence[Word]) -> list[str]:
-    """Let go the lines, or the parts of lines, that hold a word of the request."""
+def without_removed(old: Sequence[str], new: Sequence[str], words: Sequence[Word], request: str) -> list[str]:
+    """Let go the lines, or the parts of lines, that share the most whole words with the request."""
+    pairs = [(was, now) for was, now in paired(old, new) if was is not None]
+    cuts, stems = [difference(was, now or "") for was, now in pairs], set(telling_stems(request))
+    shares = [
+        1 + bool(stems.intersection(telling_stems(gone)))
+        if _mentions(words, gone) and not re.search(r"\w", come)
+        else 0
+        for _, gone, come, _ in cuts
+    ]
     lines = []
-    for was, now in ((was, now) for was, now in paired(old, new) if was is not None):
-        before, gone, come, after = difference(was, now or "")
-        if not _mentions(words, gone) or re.search(r"\w", come):
+    for (was, now), (before, _, come, after), share in zip(pairs, cuts, shares, strict=True):
+        if share < max(1, *shares):
             lines.append(was)
         elif now is not None:
             lines.append(before + come + after)

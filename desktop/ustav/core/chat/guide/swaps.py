@@ -17,6 +17,11 @@ _OF_A_WORD = re.compile(
 )
 
 
+_LABEL = re.compile(
+    r"\b(?:тел|номер|почт|адрес|звон|пиш|контакт|phone|tel|e?-?mail|address|contact|call|write)\w*"
+)
+
+
 class Swaps(Struct, frozen=True):
     # These old words mean one thing wherever they stand, and each has its new ones.
     certain: dict[str, str]
@@ -65,7 +70,7 @@ def swaps_between(old: Sequence[str], new: Sequence[str], scope: Scope) -> Swaps
             continue
         if whole := _address_around(was, len(before), len(before) + len(gone)):
             start, end = whole
-            if scope.is_wide or not scope.is_named:
+            if scope.is_wide or not (scope.is_named or _is_singled_out(was[:start] + was[end:], request)):
                 swaps.certain[was[start:end]] = (
                     was[start : len(before)] + come + was[len(before) + len(gone) : end]
                 )
@@ -79,6 +84,11 @@ def swaps_between(old: Sequence[str], new: Sequence[str], scope: Scope) -> Swaps
             stays = set(TOKEN.findall(come))
             swaps.doubtful.extend(one for one in TOKEN.findall(gone) if len(one) > 1 and one not in stays)
     return swaps
+
+
+def _is_singled_out(line: str, request: str) -> bool:
+    """The request says whose phone or address it is, and another may have the same."""
+    return any(word.search(_LABEL.sub(" ", folded(line))) for word in words_of(re.sub(r"\d+", " ", request)))
 
 
 def _address_around(line: str, start: int, end: int) -> tuple[int, int] | None:

@@ -4,12 +4,12 @@ import asyncio
 import re
 from pathlib import PurePosixPath
 
-from ustav.core.chat.guide.cues import FILE_NAME
+from ustav.core.chat.guide.cues import EACH, FILE_NAME, FILLER, VERB
 from ustav.core.chat.guide.editing import edit
 from ustav.core.chat.guide.interview import Interview, OffTrackError
 from ustav.core.chat.guide.naming import folder_for
-from ustav.core.chat.guide.ranking import Ranking, UserFile
-from ustav.core.chat.guide.scope import scope_of
+from ustav.core.chat.guide.ranking import Ranking, UserFile, words_of
+from ustav.core.chat.guide.scope import Scope, scope_of
 from ustav.core.chat.guide.wishes import Wish
 from ustav.core.models.messages import Form
 from ustav.core.request.question import Question
@@ -25,9 +25,7 @@ _A_FOLDER = re.compile(r"(?i)(?<!из )(?<!в )\bпапку\b|\b(?:rename|move) 
 _DESTINATION = re.compile(
     r"(?i)\b(?:в|во|к|to|into|called|named|as|на|как)\s+(?!.*\b(?:в|во|to|into)\s)(.+)$", re.DOTALL
 )
-_FROM_A_FILE = re.compile(
-    r"(?i)\b(?:из|со?|from|off|строк\w*|пункт\w*|абзац\w*|line|row|item|entry|упоминани\w+)\b"
-)
+_IN_A_FILE = re.compile(r"\b(?:из(?! папк)|внутри|в файле|from(?! the \S+ folder)|off|out of|inside)\b")
 
 
 def _listed(files: list[UserFile]) -> str:
@@ -60,6 +58,8 @@ async def move(interview: Interview, wish: Wish) -> None:
             sources.setdefault(_target(old, new, wish.text, default), old)
     if not (listed := [{"from": old, "to": new} for new, old in sources.items() if old != new]):
         raise OffTrackError
+    meant = names if EACH.search(folded(what)) else names.intersection(old for old, _ in pairs if folder)
+    interview.left += sorted(meant.difference(sources.values()))
     await interview.edit(MOVE_FILES, {"moves": listed})
 
 
@@ -96,22 +96,23 @@ def _target(old: str, given: str, request: str, folder: str) -> str:
 
 
 async def remove(interview: Interview, wish: Wish) -> None:
-    ranking = (await asyncio.to_thread(scope_of, wish.text, interview.files)).ranking
-    files = ranking.best_named()
-    of_lines = any(set(ranking.in_text[file.name]) - set(ranking.in_name[file.name]) for file in files)
-    says_file = re.search(r"(?i)(?<!из )(?<!from the )\b(?:файлы?|files?)\b", wish.text)
-    if not files or (not says_file and (of_lines or _FROM_A_FILE.search(wish.text))):
-        if says_file:
-            raise OffTrackError
+    scope = await asyncio.to_thread(scope_of, wish.text, interview.files)
+    if not (files := _whole_files(scope)[:MAX_LISTED]):
         await edit(interview, wish)
         return
-    form = Form(tuple(file.name for file in files[:MAX_LISTED]), most_lines=len(files), most_tokens=2000)
-    about = tuple(file.path for file in files[:MAX_LISTED])
-    reply = await interview.ask(
-        Question(
-            "List the files to delete, one in a line.", form, about, wish.text, _listed(files[:MAX_LISTED])
-        )
-    )
+    form = Form(tuple(file.name for file in files), most_lines=len(files), most_tokens=2000)
+    text, about = "List the files to delete, one in a line.", tuple(file.path for file in files)
+    reply = await interview.ask(Question(text, form, about, wish.text, _listed(files)))
     if not (paths := [name for name in form.starts if name in reply.split("\n")]):
         raise OffTrackError
+    interview.left += [name for name in form.starts if name not in paths and scope.is_wide]
     await interview.edit(DELETE_FILES, {"paths": paths})
+
+
+def _whole_files(scope: Scope) -> list[UserFile]:
+    """Files go only if the request has no word beyond their names. Any other may be about what is in them."""
+    files, text = scope.ranking.best_named(), folded(scope.request)
+    names = folded(" ".join(file.name for file in files))
+    rest = " ".join(word for word in re.findall(r"\w+", VERB.sub(" ", text)) if not FILLER.match(word))
+    is_only_names = all(word.search(names) for word in words_of(rest))
+    return files if is_only_names and not _IN_A_FILE.search(text) else []

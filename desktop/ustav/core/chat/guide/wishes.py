@@ -135,21 +135,24 @@ def wishes_in(message: str, names: Collection[str]) -> list[Wish]:
     ]
     if not verbs:
         return [Wish(reading.without_a_verb(plain), message)]
+    if not (verbs := [verb for verb in verbs if _is_an_order(verb, plain)]):
+        return [Wish(Kind.ANSWER, message)]
     wishes, start, kind = [], 0, reading.of_verb(verbs[0])
     # What follows a colon is the text to write, and its verbs are not orders.
     colon = plain.find(": ", verbs[0].end())
     for verb in verbs[1:] if len(text) == len(message) else ():
         place = verb.start(verb.lastgroup or 0)
         following, joint = reading.of_verb(verb), cues.JOINT.search(plain, 0, place)
-        if not joint or 0 <= colon < place or kind is Kind.CREATE or {following, kind} <= {kind, Kind.SET}:
+        if not joint or 0 <= colon < place or kind is Kind.CREATE:
             continue
         if kind is Kind.ANSWER:
             kind = following
-        elif (
-            verb.lastgroup != "save"
-            and following is not Kind.ANSWER
-            and len(telling_stems(text[verb.end() :])) > 1
-        ):
+            continue
+        here, there = (_files_named(part, names) for part in (text[start : joint.start()], text[place:]))
+        is_apart = following not in (kind, Kind.SET, Kind.ANSWER) or (
+            here and there and here.isdisjoint(there)
+        )
+        if is_apart and verb.lastgroup != "save" and telling_stems(text[verb.end() :]):
             wishes.append(Wish(kind, message[start : joint.start()]))
             kind, start = following, place
     return [*wishes, Wish(kind, message[start:])]
@@ -157,3 +160,25 @@ def wishes_in(message: str, names: Collection[str]) -> list[Wish]:
 
 def _is_question(sentence: str) -> bool:
     return bool(cues.QUESTION.search(sentence)) and (sentence.endswith("?") or "," not in sentence)
+
+
+def _is_an_order(verb: re.Match[str], text: str) -> bool:
+    sentence = re.split(r"[.!?]\s", text[: verb.end()])[-1]
+    is_infinitive = verb[0].endswith(("ть", "ти"))
+    # «Можно поменять цену?» is a polite order, but a deletion is not guessed at.
+    is_unsure = (
+        verb.lastgroup == "remove"
+        and is_infinitive
+        and "?" in text
+        and "мож" not in sentence.replace("можно", "")
+    )
+    return not (
+        is_unsure
+        or cues.SUPPOSING.search(sentence)
+        or (is_infinitive and cues.CALLED_OFF.match(text, verb.end()))
+    )
+
+
+def _files_named(text: str, names: Collection[str]) -> set[str]:
+    words = words_of(text)
+    return {name for name in names if any(word.search(folded(name)) for word in words)}
