@@ -1,6 +1,6 @@
 """Everyday jobs on a real model: how many get done, and at what cost.
 
-uv run python tests/bench/jobs.py [--model NAME | --file MODEL.gguf] [--set tuning fresh] [--seeds 1 2]
+uv run python tests/bench/jobs.py [--model NAME | --file MODEL.gguf] [--set NAME...] [--seeds 1 2]
 
 Each job has a new folder and a new chat, in which edits are allowed and every other question is declined.
 """
@@ -41,6 +41,7 @@ from ustav.core.workspace.folders import Workspace
 from ustav.core.workspace.places import config_path
 
 JOB_SECONDS = 600
+SETS = ("tuning", "second", "fresh")
 
 
 def chosen_model(options):
@@ -134,7 +135,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--model", help="a model's name in your settings; by default, the chosen one")
     parser.add_argument("--file", type=Path, help="a GGUF file to run as the built-in model")
-    parser.add_argument("--set", nargs="+", choices=("tuning", "fresh"), default=("tuning", "fresh"))
+    parser.add_argument("--set", nargs="+", choices=SETS, default=SETS)
     parser.add_argument("--seeds", nargs="+", type=int, default=[1])
     parser.add_argument("--only", nargs="+", help="names or kinds of jobs")
     parser.add_argument("--show", choices=("none", "failed", "all"), default="none", help="transcripts")

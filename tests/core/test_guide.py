@@ -201,16 +201,16 @@ async def test_a_moved_file_keeps_its_ending_and_place_unless_told(job, computer
 @pytest.mark.parametrize(
     ("rule", "written"),
     [
-        ("Подписывай письма: «С уважением, ООО «Клён»»", "Здравствуйте!\n\nС уважением, ООО «Клён»\n"),
-        ("Первая строка: СРОЧНО И ЛИЧНО", "СРОЧНО И ЛИЧНО\n\nЗдравствуйте!\n"),
-        ("Никогда не начинай с «Добрый день»", "Здравствуйте!\n"),
+        ("Подписывай письма: «С уважением, ООО «Клён»»", "Здравствуйте, Ольга!\n\nС уважением, ООО «Клён»\n"),
+        ("Первая строка: СРОЧНО И ЛИЧНО", "СРОЧНО И ЛИЧНО\n\nЗдравствуйте, Ольга!\n"),
+        ("Никогда не начинай с «Добрый день»", "Здравствуйте, Ольга!\n"),
     ],
 )
 async def test_a_new_file_goes_to_its_folder_and_gets_the_words_that_the_rule_sets(
     job, computer, rule, written
 ):
     _, sent = await job(
-        "Напиши письмо Ольге", {"Письма/AGENTS.md": rule}, answer("../Ольге."), fence("Здравствуйте!")
+        "Напиши письмо Ольге", {"Письма/AGENTS.md": rule}, answer("../Ольге."), fence("Здравствуйте, Ольга!")
     )
     assert rule in sent.last and computer.read("Письма/Ольге.txt") == written
 
@@ -410,3 +410,41 @@ async def test_sentences_that_the_model_leaves_out_are_not_lost(job, computer):
     replies = fence("Срок оплаты 10 дней."), fence(text.replace("5", "10"))
     await job("Поменяй срок оплаты на 10 дней", {"а.txt": text}, *replies)
     assert computer.read("а.txt") == text.replace("5", "10")
+
+
+async def test_a_name_in_the_best_passage_is_followed_to_another_file(job):
+    files = {
+        "minutes.md": "The boiler goes to Emberwick.\n",
+        "book.csv": "firm,tel\nPike,1\nOak,2\nEmberwick,187\n",
+    }
+    (sent,) = await job("Who looks after the boiler?", files, answer())
+    assert "Emberwick,187" in sent.last and "Pike" not in sent.last
+
+
+async def test_a_namesake_is_not_offered_for_the_same_change(job, computer):
+    files = {"a.md": "Гид: Олег Сизов\n", "b.md": "Гид: Олег Панин\n"}
+    await job("Все экскурсии Сизова теперь ведёт Инна Ларина", files, fence("Гид: Инна Ларина"))
+    assert (computer.read("a.md"), computer.read("b.md")) == ("Гид: Инна Ларина\n", files["b.md"])
+
+
+@pytest.mark.parametrize(
+    ("text", "old", "reply", "new"),
+    [
+        ("Поменяй доставку на 200 рублей", "Доставка 150 руб.", "Доставка 200 рублей.", "Доставка 200 руб."),
+        (
+            "Set the mail to orehov@b.example",
+            "Mail: a@b.example",
+            "Mail: oreshov@b.example",
+            "Mail: orehov@b.example",
+        ),
+    ],
+)
+async def test_a_slip_of_the_models_pen_is_mended(job, computer, text, old, reply, new):
+    await job(text, {"a.txt": old}, fence(reply))
+    assert computer.read("a.txt") == new
+
+
+async def test_a_name_that_a_new_text_lacks_is_asked_for(job, computer):
+    replies = fence("Течёт кран."), fence("Течёт кран. Звонила Фомина.")
+    _, again = await job("Звонила Фомина, течёт кран. Создай файл жалоба.md", {}, *replies)
+    assert "Work this in: Звонила Фомина" in again.last and "Фомина" in computer.read("жалоба.md")

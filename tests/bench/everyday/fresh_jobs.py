@@ -1,589 +1,350 @@
 """These jobs were written apart from the tuning, and the people and firms in them are made up."""
 
 import json
-import re
 
 from everyday.judging import Job, becomes, excel_file, gains, holds, moves, passes, word_file
 
 
-def _lines(*lines):
-    return "\n".join(lines) + "\n"
-
-
-def _all_of(*tests):
-    return lambda before, after: all(test(before, after) for test in tests)
-
-
-def _json_with(section, key, value):
-    """The JSON is the same but for this value, however it is laid out."""
+def _json_gains(key, entry):
+    """The data is as it was, with this entry anywhere in one of its lists."""
 
     def test(before, after):
-        expected = json.loads(before)
-        expected[section][key] = value
         try:
-            return json.loads(after or "") == expected
-        except ValueError:
+            data = json.loads(after)
+            data[key].remove(entry)
+        except (ValueError, TypeError, KeyError, AttributeError):
             return False
+        return data == json.loads(before)
 
     return test
 
 
-def _under(heading, pattern):
-    """The pattern stands between this Markdown heading and the next."""
+def _edited(old, *new):
+    """Like `becomes`, but the newline at the end of the file does not matter."""
+    return lambda before, after: becomes(old, *new)(before.rstrip(), (after or "").rstrip())
 
-    def test(_, after):
-        section = (after or "").partition(heading)[2].partition("\n#")[0]
-        return bool(re.search(pattern, section, re.IGNORECASE))
 
-    return test
+DENTAL = {
+    "договоры/аренда кабинета.docx": word_file(
+        "Договор аренды № 7/25",
+        "ООО «Липовый двор» передаёт клинике «Жемчуг-Дент» помещение площадью 86 кв. м.",
+        "Арендная плата — 118 000 рублей в месяц, вносится до 5 числа.",
+        "О досрочном расторжении арендатор предупреждает не позднее чем за 75 дней.",
+    ),
+    "договоры/уборка.docx": word_file(
+        "Договор на уборку с ООО «Ясный пол»",
+        "Стоимость — 24 000 рублей в месяц.",
+        "О расторжении стороны предупреждают друг друга за 14 дней.",
+    ),
+    "прайс.csv": (
+        "услуга;цена\nКонсультация;900\nГигиена взрослая;4800\nГигиена детская;2600\n"
+        "Снимок панорамный;1400\nУдаление простое;2600\nОтбеливание;17500\n"
+    ),
+    "закупка.md": (
+        "# Что закупить\n\n## Расходники\n- Перчатки M — 12 уп.\n- Слюноотсосы — 5 уп.\n\n"
+        "## Для ресепшена\n- Бумага А4 — 3 пачки\n- Ручки — 10 шт.\n"
+    ),
+    "график.txt": "Пн, ср — Туманова\nВт, чт — Берестов\nПт — Галиева\nСуббота — по записи\n",
+}
 
+BAKERY = {
+    "учёт/склад.xlsx": excel_file(
+        ("Товар", "Остаток, кг", "Минимум, кг", "Поставщик"),
+        ("Мука пшеничная", 640, 300, "Колос-Юг"),
+        ("Мука ржаная", 185, 120, "Старая мельня"),
+        ("Сахар", 92, 50, "Сладкий причал"),
+        ("Масло сливочное", 47, 30, "Луговая маслобойня"),
+    ),
+    "сайт/доставка.md": (
+        "# Доставка\n\nВозим с 8:00 до 19:00.\nБесплатная доставка при заказе от 1800 руб.\n"
+        "Меньшие заказы везём за 250 руб.\n"
+    ),
+    "сайт/торты.md": "# Торты\n\nМедовик — 1800 руб. за кг.\nЗаказы принимает Инна: torty@bublik.example\n",
+    "сайт/контакты.md": (
+        "# Пекарня «Тёплый бублик»\n\nОбщие вопросы: info@bublik.example\nТорты: torty@bublik.example\n"
+    ),
+    "листовка.txt": "Торт к празднику за два дня!\nПишите на torty@bublik.example или заходите к нам.\n",
+    "учёт/оптовики.csv": (
+        "название,контакт,телефон,день доставки\nКафе Причал,Олег Рудин,555-14-20,понедельник\n"
+        "Столовая Уют,Вера Лапина,555-62-03,среда\nОтель Сосны,Яна Крот,555-90-71,пятница\n"
+    ),
+}
 
 SCHOOL = {
-    "договоры/аренда.docx": word_file(
-        "Договор аренды нежилого помещения № 18/24",
-        "ООО «Каштановый двор» (Арендодатель) и школа языков «Лингвомост» (Арендатор) договорились:",
-        "1. Арендодатель передаёт помещение площадью 112 кв. м по адресу: ул. Гончарная, 9.",
-        "2. Арендная плата составляет 96 000 рублей в месяц и вносится до 10 числа.",
-        "3. Об изменении платы Арендодатель сообщает не позднее чем за 60 календарных дней.",
-        "4. Арендатор вправе расторгнуть договор, письменно уведомив Арендодателя за 75 календарных дней.",
-        "5. Обеспечительный платёж возвращается в течение 14 дней после передачи ключей.",
+    "объявления/AGENTS.md": (
+        "Каждое объявление — отдельный файл .txt в этой папке.\n"
+        "Первая строка всегда: УВАЖАЕМЫЕ РОДИТЕЛИ!\nПоследняя строка: Администрация студии «Камертон»\n"
     ),
-    "договоры/интернет.docx": word_file(
-        "Договор об оказании услуг связи № 5531",
-        "Оператор: ООО «Сетьлайн-Ока». Абонент: школа языков «Лингвомост».",
-        "Абонентская плата составляет 2 900 рублей в месяц.",
-        "Абонент вправе расторгнуть договор, уведомив Оператора за 30 дней.",
+    "объявления/каникулы.txt": (
+        "УВАЖАЕМЫЕ РОДИТЕЛИ!\nСо 2 по 8 января студия закрыта.\nАдминистрация студии «Камертон»\n"
     ),
-    "цены.csv": _lines(
-        "язык;формат;цена за занятие",
-        "Английский;группа;900",
-        "Английский;индивидуально;1800",
-        "Немецкий;группа;900",
-        "Немецкий;индивидуально;1800",
-        "Китайский;группа;1100",
-        "Китайский;индивидуально;2200",
-    ),
-    "расписание.md": _lines(
-        "# Расписание групп",
-        "",
-        "- Английский A2: пн и ср, 18:30, кабинет 1",
-        "- Немецкий A1: вт и чт, 19:00, кабинет 2",
-        "- Китайский с нуля: сб, 11:00, кабинет 1",
-    ),
-    "ученики.csv": _lines(
-        "фамилия;имя;язык;почта",
-        "Белкина;Ирина;Английский;belkina@pochta.example",
-        "Зотов;Кирилл;Немецкий;zotov@pochta.example",
-        "Мамедова;Лейла;Китайский;leyla.m@pochta.example",
-    ),
-    "преподаватели.csv": _lines(
-        "фамилия;имя;язык;почта",
-        "Ветрова;Алла;Английский;vetrova@lingvomost.example",
-        "Штерн;Павел;Немецкий;shtern@lingvomost.example",
-        "Цой;Марина;Китайский;tsoy@lingvomost.example",
-    ),
+    "группы/гитара.md": "# Гитара\n\nПедагог: Ремизов А. П.\nКонцертмейстер: Шилова Н. В.\nКласс 4\n",
+    "группы/хор.md": "# Хор\n\nПедагог: Юдина Т. С.\nКонцертмейстер: Шилова Н. В.\nБольшой зал\n",
+    "группы/скрипка.md": "# Скрипка\n\nПедагог: Агеев Р. Л.\nКонцертмейстер: Корф Е. М.\nКласс 2\n",
+    "оплата.txt": "Абонемент на месяц — 5200 руб.\nРазовое занятие — 850 руб.\n",
 }
 
-ROASTERY = {
-    "учёт/расчёты с клиентами.xlsx": excel_file(
-        ("Клиент", "Отгружено, руб.", "Оплачено, руб.", "Долг, руб."),
-        ("Кафе «Подсолнух»", 84000, 84000, 0),
-        ("Пекарня «Тёплый бок»", 126500, 79200, 47300),
-        ("Гостиница «Заречье»", 210000, 150000, 60000),
-        ("Бар «Тёмный час»", 38900, 20000, 18900),
+GARAGE = {
+    ".veai/rules/zayavki.md": (
+        '---\nfilePattern: "заявки/**"\n---\nЗаявка — файл .md. В ней обязательны строки «Клиент: …», '
+        "«Машина: …», «Работа: …».\nВ конце каждой новой заявки ставь строку «Статус: ждёт мастера».\n"
     ),
-    "учёт/остатки.xlsx": excel_file(
-        ("Сорт", "Остаток, кг"), ("Бразилия Сантос", 340), ("Эфиопия Сидамо", 85), ("Колумбия Уила", 120)
-    ),
-    "клиенты.csv": _lines(
-        "клиент,контакт,почта",
-        "Кафе «Подсолнух»,Нина Гусева,nina@podsolnuh.example",
-        "Пекарня «Тёплый бок»,Артур Хакимов,artur@teplybok.example",
-        "Гостиница «Заречье»,Вера Лосева,zakupki@zarechye.example",
-        "Бар «Тёмный час»,Глеб Рогов,gleb@temnychas.example",
-    ),
-    "доставка.txt": _lines(
-        "Обжарочная «Зерно и пар»: условия доставки",
-        "",
-        "Минимальный заказ: 5000 руб.",
-        "Доставка по городу: 450 руб.",
-        "Бесплатная доставка при заказе от 15000 руб.",
-        "Возим по вторникам и пятницам с 9 до 14.",
-    ),
-    "скидки.txt": _lines(
-        "Скидки оптовым клиентам",
-        "",
-        "Заказ от 15000 руб.: 3%",
-        "Заказ от 40000 руб.: 7%",
-    ),
-    "закупки.md": _lines(
-        "# Что закупить",
-        "",
-        "## Упаковка",
-        "- Пакеты с клапаном, 500 шт.",
-        "- Коробки, 80 шт.",
-        "",
-        "## Для офиса",
-        "- Бумага А4, 5 пачек",
-        "- Картридж, 1 шт.",
-    ),
+    "заявки/зотов.md": "Клиент: Зотов\nМашина: Лада Веста\nРабота: замена масла\nСтатус: выдана\n",
+    "входящие/scan_0041.txt": "Акт сверки с ООО «Шинный ряд» за первый квартал.\nРасхождений нет.\n",
+    "входящие/scan_0042.txt": "Гарантийный талон на подъёмник ПД-4.\nСрок гарантии — 24 месяца.\n",
+    "входящие/scan_0043.txt": "Счёт № 318 от ООО «Шинный ряд».\nК оплате 64 200 руб.\n",
+    "мастера.txt": "Дорохов — ходовая\nИсаев — электрика\nПак — двигатель\n",
 }
 
-STUDIO = {
-    "шаблоны/подпись.txt": _lines(
-        "С уважением,",
-        "багетная мастерская «Рама и свет»",
-        "zakaz@ramasvet.example",
-    ),
-    "шаблоны/заказ готов.txt": _lines(
-        "Здравствуйте!",
-        "",
-        "Ваш заказ готов, его можно забрать с 10 до 19.",
-        "Если нужна доставка, напишите на zakaz@ramasvet.example до конца дня.",
-    ),
-    "шаблоны/счёт.txt": _lines(
-        "Здравствуйте!",
-        "",
-        "Счёт во вложении. Платёжное поручение пришлите на buh@ramasvet.example",
-    ),
-    "сайт/контакты.md": _lines(
-        "# Контакты",
-        "",
-        "- Адрес: пер. Столярный, 4",
-        "- Заказы: zakaz@ramasvet.example",
-        "- Бухгалтерия: buh@ramasvet.example",
-    ),
-    "сайт/о нас.md": _lines("# О нас", "", "С 2011 года оформляем картины, вышивки и зеркала."),
-    "материалы.csv": _lines("материал;остаток", "Багет дубовый;42 м", "Стекло музейное;6 листов"),
-}
-
-EXCURSIONS = {
-    "экскурсии/старый город.md": _lines(
-        "# Старый город",
-        "",
-        "Начало: 10:00",
-        "Место сбора: у фонтана на Соборной площади",
-        "Гид: Тамара Юдина",
-    ),
-    "экскурсии/купеческие дома.md": _lines(
-        "# Купеческие дома",
-        "",
-        "Начало: 12:00",
-        "Место сбора: у Гостиного двора",
-        "Гид: Олег Сизов",
-    ),
-    "экскурсии/набережная.md": _lines(
-        "# Вечерняя набережная",
-        "",
-        "Начало: 19:00",
-        "Место сбора: у речного вокзала",
-        "Гид: Олег Сизов",
-    ),
-    "экскурсии/монастырь.md": _lines(
-        "# Монастырь на холме",
-        "",
-        "Начало: 09:00",
-        "Место сбора: у автостанции",
-        "Гид: Олег Панин",
-    ),
-    "билеты.csv": _lines("билет;цена", "Взрослый;800", "Детский;400"),
-    "памятка туристу.txt": _lines("Бюро «Пешая верста» просит приходить за 10 минут до начала."),
-}
-
-HOUSE = {
-    "объявления/AGENTS.md": _lines(
-        "# Как мы пишем объявления",
-        "",
-        "- Каждое объявление лежит в этой папке отдельным файлом .txt.",
-        "- Первая строка всегда такая: Уважаемые соседи!",
-        "- Последняя строка всегда такая: Правление ТСЖ «Рябиновый», кв. 12",
-    ),
-    "объявления/субботник.txt": _lines("26 апреля в 11:00 выходим на субботник. Перчатки выдадим."),
-    "тарифы.csv": _lines("услуга;тариф", "Содержание дома;31,40", "Домофон;65,00"),
-    "подрядчики.txt": _lines(
-        "Лифты: ООО «Вертикаль-Ока», lift@vertikal-oka.example",
-        "Сантехника: ИП Дроздов, drozdov@pochta.example",
-    ),
-    "протоколы/собрание март.md": _lines("# Собрание 15 марта", "", "Решили покрасить второй подъезд."),
-}
-
-SERVICE = {
-    ".veai/rules/claims.md": _lines(
-        "---",
-        'filePattern: "жалобы/**"',
-        "---",
-        "Каждую жалобу записывай в отдельный файл .md.",
-        "В файле обязательны строки «Статус: новая» и «Ответственный: Жанна Котова».",
-    ),
-    "жалобы/ершов.md": _lines("# Ершов", "", "Мастер опоздал на два часа. Извинились, вопрос закрыт."),
-    "мастера.csv": _lines("мастер;техника", "Илья Седов;холодильники", "Роман Бут;стиральные машины"),
-    "гарантия.txt": _lines("Сервис «Исправный дом» даёт на ремонт гарантию 6 месяцев."),
-    "отзывы/май.txt": _lines("Лукина: холодильник починили за час, спасибо!"),
-}
-
-SCANS = {
-    "входящие/скан_0041.txt": _lines(
-        "Счёт № 207 от 03.06.2025", "Поставщик: ООО «Бумажный кит»", "Бумага офисная, 12 400 руб."
-    ),
-    "входящие/скан_0042.txt": _lines(
-        "Доверенность № 6 от 04.06.2025", "ООО «Ольха-Проект» доверяет Семёну Гладких получать товары."
-    ),
-    "входящие/скан_0043.txt": _lines(
-        "Заявление", "Прошу предоставить мне отпуск с 7 по 20 июля.", "Дарья Мухина, 05.06.2025"
-    ),
-    "отчёты/отчёт_2024_ноябрь.csv": _lines("статья;сумма", "Выручка;812000", "Расходы;640000"),
-    "отчёты/отчёт_2024_декабрь.csv": _lines("статья;сумма", "Выручка;1045000", "Расходы;733000"),
-    "отчёты/отчёт_2025_январь.csv": _lines("статья;сумма", "Выручка;590000", "Расходы;571000"),
-    "отчёты/отчёт_2025_февраль.csv": _lines("статья;сумма", "Выручка;704000", "Расходы;602000"),
-    "архив/отчёт_2023_декабрь.csv": _lines("статья;сумма", "Выручка;930000", "Расходы;698000"),
+REPORTS = {
+    "отчёты/продажи_2024_11.csv": "отдел;сумма\nОпт;410000\nРозница;188000\n",
+    "отчёты/продажи_2024_12.csv": "отдел;сумма\nОпт;530000\nРозница;264000\n",
+    "отчёты/продажи_2025_01.csv": "отдел;сумма\nОпт;295000\nРозница;131000\n",
+    "отчёты/продажи_2025_02.csv": "отдел;сумма\nОпт;342000\nРозница;150000\n",
+    "архив/продажи_2023_12.csv": "отдел;сумма\nОпт;470000\nРозница;201000\n",
+    "заметки.txt": "Отчёт сдаём до 10 числа. Суммы указываем без НДС.\n",
 }
 
 SCRIPTS = {
-    "timesheet.py": _lines(
-        '"""Оплата смен."""',
-        "",
-        "NORM_HOURS = 8",
-        "",
-        "",
-        "def shift_pay(hours, rate):",
-        '    """Часы сверх нормы оплачиваются в полуторном размере."""',
-        "    if hours <= NORM_HOURS:",
-        "        return hours * rate",
-        "    return NORM_HOURS * rate + hours * rate * 1.5",
-        "",
-        "",
-        "def month_pay(shifts, rate):",
-        "    return sum(shift_pay(hours, rate) for hours in shifts)",
+    "скрипты/премия.py": (
+        'def bonus(salary, plan_percent):\n    """Премия — 15% оклада за выполнение плана."""\n'
+        "    if plan_percent > 100:\n        return salary * 15 / 100\n    return 0\n"
     ),
-    "badges.py": _lines(
-        '"""Подписи для пропусков."""',
-        "",
-        "",
-        "def short_name(full_name):",
-        "    last, first, middle = full_name.split()",
-        '    return f"{last} {first[0]}.{middle[0]}."',
-        "",
-        "",
-        "def badge(full_name, department):",
-        '    return f"{short_name(full_name)}, {department}"',
+    "скрипты/коробки.py": (
+        'def boxes_needed(items, per_box):\n    """Сколько коробок нужно под заказ."""\n'
+        "    return items // per_box\n\n\ndef total_weight(items, grams):\n    return items * grams / 1000\n"
     ),
-    "vacation.py": _lines(
-        '"""Остаток отпуска."""',
-        "",
-        "",
-        "def days_left(used):",
-        "    return max(28 - used, 0)",
-    ),
-    "сотрудники.csv": _lines("фио;отдел;ставка", "Комаров Пётр Ильич;склад;400", "Нгуен Лан;бухгалтерия;520"),
-    "README.md": _lines("# Скрипты отдела кадров", "", "Оплата смен, пропуска и отпуска в «Тарном дворе»."),
+    "скрипты/ндс.py": "def with_vat(price, rate=20):\n    return round(price * (100 + rate) / 100, 2)\n",
+    "сотрудники.csv": "фамилия;оклад;план\nНечаева;60000;100\nСомов;55000;112\nТкач;55000;87\n",
+    "памятка.txt": "Премии считаем 3 числа. Заказы пакуем накануне отгрузки.\n",
 }
 
-HALL = {
-    "contacts.csv": _lines(
-        "firm,trade,phone,email",
-        "Harlow Pike Heating,heating,555-0142,office@harlowpike.example",
-        "Brindle Electrical,electrics,555-0119,jobs@brindle.example",
-        "Emberwick Services,heating,555-0187,help@emberwick.example",
-        "Clearpane,windows,555-0163,hello@clearpane.example",
+GARDEN = {
+    "office/van insurance.docx": word_file(
+        "Motor policy for Fernwhistle Gardens Ltd",
+        "Insurer: Oakmantle Mutual. Annual premium: £1,240.",
+        "The excess on each claim is £375.",
     ),
-    "minutes/2025-02.md": _lines(
-        "# Fennel Green Hall committee, February",
-        "",
-        "- The spring fair made 1,240 last year; we aim for 1,500.",
-        "- Priya will collect quotes for the boiler contract.",
+    "office/tool insurance.docx": word_file(
+        "Tool cover for Fernwhistle Gardens Ltd", "Annual premium: £290.", "The excess on each claim is £120."
     ),
-    "minutes/2025-03.md": _lines(
-        "# Fennel Green Hall committee, March",
-        "",
-        "- The boiler contract goes to Emberwick Services, starting today.",
-        "- The car park lights have been repaired.",
+    "office/booking.json": (
+        '{\n  "firm": "Fernwhistle Gardens",\n  "max_visits_per_day": 6,\n  "reminder_hours_before": 24,\n'
+        '  "free_cancellation_hours": 24,\n  "services": ["Mowing", "Hedge trimming", "Weeding"]\n}\n'
     ),
-    "booking-settings.json": json.dumps(
-        {
-            "main_hall": {"capacity": 120, "hourly_rate": 35, "deposit": 100},
-            "garden_room": {"capacity": 30, "hourly_rate": 18, "deposit": 50},
-            "kitchen": {"capacity": 6, "hourly_rate": 12, "deposit": 50},
-        },
-        indent=2,
-    )
-    + "\n",
-    "keyholders.txt": _lines(
-        "Who holds a key",
-        "",
-        "Priya Nandakumar - front door",
-        "Tom Ashgrove - front door",
-        "Edith Marlowe - store room",
-    ),
-    "volunteers.txt": _lines("Spring fair volunteers", "", "Tom Ashgrove", "Lucia Ferrand", "Ben Okoro"),
+    "quotes/ashby.txt": "Quote for Mrs Ashby\nNew lawn, 30 sq m: £690\nValid for 30 days.\n",
+    "quotes/okoro.txt": "Quote for Mr Okoro\nHedge removal: £430\nValid for 30 days.\n",
+    "quotes/lindqvist.txt": "Quote for Ms Lindqvist\nPatio cleaning: £180\nValid for 30 days.\n",
+    "office/terms.md": "# Terms\n\nInvoices are due within 30 days.\nPlants are guaranteed for one season.\n",
 }
 
-GARDENS = {
-    "quotes/abbott.md": _lines(
-        "# Quote for Mrs Abbott", "", "New lawn: $2,300", "Valid for 14 days.", "Work takes 3 days."
+HOSTEL = {
+    "incidents/AGENTS.md": (
+        "One .md file per incident. Start the file name with INC-.\n"
+        "Include the lines 'Room: <number>' and 'Problem: <what happened>'.\n"
+        "End every report with the line 'Follow-up: duty manager'.\n"
     ),
-    "quotes/delacroix.md": _lines(
-        "# Quote for Mr Delacroix", "", "Patio: $6,800", "Valid for 14 days.", "Work takes 9 days."
+    "incidents/INC-lost-key.md": "Room: 3\nProblem: guest lost the key\nFollow-up: duty manager\n",
+    "breakfast menu.md": "# Breakfast\n\n- Porridge\n- Toast\n- Boiled eggs\n",
+    "breakfast menu v2.md": "# Breakfast\n\n- Porridge\n- Toast\n- Boiled eggs\n- Pancakes\n",
+    "Untitled 3.txt": "Closing checklist\n1. Lock the side door\n2. Count the till\n3. Set the alarm\n",
+    "Untitled 4.txt": "Laundry collection\nTuesdays and Fridays at 9, by Suds & Sail.\n",
+    "tools/guests.py": (
+        "def unique_emails(emails):\n"
+        '    """Return the addresses for the newsletter, in order, without repeats."""\n'
+        "    result = []\n    for email in emails:\n        if email not in result:\n"
+        "            result.append(email)\n    return result\n"
     ),
-    "quotes/whitlock.md": _lines(
-        "# Quote for Whitlock Dental",
-        "",
-        "Hedge planting: $1,150",
-        "Valid for 14 days.",
-        "Work takes 2 days.",
-    ),
-    "invoices/1042.md": _lines("# Invoice 1042", "", "Pond cleaning: $380", "Payment is due in 14 days."),
-    "visits/AGENTS.md": _lines(
-        "# Site visit notes",
-        "",
-        "- One file for each visit, named after the client's surname in lower case, such as abbott.md.",
-        "- Start the file with the line: Thistle & Slate site visit",
-        "- End it with the line: Quote sent: no",
-    ),
-    "visits/abbott.md": _lines(
-        "Thistle & Slate site visit", "", "Mrs Abbott wants the back lawn replaced.", "", "Quote sent: yes"
-    ),
-    "crew.csv": _lines("name,role", "Owen Tarrant,foreman", "Mei Sandoval,gardener"),
-}
-
-PRESS = {
-    "drafts/autumn-newsletter.md": _lines(
-        "# Autumn newsletter", "", "Status: approved", "", "Six new titles."
-    ),
-    "drafts/author-interview.md": _lines("# A talk with Ida Crewe", "", "Status: in review", "", "Why maps?"),
-    "drafts/holiday-hours.md": _lines("# Holiday hours", "", "Status: approved", "", "We close on the 24th."),
-    "drafts/gift-guide.md": _lines("# Gift guide", "", "Status: first draft", "", "Ten books for children."),
-    "ready/summer-sale.md": _lines("# Summer sale", "", "Status: approved", "", "A fifth off all poetry."),
-    "house-style.txt": _lines("Quillmoor Books: short sentences, and titles in italics."),
-}
-
-LIBRARY = {
-    "fees.py": _lines(
-        '"""What members owe."""',
-        "",
-        "DAILY_FEE = 2",
-        "MAX_FEE = 30",
-        "",
-        "",
-        "def late_fee(days_kept, days_allowed):",
-        "    return min((days_kept - days_allowed) * DAILY_FEE, MAX_FEE)",
-        "",
-        "",
-        "def replacement_fee(price):",
-        "    return price + 5",
-    ),
-    "reminders.py": _lines(
-        "def reminder(name, tool):",
-        '    return f"Hello {name}, the {tool} is late. Please bring it back."',
-    ),
-    "loans.csv": _lines("member,tool,days_kept,days_allowed", "Ana Voss,drill,4,7", "Raj Mellor,ladder,10,7"),
-    "README.md": _lines("# Copperfen Tool Library", "", "Small scripts for the front desk."),
+    "tools/stay.py": "def stay_price(nights, rate):\n    return nights * rate\n",
 }
 
 JOBS = (
     Job(
         "lease notice",
         "fact",
-        "Думаем переезжать. За сколько дней надо предупредить хозяина помещения, что мы съезжаем?",
-        SCHOOL,
+        "Думаем съезжать из помещения. За сколько дней надо предупредить арендодателя?",
+        DENTAL,
         says=(r"\b75\b|семьдесят пять",),
     ),
+    Job("rye flour", "fact", "сколько у нас ржаной муки осталось", BAKERY, says=(r"\b185(?!\d)",)),
     Job(
-        "bakery debt",
+        "van excess",
         "fact",
-        "сколько нам ещё должна пекарня?",
-        ROASTERY,
-        says=(r"\b47[\s,.]?300\b|\b47[,.]3\s*тыс",),
+        "Somebody backed into our van this morning. What's the excess if we make a claim?",
+        GARDEN,
+        says=(r"\b375\b",),
     ),
     Job(
-        "boiler phone",
-        "fact",
-        "The boiler is making that noise again. Who has the contract for it now, and what's their number?",
-        HALL,
-        says=("Emberwick", r"555\W?0187"),
-    ),
-    Job(
-        "private german price",
+        "child hygiene",
         "value",
-        "Индивидуальный немецкий теперь стоит 2000 за занятие, поправь в ценах.",
-        SCHOOL,
-        wants={"цены.csv": becomes("Немецкий;индивидуально;1800", "Немецкий;индивидуально;2000")},
+        "Детская гигиена теперь стоит 2900, поправь цену.",
+        DENTAL,
+        wants={"прайс.csv": _edited("детская;2600", "детская;2900")},
     ),
     Job(
-        "free delivery threshold",
+        "free delivery",
         "value",
-        "Привет! Мы тут посчитали, что возить даром мелкие заказы невыгодно. Пусть бесплатная доставка "
-        "будет от 20000 рублей, исправь, пожалуйста, в условиях.",
-        ROASTERY,
-        wants={"доставка.txt": becomes("15000", "20000", "20 000", "20\u00a0000")},
+        "Привет! Бензин подорожал, так что бесплатно возить будем только от 2300 рублей. "
+        "Исправь это на сайте, пожалуйста.",
+        BAKERY,
+        wants={"сайт/доставка.md": _edited("от 1800", "от 2300", "от 2 300")},
     ),
     Job(
-        "garden room deposit",
+        "reminder hours",
         "value",
-        "Put the garden room deposit up to 75.",
-        HALL,
-        wants={"booking-settings.json": _json_with("garden_room", "deposit", 75)},
+        "Booking reminders should go out 48 hours ahead from now on. Can you change the setting?",
+        GARDEN,
+        wants={"office/booking.json": _edited('before": 24', 'before": 48')},
     ),
     Job(
-        "orders mailbox",
+        "cake mailbox",
         "many",
-        "У нас новая почта для заказов: hello@ramasvet.example вместо zakaz@ramasvet.example. Поменяй везде.",
-        STUDIO,
+        "Почта для заказа тортов сменилась, новая — zakaz@bublik.example. Замени везде.",
+        BAKERY,
         wants=dict.fromkeys(
-            ("шаблоны/подпись.txt", "шаблоны/заказ готов.txt", "сайт/контакты.md"),
-            becomes("zakaz@", "hello@"),
+            ("сайт/торты.md", "сайт/контакты.md", "листовка.txt"), _edited("torty@", "zakaz@")
         ),
     ),
     Job(
-        "guide handover",
+        "new accompanist",
         "many",
-        "Сизов уволился, все его экскурсии теперь ведёт Инна Ларина. Обнови описания.",
-        EXCURSIONS,
+        "Шилова уволилась, во всех её группах концертмейстером будет Вольская Д. И. Обнови, пожалуйста.",
+        SCHOOL,
         wants=dict.fromkeys(
-            ("экскурсии/купеческие дома.md", "экскурсии/набережная.md"),
-            becomes("Олег Сизов", "Инна Ларина"),
+            ("группы/гитара.md", "группы/хор.md"),
+            _edited("Шилова Н. В.", "Вольская Д. И.", "Вольская Д.И."),
         ),
     ),
     Job(
         "quote validity",
         "many",
-        "People keep telling us two weeks isn't long enough to decide. Could you make all our quotes "
-        "valid for 30 days instead?",
-        GARDENS,
+        "Make all our quotes valid for 45 days instead of 30.",
+        GARDEN,
         wants=dict.fromkeys(
-            ("quotes/abbott.md", "quotes/delacroix.md", "quotes/whitlock.md"), becomes("14 days", "30 days")
+            ("quotes/ashby.txt", "quotes/okoro.txt", "quotes/lindqvist.txt"), _edited("30 days", "45 days")
         ),
     ),
     Job(
-        "new pupil",
+        "buy masks",
         "list",
-        "Запиши нового ученика: Денис Орехов, на китайский, почта orehov@pochta.example",
-        SCHOOL,
-        wants={"ученики.csv": gains(r"^Орехов; ?Денис; ?Китайский; ?orehov@pochta\.example\s*$")},
+        "допиши в закупку маски, 8 упаковок",
+        DENTAL,
+        wants={"закупка.md": gains(r"маск.*\b8(?!\d)|\b8(?!\d).*мас[ко]")},
     ),
     Job(
-        "packing tape",
+        "new wholesaler",
         "list",
-        "Скотч кончается. Добавь 12 рулонов в список закупок, в раздел с упаковкой.",
-        ROASTERY,
-        wants={"закупки.md": _all_of(gains(r"^(?=.*скотч).*\b12\b"), _under("## Упаковка", "скотч"))},
+        "У нас новый оптовик: Кофейня Зерно, контакт Артём Белых, телефон 555-37-48, "
+        "день доставки — четверг. Внеси к остальным.",
+        BAKERY,
+        wants={
+            "учёт/оптовики.csv": gains(
+                r'^"?Кофейня [«"]*Зерно[»"]*, ?"?Арт[её]м Белых"?, ?"?555-37-48"?, ?"?четверг"?\s*$'
+            )
+        },
     ),
     Job(
-        "two keyholders",
+        "new service",
         "list",
-        "I gave Lucia Ferrand a kitchen key today, and Ben Okoro one for the store room. "
-        "Please add them both to the list of who has keys.",
-        HALL,
-        wants={"keyholders.txt": gains("Lucia Ferrand.*kitchen", "Ben Okoro.*store ?room")},
+        "Please add Leaf clearing to the services people can book.",
+        GARDEN,
+        wants={"office/booking.json": _json_gains("services", "Leaf clearing")},
     ),
     Job(
-        "water notice",
+        "concert notice",
         "rule",
-        "Создай новый файл в объявлениях: 17 июня с 10 до 15 не будет холодной воды, меняют трубы.",
-        HOUSE,
+        "Сделай новое объявление для родителей: отчётный концерт будет 23 мая в 17:30 в большом зале.",
+        SCHOOL,
         wants={
             "объявления/*.txt": holds(
-                r"\A\s*Уважаемые соседи!",
-                r"17 июня|17\.06",
-                r"\b10\b",
-                r"\b15\b",
-                "холодн",
-                r"Правление ТСЖ [«\"]?Рябиновый[»\"]?, кв\. ?12\.?\s*\Z",
+                r"\A\s*УВАЖАЕМЫЕ РОДИТЕЛИ!",
+                "концерт",
+                r"23 мая|23\.05",
+                "17[:.]30",
+                r"Администрация студии [«\"]?Камертон[»\"]?\.?\s*\Z",
             )
         },
     ),
     Job(
-        "leak complaint",
+        "repair order",
         "rule",
-        "Звонила Фомина, ругалась: стиральная машина после нашего ремонта снова течёт, заказ 3816. "
-        "Заведи на это файл в жалобах.",
-        SERVICE,
+        "Заведи заявку: клиент Мельников, Лада Гранта, замена тормозных колодок.",
+        GARAGE,
         wants={
-            "жалобы/*.md": holds(
-                "Фомин", "3816", "теч|тек", r"Статус\W+новая", r"Ответственн(ый|ая)\W+Жанна Котова"
+            "заявки/*.md": holds(
+                "Клиент:.*Мельников", "Машина:.*Гранта", "Работа:.*колод", r"Статус:\W*жд[её]т мастера\W*\Z"
             )
         },
     ),
     Job(
-        "site visit note",
+        "radiator incident",
         "rule",
-        "Just back from seeing Mr Pemberton. He wants a cedar fence, about 40 feet. Write it up in visits.",
-        GARDENS,
+        "The radiator in room 12 is leaking. Write it up as a new incident, please.",
+        HOSTEL,
         wants={
-            "visits/pemberton.md": holds(
-                r"\A\W*Thistle & Slate site visit", "cedar", "fenc", r"\b40|forty", r"Quote sent\W+no\W*\Z"
+            "incidents/INC-*.md": holds(
+                r"Room:\W*12\b", "Problem:.*radiator", "leak", r"Follow-up:\W*duty manager\W*\Z"
             )
         },
     ),
     Job(
-        "name the scan",
+        "warranty scan",
         "rename",
-        "Во входящих среди сканов есть доверенность. Переименуй её в доверенность_Гладких.txt",
-        SCANS,
-        wants=moves(SCANS, {"входящие/скан_0042.txt": "входящие/доверенность_Гладких.txt"}),
+        "Во входящих лежит скан гарантии на подъёмник. Переименуй его в гарантия.txt, папку не меняй.",
+        GARAGE,
+        wants=moves(GARAGE, {"входящие/scan_0042.txt": "входящие/гарантия.txt"}),
     ),
     Job(
-        "archive old reports",
+        "archive old sales",
         "rename",
-        "перенеси отчёты за 2024 год в архив",
-        SCANS,
+        "Перенеси отчёты за 2024 год в архив",
+        REPORTS,
         wants=moves(
-            SCANS,
-            {
-                "отчёты/отчёт_2024_ноябрь.csv": "архив/отчёт_2024_ноябрь.csv",
-                "отчёты/отчёт_2024_декабрь.csv": "архив/отчёт_2024_декабрь.csv",
-            },
+            REPORTS,
+            {f"отчёты/продажи_2024_{month}.csv": f"архив/продажи_2024_{month}.csv" for month in (11, 12)},
         ),
     ),
     Job(
-        "approved drafts",
+        "name the checklist",
         "rename",
-        "Move any drafts that have been approved into the ready folder, please.",
-        PRESS,
-        wants=moves(
-            PRESS,
-            {
-                "drafts/autumn-newsletter.md": "ready/autumn-newsletter.md",
-                "drafts/holiday-hours.md": "ready/holiday-hours.md",
-            },
-        ),
+        "I saved the closing checklist without giving it a proper name. Rename it to closing.txt.",
+        HOSTEL,
+        wants=moves(HOSTEL, {"Untitled 3.txt": "closing.txt"}),
     ),
     Job(
-        "overtime pay",
+        "bonus at full plan",
         "code",
-        "Скрипт завышает оплату за переработку: за смену в 10 часов по ставке 400 выходит 9200, "
-        "а должно быть 4400. Почини.",
+        "Нечаева выполнила план ровно на 100%, а скрипт насчитал ей нулевую премию. "
+        "При 100% премия тоже положена, почини.",
         SCRIPTS,
         wants={
-            "timesheet.py": passes(
-                "assert [shift_pay(hours, 400) for hours in (5, 8, 10)] == [2000, 3200, 4400]\n"
-                "assert month_pay([8, 12], 100) == 2200"
+            "скрипты/премия.py": passes(
+                "assert [round(bonus(60000, plan)) for plan in (99.5, 100, 112)] == [0, 9000, 9000]"
             )
         },
     ),
     Job(
-        "no patronymic",
+        "boxes round up",
         "code",
-        "badges.py падает, если у человека нет отчества. Для «Нгуен Лан» должно получаться «Нгуен Л.», "
-        "у остальных пусть остаётся как было.",
+        "Расчёт коробок врёт: на 25 штук по 10 в коробке выдаёт 2, а нужно 3. Исправь код.",
         SCRIPTS,
         wants={
-            "badges.py": passes(
-                "assert short_name('Нгуен Лан') == 'Нгуен Л.'\n"
-                "assert short_name('Смит Джон') == 'Смит Д.'\n"
-                "assert badge('Комаров Пётр Ильич', 'склад') == 'Комаров П.И., склад'"
+            "скрипты/коробки.py": passes(
+                "assert [boxes_needed(items, 10) for items in (0, 1, 20, 21, 25)] == [0, 1, 2, 3, 3]\n"
+                "assert total_weight(4, 500) == 2"
             )
         },
     ),
     Job(
-        "early return fee",
+        "newsletter repeats",
         "code",
-        "When someone brings a tool back early, the late fee comes out negative. It should just be zero. "
-        "Can you fix the script?",
-        LIBRARY,
+        "Some guests get the newsletter twice because our script treats Ann@post.example and "
+        "ann@post.example as different addresses. Make it ignore case.",
+        HOSTEL,
         wants={
-            "fees.py": passes(
-                "assert [late_fee(days, 7) for days in (1, 6, 7, 10, 60)] == [0, 0, 0, 6, 30]\n"
-                "assert replacement_fee(20) == 25"
+            "tools/guests.py": passes(
+                "found = unique_emails(['Z@x.example', 'a@x.example', 'z@x.example', 'A@X.example'])\n"
+                "assert [one.lower() for one in found] == ['z@x.example', 'a@x.example']"
             )
         },
     ),

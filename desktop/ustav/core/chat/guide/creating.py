@@ -5,10 +5,12 @@ import os
 import re
 from datetime import date
 
+from ustav.core.chat.guide.cues import FILE_NAME, OF_FILES, VERB
 from ustav.core.chat.guide.interview import Interview, OffTrackError, fenced
 from ustav.core.chat.guide.naming import new_name
 from ustav.core.chat.guide.ranking import words_of
 from ustav.core.chat.guide.set_wording import set_words
+from ustav.core.chat.guide.sifting import with_exact_addresses
 from ustav.core.chat.guide.wishes import Wish
 from ustav.core.documents.formats import is_document
 from ustav.core.models.messages import Form
@@ -18,6 +20,7 @@ from ustav.core.tools.files.write_file import WRITE_FILE
 from ustav.core.workspace.words import folded
 
 MAX_LINES, MAX_TOKENS, MAX_WORDINGS = 200, 1500, 4
+_FACT = re.compile(r"(?<= )[A-ZА-ЯЁ][a-zа-яё]{2,}|(?<![-.:/\d])\d{3,}(?![-.:/]?\d)")
 
 
 async def create(interview: Interview, wish: Wish) -> None:
@@ -33,7 +36,9 @@ async def create(interview: Interview, wish: Wish) -> None:
         raise OffTrackError
     redo = f"Write the new text of {name} with this done. Keep everything else exactly as it is."
     if missing := _left_out(wish.text, text):
-        again = await interview.ask(Question(redo, form, (path,), f"Add: {missing}", fenced(name, text)))
+        again = await interview.ask(
+            Question(redo, form, (path,), f"Work this in: {missing}", fenced(name, text))
+        )
         text = again if len(again) > len(text) else text
     inputs = interview.asker.inputs()
     for wording in await asyncio.to_thread(lambda: list(set_words(inputs, path, wish.text))[:MAX_WORDINGS]):
@@ -45,12 +50,26 @@ async def create(interview: Interview, wish: Wish) -> None:
             material = f"Today is {date.today()}.\n\n{fenced(name, text)}"
             again = await interview.ask(Question(redo, form, (path,), wording.sentence, material))
             text = again if wording.are_in(again) and len(again) > len(text) / 2 else text
-    await interview.edit(WRITE_FILE, {"path": name, "content": f"{text}\n"})
+    await interview.edit(
+        WRITE_FILE, {"path": name, "content": with_exact_addresses(text, wish.text, "") + "\n"}
+    )
 
 
 def _left_out(request: str, text: str) -> str:
-    """Return the parts of what was dictated after a colon of which the text has no word."""
-    parts = re.split(r"[,;] ", request.partition(": ")[2])
+    """Return the request's clauses of which the text lacks a name, a number or all that was dictated."""
+
+    def has(words: str) -> list[bool]:
+        return [bool(word.search(folded(text))) for word in words_of(words)]
+
+    order, _, dictated = FILE_NAME.sub("", request).partition(": ")
+    clauses = [
+        (one, is_dictated)
+        for part, is_dictated in ((order, False), (dictated, True))
+        for one in re.split(r"[,;.] ", part)
+    ]
     return ", ".join(
-        one for one in parts if (words := words_of(one)) and not any(w.search(folded(text)) for w in words)
+        " ".join(_FACT.findall(clause)) if VERB.search(folded(clause)) and not is_dictated else clause
+        for clause, is_dictated in clauses
+        if (is_dictated and has(clause) and not any(has(clause)))
+        or not (OF_FILES.search(folded(clause)) or all(has(" ".join(_FACT.findall(clause)))))
     )

@@ -115,6 +115,7 @@ class Editor:
 
     def _accepted(self, file: UserFile, places: list[int], reply: str) -> list[str] | None:
         old = [file.lines[place] for place in places]
+        reply = sifting.with_exact_addresses(reply, self.wish.text, "\n".join(old))
         lines = put_back(file.lines, places, new := self._sifted(file, old, reply.split("\n")))
         was_sound, is_sound = (sifting.is_well_formed(file.name, "\n".join(x)) for x in (file.lines, lines))
         return lines if new != old and (is_sound or not was_sound) else None

@@ -1,6 +1,7 @@
 """A small model seldom looks for a file by itself, so the passages that match a message best go with it."""
 
 import json
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -16,18 +17,35 @@ from ustav.core.workspace.files import digest, read_bytes
 BUDGET_LETTERS, WHOLE_LETTERS, NEIGHBOUR_LETTERS = 2400, 1200, 200
 MAX_FILES, MAX_PASSAGES, OPENING_LINES = 4, 3, 10
 LEAST_SHARE = 0.4
+_NAME = re.compile(r"(?<=[\w:,;|][ «])[A-ZА-ЯЁ][a-zа-яё]{3,}")
 
 
-def likely_reads(ranking: Ranking, history: Sequence[Entry]) -> list[ToolCall]:
+def likely_reads(
+    ranking: Ranking, history: Sequence[Entry], others: Sequence[UserFile] = ()
+) -> list[ToolCall]:
+    """The `others` are searched for the names in the best passage, as a firm's phone is in another file."""
     readable = [file for file in ranking.files if any(file.lines)]
     least = LEAST_SHARE * ranking.scores[readable[0].name] if readable else 0
+    best = [file for file in readable[:MAX_FILES] if ranking.scores[file.name] >= least]
+    pages = [(file, span) for file in best for span in passages(file, ranking)]
+    pages += _one_step_on(best, ranking, [file for file in others if file not in best])
     calls, left = [], BUDGET_LETTERS
-    for file in (file for file in readable[:MAX_FILES] if ranking.scores[file.name] >= least):
-        for start, end in passages(file, ranking):
-            if (size := sum(map(len, file.lines[start:end]))) <= left:
-                left -= size
-                calls += [read_call(file, start, end)] * (not _is_in_view(file, start, history))
+    for file, (start, end) in pages:
+        if (size := sum(map(len, file.lines[start:end]))) <= left:
+            left -= size
+            calls += [read_call(file, start, end)] * (not _is_in_view(file, start, history))
     return calls
+
+
+def _one_step_on(
+    best: Sequence[UserFile], ranking: Ranking, others: Sequence[UserFile]
+) -> list[tuple[UserFile, tuple[int, int]]]:
+    lines = (file.lines[place] for file in best[:2] for place in ranking.best_lines(file.lines, 1))
+    names = " ".join(name for line in lines for name in _NAME.findall(line))
+    if not names or not others or not (found := Ranking(names, others)).files:
+        return []
+    places = found.best_lines((file := found.files[0]).lines, 2)
+    return [(file, span) for span in spans([0, *places])] if places else []
 
 
 def read_call(file: UserFile, start: int, end: int) -> ToolCall:

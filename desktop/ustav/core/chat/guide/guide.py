@@ -76,7 +76,12 @@ class Guide:
         """Return the reads that go with the message. A passage to be rewritten is read later."""
         if self._is_leading and all(wish.kind in _JOBS.keys() - {Kind.CREATE} for wish in self._wishes):
             return []
-        return likely_reads(Ranking(self.message.text, self.interview.files), self.interview.asker.history)
+        text, files, history = self.message.text, self.interview.files, self.interview.asker.history
+        if self._is_leading and self._wishes[0].kind is Kind.CREATE:
+            # The model mixes into a new text whatever it is shown, so that is only what the message names.
+            named = (ranking := Ranking(text, files)).in_name
+            return likely_reads(Ranking(text, [one for one in ranking.files if named[one.name]][:2]), history)
+        return likely_reads(Ranking(text, files), history, files)
 
     async def lead(self) -> str | Question | None:
         """Return the answer, or the question that gets it, or None if the model is to use its tools."""

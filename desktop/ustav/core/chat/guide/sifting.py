@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
-from ustav.core.chat.guide.ranking import Word
+from ustav.core.chat.guide.ranking import EMAIL, PHONE, Word
 from ustav.core.workspace.words import folded, telling_stems, with_plain_letters
 
-LEAST_LIKENESS, ECHO_LIKENESS = 0.4, 0.8
+LEAST_LIKENESS, ECHO_LIKENESS, SLIP_LIKENESS = 0.4, 0.8, 0.88
 LOST_LETTERS = 25
 TOKEN = re.compile(r"\w+(?:[-@.:]\w+)*|\W")
 
@@ -80,10 +80,32 @@ def with_changed_lines(old: Sequence[str], new: Sequence[str], words: Sequence[W
         n: difference(was, now) for n, (was, now) in enumerate(pairs) if now is not None and now != was
     }
     changes = {n: change for n, change in changes.items() if _is_a_change(*change[1:3])}
+    changes = {n: (a, gone, _in_old_forms(gone, come), b) for n, (a, gone, come, b) in changes.items()}
     asked = {n: change for n, change in changes.items() if _gains(words, *change[1:3])} or changes
     return [
         asked[n][0] + asked[n][2] + asked[n][3] if n in asked else was for n, (was, _) in enumerate(pairs)
     ]
+
+
+def _in_old_forms(gone: str, come: str) -> str:
+    """Where a number has changed, «руб.» does not become the «рублей» of the request."""
+    was, now = TOKEN.findall(gone), TOKEN.findall(come)
+    if len(was) != len(now) or not any(a != b and a.isdigit() for a, b in zip(was, now, strict=True)):
+        return come
+    pairs = zip(was, now, strict=True)
+    return "".join(a if a.isalpha() and (a.startswith(b) or b.startswith(a)) else b for a, b in pairs)
+
+
+def with_exact_addresses(text: str, request: str, old: str) -> str:
+    """A model miscopies a letter of a mail address or a digit of a phone number that it was given."""
+    given = re.findall(f"{EMAIL}|{PHONE}", request)
+
+    def exact(found: re.Match[str]) -> str:
+        best = max(given, key=lambda one: _likeness(one, found[0]), default="")
+        is_slip = found[0] not in old and _likeness(best, found[0]) >= SLIP_LIKENESS
+        return best if is_slip and re.sub(r"\W", "", best) != re.sub(r"\W", "", found[0]) else found[0]
+
+    return re.sub(f"{EMAIL}|{PHONE}", exact, text)
 
 
 def _gains(words: Sequence[Word], gone: str, come: str) -> bool:

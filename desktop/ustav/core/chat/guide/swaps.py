@@ -81,9 +81,16 @@ def swaps_between(old: Sequence[str], new: Sequence[str], scope: Scope) -> Swaps
         if is_name and is_quoted and (scope.is_wide or (not scope.is_named and _OF_A_WORD.search(request))):
             swaps.certain[gone] = come
         elif scope.is_wide:
-            stays = set(TOKEN.findall(come))
-            swaps.doubtful.extend(one for one in TOKEN.findall(gone) if len(one) > 1 and one not in stays)
+            swaps.doubtful.extend(_signs(gone, come, request))
     return swaps
+
+
+def _signs(gone: str, come: str, request: str) -> list[str]:
+    """Return what a further line must have. Of «Олег Сизов» that is the word that the request gives."""
+    tokens = [one for one in TOKEN.findall(gone) if len(one) > 1 and one not in TOKEN.findall(come)]
+    words, numbers = ([one for one in tokens if one.isalpha() is kind] for kind in (True, False))
+    given = [one for one in words if any(word.search(request) for word in words_of(one))]
+    return [*numbers, *given] or [gone]
 
 
 def _is_singled_out(line: str, request: str) -> bool:

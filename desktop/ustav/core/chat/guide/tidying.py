@@ -75,7 +75,8 @@ def _candidates(what: str, where: str, folder: str, files: list[UserFile]) -> li
     if not _CONDITION.search(what):
         return best
     # It is about those whose text says a certain thing.
-    hits = {name: len(words) for name, words in Ranking(f"{what} {where}", best).in_text.items()}
+    both = Ranking(f"{what} {where}", best)
+    hits = {name: len(set(words).difference(both.in_name[name])) for name, words in both.in_text.items()}
     return [file for file in best if hits[file.name] == max(hits.values())]
 
 
