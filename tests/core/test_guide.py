@@ -315,6 +315,12 @@ async def test_a_new_file_is_dated_as_the_rule_says(job, computer):
     assert computer.read("minutes/2025-09-16-new-clocks.md") == "Agreed.\n"
 
 
+async def test_a_rule_on_names_is_shown_as_it_was_written(job, computer):
+    files = {"notes/AGENTS.md": "File names start with NB-."}
+    asked, _ = await job("Write a note on clocks", files, answer("NB-clocks.txt"), fence("Clocks."))
+    assert "with NB-." in asked.last and computer.read("notes/NB-clocks.txt") == "Clocks.\n"
+
+
 async def test_only_the_files_that_meet_a_condition_are_offered_to_be_moved(job, computer):
     files = {"bill 1.txt": "paid", "bill 2.txt": "due", "old/note.txt": ""}
     reply = answer("bill 1.txt -> old/bill 1.txt (it is paid)\nbill 2.txt -> old/bill 2.txt")

@@ -43,7 +43,7 @@ async def new_name(interview: Interview, request: str) -> str:
         return name
     folder = await folder_for(interview, request.replace(name, " ") if name else request)
     if not folder:  # A rule may say where such a file goes.
-        words, lines = words_of(request), await _lines_of_rules(interview, "")
+        words, lines = words_of(request), map(folded, await _lines_of_rules(interview, ""))
         said = (line for line in lines if OF_FILES.search(line) and any(word.search(line) for word in words))
         folder = await folder_for(interview, " ".join(said))
     start = f"{folder}/" * bool(folder)
@@ -59,13 +59,13 @@ async def _lines_of_rules(interview: Interview, folder: str) -> list[str]:
     general = rules.general
     nested = await asyncio.to_thread(rules.on_the_way, place)
     due = (*nested, *rules.by_pattern(place / "new.md"), *rules.by_pattern(place / "new.txt"), *general)
-    return [line for rule in due for line in folded(rule.text).split("\n")]
+    return [line for rule in due for line in rule.text.split("\n")]
 
 
 async def _stem_and_ending(interview: Interview, request: str, folder: str) -> tuple[str, str]:
     lines = await _lines_of_rules(interview, folder)
-    on_names = "\n".join(filter(_OF_NAMES.search, lines))
-    dated, form = _DATED.search(on_names), Form(goes_on=True, most_tokens=40)
+    on_names = "\n".join(line for line in lines if _OF_NAMES.search(folded(line)))
+    dated, form = _DATED.search(folded(on_names)), Form(goes_on=True, most_tokens=40)
     if on_names and not dated:
         order = "Name the new file as the rule says. Reply with the name only."
         asked = Question(order, form, (), request, defused(f"Today is {date.today()}. The rule: {on_names}"))
@@ -80,7 +80,7 @@ async def _stem_and_ending(interview: Interview, request: str, folder: str) -> t
         PurePosixPath(one.name).suffix for one in interview.files if one.name.rpartition("/")[0] == folder
     )
     usual = [ending for ending, _ in Counter(beside).most_common() if ending in (".txt", ".md")]
-    ruled = [found for line in lines if OF_FILES.search(line) for found in _ENDING.findall(line)]
+    ruled = [found for line in lines if OF_FILES.search(folded(line)) for found in _ENDING.findall(line)]
     script = [".py"] * bool(re.search(r"(?i)\b(?:скрипт|script)", request))
     table = [".csv"] * bool(re.search(r"(?i)\b(?:таблиц|csv)", request))
     return stem, next(iter((*script, *table, *ruled[: bool(folder)], *usual)), ".txt")
