@@ -173,6 +173,11 @@ async def test_an_item_is_added_and_nothing_is_lost(job, computer):
     assert sorted(computer.read("покупки.md").splitlines()) == ["# Покупки", "- мука", "- сметана", "- соль"]
 
 
+async def test_an_empty_list_gets_its_first_item(job, computer):
+    await job("Добавь в покупки сметану", {"покупки.txt": ""}, fence("сметана"))
+    assert computer.read("покупки.txt") == "сметана\n"
+
+
 async def test_an_item_is_removed_and_not_its_file(job, computer):
     await job("Убери кофе из меню", {"меню.csv": MENU}, fence("Блюдо,Цена"))
     assert computer.read("меню.csv") == "Блюдо,Цена\nЧай,120\n"
@@ -454,3 +459,17 @@ async def test_a_name_that_a_new_text_lacks_is_asked_for(job, computer):
     replies = fence("Течёт кран."), fence("Течёт кран. Звонила Фомина.")
     _, again = await job("Звонила Фомина, течёт кран. Создай файл жалоба.md", {}, *replies)
     assert "Work this in: Звонила Фомина" in again.last and "Фомина" in computer.read("жалоба.md")
+
+
+async def test_a_job_on_a_document_is_turned_down_at_once_and_no_other_file_takes_it(job, agent):
+    assert not await job(
+        "Change the rent in the lease to 900", {"lease.pdf": pdf("rent 800"), "a.txt": "rent 1"}
+    )
+    assert said(agent).endswith("cannot write one such as `lease.pdf`.") and not agent.receipt.changed
+
+
+async def test_a_plural_that_names_no_files_does_not_widen_a_change(job, computer):
+    await job(
+        "Поменяй цену чая в рублях на 140", {"а.txt": "Чай 120\n", "б.txt": "Дом 120\n"}, fence("Чай 140")
+    )
+    assert (computer.read("а.txt"), computer.read("б.txt")) == ("Чай 140\n", "Дом 120\n")

@@ -39,8 +39,11 @@ from ustav.core.notices.chat import InternalError, NeedsAgentMode
 from ustav.core.notices.notice import Notice, Problem
 from ustav.core.request.lists import listed_files
 from ustav.core.request.modes import Mode
+from ustav.core.request.send import estimate
 from ustav.core.rules.catalogue import Catalogue
 from ustav.core.shell.runner import Runner
+
+IDLE_READING_TOKENS = 3000
 
 
 def _last_message(sent: SentRequest) -> Part:
@@ -163,7 +166,9 @@ class Chat:
             message = _last_message(likely)
             parts = takewhile(lambda part: part is not message, likely.parts)
             likely = amended(likely, parts=(*parts, Part("user", "history", ".")), form=None)
-            await start.client.read_ahead(fixed.request, likely.request, listen)
+            # A long chat that is only being looked at is not worth minutes of the processor.
+            is_wanted = draft.text or estimate(likely.request) < IDLE_READING_TOKENS
+            await start.client.read_ahead(fixed.request, (likely if is_wanted else fixed).request, listen)
 
     def _require_idle(self) -> None:
         if self.busy:

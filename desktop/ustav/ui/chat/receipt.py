@@ -65,7 +65,9 @@ def _headline(receipt: Receipt) -> str:
     rules = (
         trn("{n} rule sent", "{n} rules sent", last.rules_sent) if last.rules_sent else tr("No rules sent")
     )
-    if last.rules_unsent:
+    if last.rules_unsent and not last.rules_sent:
+        rules = trn("{n} rule not sent", "{n} rules not sent", last.rules_unsent)
+    elif last.rules_unsent:
         rules = tr("{sent}, {n} not sent", sent=rules, n=number(last.rules_unsent))
     failures = [trn("{n} check failed", "{n} checks failed", broken)] * bool(broken)
     failures += [trn("{n} check was not made", "{n} checks were not made", unchecked)] * bool(unchecked)

@@ -6,7 +6,7 @@ import re
 from datetime import date
 
 from ustav.core.chat.guide.cues import FILE_NAME, OF_FILES, VERB
-from ustav.core.chat.guide.interview import Interview, OffTrackError, fenced
+from ustav.core.chat.guide.interview import Interview, NotTextError, OffTrackError, fenced
 from ustav.core.chat.guide.naming import new_name
 from ustav.core.chat.guide.ranking import words_of
 from ustav.core.chat.guide.set_wording import set_words
@@ -25,7 +25,9 @@ _FACT = re.compile(r"(?<= )[A-ZА-ЯЁ][a-zа-яё]{2,}|(?<![-.:/\d])\d{3,}(?![-
 
 async def create(interview: Interview, wish: Wish) -> None:
     name = await new_name(interview, wish.text)
-    if is_document(name) or await asyncio.to_thread(os.path.lexists, path := interview.path(name)):
+    if is_document(name):
+        raise NotTextError(name)
+    if await asyncio.to_thread(os.path.lexists, path := interview.path(name)):
         raise OffTrackError
     form, language = (
         Form(most_lines=MAX_LINES, fenced=True, most_tokens=MAX_TOKENS),

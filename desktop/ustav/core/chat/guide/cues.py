@@ -125,9 +125,10 @@ EVERYWHERE = _any(
     r"everywhere|anywhere|wherever|throughout|across|(?:all|every) (?:\w+ ){0,2}(?:file|document)",
 )
 SEVERAL = _any(
-    r"(?:все[хм]?|кажд\w+|обоих|обеих|оба|обе|во? \w+[ая]х)\b",
-    r"(?:all|each|every|both|in (?:the|my|our) \w+[^s\W]s)\b",
+    r"(?:все(?![ -](?:еще|равно|хорошо|время|таки|остальное))[хм]?|кажд\w+|обоих|обеих|оба|обе)\b",
+    r"(?:all|each|every(?! (?:day|week|month|year))|both)\b",
 )
+IN_SOME_THINGS = _any(r"во? \w+[ая]х\b", r"in (?:the|my|our) \w+[^s\W]s\b")
 # This finds a whole clause, in text of any letter case.
 LEFT_ALONE = re.compile(
     r"(?:\b(?:кроме|за исключением|но не|except|but not|apart from|(?:don't|do not) (?:touch|change|edit))"

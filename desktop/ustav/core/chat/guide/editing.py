@@ -10,7 +10,7 @@ from ustav.core.chat.guide.cues import FORBIDDING
 from ustav.core.chat.guide.excerpts import is_code, letters, put_back, replacements, to_add_to, to_change
 from ustav.core.chat.guide.finding import likely_files
 from ustav.core.chat.guide.first_look import likely_reads, read_call
-from ustav.core.chat.guide.interview import Interview, OffTrackError, fenced
+from ustav.core.chat.guide.interview import Interview, NotTextError, OffTrackError, fenced
 from ustav.core.chat.guide.ranking import EMAIL, PHONE, Ranking, UserFile, spans
 from ustav.core.chat.guide.scope import Scope, scope_of
 from ustav.core.chat.guide.swaps import Swaps, swaps_between
@@ -20,6 +20,7 @@ from ustav.core.history.entries import CallRecord
 from ustav.core.models.messages import Form
 from ustav.core.request.question import Question
 from ustav.core.rules.blocks import defused
+from ustav.core.tools.files.append_to_file import APPEND
 from ustav.core.tools.files.replace import REPLACE
 from ustav.core.workspace.words import folded
 
@@ -49,8 +50,8 @@ class Editor:
         scope, (ranking, files) = self.scope, await likely_files(self.interview, self.scope)
         if self.wish.kind is not Kind.REMOVE:
             files = await self._without_sources(files)
-        if is_document(files[0].name):
-            raise OffTrackError
+        if all(is_document(file.name) for file in (files if scope.is_wide else files[:1])):
+            raise NotTextError(files[0].name)
         if scope.is_wide and scope.is_named and self.wish.kind in (Kind.ADD, Kind.REMOVE):
             await self._each(scope.files, ranking)
             return
@@ -82,6 +83,8 @@ class Editor:
                 return
 
     async def _save(self, file: UserFile, lines: list[str]) -> bool:
+        if file.lines == [""]:  # There is nothing to replace.
+            return await self.interview.edit(APPEND, {"path": file.name, "content": "\n".join(lines).strip()})
         return await self.interview.edit(
             REPLACE, *await asyncio.to_thread(replacements, file.name, file.lines, lines)
         )

@@ -14,7 +14,7 @@ from ustav.core.chat.guide.creating import create
 from ustav.core.chat.guide.editing import edit
 from ustav.core.chat.guide.finding import chosen_file
 from ustav.core.chat.guide.first_look import likely_reads, passages, read_call
-from ustav.core.chat.guide.interview import Interview, OffTrackError, RehearsalEndedError
+from ustav.core.chat.guide.interview import Interview, NotTextError, OffTrackError, RehearsalEndedError
 from ustav.core.chat.guide.ranking import Ranking
 from ustav.core.chat.guide.report import report_on
 from ustav.core.chat.guide.tidying import move, remove
@@ -143,7 +143,11 @@ class Guide:
         """Tell whether it landed. A rule's refusal or the user's comment earns a second try."""
         for is_last in (False, True):
             start = len(self.interview.records)
-            await _JOBS[wish.kind](self.interview, wish)
+            try:
+                await _JOBS[wish.kind](self.interview, wish)
+            except NotTextError as error:
+                self.interview.documents.append(str(error))
+                break
             if not (records := self.interview.records[start:]):
                 raise OffTrackError
             record = next((one for one in records if not one.changes), records[0])

@@ -29,6 +29,10 @@ class OffTrackError(Exception):
     """The guide can get no further, and the model goes on by itself with its tools."""
 
 
+class NotTextError(Exception):
+    """The job is about a document of this name, which no tool can write."""
+
+
 class RehearsalEndedError(Exception):
     def __init__(self, question: Question) -> None:
         super().__init__()
@@ -46,6 +50,8 @@ class Interview:
     records: list[CallRecord] = field(default_factory=list)
     # These files were meant too, or may have been, and did not get all of the change.
     left: list[str] = field(default_factory=list)
+    # It was about these, which cannot be written.
+    documents: list[str] = field(default_factory=list)
     # If there are any, the user has dropped these into the message, and it is about no others.
     only: frozenset[Path] = frozenset()
     # A rule or the user has refused the last edit with these words.
@@ -54,7 +60,7 @@ class Interview:
     _last: tuple[Inputs, BuiltRequest] | None = None
 
     def path(self, name: str) -> Path:
-        return self.asker.fixed.rules.workspace.absolute(name)
+        return self.asker.fixed.rules.workspace.folders[0] / name
 
     async def look_again(self, request: str) -> None:
         self.files, self.folders = await asyncio.to_thread(user_files, self.asker.inputs(), request)

@@ -18,6 +18,7 @@ MAX_LINES, QUOTED_LINES, LINE_LETTERS = 12, 2, 160
 _ENGLISH = {
     "done": "This is what changed:",
     "left": "These may still need the change:",
+    "document": "I can read Word, Excel and PDF files, but cannot write one such as {name}.",
     "now": ": ",
     "gone": ", taking out ",
     "failed": "That did not work out. The reason is given above.",
@@ -31,6 +32,7 @@ _ENGLISH = {
 _RUSSIAN = {
     "done": "Вот что изменилось:",
     "left": "Эти файлы, возможно, ещё нужно изменить:",
+    "document": "Файлы Word, Excel и PDF я умею читать, но не записывать, а {name} именно такой.",
     "now": ": ",
     "gone": ", убрано ",
     "failed": "Сделать это не получилось. Причина указана выше.",
@@ -53,7 +55,8 @@ def report_on(interview: Interview, is_whole: bool, request: str) -> str | Quest
     diffs = [diff for one in shown if isinstance(one, Edited) for diff in one.diffs]
     left = [_quoted(name) for name in dict.fromkeys(interview.left)]
     head = "done" if is_whole and not left else "partly" if diffs else "failed"
-    parts = [words[head], _listed(list(_lines(diffs, words, inputs)), words)]
+    parts = [words[head], _listed(list(_lines(diffs, words, inputs)), words)] if interview.records else []
+    parts += [words["document"].format(name=_quoted(name)) for name in interview.documents]
     report = "\n\n".join([*parts, *[words["left"], _listed(left, words)] * bool(left)]).strip()
     if not _has_rule_on_answers(inputs):
         return report

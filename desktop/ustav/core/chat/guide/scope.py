@@ -38,5 +38,6 @@ def scope_of(request: str, files: Sequence[UserFile]) -> Scope:
         or bool(cues.SEVERAL.search(text))
         or len(ranking.typed_out) > 1
     )
+    is_wide |= len(named) > 1 and bool(cues.IN_SOME_THINGS.search(text))
     reached = named if named and (ranking.typed_out or in_a_folder or not everywhere) else files
     return Scope(rest, files, ranking, list(reached), is_wide, bool(named))
