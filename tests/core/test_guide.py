@@ -314,6 +314,11 @@ def test_lines_that_were_not_shown_stay_in_their_order(data, new):
     assert [line for line in result if line not in lines] == new
 
 
+async def test_a_new_text_that_goes_round_in_circles_is_asked_for_again(job, computer):
+    await job("Create note.txt about clocks", {}, fence("Tick tock. " * 200), fence("Clocks."))
+    assert computer.read("note.txt") == "Clocks.\n"
+
+
 async def test_a_new_file_is_dated_as_the_rule_says(job, computer):
     files = {"minutes/AGENTS.md": "Files are named YYYY-MM-DD-topic.md."}
     await job("Write the minutes of 2025-09-16", files, answer("New Clocks"), fence("Agreed."))

@@ -46,6 +46,8 @@ def stem_pattern(stem: str) -> str:
     is_whole = stem.isdigit() or len(stem) < MIN_STEM_LETTERS
     # «Подарок» and «подарка» differ in a vowel that no stemmer removes.
     body = re.sub(r"(?<=\w{3})[ео]?([кц])$", r"[еоь]?\1", stem)
+    if re.fullmatch("[а-я]{2}[йяю]", stem):  # «Чай» and «чая» share too little to have a stem.
+        body = rf"(?:{stem}|{stem[:2]}(?:[йяюе]|ем)(?!\w))"
     return rf"(?<![^\W_]){body}" + r"(?![^\W_])" * is_whole
 
 

@@ -34,7 +34,9 @@ async def create(interview: Interview, wish: Wish) -> None:
         " in Russian" * is_russian(wish.text),
     )
     order = f"Write the text of {name}{language}. Say only what the request says, and follow any rules above."
-    if not (text := await interview.ask(Question(order, form, (path,)))):
+    # If the chat has sent the model round in circles, it is asked again with the request alone.
+    asked = Question(order, form, (path,)), Question(order, form, (path,), wish.text)
+    if not (text := await interview.ask(asked[0]) or await interview.ask(asked[1])):
         raise OffTrackError
     redo = f"Write the new text of {name} with this done. Keep everything else exactly as it is."
     if missing := _left_out(wish.text, text):
