@@ -100,7 +100,7 @@ async def test_a_long_russian_root_file_is_cut_at_a_line_and_the_deeper_one_kept
         f"{lines[kept - 1]}[Project instruction truncated" in first.system
         and f"offset={kept}" in first.system
     )
-    assert "Глубокое правило\n</project_context>\n\nToday is" in first.system
+    assert "Глубокое правило\n</project_context>\n\nFiles in" in first.system
     assert second.results[0].startswith(lines[kept])
 
 

@@ -83,7 +83,7 @@ async def test_text_and_usage(agent):
     await agent.start(answer(TEXT), text="Вопрос")
     assert tokens_in_use(agent.chat.history) == 720
     (request,) = await agent.turn()
-    assert values(request, "assistant") == [TEXT] and values(request, "user")[0] == "Вопрос"
+    assert values(request, "assistant") == [TEXT] and values(request, "user")[0].endswith("\nВопрос")
 
 
 async def test_calls_get_their_results_with_hidden_rules_and_the_plan_after_them(agent):

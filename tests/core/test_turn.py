@@ -58,7 +58,7 @@ async def test_stop_in_mid_stream_keeps_what_was_read(agent):
     assert (await ended).stopped
     pause.set()
     (request,) = await agent.turn(text="again")
-    assert [message["content"] for message in request.messages[1:]] == ["hello", "Half of", "again"]
+    assert request.texts[1:] == ["hello", "Half of", "again"]
 
 
 async def test_stop_before_the_turn_has_begun_ends_it_once(agent):
@@ -130,7 +130,7 @@ async def test_a_failed_turn_keeps_the_message_and_drops_the_half_answer(agent):
     ended = await agent.start(*[Step("HALF", finish=None)] * 3, text="question")
     assert isinstance(ended.problem, ServerDropped)
     (request,) = await agent.turn(text=None)
-    assert [message["content"] for message in request.messages[1:]] == ["question"]
+    assert request.texts[1:] == ["question"]
 
 
 async def test_a_turn_goes_on_from_where_it_failed(agent, computer):

@@ -35,7 +35,9 @@ async def test_the_date_and_the_map_stay_as_they_first_were(agent, computer):
     computer.save({"цены.csv": "", "письма/май.md": "", "secret.txt": "", ".kodaignore": "secret.txt"})
     first, _ = await agent.turn(writes("new.txt"))
     (later,) = await agent.turn()
-    assert f"Today is {date.today()}.\nFiles in the folder:\nписьма/май.md\nцены.csv" in first.system
+    assert "Files in the folder:\nписьма/май.md\nцены.csv" in first.system
+    assert later.everything.count(str(date.today())) == 1 and str(date.today()) not in first.system
+    assert later.everything.startswith(first.everything)
     assert "secret" not in first.everything and later.system == first.system
 
 
@@ -43,7 +45,7 @@ async def test_a_later_day_is_told_with_its_message(agent):
     await agent.turn()
     agent.chat.history[0] = amended(agent.chat.history[0], date="2020-02-02")
     (sent,) = await agent.turn()
-    assert "2020-02-02" in sent.system and sent.last == f"[Today is {date.today()}.]\n\nhello"
+    assert "2020-02-02" in sent.texts[1] and sent.everything.endswith(f"[Today is {date.today()}.]\n\nhello")
 
 
 async def test_chat_mode_names_no_file(agent, computer):

@@ -4,6 +4,7 @@ import asyncio
 import json
 import threading
 from dataclasses import dataclass, field
+from datetime import date
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
@@ -124,7 +125,9 @@ class Sent:
             texts.append("".join(part.get("text", "") for part in parts))
         self.system = self.messages[0]["content"]
         self.everything = "\n".join(texts)
-        self.last, self.texts = texts[-1], texts
+        # Today's date stands before the first message, and only `everything` has it.
+        self.texts = [text.replace(f"[Today is {date.today()}.]\n\n", "") for text in texts]
+        self.last = self.texts[-1]
         self.tools = {item["function"]["name"]: item["function"] for item in body.get("tools", ())}
         self.results = [message["content"] for message in self.messages if message["role"] == "tool"]
 

@@ -87,7 +87,7 @@ async def test_stop_in_mid_stream_and_send_again(user, computer, model):
     await user.type("Message", "two")
     await user.click("Send")
     await user.sees("A fresh answer")
-    assert [message["content"] for message in model.received[-1].messages[1:]] == [
+    assert model.received[-1].texts[1:] == [
         "one",
         "The first half",
         "two",

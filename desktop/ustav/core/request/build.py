@@ -98,7 +98,8 @@ class Builder:
         self._read = files_read(self._history)
         # On a processor, a part that moved would have the model read all that follows it again.
         self._keeps_places = inputs.model.is_small or inputs.model.provider == "builtin"
-        self._date = next((e.date for e in inputs.history if isinstance(e, UserMessage) and e.date), "")
+        # The system message has no date, so that a server can keep it read from day to day.
+        self._date = ""
         self._parts: list[Part] = []
         self._sent: dict[RuleKey, tuple[Rule, Notice]] = {}
         # One that was since switched off or removed drops out, as a rule does.
@@ -199,11 +200,9 @@ class Builder:
             self._parts.append(Part("system", "listed", listed_rules(rules, self._workspace)))
 
     def _surroundings(self) -> None:
-        files = file_list(self._inputs.history) * self._inputs.mode.reads_project
-        if text := "\n".join(filter(None, (self._date and f"Today is {self._date}.", files))):
+        if files := file_list(self._inputs.history) * self._inputs.mode.reads_project:
             # A chat template puts the tools after the system message, and they are worth keeping read.
-            after_tools = self._keeps_places and self._inputs.toolbox.offered
-            self._parts.append(Part("user" if after_tools else "system", "files", text))
+            self._parts.append(Part("user" if self._keeps_places else "system", "files", files))
 
     def _summary(self, summary: Summary) -> None:
         self._parts.append(Part("user", "summary", block(SUMMARY_BLOCK, summary.text)))

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ustav.core.history.entries import Answer, records_after
+from ustav.core.history.entries import Answer, UserMessage, file_list, records_after
 from ustav.core.history.requests import Part
 from ustav.core.notices.rules import SentAfterTools, SentOnRequest, SentWithMessage
 from ustav.core.request.build import Builder, BuiltRequest
@@ -41,6 +41,12 @@ class _PlainBuilder(Builder):
         self._rules_for(question.about, again=question.is_aside)
         self._parts += [Part("user", "remark", question.text)] * bool(question.text)
         return self._finished((), question.form)
+
+    def _surroundings(self) -> None:
+        """In the user's message, these English lines would have the model answer in English."""
+        self._date = next((e.date for e in self._inputs.history if isinstance(e, UserMessage) and e.date), "")
+        lines = (self._date and f"Today is {self._date}.", file_list(self._inputs.history))
+        self._parts.append(Part("system", "files", "\n".join(filter(None, lines))))
 
     def _step(self, answer: Answer, index: int) -> None:
         if not answer.calls:
