@@ -10,11 +10,10 @@ _FOLD = bytes(
     0x80 | byte & 0x0F if 0x80 <= byte < 0xC0 else 0xD0 if byte == 0xD1 else byte
     for byte in bytes(range(256)).lower()
 ).replace(b"\x81", b"\x85")  # This makes «ё» the same as «е».
-# Letters that the engine also takes for a Latin or a Russian one, and that `_FOLD` does not.
+# Letters that the engine also takes for a Latin or Russian one or a space, and that `_FOLD` does not.
 _LOOKALIKES = {"i": "\u0130\u0131", "k": "\u212a", "s": "\u017f", "в": "\u1c80", "д": "\u1c81", "о": "\u1c82"}
-_LOOKALIKES |= {"с": "\u1c83", "т": "\u1c84\u1c85", "ъ": "\u1c86"}
-# A space is left out, as it also finds a no-break one.
-_FOLDABLE = re.compile(r"[!-~\u0400-\u045f]")
+_LOOKALIKES |= {"с": "\u1c83", "т": "\u1c84\u1c85", "ъ": "\u1c86", " ": "\u00a0\u202f"}
+_FOLDABLE = re.compile(r"[ -~\u0400-\u045f]")
 _TOKEN = re.compile(
     r"""(?P<repeat> [*+?] | \{\d+(?:,\d*)?\} )
       | (?P<open> \(\?: | \((?![?*]) ) | (?P<close> \) ) | (?P<either> \| )
