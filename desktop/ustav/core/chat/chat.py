@@ -160,7 +160,9 @@ class Chat:
 
     async def read_ahead(self, draft: UserMessage, mode: Mode, listen: Listener) -> None:
         """Load a built-in model, and have it read all that would come before this message."""
-        if (await self._services.settings()).require_model().provider == "builtin":
+        if (model := (await self._services.settings()).require_model()).provider == "builtin":
+            # This comes first, so that the window has listed the rules before a turn reads them too.
+            await self._services.providers.load_builtin(model, listen)
             start = await self._turn([UserMessage(".")], mode, lambda _: None)
             fixed, likely = await start.next_request(), await self.preview(draft, mode)
             message = _last_message(likely)

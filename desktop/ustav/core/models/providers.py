@@ -10,6 +10,7 @@ from msgspec.structs import replace as amended
 
 from ustav.core.lazy_imports import load_network
 from ustav.core.models.anthropic import MESSAGES
+from ustav.core.models.builtin.catalogue import model_file, require_gguf
 from ustav.core.models.builtin.client import BuiltinClient, builtin_body
 from ustav.core.models.builtin.runtime import Runtime
 from ustav.core.models.connection import Connection, Json
@@ -95,6 +96,11 @@ class Providers:
         if known not in self._clients:
             self._clients[known] = ServiceClient(model, key)
         return self._clients[known]
+
+    async def load_builtin(self, model: ModelSettings, listen: Listener) -> None:
+        await asyncio.to_thread(require_gguf, model_file(model.model))
+        await asyncio.to_thread(load_network)
+        await BuiltinClient(self._runtime, model).load(listen)
 
     async def release_builtin(self) -> None:
         """Give the built-in model's memory back; it starts again when it is next needed."""

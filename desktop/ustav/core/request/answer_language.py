@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from ustav.core.checks.kinds.answer_language import AnswerLanguage
 from ustav.core.rules.rule import Rule
@@ -15,9 +16,16 @@ def is_russian(text: str) -> bool:
     return russian > latin / 2 and not re.search("[іїєґўјњљћђәқңұ]", text.lower())
 
 
+@lru_cache(maxsize=2000)
+def _speaks_of_languages(text: str) -> bool:
+    return bool(_OF_LANGUAGES.search(text))
+
+
 def language_remark(message: str, rules: Iterable[Rule]) -> str:
     """Say nothing where the message or a rule may want another language."""
+    if not is_russian(message) or _speaks_of_languages(message):
+        return ""
     for rule in (rule for rule in rules if rule.active):
-        if _OF_LANGUAGES.search(rule.text) or any(isinstance(one, AnswerLanguage) for one in rule.checks):
+        if _speaks_of_languages(rule.text) or any(isinstance(one, AnswerLanguage) for one in rule.checks):
             return ""
-    return "Ответь по-русски." if is_russian(message) and not _OF_LANGUAGES.search(message) else ""
+    return "Ответь по-русски."

@@ -103,6 +103,9 @@ class Workspace(Struct, frozen=True):
 
     def for_model(self, path: Path) -> str:
         """Return a name that leads a tool back to the path."""
+        # A request names hundreds of rule files, and `relative_to` took a third of its time.
+        if self.folders and (text := str(path)).startswith(top := f"{self.folders[0]}{os.sep}"):
+            return text[len(top) :].replace(os.sep, "/")
         if self.folders and path.is_relative_to(self.folders[0]):
             return path.relative_to(self.folders[0]).as_posix()
         return str(path)

@@ -43,16 +43,16 @@ class BuiltinClient:
             self.facts = Facts((await self._runtime.load(*self._orders)).context_length)
 
     async def read_ahead(self, fixed: Request, likely: Request, listen: Listener) -> None:
-        loaded = await self._load(listen)
+        loaded = await self.load(listen)
         if loaded.saved_prompt.holds != fixed:
             await self._send(loaded, fixed, listen, {"max_tokens": 1})
             await loaded.saved_prompt.save(loaded.server, fixed)
         await self._send(loaded, likely, listen, {"max_tokens": 1})
 
     async def complete(self, request: Request, listen: Listener) -> Reply:
-        return await self._send(await self._load(listen), request, listen, {})
+        return await self._send(await self.load(listen), request, listen, {})
 
-    async def _load(self, listen: Listener) -> Loaded:
+    async def load(self, listen: Listener) -> Loaded:
         loaded = await self._runtime.load(*self._orders, listen)
         self.facts = Facts(loaded.context_length)
         return loaded
