@@ -8,8 +8,16 @@ from pathlib import Path
 from ustav import __version__
 from ustav.core.models.builtin.server import SERVE_FLAG, serve
 from ustav.core.shell.environment import leave_bundle
+from ustav.core.workspace.own_process import JOB_FLAG, serve_job
 
 SUBCOMMANDS = ("ask", "rules")
+# The core has these run in a process of their own. One of them needs Qt, which the core may not import.
+JOBS = {
+    "cells": "ustav.core.documents.excel.edit:edited_workbook",
+    "query": "ustav.core.documents.tables.query:answered",
+    "sheets": "ustav.core.documents.excel.old_formats:read_apart",
+    "pdf": "ustav.ui.printing:pdf_of",
+}
 
 
 def main() -> int:
@@ -21,6 +29,8 @@ def main() -> int:
         return check_parts()
     if words == [SERVE_FLAG]:
         serve()
+    if len(words) == 2 and words[0] == JOB_FLAG:
+        serve_job(JOBS[words[1]])
     if words and words[0] in SUBCOMMANDS:
         from ustav.cli.commands import run_command
 

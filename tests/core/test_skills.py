@@ -8,7 +8,7 @@ from support.computer import link
 from support.model import answer, lists, reads, tool, writes
 from ustav.core.calls.approvals import Level
 from ustav.core.changes.apply import apply_changes
-from ustav.core.notices.files import DocumentDamaged
+from ustav.core.notices.documents import DocumentDamaged
 from ustav.core.notices.notice import Problem
 from ustav.core.notices.rules import OffBySwitch, RuleBadHeader, RuleLinkOutside
 from ustav.core.notices.skills import (

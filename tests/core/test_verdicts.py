@@ -31,7 +31,8 @@ from ustav.core.notices.checks import (
     TurnNotJudged,
     WentToBackground,
 )
-from ustav.core.notices.files import DocumentDamaged, FileNotText, PageWithoutText
+from ustav.core.notices.documents import DocumentDamaged, PageWithoutText
+from ustav.core.notices.files import FileNotText
 from ustav.core.request.modes import Mode
 
 pytestmark = needs_bash

@@ -5,7 +5,8 @@ import io
 from PIL import Image
 
 
-def pdf(*pages, trailer=""):
+def pdf(*pages, trailer="", more=""):
+    """A page is its text, or a list of texts, each after its place."""
     kids = " ".join(f"{4 + 2 * n} 0 R" for n in range(len(pages)))
     objects = [
         "<< /Type /Catalog /Pages 2 0 R >>",
@@ -13,8 +14,9 @@ def pdf(*pages, trailer=""):
         "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>",
     ]
     for n, text in enumerate(pages):
-        stream = f"BT /F1 12 Tf 50 700 Td ({text}) Tj ET"
-        fonts = "/Resources << /Font << /F1 3 0 R >> >>"
+        placed = [(50, 700, text)] if isinstance(text, str) else text
+        stream = "\n".join(f"BT /F1 12 Tf {x} {y} Td ({words}) Tj ET" for x, y, words in placed)
+        fonts = f"/Resources << /Font << /F1 3 0 R >> >> {more}"
         objects.append(
             f"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 600 800] {fonts} /Contents {5 + 2 * n} 0 R >>"
         )

@@ -31,6 +31,7 @@ def _call(record: CallRecord, workspace: Workspace) -> list[str]:
         for diff in shown.diffs:
             blocks += [f"> {_plain(' '.join(describe_diff(diff, workspace)))}"] * (len(shown.diffs) > 1)
             lines = "\n".join(_SIGNS[line.kind] + line.text for line in diff.lines)
+            lines += "\n".join(f"-{c.address}: {c.old}\n+{c.address}: {c.new}" for c in diff.cells)
             blocks += [_fenced(lines, "diff")] * bool(lines)
     elif isinstance(shown, CommandRun) and shown.output.strip():
         blocks.append(_fenced(shown.output))

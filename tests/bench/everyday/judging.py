@@ -1,6 +1,7 @@
 """A job is a folder, a request, and what a person would want to find afterwards."""
 
 import fnmatch
+import io
 import re
 import subprocess
 import sys
@@ -10,6 +11,7 @@ import docx
 import openpyxl
 
 from support.documents import saved
+from support.office import text_of
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ class Job:
         for wanted, test in self.wants.items():
             new = [name for name in after if name not in before and fnmatch.fnmatchcase(name, wanted)]
             name = wanted if "*" not in wanted else new[0] if len(new) == 1 else ""
-            old, now = (files[name].decode() if name in files else None for files in (before, after))
+            old, now = (_content(name, files.get(name)) for files in (before, after))
             if not name or not test(old, now):
                 faults.append(f"wrong {wanted}")
         faults += [f"did not say {one}" for one in self.says if not re.search(one, answer, re.IGNORECASE)]
@@ -55,6 +57,41 @@ class Job:
     def _is_wanted(self, name, before):
         patterns = (wanted for wanted in self.wants if "*" in wanted and name not in before)
         return name in self.wants or any(fnmatch.fnmatchcase(name, wanted) for wanted in patterns)
+
+
+def _content(name, data):
+    """The test of a document gets its bytes."""
+    return data if data is None or name.endswith((".docx", ".xlsx", ".pdf")) else data.decode()
+
+
+def in_word(test, tracked=False):
+    """The test gets the text of the paragraphs. With `tracked`, rejecting has to give the old one."""
+
+    def judged(before, after):
+        if after is None or (before and (text_of(after, rejected=True) == text_of(before)) is not tracked):
+            return False
+        return test(before and text_of(before), text_of(after))
+
+    return judged
+
+
+def cells_become(**wanted):
+    """These cells of the first sheet have these results, and each other cell has what it had."""
+
+    def test(before, after):
+        old, new, results = (
+            {
+                c.coordinate: c.value
+                for row in openpyxl.load_workbook(io.BytesIO(data), data_only=only).active
+                for c in row
+                if c.value is not None
+            }
+            for data, only in ((before, False), (after, False), (after, True))
+        )
+        kept = all(old.get(name) == new.get(name) for name in {*old, *new} - wanted.keys())
+        return kept and all(results.get(name) == value for name, value in wanted.items())
+
+    return test
 
 
 def becomes(old, *new):

@@ -19,6 +19,7 @@ from ustav.core.request.toolbox import TOOLS
 from ustav.core.rules.rule import Rule
 from ustav.core.tools.effects import Command, Edit, Effect
 from ustav.core.tools.files.access import FileAccess
+from ustav.core.tools.results import Edited
 from ustav.core.tools.tool import Tool
 
 
@@ -56,6 +57,11 @@ class Call:
     @property
     def edit(self) -> Edit:
         return Edit(tuple(change for one in self.effects if isinstance(one, Edit) for change in one.changes))
+
+    @property
+    def edited(self) -> Edited:
+        remarks = (remark for one in self.effects if isinstance(one, Edit) for remark in one.remarks)
+        return Edited(self.diffs, tuple(remarks))
 
     def show_output(self, text: str) -> None:
         for command in (one for one in self.effects if isinstance(one, Command)):

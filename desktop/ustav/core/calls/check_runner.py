@@ -44,7 +44,8 @@ def verdict_of(rule: Rule, method: Callable[[Examined], Verdict], subject: Exami
         logging.getLogger(__name__).error("A check failed", exc_info=error)
         verdict = unchecked(InternalError(detail=f"{type(error).__name__}: {error}"))
     if isinstance(subject, ChangedFile):
-        if subject.left_out and verdict.outcome is Outcome.HELD:
+        # An edit writes only text that can be read back, so what a letterhead holds does not refuse it.
+        if subject.left_out and subject.landed and verdict.outcome is Outcome.HELD:
             verdict = unchecked(subject.left_out[0])
         if verdict.outcome is Outcome.UNCHECKED:
             verdict = amended(verdict, files=(subject.path,))

@@ -18,6 +18,7 @@ from ustav.core.calls.step import Step
 from ustav.core.calls.tool_needs import needs_of
 from ustav.core.changes.diff import diffs_of
 from ustav.core.changes.snapshots import require_room_for_watched, survey
+from ustav.core.documents.locks import require_closed
 from ustav.core.history.entries import CallRecord
 from ustav.core.history.events import (
     CommandProgress,
@@ -39,7 +40,6 @@ from ustav.core.tools.arguments import parse_arguments
 from ustav.core.tools.common_results import edit_result, refuse
 from ustav.core.tools.effects import Command, Edit, Effect, ExternalCall, Read, may_change_any_file
 from ustav.core.tools.files.access import FileAccess, Location
-from ustav.core.tools.results import Edited
 from ustav.core.tools.tool import Action, AsyncAction, Tool
 
 
@@ -95,7 +95,9 @@ def _find_tool(call: Call) -> Tool:
     if inputs.mode is Mode.PLAN and name.startswith(PREFIX):
         raise Problem(NotWhilePlanning(name=name))
     raise Problem(
-        UnknownTool(name=name, available=", ".join(t.name for t in inputs.toolbox.offered) or "none")
+        UnknownTool(
+            name=name, available=", ".join(t.name for t in inputs.toolbox.told(inputs.history)) or "none"
+        )
     )
 
 
@@ -105,7 +107,7 @@ def _prepare(call: Call, tool: Tool) -> Action | AsyncAction:
         action = tool.prepare(arguments, *needs_of(tool, call.step, call.files, call.show_output))
     if isinstance(action, tuple | Edit):
         edit = action if isinstance(action, Edit) else Edit(action)
-        action = Action((edit,), lambda limit: edit_result(call.diffs, workspace, limit))
+        action = Action((edit,), lambda limit: edit_result(call.edited, workspace, limit))
     call.effects = action.effects
     return action
 
@@ -126,6 +128,7 @@ def _guard_edits(call: Call) -> None:
     """No tool can edit outside the folders, a hidden file, or a file whose rules the model has not had."""
     for path in call.edit.paths:
         call.files.require_changeable(Location(path, call.files.entries.get(path, path)))
+        require_closed(path)
     guard_edit(call.step.inputs.rules, call.step.rule_lines, call.names)
     call.diffs = diffs_of(call.edit.changes)
 
@@ -161,7 +164,7 @@ async def _approve(call: Call, effect: Effect) -> None:
 
 def _question(call: Call, effect: Edit | Command | ExternalCall) -> Subject:
     if isinstance(effect, Edit):
-        return Edited(call.diffs)
+        return call.edited
     no_undo = None
     if may_change_any_file(effect):
         require_room_for_watched(found := survey(call.guarded.scope(), call.files.stop))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from ustav.core.calls.step import Step
 from ustav.core.history.entries import active_skills, files_attached, files_seen
-from ustav.core.history.known_files import known_files
+from ustav.core.history.known_files import known_files, own_files
 from ustav.core.request.modes import Mode
 from ustav.core.settings.keychain import Keychain
 from ustav.core.settings.schema import Settings
@@ -16,6 +16,7 @@ from ustav.core.tools.needs import (
     AttachedFiles,
     Delegator,
     KnownFiles,
+    OwnFiles,
     Planning,
     RuleFiles,
     SeenFiles,
@@ -40,6 +41,7 @@ def needs_of(tool: Tool, step: Step, files: FileAccess, show_output: Callable[[s
         Library: lambda: inputs.toolbox.library,
         SeenFiles: lambda: files_seen(step.history),
         KnownFiles: lambda: known_files(step.history),
+        OwnFiles: lambda: own_files(step.history),
         AttachedFiles: lambda: files_attached(step.history),
         ActiveSkills: skills,
         RuleFiles: lambda: RuleFiles(inputs.rules.holds_file, step.instructions_fit),

@@ -19,6 +19,7 @@ from msgspec.structs import replace as amended
 from ustav.core.changes.change import Change, ChangeSet, Version, are_alike, invert
 from ustav.core.changes.copies import Care, Copies, version_at
 from ustav.core.changes.write_lock import write_lock
+from ustav.core.documents.locks import require_closed
 from ustav.core.notices.files import FileChanged, FileMissing, FileNoAccess, PathTaken
 from ustav.core.notices.notice import Notice, Problem
 from ustav.core.workspace.files import explained, patiently, require_writable, write_whole
@@ -47,6 +48,8 @@ def apply_changes(
     changes = [change for change in changes if change.is_real]
     made: list[Change] = []
     taken: list[Change] = []
+    for change in changes:
+        require_closed(change.source or change.path)
     with write_lock(change.path.parent for change in changes if not change.source):
         try:
             for batch in batches(changes):

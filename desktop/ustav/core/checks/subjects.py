@@ -38,7 +38,9 @@ class ChangedFile:
 
     @property
     def new_text(self) -> str:
-        text, self.left_out = self._new()
+        text, left_out = self._new()
+        # A part whose checksum is as it was has had nothing added to it.
+        self.left_out = [one for one in left_out if not (one.detail and one in self._old()[1])]
         return text
 
 

@@ -55,3 +55,14 @@ def lines_of(blocks: Iterable[str], skip: int, stop: threading.Event) -> Iterato
         skip = 0
     if unfinished:
         yield unfinished
+
+
+def page_text(data: bytes) -> str:
+    """A web page may state its encoding."""
+    from bs4.dammit import EncodingDetector
+
+    stated = EncodingDetector.find_declared_encoding(data, is_html=True)
+    try:
+        return plain_text(data, stated or "") or ""
+    except LookupError:
+        return plain_text(data) or ""

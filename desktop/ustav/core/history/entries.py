@@ -311,6 +311,12 @@ def files_read(history: Sequence[Entry]) -> set[Path]:
     return {file.path for entry in history if isinstance(entry, CallRecord) for file in entry.result.reads}
 
 
+def files_met(history: Sequence[Entry]) -> set[Path]:
+    """Return the files that the model has read or changed."""
+    records = (entry for entry in history if isinstance(entry, CallRecord))
+    return files_read(history) | {change.path for record in records for change in record.changes}
+
+
 def files_attached(history: Sequence[Entry]) -> set[Path]:
     return {real(path) for entry in history if isinstance(entry, UserMessage) for path in entry.files}
 

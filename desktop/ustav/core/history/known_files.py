@@ -27,6 +27,15 @@ def known_files(history: Sequence[Entry]) -> dict[Path, bool]:
     return {path: _is_whole(reads) for path, reads in pages.items()}
 
 
+def own_files(history: Sequence[Entry]) -> dict[Path, str]:
+    writes = (
+        entry for entry in history if isinstance(entry, CallRecord) and entry.call.name == WRITE_FILE.name
+    )
+    return {
+        change.path: change.after.content for record in writes for change in record.changes if change.after
+    }
+
+
 def _is_whole(reads: Sequence[FileRead]) -> bool:
     reached = 0
     for read in sorted(reads, key=lambda read: read.first_line):

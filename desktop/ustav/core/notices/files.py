@@ -98,22 +98,6 @@ class GitDirectory(Notice, tag="git_directory"):
     advice = ".git is never read or changed."
 
 
-class DocumentDamaged(AboutPath, tag="document_damaged"):
-    says = marked("{path} is damaged, or is not the kind of file that its name says.")
-    advice = "{path} is damaged, or is not what its name says. Tell the user."
-
-
-class DocumentLocked(AboutPath, tag="document_locked"):
-    says = marked("{path} has a password or an old format. Save a plain copy for the agent.")
-    advice = "{path} has a password, or is in an old format. Ask the user for a plain copy."
-
-
-class DocumentTooLarge(AboutPath, tag="document_too_large"):
-    mebibytes: int
-    says = marked("{path} unpacks to more than the limit of {mebibytes} MB.")
-    advice = "{path} unpacks to more than the limit of {mebibytes} MiB."
-
-
 class PictureTooLarge(AboutPath, tag="picture_too_large"):
     limit: int
     says = marked("{path} is larger than the limit of {limit} megapixels.")
@@ -126,11 +110,6 @@ class NoVision(AboutPath, tag="no_vision"):
         "“{model}” was not shown {path}. If it can see pictures, switch that on in the model's settings."
     )
     advice = "{path} is an image, and you cannot see images. Tell the user."
-
-
-class PageWithoutText(AboutPath, tag="page_without_text"):
-    page: int
-    says = marked("Page {page} of {path} has no text. It may be a scan.")
 
 
 class PathTaken(AboutPath, tag="path_taken"):

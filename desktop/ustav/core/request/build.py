@@ -116,7 +116,7 @@ class Builder:
         small = self._inputs.model.is_small
         tools = (
             ToolSpec(t.name, t.description, _brief(t.parameters) if small and t in TOOLS else t.parameters)
-            for t in self._inputs.toolbox.offered
+            for t in self._inputs.toolbox.told(self._inputs.history)
         )
         return self._finished(tuple(tools))
 

@@ -2,9 +2,11 @@
 
 import pkgutil
 from collections.abc import Iterable, Sequence
+from functools import cache
 
 from msgspec import Struct
 
+from ustav.core.history.entries import Entry, UserMessage, files_met
 from ustav.core.request.modes import Mode
 from ustav.core.settings.schema import Settings
 from ustav.core.skills.activate_skill import ACTIVATE_SKILL
@@ -23,6 +25,8 @@ _REGISTERED = (
     "tools.files.replace:REPLACE",
     "tools.files.append_to_file:APPEND",
     "tools.files.write_file:WRITE_FILE",
+    "tools.tables.edit_cells:EDIT_CELLS",
+    "tools.tables.query_tables:QUERY_TABLES",
     "tools.files.move_files:MOVE_FILES",
     "tools.files.delete_files:DELETE_FILES",
     "tools.run_shell_command:RUN_COMMAND",
@@ -54,6 +58,13 @@ class Toolbox(Struct, frozen=True):
     @property
     def offered(self) -> tuple[Tool, ...]:
         return tuple(tool for tool in self.tools if tool not in self.untold)
+
+    def told(self, history: Sequence[Entry]) -> list[Tool]:
+        """Return the tools as the model is told of them, by the files and the messages of the chat so far."""
+        said = (f"{entry.text}\n{entry.file_list}" for entry in history if isinstance(entry, UserMessage))
+        text = "\n".join((*said, *(path.name for path in files_met(history))))
+        is_in_view = cache(lambda topic: bool(topic.search(text)))
+        return [tool.as_told(is_in_view) for tool in self.offered if not tool.topic or is_in_view(tool.topic)]
 
 
 def toolbox_for(

@@ -17,7 +17,7 @@ import yaml
 from msgspec import Struct
 
 from ustav.core.changes.change import ChangeSet, file_change
-from ustav.core.notices.files import DocumentDamaged
+from ustav.core.notices.documents import DocumentDamaged
 from ustav.core.notices.notice import Notice, Problem
 from ustav.core.notices.skills import (
     SkillBadName,

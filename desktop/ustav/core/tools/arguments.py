@@ -24,6 +24,8 @@ def schema_of(arguments: type) -> dict[str, Any]:
         if "$ref" in node:
             node = whole["$defs"][node["$ref"].rpartition("/")[2]]
         kept = {keyword: node[keyword] for keyword in _SENT_KEYWORDS if keyword in node}
+        if not kept.keys() & {"type", "enum"}:  # It takes anything, and some services insist on a type.
+            kept["type"] = "string"
         if "enum" in kept:
             kept["type"] = "string"
         if "items" in kept:
@@ -42,6 +44,12 @@ def as_object(raw: str) -> dict[str, Any]:
         raise Problem(BadArguments(detail=str(error))) from error
 
 
+def _without_nulls(item: object) -> object:
+    if not isinstance(item, dict):
+        return item
+    return {name: value for name, value in item.items() if value is not None or name == "value"}
+
+
 def _as_list(value: object) -> object:
     """Models send a list as its JSON in a string, and a list of one as that one."""
     if isinstance(value, str):
@@ -55,6 +63,7 @@ def parse_arguments(raw: str, arguments: Any) -> Any:
         return as_object(raw)
     # Models send null for what they mean to leave out, and numbers in quotes.
     given = {name: value for name, value in as_object(raw).items() if value is not None}
+    given = getattr(arguments, "as_meant", dict)(given)
     # The tools have three names for a path, and small models mix them up.
     wanted = PATH_NAMES.intersection(schema_of(arguments)["properties"])
     if len(wanted) == len(typed := PATH_NAMES.intersection(given)) == 1:
@@ -62,6 +71,8 @@ def parse_arguments(raw: str, arguments: Any) -> Any:
     for name, schema in schema_of(arguments)["properties"].items():
         if schema.get("type") == "array" and isinstance(given.get(name), str | dict):
             given[name] = _as_list(given[name])
+        if schema.get("type") == "array" and isinstance(given.get(name), list):
+            given[name] = list(map(_without_nulls, given[name]))
     try:
         return msgspec.convert(given, arguments, strict=False)
     except msgspec.ValidationError as error:

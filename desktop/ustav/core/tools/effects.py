@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec import Struct, field
 
 from ustav.core.changes.change import ChangeSet
+from ustav.core.notices.notice import Notice
 from ustav.core.shell.risks import Risk
 
 
@@ -21,6 +22,8 @@ class Edit(Struct, frozen=True):
     changes: ChangeSet
     # It replaces all of a file that the model has not read.
     is_blind: bool = False
+    # The user and the model are told these besides what changes.
+    remarks: tuple[Notice, ...] = ()
 
     @property
     def paths(self) -> tuple[Path, ...]:

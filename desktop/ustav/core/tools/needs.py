@@ -14,6 +14,8 @@ from ustav.core.tools.size_limit import SizeLimit
 SeenFiles = NewType("SeenFiles", dict[Path, str])
 # This tells of each file that the model has read whether it has had all of it.
 KnownFiles = NewType("KnownFiles", dict[Path, bool])
+# This has the digest of each file as the model last wrote all of it.
+OwnFiles = NewType("OwnFiles", dict[Path, str])
 # The user attached these, and they may be from outside the folders.
 AttachedFiles = NewType("AttachedFiles", set[Path])
 ActiveSkills = NewType("ActiveSkills", dict[str, SkillLoaded])

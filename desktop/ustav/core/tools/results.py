@@ -34,6 +34,7 @@ class Done(Stored, frozen=True, tag="done"):
 
 class Edited(Stored, frozen=True, tag="edited"):
     diffs: tuple[FileDiff, ...] = field(name="diffs")
+    remarks: tuple[Notice, ...] = field(default=(), name="remarks")
 
 
 class CommandRun(Stored, frozen=True, tag="command"):

@@ -37,6 +37,14 @@ class AsyncAction(Struct, frozen=True):
     run: Callable[[SizeLimit, Approve], Awaitable[ToolResult]]
 
 
+class Extra(Struct, frozen=True):
+    """The model is told this sentence and these arguments only once the chat has to do with the `topic`."""
+
+    topic: re.Pattern[str]
+    sentence: str = ""
+    arguments: tuple[str, ...] = ()
+
+
 @dataclass(frozen=True)
 class Tool:
     """`prepare` runs on a worker thread. A file tool returns a change set, and any other an action.
@@ -59,6 +67,9 @@ class Tool:
     for_small_models: bool = False
     # A small model is also told of the tool once a message of the user's matches this.
     cue: re.Pattern[str] | None = None
+    # No model is told of the tool until the name of a file in view, or a message, matches this.
+    topic: re.Pattern[str] | None = None
+    extras: tuple[Extra, ...] = ()
     # The model is told this in the place of the schema of the arguments.
     schema: dict[str, Any] | None = dataclasses.field(default=None, hash=False)
 
@@ -73,3 +84,14 @@ class Tool:
     @property
     def parameters(self) -> dict[str, Any]:
         return self.schema or schema_of(self.annotations[0])
+
+    def as_told(self, is_in_view: Callable[[re.Pattern[str]], bool]) -> "Tool":
+        if not self.extras:
+            return self
+        due = [extra for extra in self.extras if is_in_view(extra.topic)]
+        untold = {name for extra in self.extras if extra not in due for name in extra.arguments}
+        told = {name: one for name, one in self.parameters["properties"].items() if name not in untold}
+        description = " ".join(filter(None, (self.description, *(extra.sentence for extra in due))))
+        return dataclasses.replace(
+            self, description=description, schema=self.parameters | {"properties": told}
+        )

@@ -1,11 +1,12 @@
 """This module turns what a server sent into text for the model."""
 
 import re
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urljoin
 
-from ustav.core.documents.formats import read_document
+from ustav.core.documents.cache import extracted
+from ustav.core.documents.formats import document_parts
 from ustav.core.notices.notice import Problem
 from ustav.core.notices.web import WebNotText
 from ustav.core.web.exchange import MAX_BYTES, Received
@@ -54,17 +55,12 @@ def _decoded(body: bytes, charset: str | None) -> str:
 
 
 def _document(body: bytes, suffix: str, address: str) -> str:
-    kept, size = [], 0
     try:
-        with closing(read_document(Path(f"page{suffix}"), body).located()) as blocks:
-            for block in blocks:
-                kept.append(block)
-                if (size := size + len(block)) > MAX_BYTES:
-                    kept.append("[The rest of the document is left out.]")
-                    break
+        # A file from the web is not kept among the extracts of the user's own.
+        text = extracted(document_parts(Path(f"page{suffix}"), body), None).marked
     except Problem as problem:
         raise Problem(problem.notice.but(path=address)) from problem
-    return "".join(kept)
+    return text[:MAX_BYTES] + "[The rest of the document is left out.]" * (len(text) > MAX_BYTES)
 
 
 def _markdown(received: Received) -> tuple[str, str]:

@@ -3,12 +3,17 @@
 import base64
 import io
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec import Struct, field
 
-from ustav.core.notices.files import DocumentDamaged, PictureTooLarge
+from ustav.core.notices.documents import DocumentDamaged
+from ustav.core.notices.files import PictureTooLarge
 from ustav.core.notices.notice import Problem
 from ustav.core.workspace.files import MIB, read_bytes
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 MAX_PICTURE_BYTES, MAX_MEGAPIXELS = 30 * MIB, 64
 # Services scale a larger picture down themselves, after it has been sent and paid for.
@@ -53,6 +58,11 @@ def read_picture(path: Path) -> Picture:
         raise Problem(DocumentDamaged(path=path, detail=str(error))) from error
     flat = Image.new("RGB", upright.size, "white")
     flat.paste(upright, mask=upright)
+    return picture_of(flat, kinds)
+
+
+def picture_of(flat: "Image", kinds: tuple[str, ...] = ("png", "jpeg")) -> Picture:
+    """It gets the first of these formats in which it is small enough."""
     for kind in kinds:
         flat.save(saved := io.BytesIO(), kind, quality=85)
         if saved.tell() <= MAX_LOSSLESS_BYTES:

@@ -21,6 +21,10 @@ def outputs_directory() -> Path:
     return data_directory() / "outputs"
 
 
+def extracts_directory() -> Path:
+    return data_directory() / "extracts"
+
+
 def pasted_directory() -> Path:
     return data_directory() / "pasted"
 

@@ -1,5 +1,7 @@
 """The sample is a small project to try Ustav on."""
 
+import os
+import tomllib
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 from pathlib import Path
@@ -20,3 +22,10 @@ def _copy(source: Traversable, target: Path) -> None:
             _copy(item, target / item.name)
         else:
             write_bytes(target / item.name, item.read_bytes())
+
+
+def first_tasks(folder: Path) -> list[str]:
+    """Return the tasks for the sample's documents, if this folder is a copy of it."""
+    listed = tomllib.loads((files("ustav_resources") / "sample" / "tasks.toml").read_text(encoding="utf-8"))
+    suiting = (tasks for tasks in listed.values() if all(os.path.lexists(folder / name) for name in tasks))
+    return list(next(suiting, {}).values())

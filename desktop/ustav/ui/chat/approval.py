@@ -19,7 +19,7 @@ from ustav.ui.chat.calls import change_counts
 from ustav.ui.chat.commands import command_text
 from ustav.ui.chat.diff_list import DiffList
 from ustav.ui.kit.controls import button, line_edit
-from ustav.ui.kit.diff_view import DiffView
+from ustav.ui.kit.document_diff import difference_view
 from ustav.ui.kit.keyboard import announce
 from ustav.ui.kit.labels import Glyph, Line, Pill, TextBlock, hint
 from ustav.ui.kit.layout import Flow, column, framed, row
@@ -64,8 +64,8 @@ def _about_edit(diffs: Sequence[FileDiff], always: bool, workspace: Workspace) -
     body: list[QWidget] = []
     if not is_one or first.source or first.trashed:
         body.append(DiffList(diffs, workspace))
-    elif first.lines:
-        body.append(DiffView(first.lines))
+    elif first.lines or first.cells:
+        body.append(difference_view(first))
     is_trashing = any(diff.trashed for diff in diffs)
     empties, decides = (
         tr("This would leave the file empty, so Ustav always asks."),
@@ -108,7 +108,7 @@ def _about_guarded(guarded: GuardedChanges, workspace: Workspace) -> _Wording:
     for change in guarded.diffs[:MAX_GUARDED_SHOWN]:
         path = workspace.short(change.path)
         name = tr("{path} is deleted", path=path) if change.deleted else path
-        body += [framed(row(Line(name, mono=True), margins=_PADDING)), DiffView(change.lines)]
+        body += [framed(row(Line(name, mono=True), margins=_PADDING)), difference_view(change)]
     if rest := guarded.diffs[MAX_GUARDED_SHOWN:]:
         body.append(
             framed(row(command_text("\n".join(workspace.short(c.path) for c in rest)), margins=_PADDING))
@@ -199,6 +199,9 @@ def _wording(question: ApprovalAsked, workspace: Workspace) -> _Wording:
     match subject := question.subject:
         case Edited():
             about = _about_edit(subject.diffs, question.always_asks, workspace)
+            for remark in subject.remarks:
+                about.body.append(framed(row(note := Note(), margins=_PADDING)))
+                note.say(word(remark), "warning")
             blind = tr("The agent has not read this file, and would replace all that is in it.")
             reasons = [by_rule] * bool(question.rule) + [blind] * question.is_blind
             return replace(about, remarks=[*reasons, *about.remarks[1:]]) if reasons else about

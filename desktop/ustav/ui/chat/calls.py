@@ -7,6 +7,7 @@ from PySide6.QtGui import QImage, QPixmap
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from ustav.core.changes.diff import FileDiff
+from ustav.core.documents.formats import is_document
 from ustav.core.history.entries import CallRecord
 from ustav.core.notices.calls import CallStopped, RulesNotSeen
 from ustav.core.notices.checks import ChangesNotWatched
@@ -36,7 +37,8 @@ from ustav.ui.chat.diff_list import DiffList
 from ustav.ui.chat.protected import ProtectedCard
 from ustav.ui.kit.controls import RowButton, button
 from ustav.ui.kit.dialogs import open_page, show_in_file_manager
-from ustav.ui.kit.diff_view import DIFF_HEIGHT, DiffView
+from ustav.ui.kit.diff_view import DIFF_HEIGHT
+from ustav.ui.kit.document_diff import difference_view
 from ustav.ui.kit.folded import Folded
 from ustav.ui.kit.labels import SMALL, Glyph, Line, Pill, TextBlock, hint, label, tip
 from ustav.ui.kit.layout import STRETCH, column, framed, row
@@ -105,7 +107,8 @@ def _thumbnail(data: bytes) -> QImage:
 
 
 def change_counts(diffs: Sequence[FileDiff]) -> list[QWidget]:
-    added, removed = (sum(diff.count(kind) for diff in diffs) for kind in ("added", "removed"))
+    texts = [diff for diff in diffs if not is_document(diff.path.name)]  # A document has no lines to count.
+    added, removed = (sum(diff.count(kind) for diff in texts) for kind in ("added", "removed"))
     counts = (("+", added, "good"), ("−", removed, "danger"))
     return [label(f"{sign}{count}", tone) for sign, count, tone in counts if count]
 
@@ -160,6 +163,7 @@ class CallCard(QWidget):
             else:
                 head.clicked.connect(body.toggle)
             remarks = [describe_taken_back(record.taken_back, workspace)] if record.taken_back else []
+            remarks += map(word, shown.remarks) if isinstance(shown, Edited) else ()
             if record.unwatched:
                 too_large = tr("The folder is too large for all of this command's changes to be undone.")
                 remarks.append(
@@ -182,7 +186,7 @@ class CallCard(QWidget):
         result, call, summary = self._record.result, self._record.call, _summary(self._record)
         diffs = result.shown.diffs if isinstance(result.shown, Edited) else ()
         if len(diffs) == 1 and not diffs[0].source:
-            content: QWidget = DiffView(diffs[0].lines)
+            content: QWidget = difference_view(diffs[0])
         elif diffs:
             content = DiffList(diffs, self._state.folders.workspace)
         elif result.pictures:
@@ -203,8 +207,16 @@ class CallCard(QWidget):
             block.limit_height(DIFF_HEIGHT)
             content = framed(column(block, margins=10), "code")
         layout = column(content, spacing=4, margins=(24, 0, 0, 0))
-        edited = (diff.path for diff in diffs if diff.lines and not diff.deleted)
-        if len(paths := [*edited, *(file.path for file in result.reads if file.digest)]) == 1:
+        edited = (diff.path for diff in diffs if (diff.lines or diff.cells) and not diff.deleted)
+        if (
+            len(
+                paths := [
+                    *edited,
+                    *(file.path for file in result.reads if file.digest or is_document(file.path.name)),
+                ]
+            )
+            == 1
+        ):
             layout.addWidget(
                 button(tr("Open the file"), lambda: self._state.documents.open(paths[0]), "link")
             )

@@ -6,13 +6,14 @@ from functools import partial
 
 from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 
-from ustav.core.changes.diff import changed_lines
+from ustav.core.changes.diff import diff_of
 from ustav.core.history.events import Event, FilesRestored
 from ustav.core.history.undo import Restoration, TurnChange, turn_changes, worth_listing
-from ustav.core.notices.files import DocumentDamaged, DocumentLocked, FileNotText, FileTooLarge
+from ustav.core.notices.documents import DocumentDamaged, DocumentLocked
+from ustav.core.notices.files import FileNotText, FileTooLarge
 from ustav.core.notices.notice import Problem
 from ustav.ui.kit.controls import RowButton, button, more_link
-from ustav.ui.kit.diff_view import DiffView
+from ustav.ui.kit.document_diff import difference_view
 from ustav.ui.kit.folded import Folded
 from ustav.ui.kit.labels import SMALL, Glyph, Line, hint, label
 from ustav.ui.kit.layout import STRETCH, clear, column, row
@@ -56,7 +57,7 @@ class _Difference(QWidget):
 
     async def _load(self, change: TurnChange, state: AppState) -> None:
         try:
-            lines = await asyncio.to_thread(changed_lines, change.made)
+            diff = await asyncio.to_thread(diff_of, change.made)
         except Problem as problem:
             unlike_text = isinstance(
                 problem.notice, FileNotText | FileTooLarge | DocumentDamaged | DocumentLocked
@@ -66,7 +67,7 @@ class _Difference(QWidget):
                 hint(why if unlike_text else word(problem.notice, state.folders.workspace))
             )
         else:
-            self._layout.addWidget(DiffView(lines) if lines else hint(tr("No line of text differs.")))
+            self._layout.addWidget(difference_view(diff))
 
 
 class ChangesCard(QFrame):

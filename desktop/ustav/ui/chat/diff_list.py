@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
 from ustav.core.changes.diff import FileDiff
 from ustav.core.workspace.folders import Workspace
-from ustav.ui.kit.diff_view import DiffView
+from ustav.ui.kit.document_diff import difference_view
 from ustav.ui.kit.labels import tip
 from ustav.ui.kit.layout import clear, column
 from ustav.wording.language import tr
@@ -41,8 +41,8 @@ class DiffList(QWidget):
 
     def _show_lines(self) -> None:
         clear(self._lines)
-        if lines := self._diffs[self._table.currentIndex().row()].lines:
-            self._lines.addWidget(DiffView(lines))
+        if (diff := self._diffs[self._table.currentIndex().row()]).lines or diff.cells:
+            self._lines.addWidget(difference_view(diff))
 
 
 def _fate(diff: FileDiff, workspace: Workspace) -> str:

@@ -1,5 +1,6 @@
 """These are the small pieces of a transcript."""
 
+import asyncio
 import math
 from functools import partial
 
@@ -10,13 +11,15 @@ from PySide6.QtWidgets import QWidget
 from ustav.core.chat.slash_commands import Slash
 from ustav.core.history.entries import UserMessage
 from ustav.core.models.messages import Progress
+from ustav.core.workspace.sample import first_tasks
 from ustav.ui.chat.message_box import MessageBox
 from ustav.ui.kit.code import copy_text
 from ustav.ui.kit.controls import RowButton, button, progress_bar, typed_text
 from ustav.ui.kit.folded import Folded
 from ustav.ui.kit.labels import Glyph, Line, Spinner, TextBlock, label
-from ustav.ui.kit.layout import STRETCH, column, framed, row
+from ustav.ui.kit.layout import STRETCH, clear, column, framed, row
 from ustav.ui.kit.markdown import PROSE_SCALE
+from ustav.ui.kit.tasks import Tasks
 from ustav.ui.state.application import AppState
 from ustav.ui.state.intents import Intents
 from ustav.wording.calls import describe_slash
@@ -163,9 +166,28 @@ class Greeting(QWidget):
             describe_slash(Slash.DESCRIBE), state.conversation.describe_project, icon_name="file-pen"
         )
         layout.addWidget(self._describe, 0, Qt.AlignmentFlag.AlignHCenter)
+        self._first_tasks, self._tasks = column(spacing=2, margins=(0, 8, 0, 0)), Tasks(self)
+        layout.addLayout(self._first_tasks)
+        state.folders.changed.connect(self._look_for_tasks)
+        self._look_for_tasks()
         self.setLayout(layout)
         state.rules.changed.connect(self._offer_description)
         self._offer_description()
+
+    def _look_for_tasks(self) -> None:
+        self._tasks.replace("tasks", self._offer_tasks())
+
+    async def _offer_tasks(self) -> None:
+        clear(self._first_tasks)
+        for folder in self._state.folders.workspace.folders[:1]:
+            for task in await asyncio.to_thread(first_tasks, folder):
+                text = label(task, "accent", wrap=True)
+                offer = RowButton(task, row(Glyph("file-pen", "accent"), text, margins=5, grow=text))
+                offer.clicked.connect(partial(self._suggest, task))
+                self._first_tasks.addWidget(offer)
+
+    def _suggest(self, text: str, *_: object) -> None:
+        self.suggested.emit(text)
 
     def _offer_description(self) -> None:
         self._describe.setHidden(not self._state.rules.lacks_instructions)

@@ -10,6 +10,7 @@ from ustav.core.models.messages import Progress, ReasoningDelta, TextDelta, Tool
 from ustav.core.models.retries import Retrying
 from ustav.core.notices.calls import CallStopped
 from ustav.core.tools.results import Delegated, Refusal, ToolResult
+from ustav.ui.chat.answer import AnswerView
 from ustav.ui.chat.approval import ApprovalCard
 from ustav.ui.chat.calls import CallCard
 from ustav.ui.chat.changes import ChangesCard
@@ -20,7 +21,6 @@ from ustav.ui.chat.receipt import ReceiptView, SummaryView
 from ustav.ui.kit.keyboard import announce, has_focus_within
 from ustav.ui.kit.labels import hint
 from ustav.ui.kit.layout import column, discard
-from ustav.ui.kit.markdown import MarkdownView
 from ustav.ui.kit.note import Note
 from ustav.ui.state.application import AppState
 from ustav.wording.calls import describe_retry, describe_waiting, describe_warning
@@ -36,7 +36,7 @@ class Page(QWidget):
         self._items, self._activity = column(spacing=10), Activity()
         self.setLayout(column(self._items, self._activity, spacing=10))
         self._activity.hide()
-        self._answer: MarkdownView | None = None
+        self._answer: AnswerView | None = None
         self._reasoning: Reasoning | None = None
         # A card that stands only until the call's next event.
         self._passing: ApprovalCard | RunningCard | None = None
@@ -139,7 +139,7 @@ class Page(QWidget):
 
     def _add_text(self, text: str) -> None:
         if self._answer is None and text.strip():
-            self._answer = MarkdownView()
+            self._answer = AnswerView(self._state)
             self._items.addWidget(self._answer)
         if self._answer:
             self._answer.append(text)
@@ -147,7 +147,7 @@ class Page(QWidget):
 
     def _end_answer(self) -> None:
         if self._answer:
-            self._answer.flush()
+            self._answer.finish()
             if self._conversation.busy and self.isVisible():
                 announce(self._answer, self._answer.source)
         self._answer = self._reasoning = None

@@ -12,7 +12,7 @@ from ustav.core.changes.diff import diffs_of
 from ustav.core.history.entries import Protected
 from ustav.core.notices.notice import Problem
 from ustav.ui.kit.controls import Action
-from ustav.ui.kit.diff_view import DiffView
+from ustav.ui.kit.document_diff import difference_view
 from ustav.ui.kit.labels import SMALL, Line
 from ustav.ui.kit.layout import clear, column
 from ustav.ui.kit.note import Note
@@ -58,7 +58,7 @@ class ProtectedCard(QWidget):
                 self._diffs.addWidget(
                     Line(self._state.folders.workspace.short(change.path), "muted", SMALL, mono=True)
                 )
-                self._diffs.addWidget(DiffView(change.lines))
+                self._diffs.addWidget(difference_view(change))
         except Problem as problem:
             self._state.intents.complain.emit(problem.notice)
 

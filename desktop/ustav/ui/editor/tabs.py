@@ -1,5 +1,7 @@
 """The chat and the open files are shown as tabs. No unsaved text is dropped without a question."""
 
+from pathlib import Path
+
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QTabBar, QTabWidget, QWidget
 
@@ -10,7 +12,7 @@ from ustav.ui.kit.icons import icon
 from ustav.ui.kit.labels import tip
 from ustav.ui.kit.tasks import Tasks
 from ustav.ui.state.application import AppState
-from ustav.ui.state.documents import Document
+from ustav.ui.state.documents import Document, Viewed
 from ustav.wording.language import tr
 
 
@@ -22,7 +24,11 @@ class Tabs(QTabWidget):
         self.addTab(home, "")
         for document in state.documents.all.values():
             self._add(document)
+        self._viewers: dict[Viewed, QWidget] = {}
+        for viewed in state.documents.viewed.values():
+            self._add_viewer(viewed)
         state.documents.wanted.connect(self._show)
+        state.documents.view_wanted.connect(self._view)
         state.conversation.controls_changed.connect(self._show_waiting)
         self._show_waiting()
         QShortcut(QKeySequence("Ctrl+W"), self, lambda: self._tasks.start(self._close(self.currentWidget())))
@@ -41,14 +47,34 @@ class Tabs(QTabWidget):
         return [editor for n in range(self.count()) if isinstance(editor := self.widget(n), Editor)]
 
     def _add(self, document: Document) -> Editor:
-        editor = Editor(self._state, document)
-        index = self.addTab(editor, "")
-        close = button(tr("Close the tab"), lambda: self._tasks.start(self._close(editor)), "quiet", "x")
-        self.tabBar().setTabButton(index, QTabBar.ButtonPosition.RightSide, close)
-        self.setTabToolTip(index, tip(str(document.path)))
+        self._add_tab(editor := Editor(self._state, document), document.path)
         document.changed.connect(self._show_titles)
         self._show_titles()
         return editor
+
+    def _add_tab(self, page: QWidget, path: Path) -> None:
+        index = self.addTab(page, literal(path.name))
+        close = button(tr("Close the tab"), lambda: self._tasks.start(self._close(page)), "quiet", "x")
+        self.tabBar().setTabButton(index, QTabBar.ButtonPosition.RightSide, close)
+        self.setTabToolTip(index, tip(str(path)))
+
+    def _add_viewer(self, viewed: Viewed) -> None:
+        from ustav.ui.viewer.viewer import Viewer
+
+        self._viewers[viewed] = Viewer(self._state, viewed)
+        self._add_tab(self._viewers[viewed], viewed.path)
+
+    def _view(self, viewed: Viewed) -> None:
+        if viewed not in self._viewers:
+            for other in [one for one in self._viewers if one.is_passing and viewed.is_passing]:
+                self._remove(self._viewers.pop(other), other)
+            self._add_viewer(viewed)
+        self.setCurrentWidget(self._viewers[viewed])
+
+    def _remove(self, page: QWidget, document: Document | Viewed) -> None:
+        self.removeTab(self.indexOf(page))
+        page.deleteLater()
+        self._state.documents.close(document)
 
     def _show(self, document: Document) -> None:
         editor = next((e for e in self._editors() if e.document is document), None) or self._add(document)
@@ -75,8 +101,8 @@ class Tabs(QTabWidget):
         answer = await ask(self, question, [tr("Save"), tr("Don't save")])
         return await editor.document.save() if answer == tr("Save") else answer is not None
 
-    async def _close(self, editor: QWidget) -> None:
-        if isinstance(editor, Editor) and await self._settle(editor):
-            self.removeTab(self.indexOf(editor))
-            editor.deleteLater()
-            self._state.documents.close(editor.document)
+    async def _close(self, page: QWidget) -> None:
+        if viewed := next((one for one, viewer in self._viewers.items() if viewer is page), None):
+            self._remove(self._viewers.pop(viewed), viewed)
+        elif isinstance(page, Editor) and await self._settle(page):
+            self._remove(page, page.document)

@@ -5,6 +5,7 @@ import asyncio
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QTreeWidgetItem
 
+from ustav.core.documents.mentions import Place
 from ustav.core.history.events import Compacted, Event, StepStarted
 from ustav.core.rules.rule import Rule
 from ustav.ui.explorer.applicable_rules import ApplyingRules
@@ -18,6 +19,7 @@ from ustav.ui.kit.layout import STRETCH, column, framed
 from ustav.ui.kit.panel import Panel
 from ustav.ui.kit.tasks import Tasks
 from ustav.ui.state.application import AppState
+from ustav.ui.state.documents import is_viewed
 from ustav.wording.language import tr
 
 
@@ -39,6 +41,7 @@ class ExplorerPanel(Panel):
 
         self._tree.currentItemChanged.connect(self._show_selection)
         self._tree.itemActivated.connect(self._open)
+        self._tree.itemClicked.connect(self._glance)
         self._tree.customContextMenuRequested.connect(self._open_menu)
         state.rules.changed.connect(self._show_rules)
         state.conversation.controls_changed.connect(self._show_badges)
@@ -85,6 +88,10 @@ class ExplorerPanel(Panel):
     def _open(self, item: QTreeWidgetItem) -> None:
         if (node := self._tree.node_of(item)) and not node.is_directory:
             self._state.documents.open(node.path)
+
+    def _glance(self, item: QTreeWidgetItem) -> None:
+        if (node := self._tree.node_of(item)) and not node.is_directory and is_viewed(node.path):
+            self._state.documents.open_at(node.path, Place(), is_passing=True)
 
     def _open_menu(self, point: QPoint) -> None:
         if node := self._tree.node_of(self._tree.itemAt(point)):

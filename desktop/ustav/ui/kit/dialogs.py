@@ -101,8 +101,12 @@ def _file_dialog(
     return dialog
 
 
+def open_in_own_program(path: Path) -> bool:
+    return QDesktopServices.openUrl(QUrl.fromLocalFile(str(path)))
+
+
 def show_in_file_manager(directory: Path) -> None:
-    QDesktopServices.openUrl(QUrl.fromLocalFile(str(directory)))
+    open_in_own_program(directory)
 
 
 def open_page(address: str) -> None:

@@ -1,6 +1,5 @@
 """This view shows the difference between two versions of a file in colour."""
 
-import re
 from collections.abc import Sequence
 from itertools import groupby, pairwise
 
@@ -8,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetricsF, QTextBlockFormat, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QFrame
 
-from ustav.core.workspace.line_diff import DiffLine, align
+from ustav.core.workspace.line_diff import WORD, DiffLine, align
 from ustav.ui.kit.code import ThemedBlock
 from ustav.ui.kit.controls import button
 from ustav.ui.kit.layout import STRETCH, column, row
@@ -33,20 +32,23 @@ def _changed_words(lines: Sequence[DiffLine]) -> dict[int, Pieces]:
             continue
         for before, after in zip(removed, added, strict=True):
             if len(lines[before].text + lines[after].text) <= MAX_COMPARED_LETTERS:
-                old, new = (re.findall(r"\d[\d.,]*\d|\w+|.", lines[n].text) for n in (before, after))
+                old, new = (WORD.findall(lines[n].text) for n in (before, after))
                 spans = align(old, new)
                 pieces[before] = [("".join(old[a:b]), tag != "equal") for tag, a, b, _, _ in spans]
                 pieces[after] = [("".join(new[a:b]), tag != "equal") for tag, _, _, a, b in spans]
     return pieces
 
 
-class DiffView(QFrame):
-    """Lines wrap, so that nothing that is being approved lies out of sight to the right."""
+class PagedView(QFrame):
+    """Text wraps, so that nothing that is being approved lies out of sight to the right.
 
-    def __init__(self, lines: Sequence[DiffLine]) -> None:
+    `sizes` has the number of letters in each item. A subclass sets its own fields before it calls this.
+    """
+
+    def __init__(self, sizes: Sequence[int], mono: bool = False, page: int = PAGE_LINES) -> None:
         super().__init__()
-        self._lines, self._shown = lines, 0
-        self._view = ThemedBlock(mono=True)
+        self._sizes, self._page, self._shown = sizes, page, 0
+        self._view = ThemedBlock(mono=mono)
         self._view.setAccessibleName(tr("Changes"))
         self._view.limit_height(DIFF_HEIGHT)
         self._view.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -57,25 +59,38 @@ class DiffView(QFrame):
 
     def _redraw(self) -> None:
         self._view.clear()
-        self._write(0, self._shown)
+        self._append(0, self._shown)
 
     def _show_more(self) -> None:
         start, letters = self._shown, 0
-        while self._shown < min(len(self._lines), start + PAGE_LINES) and letters < PAGE_LETTERS:
-            letters += len(self._lines[self._shown].text)
+        while self._shown < min(len(self._sizes), start + self._page) and letters < PAGE_LETTERS:
+            letters += self._sizes[self._shown]
             self._shown += 1
-        self._write(start, self._shown)
-        left = len(self._lines) - self._shown
+        self._append(start, self._shown)
+        left = len(self._sizes) - self._shown
         self._more.setText(trn("Show {n} more line", "Show {n} more lines", left))
         self._more.setHidden(not left)
 
-    def _write(self, start: int, end: int) -> None:
-        digits = len(str(max((line.number for line in self._lines), default=0)))
-        page, marked = self._lines[start:end], _changed_words(self._lines[start:end])
-        gutter = QFontMetricsF(self._view.font()).horizontalAdvance(" " * (digits + 4))
+    def _append(self, start: int, end: int) -> None:
         cursor = QTextCursor(self._view.document())
         cursor.movePosition(QTextCursor.MoveOperation.End)
         cursor.beginEditBlock()
+        self._write(cursor, start, end)
+        cursor.endEditBlock()
+
+    def _write(self, cursor: QTextCursor, start: int, end: int) -> None:
+        raise NotImplementedError
+
+
+class DiffView(PagedView):
+    def __init__(self, lines: Sequence[DiffLine]) -> None:
+        self._lines = lines
+        super().__init__([len(line.text) for line in lines], mono=True)
+
+    def _write(self, cursor: QTextCursor, start: int, end: int) -> None:
+        digits = len(str(max((line.number for line in self._lines), default=0)))
+        page, marked = self._lines[start:end], _changed_words(self._lines[start:end])
+        gutter = QFontMetricsF(self._view.font()).horizontalAdvance(" " * (digits + 4))
         for index, line in enumerate(page):
             sign, tone = _LOOKS[line.kind]
             block, letters = QTextBlockFormat(), QTextCharFormat()
@@ -92,4 +107,3 @@ class DiffView(QFrame):
             for piece, differs in marked.get(index, [(text, False)]):
                 letters.setBackground(colour(f"{tone}_mark") if differs else Qt.GlobalColor.transparent)
                 cursor.insertText(piece, letters)
-        cursor.endEditBlock()

@@ -1,4 +1,4 @@
-"""Markdown can stream in. Raw HTML stays text, no image is loaded, and only web links open."""
+"""Markdown can stream in. Raw HTML stays text, no image is loaded, and only web links and files open."""
 
 import html
 import re
@@ -7,15 +7,15 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
-from PySide6.QtCore import Qt, QTimer, QUrl
-from PySide6.QtGui import QDesktopServices, QTextOption
+from PySide6.QtCore import Qt, QTimer, QUrl, Signal
+from PySide6.QtGui import QDesktopServices, QTextCharFormat, QTextCursor, QTextOption
 from PySide6.QtWidgets import QWidget
 
 from ustav.core.workspace.text import with_lf
 from ustav.ui.kit.code import CodeBlock, ThemedBlock
 from ustav.ui.kit.labels import tip
 from ustav.ui.kit.layout import column, discard
-from ustav.ui.kit.theme import markdown_sheet
+from ustav.ui.kit.theme import colour, markdown_sheet
 from ustav.wording.language import tr
 
 if TYPE_CHECKING:
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from markdown_it.token import Token
 
 PROSE_SCALE = 1.05
+FILE_SCHEME = "mention"
 # Prose is drawn in pieces of about this size, so that new text redraws only the last of them.
 PIECE_LETTERS = 3000
 REDRAW_MILLISECONDS = 40
@@ -31,6 +32,10 @@ _TASK = re.compile(r"(<li>\s*(?:<p>)?)\[([ xX])\](?= )")
 
 def is_web_link(url: str) -> bool:
     return url.lower().startswith(("http://", "https://"))
+
+
+def _is_relative(url: str) -> bool:
+    return bool(re.match(r"[^:/\\#%][^:#]*\.\w{1,5}(?:[#:]|$)|(?:%[C-F]\w)[^:#]*\.\w{1,5}(?:[#:]|$)", url))
 
 
 @cache
@@ -47,7 +52,7 @@ def parser() -> "MarkdownIt":
         return f'<{tokens[index].tag} class="cell" align="{side}">'
 
     markdown = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable(["table", "strikethrough"])
-    markdown.validateLink = is_web_link  # type: ignore[method-assign]
+    markdown.validateLink = lambda url: is_web_link(url) or _is_relative(url)  # type: ignore[method-assign]
     markdown.add_render_rule("image", image_as_link)
     markdown.add_render_rule("table_open", lambda *_: '<table cellspacing="0" cellpadding="5">')
     markdown.add_render_rule("th_open", aligned_cell)
@@ -94,9 +99,13 @@ def _pieces(source: str) -> list[_Piece]:
 
 
 class _Prose(ThemedBlock):
+    file_clicked = Signal(str)
+
     def __init__(self) -> None:
         super().__init__(PROSE_SCALE)
         self._html = ""
+        # Each is the start and the end of a file's name in the text, and where it leads.
+        self._links: Sequence[tuple[int, int, str]] = ()
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName(tr("Text"))
         self.theme_changed.connect(self._draw)
@@ -116,16 +125,37 @@ class _Prose(ThemedBlock):
         self.setWordWrapMode(modes.WordWrap if table else modes.WrapAtWordBoundaryOrAnywhere)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
         self.setHtml(self._html)
+        self.link(self._links)
+
+    def link(self, links: Sequence[tuple[int, int, str]]) -> None:
+        self._links, text = links, self.document().toRawText() if links else ""
+        for start, end, target in links:
+            cursor, letters = QTextCursor(self.document()), QTextCharFormat()
+            # Qt counts an emoji as two.
+            first, last = (len(text[:place].encode("utf-16-le")) // 2 for place in (start, end))
+            cursor.setPosition(first)
+            cursor.setPosition(last, QTextCursor.MoveMode.KeepAnchor)
+            letters.setAnchor(True)
+            letters.setAnchorHref(target)
+            letters.setForeground(colour("accent"))
+            letters.setFontUnderline(True)
+            if not cursor.charFormat().isAnchor() or not is_web_link(cursor.charFormat().anchorHref()):
+                cursor.mergeCharFormat(letters)
 
     def _show_target(self, url: QUrl) -> None:
-        self.setToolTip(tip(url.toString()))
+        self.setToolTip(tip(url.toString() if url.scheme() != FILE_SCHEME else tr("Open the file")))
 
     def _open(self, url: QUrl) -> None:
         if is_web_link(url.toString()):
             QDesktopServices.openUrl(url)
+        else:
+            self.file_clicked.emit(url.toString(QUrl.ComponentFormattingOption.FullyEncoded))
 
 
 class MarkdownView(QWidget):
+    # It has the target of a link that is not to the web.
+    file_clicked = Signal(str)
+
     def __init__(self) -> None:
         super().__init__()
         self.source = ""
@@ -152,7 +182,9 @@ class MarkdownView(QWidget):
                 self._drop_from(index)
             if index == len(self._open):
                 self._open.append(_Prose() if piece.language is None else CodeBlock())
-                self._layout.addWidget(self._open[-1])
+                self._layout.addWidget(added := self._open[-1])
+                if isinstance(added, _Prose):
+                    added.file_clicked.connect(self.file_clicked)
             if isinstance(widget := self._open[index], _Prose):
                 widget.show_html(piece.content)
             else:
@@ -162,6 +194,10 @@ class MarkdownView(QWidget):
         if len(pieces) > 2:
             self._open_from += sum(len(line) + 1 for line in tail.split("\n")[: pieces[-2].first_line])
             del self._open[:-2]
+
+    def passages(self) -> list[_Prose]:
+        widgets = (item.widget() for n in range(self._layout.count()) if (item := self._layout.itemAt(n)))
+        return [widget for widget in widgets if isinstance(widget, _Prose)]
 
     def _drop_from(self, index: int) -> None:
         for widget in self._open[index:]:

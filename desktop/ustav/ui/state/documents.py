@@ -1,4 +1,4 @@
-"""Documents are files open in editor tabs.
+"""Documents are files open in tabs.
 
 They outlive their tabs, which are made anew when the language changes.
 """
@@ -11,9 +11,12 @@ from PySide6.QtGui import QTextCursor, QTextDocument
 from PySide6.QtWidgets import QPlainTextDocumentLayout
 
 from ustav.core.changes.change import ChangeSet, file_change
+from ustav.core.documents.formats import is_document
+from ustav.core.documents.mentions import Place
 from ustav.core.notices.files import FileChanged, FileMissing
 from ustav.core.notices.notice import Notice, Problem
 from ustav.core.workspace.files import MIB, read_if_present, read_text
+from ustav.core.workspace.pictures import is_picture
 from ustav.core.workspace.text import Text
 from ustav.ui.kit.highlight import Highlighter
 from ustav.ui.kit.tasks import Tasks
@@ -102,22 +105,57 @@ class Document(QObject):
         self.changed.emit()
 
 
+class Viewed(QObject):
+    """This is a Word, Excel or PDF file or a picture, which is shown and not edited."""
+
+    # The file may have changed on the disk.
+    changed = Signal()
+    place_wanted = Signal()
+
+    def __init__(self, parent: QObject, path: Path, is_passing: bool) -> None:
+        super().__init__(parent)
+        self.path, self.place = path, Place()
+        # It was opened by one click, and the next such file takes its tab.
+        self.is_passing = is_passing
+
+
+def is_viewed(path: Path) -> bool:
+    return is_document(path.name) or is_picture(path.name)
+
+
 class Documents(QObject):
     wanted = Signal(object)  # Document: show its tab
+    view_wanted = Signal(object)  # Viewed
 
     def __init__(self, folders: Folders, writer: Writer, intents: Intents, tasks: Tasks) -> None:
         super().__init__(folders.parent())
         self._folders, self._writer, self._intents, self._tasks = folders, writer, intents, tasks
         self.all: dict[Path, Document] = {}
+        self.viewed: dict[Path, Viewed] = {}
         self._folders.files_changed.connect(self._follow_disk)
 
     def open(self, path: Path, line: int = 0) -> None:
         """A file that does not exist opens empty, and is created by saving."""
-        self._tasks.start(self._open(path, line))
+        self.open_at(path, Place(line=line))
 
-    def close(self, document: Document) -> None:
-        del self.all[document.path]
-        document.tasks.cancel_all()
+    def open_at(self, path: Path, place: Place, is_passing: bool = False) -> None:
+        if not is_viewed(path):
+            self._tasks.start(self._open(path, place.line))
+            return
+        if path not in self.viewed:
+            self.viewed[path] = Viewed(self, path, is_passing)
+            self._watch()
+        viewed = self.viewed[path]
+        viewed.place, viewed.is_passing = place, viewed.is_passing and is_passing
+        self.view_wanted.emit(viewed)
+        viewed.place_wanted.emit()
+
+    def close(self, document: Document | Viewed) -> None:
+        if isinstance(document, Viewed):
+            del self.viewed[document.path]
+        else:
+            del self.all[document.path]
+            document.tasks.cancel_all()
         document.deleteLater()
         self._watch()
 
@@ -135,9 +173,12 @@ class Documents(QObject):
             self.all[path].line_wanted.emit(line)
 
     def _watch(self) -> None:
-        self._folders.watch("documents", [path.parent for path in self.all])
+        self._folders.watch("documents", [path.parent for path in (*self.all, *self.viewed)])
 
     def _follow_disk(self, changed: set[Path]) -> None:
+        for viewed in self.viewed.values():
+            if not changed or viewed.path.parent in {path.parent for path in changed}:
+                viewed.changed.emit()
         for document in self.all.values():
             if not changed or document.path.parent in {path.parent for path in changed}:
                 document.tasks.coalesce("follow", document.follow_disk)

@@ -5,14 +5,14 @@ import os
 import re
 from datetime import date
 
-from ustav.core.chat.guide.cues import FILE_NAME, OF_FILES, VERB
-from ustav.core.chat.guide.interview import Interview, NotTextError, OffTrackError, fenced
+from ustav.core.chat.guide.cues import CONVERTING, FILE_NAME, FORMATS, LETTERHEAD, OF_FILES, VERB
+from ustav.core.chat.guide.interview import REWRITE, Interview, NotEditableError, OffTrackError, fenced
 from ustav.core.chat.guide.naming import new_name
 from ustav.core.chat.guide.ranking import words_of
 from ustav.core.chat.guide.set_wording import set_words
 from ustav.core.chat.guide.sifting import with_exact_addresses
 from ustav.core.chat.guide.wishes import Wish
-from ustav.core.documents.formats import is_document
+from ustav.core.documents.formats import WORD, has_ending
 from ustav.core.models.messages import Form
 from ustav.core.request.answer_language import is_russian
 from ustav.core.request.question import Question
@@ -21,24 +21,31 @@ from ustav.core.workspace.words import folded
 
 MAX_LINES, MAX_TOKENS, MAX_WORDINGS = 200, 1500, 4
 _FACT = re.compile(r"(?<= )[A-ZА-ЯЁ][a-zа-яё]{2,}|(?<![-.:/\d])\d{3,}(?![-.:/]?\d)")
+# The model adds blanks for what a letterhead has already, and a title that names it.
+_ON_THE_LETTERHEAD = re.compile(
+    r"(?im)^(?:(?:\w+: )?\[[^\]\n]+\] *|.{0,20}(?:бланк|letterhead).{0,50})(?:\n|\Z)"
+)
 
 
 async def create(interview: Interview, wish: Wish) -> None:
+    if await _converted(interview, wish):
+        return
     name = await new_name(interview, wish.text)
-    if is_document(name):
-        raise NotTextError(name)
     if await asyncio.to_thread(os.path.lexists, path := interview.path(name)):
         raise OffTrackError
     form, language = (
         Form(most_lines=MAX_LINES, fenced=True, most_tokens=MAX_TOKENS),
         " in Russian" * is_russian(wish.text),
     )
-    order = f"Write the text of {name}{language}. Say only what the request says, and follow any rules above."
+    what = "the table for {} as a Markdown table" if name.endswith(".xlsx") else "the text of {}"
+    order = (
+        f"Write {what.format(name)}{language}. Say only what the request says, and follow any rules above."
+    )
     # If the chat has sent the model round in circles, it is asked again with the request alone.
     asked = Question(order, form, (path,)), Question(order, form, (path,), wish.text)
     if not (text := await interview.ask(asked[0]) or await interview.ask(asked[1])):
         raise OffTrackError
-    redo = f"Write the new text of {name} with this done. Keep everything else exactly as it is."
+    redo = REWRITE.format(name=name)
     if missing := _left_out(wish.text, text):
         again = await interview.ask(
             Question(redo, form, (path,), f"Work this in: {missing}", fenced(name, text))
@@ -54,9 +61,43 @@ async def create(interview: Interview, wish: Wish) -> None:
             material = f"Today is {date.today()}.\n\n{fenced(name, text)}"
             again = await interview.ask(Question(redo, form, (path,), wording.sentence, material))
             text = again if wording.are_in(again) and len(again) > len(text) / 2 else text
-    await interview.edit(
-        WRITE_FILE, {"path": name, "content": with_exact_addresses(text, wish.text, "") + "\n"}
-    )
+    if template := await _letterhead(interview, wish.text, name):
+        text = re.sub(r"\n{3,}", "\n\n", _ON_THE_LETTERHEAD.sub("", text)).strip()
+    arguments: dict[str, object] = {"path": name, "content": with_exact_addresses(text, wish.text, "") + "\n"}
+    await interview.edit(WRITE_FILE, arguments | template)
+
+
+async def _letterhead(interview: Interview, request: str, name: str) -> dict[str, object]:
+    if not (name.endswith(".docx") and LETTERHEAD.search(folded(request))):
+        return {}
+    files = [file for file in interview.files if has_ending(file.name, WORD)]
+    named = [file for file in files if LETTERHEAD.search(folded(file.name))]
+    ranking = await interview.rank(request, files)
+    if not (
+        found := [f for f in files if f.name in ranking.typed_out]
+        or [f for f in ranking.files if f in named]
+        or named
+    ):
+        raise OffTrackError
+    return {"template": found[0].name}
+
+
+async def _converted(interview: Interview, wish: Wish) -> bool:
+    """A model that is to save a file in another format would write a new text that is only like it."""
+    text = folded(FILE_NAME.sub(" ", wish.text))
+    ending = next((ending for ending, cue in FORMATS.items() if cue.search(text)), "")
+    is_new_text = any(verb.lastgroup == "write" for verb in VERB.finditer(text))
+    if is_new_text or not ending or not (CONVERTING.search(text) or re.search(r"\b(?:из|from)\b", text)):
+        return False
+    if len(sources := (await interview.rank(wish.text)).best_named()) != 1:
+        return False
+    source = sources[0]
+    if not has_ending(source.name, (".csv",) if ending == ".xlsx" else (".md", ".txt")) or not source.lines:
+        raise NotEditableError(source.name)
+    name = source.name.rpartition(".")[0] + ending
+    await interview.choose("Name the new file.", [name], wish.text, about=(interview.path(name),))
+    await interview.edit(WRITE_FILE, {"path": name, "content": "\n".join(source.lines)})
+    return True
 
 
 def _left_out(request: str, text: str) -> str:
@@ -65,7 +106,7 @@ def _left_out(request: str, text: str) -> str:
     def has(words: str) -> list[bool]:
         return [bool(word.search(folded(text))) for word in words_of(words)]
 
-    order, _, dictated = FILE_NAME.sub("", request).partition(": ")
+    order, _, dictated = re.sub(r"\b(?:Word|Excel)\b", "", FILE_NAME.sub("", request)).partition(": ")
     clauses = [
         (one, is_dictated)
         for part, is_dictated in ((order, False), (dictated, True))

@@ -41,10 +41,11 @@ _VERBS = {
     "make": _verbs("сдела", "make"),
     "change": _verbs(
         "измен помен замен исправ поправ подправ обнов смен увелич уменьш подним подн повыс сниз пониз почин "
-        "пофикс передела перепиш перепис продл сдвин скорректир отредактир актуализир выключ отключ округл",
+        "пофикс передела перепиш перепис продл сдвин скорректир отредактир актуализир выключ отключ округл "
+        "проиндексир",
         "change|changing|update|updating|replace|replacing|fix|fixing|correct|set|setting|edit|raise|lower"
         "|increase|decrease|reduce|bump|mark|tick|swap|switch|adjust|amend|modify|rewrite|extend|reschedule"
-        "|postpone|enable|disable|turn (?:on|off)|repair|convert|tidy",
+        "|postpone|cut(?= .*%)|enable|disable|turn (?:on|off)|repair|convert|tidy",
     ),
     "set": _verbs("постав простав отмет помет укаж указ включ установ зада", "pencil in"),
     "other": _verbs(
@@ -154,3 +155,18 @@ FORBIDDING = re.compile(
     r"(?:меня|измен|трога|редакт|прав|удал|change|edit|touch|modif|delet)"
     r"|только для чтения|read-only"
 )
+
+# These ask for a new file of a kind, by its ending.
+FORMATS = {
+    ".pdf": _any(r"pdf\b|пдф"),
+    ".xlsx": _any(r"excel|[эе]ксел|xlsx\b|spreadsheet|workbook"),
+    ".docx": _any(r"ворд|docx\b|(?:в|формате|документ|файл|in|as|a|to) word\b|на (?:\w+ )?бланке|letterhead"),
+}
+LETTERHEAD = _any(r"бланк|letterhead")
+CONVERTING = _any(r"сохран|перев[ео]д|с?конверт|преобраз|экспорт|выгруз|save|convert|export|turn\b")
+TRACKED = re.compile(
+    r"(?i),?\s*\b(?:(?:в|с) режим\w+ (?:прав|рецензир|исправлен|отслежив)\w+(?: изменений)?"
+    r"|с (?:отслеживанием|сохранением|записью) (?:изменений|правок|исправлений)|как (?:исправлени|правк)\w"
+    r"|(?:(?:with|using|as|in) (?:a )?)?(?:track(?:ed|ing)?(?: the)? changes?(?: on| mode)?|redlines?))\b"
+)
+CLAUSE = re.compile(r"(?i)(?<!\w)(?:п\.|пункт\w*|clause|section|раздел\w*) ?(\d+(?:\.\d+)*)")

@@ -4,29 +4,40 @@ import asyncio
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 
 from ustav.core.chat.guide import sifting
-from ustav.core.chat.guide.cues import FORBIDDING
-from ustav.core.chat.guide.excerpts import is_code, letters, put_back, replacements, to_add_to, to_change
+from ustav.core.chat.guide.cues import FORBIDDING, TRACKED
+from ustav.core.chat.guide.excerpts import (
+    clause_named,
+    is_code,
+    letters,
+    put_back,
+    replacements,
+    to_add_to,
+    to_change,
+)
 from ustav.core.chat.guide.finding import likely_files
 from ustav.core.chat.guide.first_look import likely_reads, read_call
-from ustav.core.chat.guide.interview import Interview, NotTextError, OffTrackError, fenced
+from ustav.core.chat.guide.interview import REWRITE, Interview, NotEditableError, OffTrackError, fenced
 from ustav.core.chat.guide.ranking import EMAIL, PHONE, Ranking, UserFile, spans
 from ustav.core.chat.guide.scope import Scope, scope_of
+from ustav.core.chat.guide.sheet_lines import cell_calls
 from ustav.core.chat.guide.swaps import Swaps, swaps_between
 from ustav.core.chat.guide.wishes import Kind, Wish
-from ustav.core.documents.formats import is_document
+from ustav.core.documents.formats import EXCEL, WORD, has_ending, is_document
 from ustav.core.history.entries import CallRecord
 from ustav.core.models.messages import Form
 from ustav.core.request.question import Question
 from ustav.core.rules.blocks import defused
 from ustav.core.tools.files.append_to_file import APPEND
 from ustav.core.tools.files.replace import REPLACE
+from ustav.core.tools.tables.edit_cells import EDIT_CELLS
 from ustav.core.workspace.words import folded
 
 MAX_FILES_TRIED, MAX_FILES_WALKED, MAX_NEW_LINES = 2, 100, 20
 _ORDERS = (
-    "Write the new text of {name} with this done. Keep everything else exactly as it is.",
+    REWRITE,
     "Edit the text of {name} above as the request says, and give the result.",
 )
 _DIAGNOSE = "In one sentence: which line is at fault, and what should it be?"
@@ -34,6 +45,14 @@ _VALUE = re.compile(
     rf"(?P<email>{EMAIL})|(?P<phone>{PHONE})|(?P<time>\b\d\d?:\d\d\b)|(?P<date>\b\d\d\.\d\d\.\d{{4}}\b)"
 )
 _SOURCE = re.compile(r"(?i)\b(?:из|как в|согласно|from|as in|according to) ((?:\S+ ?){1,3})")
+_WHOLE_CLAUSE = re.compile(
+    r"(?<!\bиз )(?<!\bв )(?<!from )(?<!\bin )\b(?:пункт|п\.|clause|раздел|section) ?\d"
+)
+_OF_TODAY = re.compile(r"(?i)\b(?:сегодня|завтра|вчера|текущ\w+ дат|today|tomorrow|yesterday|current date)")
+
+
+def _is_editable(file: UserFile) -> bool:
+    return not is_document(file.name) or has_ending(file.name, (*WORD, *EXCEL))
 
 
 @dataclass
@@ -41,6 +60,7 @@ class Editor:
     interview: Interview
     wish: Wish
     scope: Scope
+    is_tracked: bool = False
     # This has the passages of other files that the request takes something from.
     sources: str = ""
     # The model has last been shown these lines.
@@ -50,12 +70,18 @@ class Editor:
         scope, (ranking, files) = self.scope, await likely_files(self.interview, self.scope)
         if self.wish.kind is not Kind.REMOVE:
             files = await self._without_sources(files)
-        if all(is_document(file.name) for file in (files if scope.is_wide else files[:1])):
-            raise NotTextError(files[0].name)
+        if not any(map(_is_editable, files if scope.is_wide else files[:1])):
+            raise NotEditableError(files[0].name)
+        if has_ending(files[0].name, EXCEL):
+            from ustav.core.chat.guide.scaling import is_scaling, scale
+
+            if is_scaling(self.wish.text):
+                await scale(self.interview, files[0], self.wish.text)
+                return
         if scope.is_wide and scope.is_named and self.wish.kind in (Kind.ADD, Kind.REMOVE):
             await self._each(scope.files, ranking)
             return
-        for file in [file for file in files if not is_document(file.name)][:MAX_FILES_TRIED]:
+        for file in list(filter(_is_editable, files))[:MAX_FILES_TRIED]:
             if lines := await self._rewritten(file, ranking):
                 await self._spread(file, lines, ranking)
                 return
@@ -76,27 +102,50 @@ class Editor:
 
     async def _each(self, files: Sequence[UserFile], ranking: Ranking) -> None:
         for count, file in enumerate(file for file in files if file.lines or file.is_unread):
-            is_within = count < MAX_FILES_WALKED and file.lines and not is_document(file.name)
+            is_within = count < MAX_FILES_WALKED and file.lines and _is_editable(file)
             if not (lines := is_within and await self._rewritten(file, ranking)):
                 self.interview.left.append(file.name)
             elif not await self._save(file, lines):
                 return
 
     async def _save(self, file: UserFile, lines: list[str]) -> bool:
+        if has_ending(file.name, EXCEL):
+            if not (calls := await asyncio.to_thread(cell_calls, file, lines)):
+                raise OffTrackError
+            return await self.interview.edit(EDIT_CELLS, *calls)
         if file.lines == [""]:  # There is nothing to replace.
             return await self.interview.edit(APPEND, {"path": file.name, "content": "\n".join(lines).strip()})
-        return await self.interview.edit(
-            REPLACE, *await asyncio.to_thread(replacements, file.name, file.lines, lines)
+        calls = await asyncio.to_thread(replacements, file.name, file.lines, lines)
+        tracked = {"tracked": True} if self.is_tracked and has_ending(file.name, WORD) else {}
+        return await self.interview.edit(REPLACE, *(call | tracked for call in calls))
+
+    async def _without_clause(self, file: UserFile, place: int) -> list[str] | None:
+        """The model has only to agree that this is the clause that is meant."""
+        await self.interview.read([read_call(file, place, place + 1)])
+        number, material = file.lines[place].split()[0], fenced(file.name, file.lines[place])
+        await self.interview.choose("Which clause goes?", [number], self.wish.text, material, (file.path,))
+        inner = number.rstrip(".") + "."
+        end = next(
+            (n for n in range(place + 1, len(file.lines)) if not file.lines[n].startswith(inner)),
+            len(file.lines),
         )
+        return file.lines[:place] + file.lines[end:]
 
     async def _rewritten(self, file: UserFile, ranking: Ranking, tries: int = 2) -> list[str] | None:
         """Return the file's new lines, or None if the model did not do what was asked."""
-        is_list = self.wish.kind is Kind.ADD and not is_code(file)
-        excerpts = await asyncio.to_thread(
-            lambda: list(
-                to_add_to(file, ranking) if is_list else to_change(file, ranking, self.scope.is_wide)
-            )
-        )
+        clause = clause_named(file, self.wish.text)
+        if (
+            clause is not None
+            and self.wish.kind is Kind.REMOVE
+            and _WHOLE_CLAUSE.search(folded(self.wish.text))
+        ):
+            return await self._without_clause(file, clause)
+        if self.wish.kind is Kind.ADD and not is_code(file):
+            excerpts = await asyncio.to_thread(to_add_to, file, ranking, self.wish.text)
+        elif clause is not None and re.match(r"\d+\.\d", file.lines[clause]):
+            excerpts = [[clause]] * 2
+        else:
+            excerpts = await asyncio.to_thread(to_change, file, ranking, self.scope.is_wide)
         for count, places in enumerate(excerpts[:tries]):
             if not count:
                 await self.interview.read(read_call(file, *span) for span in spans(places))
@@ -106,7 +155,8 @@ class Editor:
             form = Form(
                 most_lines=len(old) + MAX_NEW_LINES, fenced=True, most_tokens=letters(file, places) + 300
             )
-            material = self.sources + fenced(file.name, "\n".join(old))
+            today = f"Today is {date.today():%d.%m.%Y}.\n\n" * bool(_OF_TODAY.search(self.wish.text))
+            material = today + self.sources + fenced(file.name, "\n".join(old))
             text = _ORDERS[count].format(name=file.name)
             if count and is_code(file):  # It finds a fault more often if it has said what the fault is.
                 asked = Question(_DIAGNOSE, Form(goes_on=True, most_tokens=150), (), self.wish.text, material)
@@ -182,7 +232,7 @@ class Editor:
                 return
 
     async def _swapped(self, file: UserFile, swaps: Swaps, may_ask: bool) -> list[str]:
-        if is_document(file.name):
+        if not _is_editable(file):
             return file.lines
         new = await asyncio.to_thread(list, map(swaps.applied, file.lines))
         if new != file.lines and not (swaps.doubtful or self._has_own_rules(file)):
@@ -210,4 +260,7 @@ def _scope_under_rules(wish: Wish, interview: Interview) -> Scope:
 
 
 async def edit(interview: Interview, wish: Wish) -> None:
-    await Editor(interview, wish, await asyncio.to_thread(_scope_under_rules, wish, interview)).run()
+    bare = Wish(wish.kind, TRACKED.sub("", wish.text))
+    await Editor(
+        interview, bare, await asyncio.to_thread(_scope_under_rules, bare, interview), bare != wish
+    ).run()

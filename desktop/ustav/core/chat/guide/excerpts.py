@@ -4,13 +4,19 @@ import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
-from ustav.core.chat.guide.ranking import Ranking, UserFile
+from ustav.core.chat.guide.cues import CLAUSE
+from ustav.core.chat.guide.ranking import Ranking, UserFile, spans, words_of
+from ustav.core.chat.guide.sheet_lines import cells_in, heading_of, sheet_start
+from ustav.core.documents.formats import DELIMITED, EXCEL, WORD, has_ending
+from ustav.core.documents.model import JOINT
+from ustav.core.workspace.words import folded
 
 # Two cores write about 30 letters of Russian a second.
 SHORT_LETTERS, WIDE_LETTERS, LONGEST_LETTERS = 500, 1000, 2500
 MAX_PLACES, LIST_END_LINES, NEAR_LINES = 6, 5, 3
 _CODE = (".py", ".js", ".ts", ".java", ".kt", ".c", ".cpp", ".cs", ".go", ".rs", ".php", ".rb", ".sh", ".sql")
-_TABLES = (".csv", ".tsv")
+_SECTION = re.compile(r"(?:раздел|глав)\w* (?:об? |про )?\W?(\w+)|(\w+)\W? section")
+_TOTAL = re.compile(r"(?i)^\W*(?:\w\d+: )?(?:итого|всего|total)\b")
 
 
 def is_code(file: UserFile) -> bool:
@@ -24,8 +30,13 @@ def letters(file: UserFile, places: Sequence[int]) -> int:
 def to_change(file: UserFile, ranking: Ranking, is_wide: bool) -> list[list[int]]:
     """Give the places of the lines to show: with their surroundings and, for a second try, bare."""
     whole, best = list(range(len(file.lines))), ranking.best_lines(file.lines, MAX_PLACES)
-    heading = [0] * file.name.lower().endswith(_TABLES)
-    if is_code(file):
+    heading = [0] * has_ending(file.name, DELIMITED)
+    if has_ending(file.name, EXCEL) and best:
+        rows = [
+            n for n in best if sheet_start(file.lines, n) == sheet_start(file.lines, best[0]) != n
+        ] or best
+        tries = [sorted({heading_of(file.lines, rows[0]), *some}) for some in (rows, rows[:1])]
+    elif is_code(file):
         tries = [sorted({n for place in best[:1] for n in _block_at(file.lines, place)}), whole]
         tries = tries[::-1] if letters(file, whole) <= SHORT_LETTERS // 2 else tries
     elif letters(file, whole) <= (WIDE_LETTERS if is_wide else SHORT_LETTERS) or not best:
@@ -38,8 +49,63 @@ def to_change(file: UserFile, ranking: Ranking, is_wide: bool) -> list[list[int]
     return _usable(file, tries)
 
 
-def to_add_to(file: UserFile, ranking: Ranking) -> list[list[int]]:
+def clause_named(file: UserFile, request: str) -> int | None:
+    if not (found := CLAUSE.search(request)):
+        return None
+    return next(
+        (n for n, line in enumerate(file.lines) if re.match(rf"{re.escape(found[1])}\.?\s", line)), None
+    )
+
+
+def _end_of_sheet(file: UserFile, ranking: Ranking) -> list[int]:
+    lines = file.lines
+    starts = [
+        n for n, line in enumerate(lines) if line.startswith("[Sheet ") and not line.endswith("hidden]")
+    ] or [0]
+    named = ranking.best_lines([lines[n] for n in starts], 1) if len(starts) > 1 else []
+    start = (
+        starts[named[0]] if named else sheet_start(lines, next(iter(ranking.best_lines(lines, 1)), starts[0]))
+    )
+    end = next((n for n in range(start + 1, len(lines)) if lines[n].startswith("[Sheet ")), len(lines))
+    heading = heading_of(lines, end - 1)
+    rows = [n for n in range(heading + 1, end) if len(cells_in(lines[n])) > 1 and not _TOTAL.search(lines[n])]
+    return [heading, *rows[-NEAR_LINES + 1 :]]
+
+
+def _end_of_clauses(file: UserFile, ranking: Ranking, request: str) -> list[int]:
+    """In a Word file, a new line goes after the clause, the section or the table that is named."""
+    lines, asked = file.lines, request.partition(": ")[0]
+    body = [n for n, line in enumerate(lines) if line.strip(" |") and not line.startswith("[")]
+    rows = [n for n in body if JOINT in lines[n]]
+    best = next(iter(ranking.best_lines(lines, 1)), None)
+    if rows and (re.search(r"(?i)таблиц|спецификац|строк|позици|table|row", asked) or best in rows):
+        first = (
+            best
+            if best in rows and best is not None
+            else max(spans(rows), key=lambda span: span[1] - span[0])[0]
+        )
+        start, end = next(span for span in spans(rows) if span[0] <= first < span[1])
+        return sorted({start, *[n for n in range(start, end) if not _TOTAL.search(lines[n])][-2:]})
+    numbered = [n for n in body if re.match(r"\d+(?:\.\d+)*\.?\s", lines[n])]
+    titles = [n for n in numbered if re.match(r"\d+\.?\s.{,60}$", lines[n])]
+    named = [
+        n for n in titles if any(word.search(folded(asked)) for word in words_of(re.sub(r"\d", "", lines[n])))
+    ]
+    section = named[0] if named and re.search(r"(?i)раздел|глав|section", asked) else None
+    if (
+        place := next((n for n in (clause_named(file, request), section) if n is not None), None)
+    ) is not None:
+        inner = lines[place].split()[0].rstrip(".") + "."
+        return [n for n in numbered if n == place or (n > place and lines[n].startswith(inner))][-2:]
+    return (numbered if numbered and re.search(r"(?i)пункт|clause", asked) else body or [0])[-2:]
+
+
+def to_add_to(file: UserFile, ranking: Ranking, request: str) -> list[list[int]]:
     """Show a long list by its heading and its last lines, or by those of the section that is named."""
+    if has_ending(file.name, EXCEL):
+        return _usable(file, [_end_of_sheet(file, ranking)])
+    if has_ending(file.name, WORD):
+        return _usable(file, [places := _end_of_clauses(file, ranking, request), places[-1:]])
     whole = list(range(len(file.lines)))
     headings = [n for n in whole if re.match(r"#+ |\S.{0,40}:$", file.lines[n])]
     named = ranking.best_lines([file.lines[n] for n in headings], 1) if len(headings) > 1 else []

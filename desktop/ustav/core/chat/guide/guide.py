@@ -11,12 +11,13 @@ from dataclasses import dataclass
 
 from ustav.core.chat.guide.context import EDITS, in_context
 from ustav.core.chat.guide.creating import create
+from ustav.core.chat.guide.cues import LETTERHEAD
 from ustav.core.chat.guide.editing import edit
 from ustav.core.chat.guide.finding import chosen_file
 from ustav.core.chat.guide.first_look import likely_reads, passages, read_call
-from ustav.core.chat.guide.interview import Interview, NotTextError, OffTrackError, RehearsalEndedError
+from ustav.core.chat.guide.interview import Interview, NotEditableError, OffTrackError, RehearsalEndedError
 from ustav.core.chat.guide.ranking import Ranking
-from ustav.core.chat.guide.report import report_on
+from ustav.core.chat.guide.report import as_answer, report_on
 from ustav.core.chat.guide.tidying import move, remove
 from ustav.core.chat.guide.wishes import Kind, Wish, wishes_in
 from ustav.core.chat.reminders import reminder_of
@@ -37,7 +38,7 @@ from ustav.core.skills.library import usable
 from ustav.core.tools.common_results import DECLINED
 from ustav.core.tools.results import Refusal
 from ustav.core.workspace.folders import real
-from ustav.core.workspace.words import speaks_of, telling_stems
+from ustav.core.workspace.words import folded, speaks_of, telling_stems
 
 MAX_MESSAGE_LETTERS = 2000
 # It takes up what the model has offered to do.
@@ -71,16 +72,26 @@ class Guide:
             self.interview.only = only = frozenset(map(real, self.message.files))
             self.interview.files = [file for file in self.interview.files if file.path in only]
         self._wishes = [in_context(one, self.interview.files, self.interview.asker.history) for one in wishes]
+        self._reckoning = None
+        if self._is_leading and [wish.kind for wish in self._wishes] == [Kind.ANSWER]:
+            from ustav.core.chat.guide.reckoning import reckoning_for
+
+            self._reckoning = reckoning_for(text, self.interview.files)
 
     def first_look(self) -> list[ToolCall]:
         """Return the reads that go with the message. A passage to be rewritten is read later."""
         if self._is_leading and all(wish.kind in _JOBS.keys() - {Kind.CREATE} for wish in self._wishes):
             return []
+        if self._reckoning:
+            return []
         text, files, history = self.message.text, self.interview.files, self.interview.asker.history
         if self._is_leading and self._wishes[0].kind is Kind.CREATE:
             # The model mixes into a new text whatever it is shown, so that is only what the message names.
             named = (ranking := Ranking(text, files)).in_name
-            return likely_reads(Ranking(text, [one for one in ranking.files if named[one.name]][:2]), history)
+            sources = [
+                one for one in ranking.files if named[one.name] and not LETTERHEAD.search(folded(one.name))
+            ]
+            return likely_reads(Ranking(text, sources[:2]), history)
         return likely_reads(Ranking(text, files), history, files)
 
     async def lead(self) -> str | Question | None:
@@ -88,6 +99,11 @@ class Guide:
         if not self._is_leading:
             return None
         with suppress(OffTrackError):
+            if self._reckoning:
+                from ustav.core.chat.guide.reckoning import reckon
+
+                if report := await reckon(self.interview, self._reckoning):
+                    return as_answer(report, self.interview.asker.inputs(), self.message.text)
             for count, wish in enumerate(self._wishes):
                 if count:
                     await self.interview.look_again(wish.text)
@@ -145,7 +161,7 @@ class Guide:
             start = len(self.interview.records)
             try:
                 await _JOBS[wish.kind](self.interview, wish)
-            except NotTextError as error:
+            except NotEditableError as error:
                 self.interview.documents.append(str(error))
                 break
             if not (records := self.interview.records[start:]):

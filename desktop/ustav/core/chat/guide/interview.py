@@ -22,6 +22,7 @@ from ustav.core.request.question import Question
 from ustav.core.rules.blocks import defused
 from ustav.core.tools.tool import Tool
 
+REWRITE = "Write the new text of {name} with this done. Keep everything else exactly as it is."
 _FENCED = re.compile(r"^```\w*\n(.*)\n```", re.DOTALL | re.MULTILINE)
 
 
@@ -29,12 +30,12 @@ class OffTrackError(Exception):
     """The guide can get no further, and the model goes on by itself with its tools."""
 
 
-class NotTextError(Exception):
-    """The job is about a document of this name, which no tool can write."""
+class NotEditableError(Exception):
+    """The job is about a document of this name, which no tool can change or convert."""
 
 
 class RehearsalEndedError(Exception):
-    def __init__(self, question: Question) -> None:
+    def __init__(self, question: Question | None) -> None:
         super().__init__()
         self.question = question
 
@@ -106,6 +107,12 @@ class Interview:
     async def read(self, calls: Iterable[ToolCall]) -> None:
         if own := tuple(ToolCall(_new_id(), call.name, call.arguments) for call in calls):
             await self.carry_out(own, *await self.asker.build())
+
+    async def look_up(self, tool: Tool, arguments: dict[str, object]) -> CallRecord:
+        if self.is_rehearsal:
+            raise RehearsalEndedError(None)
+        await self.read([ToolCall("", tool.name, json.dumps(arguments, ensure_ascii=False))])
+        return next(entry for entry in reversed(self.asker.history) if isinstance(entry, CallRecord))
 
     async def edit(self, tool: Tool, *arguments: dict[str, object]) -> bool:
         """Tell whether all of it landed. It is one step, and meets every check and approval."""

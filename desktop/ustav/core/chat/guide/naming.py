@@ -6,7 +6,7 @@ from collections import Counter
 from datetime import date
 from pathlib import PurePosixPath
 
-from ustav.core.chat.guide.cues import FILE_NAME, OF_FILES
+from ustav.core.chat.guide.cues import FILE_NAME, FORMATS, OF_FILES
 from ustav.core.chat.guide.interview import Interview
 from ustav.core.chat.guide.ranking import UserFile, words_of
 from ustav.core.models.messages import Form
@@ -21,7 +21,7 @@ _OF_NAMES = re.compile(
     r"|file ?names?|named|name (?:the|each|every|new)(?: \w+)? files?|name files)"
 )
 _DATED = re.compile(r"(?:yyyy-mm-dd|гггг-мм-дд)([-_ ]?)")
-_ENDING = re.compile(r"\.(?:txt|md|csv|py|json|html)\b")
+_ENDING = re.compile(r"\.(?:txt|md|csv|py|json|html|docx|xlsx|pdf)\b")
 _NAMING = {
     False: "Give this document a title of two or three words. Reply with the title only.",
     True: "Дай этому документу название из двух-трёх слов. Напиши только название.",
@@ -79,8 +79,11 @@ async def _stem_and_ending(interview: Interview, request: str, folder: str) -> t
     beside = (
         PurePosixPath(one.name).suffix for one in interview.files if one.name.rpartition("/")[0] == folder
     )
-    usual = [ending for ending, _ in Counter(beside).most_common() if ending in (".txt", ".md")]
+    usual = [ending for ending, _ in Counter(beside).most_common() if ending in (".txt", ".md", ".docx")]
+    wanted = [ending for ending, cue in FORMATS.items() if cue.search(folded(FILE_NAME.sub("", request)))]
     ruled = [found for line in lines if OF_FILES.search(folded(line)) for found in _ENDING.findall(line)]
+    has_workbooks = any(one.name.endswith(".xlsx") for one in interview.files)
+    is_table = bool(re.search(r"(?i)\b(?:таблиц|csv)", request))
     script = [".py"] * bool(re.search(r"(?i)\b(?:скрипт|script)", request))
-    table = [".csv"] * bool(re.search(r"(?i)\b(?:таблиц|csv)", request))
-    return stem, next(iter((*script, *table, *ruled[: bool(folder)], *usual)), ".txt")
+    table = [".csv" if "csv" in folded(request) or not has_workbooks else ".xlsx"] * is_table
+    return stem, next(iter((*wanted, *script, *table, *ruled[: bool(folder)], *usual)), ".txt")

@@ -81,7 +81,7 @@ def lines_of_file(path: Path) -> list[str] | None:
             return []
         if size_of(path) > MAX_BYTES:
             return None
-        return read_document(path).whole(with_locations=True).removesuffix("\n").split("\n")
+        return read_document(path).whole(for_model=True).removesuffix("\n").split("\n")
     except Problem as problem:
         return [] if isinstance(problem.notice, FileNotText) else None
 

@@ -13,12 +13,14 @@ from ustav.core.request.question import Question
 from ustav.core.rules.blocks import defused
 from ustav.core.tools.results import Edited
 
-MAX_LINES, QUOTED_LINES, LINE_LETTERS = 12, 2, 160
+MAX_LINES, QUOTED_LINES, QUOTED_CELLS, LINE_LETTERS = 12, 2, 6, 160
 # These follow the message's language, not the window's. None says "done": nothing has checked that.
 _ENGLISH = {
     "done": "This is what changed:",
     "left": "These may still need the change:",
-    "document": "I can read Word, Excel and PDF files, but cannot write one such as {name}.",
+    "document": "I cannot do that with {name}. "
+    "Open it in its own program, and save it in the format that you need. "
+    "I can change .docx and .xlsx.",
     "now": ": ",
     "gone": ", taking out ",
     "failed": "That did not work out. The reason is given above.",
@@ -32,7 +34,9 @@ _ENGLISH = {
 _RUSSIAN = {
     "done": "Вот что изменилось:",
     "left": "Эти файлы, возможно, ещё нужно изменить:",
-    "document": "Файлы Word, Excel и PDF я умею читать, но не записывать, а {name} именно такой.",
+    "document": "С файлом {name} я так не умею. "
+    "Откройте его в своей программе и сохраните в нужном формате. "
+    "Менять я могу .docx и .xlsx.",
     "now": ": ",
     "gone": ", убрано ",
     "failed": "Сделать это не получилось. Причина указана выше.",
@@ -49,15 +53,19 @@ _OF_ANSWERS = re.compile(
 
 
 def report_on(interview: Interview, is_whole: bool, request: str) -> str | Question:
-    """Return the answer or, where a rule says how to answer, the question that has the model word it."""
     words, inputs = _RUSSIAN if is_russian(request) else _ENGLISH, interview.asker.inputs()
     shown = (record.result.shown for record in interview.records)
     diffs = [diff for one in shown if isinstance(one, Edited) for diff in one.diffs]
-    left = [_quoted(name) for name in dict.fromkeys(interview.left)]
+    left = [quoted(name) for name in dict.fromkeys(interview.left)]
     head = "done" if is_whole and not left else "partly" if diffs else "failed"
     parts = [words[head], _listed(list(_lines(diffs, words, inputs)), words)] if interview.records else []
-    parts += [words["document"].format(name=_quoted(name)) for name in interview.documents]
+    parts += [words["document"].format(name=quoted(name)) for name in interview.documents]
     report = "\n\n".join([*parts, *[words["left"], _listed(left, words)] * bool(left)]).strip()
+    return as_answer(report, inputs, request)
+
+
+def as_answer(report: str, inputs: Inputs, request: str) -> str | Question:
+    """Return the report or, where a rule says how to answer, the question that has the model word it."""
     if not _has_rule_on_answers(inputs):
         return report
     order = f"Tell the user this result in a sentence. {language_remark(request, inputs.rules.all)}".strip()
@@ -76,7 +84,7 @@ def _listed(lines: Sequence[str], words: dict[str, str]) -> str:
     return "\n".join(f"- {line}" for line in (*lines[:MAX_LINES], *more))
 
 
-def _quoted(text: str) -> str:
+def quoted(text: str) -> str:
     clipped = text.strip()[:LINE_LETTERS] + "…" * (len(text.strip()) > LINE_LETTERS)
     return "`" + re.sub(r"[`\r\n]", "'", clipped) + "`"
 
@@ -101,8 +109,11 @@ def _lines(diffs: Sequence[FileDiff], words: dict[str, str], inputs: Inputs) -> 
             ]
             for kind in ("added", "removed")
         )
-        quoted = added or removed
-        quotes = words["now" if added else "gone"] + ", ".join(map(_quoted, quoted))
-        quotes *= 0 < len(quoted) <= QUOTED_LINES
-        names = {"name": _quoted(short(diff.path)), "source": _quoted(short(diff.source or diff.path))}
+        told = added or removed
+        quotes = words["now" if added else "gone"] + ", ".join(map(quoted, told))
+        quotes *= 0 < len(told) <= QUOTED_LINES
+        if cells := [cell for cell in diff.cells if not cell.is_recalculated]:
+            texts = (f"{cell.address} {quoted(cell.new or '—')}" for cell in cells[:QUOTED_CELLS])
+            quotes = words["now"] + ", ".join(texts) + "…" * (len(cells) > QUOTED_CELLS)
+        names = {"name": quoted(short(diff.path)), "source": quoted(short(diff.source or diff.path))}
         yield words[what].format_map(names) + quotes

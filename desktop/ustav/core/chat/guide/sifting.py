@@ -7,9 +7,10 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
 from ustav.core.chat.guide.ranking import EMAIL, PHONE, Word
+from ustav.core.workspace.pairing import likeness, paired_by_likeness
 from ustav.core.workspace.words import folded, telling_stems, with_plain_letters
 
-LEAST_LIKENESS, ECHO_LIKENESS, SLIP_LIKENESS = 0.4, 0.8, 0.88
+ECHO_LIKENESS, SLIP_LIKENESS = 0.8, 0.88
 LOST_LETTERS = 25
 TOKEN = re.compile(r"\w+(?:[-@.:]\w+)*|\W")
 
@@ -21,12 +22,6 @@ def _plain(line: str) -> str:
     return " ".join(with_plain_letters(line).split())
 
 
-def _likeness(one: str, other: str) -> float:
-    from rapidfuzz.fuzz import ratio
-
-    return ratio(one, other) / 100
-
-
 def paired(old: Sequence[str], new: Sequence[str]) -> Iterator[Pair]:
     """A line that differs only in its spaces or its «ё» counts as the old one."""
     matcher = SequenceMatcher(None, list(map(_plain, old)), list(map(_plain, new)), autojunk=False)
@@ -34,25 +29,9 @@ def paired(old: Sequence[str], new: Sequence[str]) -> Iterator[Pair]:
         if tag == "equal":
             yield from ((line, line) for line in old[old_start:old_end])
             continue
-        yield from _aligned(old[old_start:old_end], new[new_start:new_end])
-
-
-def _aligned(old: Sequence[str], new: Sequence[str]) -> Iterator[Pair]:
-    """Pair the two lines that are most alike, and then those before them and those after."""
-    scored = (
-        (_likeness(was.lower(), now.lower()), -abs(n - m), n, m)
-        for n, was in enumerate(old)
-        for m, now in enumerate(new)
-        if was.strip() and now.strip()
-    )
-    likeness, _, n, m = max(scored, default=(-1, 0, 0, 0))
-    if likeness < (0 if len(old) == len(new) == 1 else LEAST_LIKENESS):
-        yield from ((was, None) for was in old)
-        yield from ((None, now) for now in new)
-        return
-    yield from _aligned(old[:n], new[:m])
-    yield old[n], new[m]
-    yield from _aligned(old[n + 1 :], new[m + 1 :])
+        was, now = old[old_start:old_end], new[new_start:new_end]
+        for n, m in paired_by_likeness(was, now):
+            yield None if n is None else was[n], None if m is None else now[m]
 
 
 def difference(old: str, new: str) -> tuple[str, str, str, str]:
@@ -101,8 +80,8 @@ def with_exact_addresses(text: str, request: str, old: str) -> str:
     given = re.findall(f"{EMAIL}|{PHONE}", request)
 
     def exact(found: re.Match[str]) -> str:
-        best = max(given, key=lambda one: _likeness(one, found[0]), default="")
-        is_slip = found[0] not in old and _likeness(best, found[0]) >= SLIP_LIKENESS
+        best = max(given, key=lambda one: likeness(one, found[0]), default="")
+        is_slip = found[0] not in old and likeness(best, found[0]) >= SLIP_LIKENESS
         return best if is_slip and re.sub(r"\W", "", best) != re.sub(r"\W", "", found[0]) else found[0]
 
     return re.sub(f"{EMAIL}|{PHONE}", exact, text)
@@ -129,8 +108,8 @@ def with_added_lines(
             continue
         if was is not None and now.startswith(was.rstrip(" ,.;")):  # The list is written along one line.
             lines[-1] = now
-        elif was is None or _likeness(was, now) < ECHO_LIKENESS:
-            lines += [now] * (_likeness(folded(request), folded(now)) < 0.9)
+        elif was is None or likeness(was, now) < ECHO_LIKENESS:
+            lines += [now] * (likeness(folded(request), folded(now)) < 0.9)
             known.add(_plain(now))
     return lines
 

@@ -4,7 +4,7 @@ import asyncio
 import re
 from pathlib import PurePosixPath
 
-from ustav.core.chat.guide.cues import EACH, FILE_NAME, FILLER, VERB
+from ustav.core.chat.guide.cues import CLAUSE, EACH, FILE_NAME, FILLER, VERB
 from ustav.core.chat.guide.editing import edit
 from ustav.core.chat.guide.interview import Interview, OffTrackError
 from ustav.core.chat.guide.naming import folder_for
@@ -98,9 +98,11 @@ def _target(old: str, given: str, request: str, folder: str) -> str:
 
 async def remove(interview: Interview, wish: Wish) -> None:
     scope = await asyncio.to_thread(scope_of, wish.text, interview.files)
-    if not (files := _whole_files(scope)[:MAX_LISTED]):
+    if not (files := _whole_files(scope)):
         await edit(interview, wish)
         return
+    if len(files) > MAX_LISTED:
+        raise OffTrackError
     form = Form(tuple(file.name for file in files), most_lines=len(files), most_tokens=2000)
     text, about = "List the files to delete, one in a line.", tuple(file.path for file in files)
     reply = await interview.ask(Question(text, form, about, wish.text, _listed(files)))
@@ -116,4 +118,4 @@ def _whole_files(scope: Scope) -> list[UserFile]:
     names = folded(" ".join(file.name for file in files))
     rest = " ".join(word for word in re.findall(r"\w+", VERB.sub(" ", text)) if not FILLER.match(word))
     is_only_names = all(word.search(names) for word in words_of(rest))
-    return files if is_only_names and not _IN_A_FILE.search(text) else []
+    return files if is_only_names and not (_IN_A_FILE.search(text) or CLAUSE.search(text)) else []

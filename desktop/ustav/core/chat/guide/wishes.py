@@ -64,6 +64,8 @@ class _Reading:
         group, rest = verb.lastgroup, self.text[verb.end() :]
         if group in ("change", "remove", "add", "make") and cues.OF_FILE_NAMES.search(self.text):
             return Kind.MOVE
+        if cues.CONVERTING.search(verb[0]) and any(cue.search(rest) for cue in cues.FORMATS.values()):
+            return Kind.CREATE
         match group:
             case "rename":
                 is_file = self.is_of_files or self.names_file or self.names_folder
@@ -106,7 +108,7 @@ class _Reading:
         if re.match(rf",? (?:мне,? )?(?:{cues.ASKING})\b", rest):
             return Kind.ANSWER
         thing = re.sub(r"^(?: (?:me|мне|an?|the))*", "", rest)
-        if self.is_new:
+        if self.is_new or (not self.typed and any(cue.search(rest) for cue in cues.FORMATS.values())):
             return Kind.CREATE
         if is_making:
             if re.match(r" (?:кратк|сводк|вывод|перевод|выжимк|summary|list)", thing):
@@ -125,7 +127,9 @@ def wishes_in(message: str, names: Collection[str]) -> list[Wish]:
     A message that asks for two kinds of thing is cut in two.
     """
     reading = _Reading(text := folded(message), names)
-    plain = cues.QUOTED.sub(lambda quoted: " " * len(quoted[0]), text)
+    plain = text
+    for aside in (cues.QUOTED, cues.TRACKED):
+        plain = aside.sub(lambda found: " " * len(found[0]), plain)
     # A verb inside a question, as in «как удалить строку?», is no order.
     questions = [one for one in re.finditer(r"(?:[^.?!]|\.\w)+\??", plain) if _is_question(one[0])]
     verbs = [

@@ -6,7 +6,6 @@ import re
 import secrets
 import signal
 import subprocess
-import sys
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -22,6 +21,7 @@ from ustav.core.models.messages import Listener, Progress
 from ustav.core.notices.models import ModelCrashed, ModelDamaged, ModelNoMemory, ModelOldProcessor
 from ustav.core.notices.notice import Notice, Problem
 from ustav.core.settings.schema import ModelSettings
+from ustav.core.workspace.own_process import own_command
 
 _ILLEGAL_INSTRUCTION = (-signal.SIGILL, 0xC000001D)
 _KILLED_FOR_MEMORY = -9
@@ -75,10 +75,8 @@ class _Child:
         threads = await asyncio.to_thread(_threads_if_it_fits, path)
         family = await asyncio.to_thread(family_of, path)
         saved = await asyncio.to_thread(SavedPrompt, path, context)
-        # -P keeps modules in the current directory, which may be anyone's project, from being imported.
-        module = [] if getattr(sys, "frozen", False) else ["-P", "-m", "ustav"]
         self._process = await asyncio.create_subprocess_exec(
-            *[sys.executable, *module, SERVE_FLAG],
+            *own_command(SERVE_FLAG),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,

@@ -10,8 +10,10 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from ustav.core.changes.change import ChangeSet, file_change
-from ustav.core.documents.formats import is_document
+from ustav.core.documents.formats import EXCEL, MAX_DOCUMENT_BYTES, has_ending, is_document
+from ustav.core.documents.locks import require_closed, require_no_signature_beside
 from ustav.core.notices.calls import NothingToChange
+from ustav.core.notices.documents import DocumentNotEditable, WorkbookNotText
 from ustav.core.notices.files import (
     FileMissing,
     FileNotText,
@@ -23,9 +25,9 @@ from ustav.core.notices.files import (
     SecretFile,
 )
 from ustav.core.notices.notice import Notice, Problem
-from ustav.core.tools.needs import ActiveSkills
+from ustav.core.tools.needs import ActiveSkills, AttachedFiles
 from ustav.core.workspace.directories import list_entries
-from ustav.core.workspace.files import MAX_FILE_BYTES, MIB, explained, read_text, require_writable
+from ustav.core.workspace.files import MAX_FILE_BYTES, MIB, explained, read_bytes, read_text, require_writable
 from ustav.core.workspace.folders import Workspace, is_directory, real
 from ustav.core.workspace.ignore import IgnoreFilter
 from ustav.core.workspace.path_suggestions import near_paths
@@ -95,9 +97,27 @@ class FileAccess:
     def editable_text(self, typed: str) -> tuple[bytes | None, Text]:
         """Return the bytes and the text of a file that may be changed. A missing one has no bytes."""
         path = self.writable(typed)
-        if is_document(path.name) or is_picture(path.name):  # Text under such a name opens nowhere.
+        if is_document(path.name):
+            raise Problem(
+                (WorkbookNotText if has_ending(path.name, EXCEL) else DocumentNotEditable)(path=path)
+            )
+        if is_picture(path.name):  # Text under such a name opens nowhere.
             raise Problem(FileNotText(path=path))
         return read_text(path)
+
+    def editable_document(self, typed: str) -> tuple[Path, bytes]:
+        require_closed(path := self.writable(typed))
+        require_no_signature_beside(path)
+        return path, read_bytes(path, MAX_DOCUMENT_BYTES)
+
+    def named_file(self, typed: str, attached: AttachedFiles) -> Location:
+        """Return a file that may be read. One that the user attached may be from outside the folders."""
+        path = (location := self.locate(typed)).path
+        if path not in attached or self.workspace.folder_of(path):
+            self.require_visible(location)
+        elif why := self.ignore.why_private(path.parts[-1:], ""):
+            raise Problem(why.but(path=path))
+        return location
 
     def is_visible(self, path: Path) -> bool:
         with suppress(Problem):

@@ -4,20 +4,34 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from ustav.core.changes.change import ChangeSet
+from ustav.core.changes.change import ChangeSet, file_change
+from ustav.core.documents.formats import WORD, damage_explained, has_ending
 from ustav.core.notices.files import FileMissing
 from ustav.core.notices.notice import Problem, marked
+from ustav.core.tools import topics
 from ustav.core.tools.files.access import FileAccess, PathArgument, text_change
-from ustav.core.tools.tool import Tool
+from ustav.core.tools.tool import Extra, Tool
 from ustav.core.workspace.text import with_lf
 
 
 class AppendArguments(Struct):
     file_path: PathArgument
     content: Annotated[str, Meta(min_length=1)]
+    tracked: bool = False
+
+
+def _to_word_file(arguments: AppendArguments, files: FileAccess) -> ChangeSet:
+    from ustav.core.documents.word.edit import WordEditor
+
+    path, before = files.editable_document(arguments.file_path)
+    with damage_explained(path):
+        editor = WordEditor(before, path, arguments.tracked)
+    return (file_change(path, before, editor.append(with_lf(arguments.content).strip("\n"))),)
 
 
 def prepare(arguments: AppendArguments, files: FileAccess) -> ChangeSet:
+    if has_ending(files.locate(arguments.file_path).path.name, WORD):
+        return _to_word_file(arguments, files)
     before, text = files.editable_text(arguments.file_path)
     if before is None:
         raise Problem(FileMissing(path=text.path))
@@ -33,4 +47,5 @@ APPEND = Tool(
     prepare,
     edits=True,
     for_small_models=True,
+    extras=(Extra(topics.WORD_FILES, arguments=("tracked",)),),
 )

@@ -106,7 +106,11 @@ def prepare(arguments: ManyArguments, files: FileAccess, rules: RuleFiles) -> Ac
                 try:
                     page = read_page(real(path), 0, 0, left, files.stop)
                 except Problem as problem:
-                    reason = "not text" if isinstance(problem.notice, FileNotText) else "cannot be read"
+                    reason = (
+                        "not text"
+                        if isinstance(problem.notice, FileNotText)
+                        else "cannot be read; read_file says why"
+                    )
                     notes.append(f"{name}: {reason}\n")
                     continue
                 texts.append(head + page.text.rstrip("\n"))

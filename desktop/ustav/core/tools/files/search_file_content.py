@@ -11,10 +11,20 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from ustav.core.documents.formats import is_document, read_document
+from ustav.core.documents.formats import extract_of_file, is_document, read_document
 from ustav.core.documents.plain import plain_text
-from ustav.core.notices.calls import BadSearch
-from ustav.core.notices.files import FileNotText
+from ustav.core.notices.calls import BadSearch, CallStopped
+from ustav.core.notices.documents import (
+    DocumentDamaged,
+    DocumentLocked,
+    DocumentTooLarge,
+    MarginsNotRead,
+    OnlyPictures,
+    OnlyValuesRead,
+    PageWithoutText,
+    PartNotRead,
+)
+from ustav.core.notices.files import FileNotText, FileTooLarge
 from ustav.core.notices.notice import Problem, marked
 from ustav.core.tools.files.access import FileAccess
 from ustav.core.tools.files.matches import (
@@ -26,7 +36,7 @@ from ustav.core.tools.files.matches import (
 )
 from ustav.core.tools.files.search_clues import Clues
 from ustav.core.tools.results import CallSummary, Done, ToolResult
-from ustav.core.tools.size_limit import SizeLimit
+from ustav.core.tools.size_limit import MAX_RESULT_LINES, SizeLimit
 from ustav.core.tools.tool import Action, Tool
 from ustav.core.workspace.folders import is_directory
 from ustav.core.workspace.patterns import MAX_PATTERN_LENGTH
@@ -39,6 +49,18 @@ SMALL_BYTES = 100_000
 MAX_WORDS, MAX_STEM_LETTERS, MAX_RANKED, MAX_NEAR_LINES = 12, 40, 5000, 20
 # One Latin word may be a name in code, and then the answer has to be that it is nowhere.
 _PLAIN_PHRASE = re.compile(r"(?=.*[ а-яё])(?:[^\W_]|[ ,.!?:«»\"'№-])+", re.IGNORECASE)
+MAX_UNREAD_NAMED = 15
+_REASONS: dict[type, str] = {
+    DocumentDamaged: "damaged",
+    DocumentLocked: "has a password",
+    DocumentTooLarge: "too large",
+    FileTooLarge: "too large",
+    PageWithoutText: "scanned pages",
+    OnlyPictures: "only pictures",
+    PartNotRead: "attached or embedded files",
+    MarginsNotRead: "headers and comments",
+    OnlyValuesRead: "formulas and notes",
+}
 _READ_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 
 
@@ -62,7 +84,8 @@ class _Search:
         self._files = files
         self._seconds_left = float(REGEX_SECONDS)
         self.ran_away = False
-        self.unreadable = 0
+        # These could not be read, or not all of them, and each has the reason.
+        self.unread: dict[str, str] = {}
         try:
             self._find = compiled(pattern, loosely=True).search
             self._clues = Clues(unicodedata.normalize("NFC", pattern))
@@ -74,30 +97,65 @@ class _Search:
             if self._files.stop.is_set():
                 return
             try:
+                if is_document(path):
+                    yield from self._in_document(path)
+                    continue
                 for first_line, block in self._likely_blocks(path):
                     if found := self._next(block, 0):
-                        yield from self._lines(path, block, found, first_line)
+                        name = self._files.workspace.for_model(Path(path))
+                        yield from (
+                            f"{name}:{n}: {line}\n" for n, line in self._windows(block, found, first_line)
+                        )
             except (TimeoutError, MemoryError):
                 self.ran_away = True
                 return
             except OSError:
-                self.unreadable += 1
+                self.unread[path] = "no access"
             except Problem as problem:
-                self.unreadable += not isinstance(problem.notice, FileNotText)
+                if not isinstance(problem.notice, FileNotText | CallStopped):
+                    self.unread[path] = _REASONS.get(type(problem.notice), "cannot be read")
+
+    def _in_document(self, path: str) -> Iterator[str]:
+        """A mark may stand inside the words that are sought, so each line is also tried without its marks."""
+        extract = extract_of_file(path, self._files.stop)
+        for notice in extract.left_out(Path(path)) if extract.notices else ():
+            self.unread.setdefault(path, _REASONS.get(type(notice), "read in part"))
+        found: dict[int, str] = {}
+        for text in (
+            (extract.marked, extract.text) if self._clues.are_in(extract.marked + extract.text) else ()
+        ):
+            for number, window in islice(self._windows(text, self._next(text, 0), 1), MAX_RESULT_LINES):
+                found.setdefault(number, window if text is extract.marked else "")
+        name, lines = (
+            (self._files.workspace.for_model(Path(path)), extract.marked.split("\n")) if found else ("", [])
+        )
+        for number, window in sorted(found.items()):
+            section, line = extract.section_of(number - 1), lines[number - 1]
+            shown = window or line[: 3 * WINDOW_LETTERS] + "… [line clipped]" * (
+                len(line) > 3 * WINDOW_LETTERS
+            )
+            yield f"{name}:{number}: {f'[{section}] ' * bool(section)}{shown}\n"
+
+    def unread_files(self) -> str:
+        names = (
+            f"{self._files.workspace.for_model(Path(path))} ({why})" for path, why in self.unread.items()
+        )
+        rest = len(self.unread) - MAX_UNREAD_NAMED
+        listed = ", ".join(islice(names, MAX_UNREAD_NAMED)) + f" and {rest} more" * (rest > 0)
+        return f"Not searched, or not all through: {listed}." * bool(self.unread)
 
     def _likely_blocks(self, path: str) -> Iterable[tuple[int, str]]:
         """Give the parts of a file's text that may hold a match, each after the number of its first line."""
-        if not is_document(path):
-            # The bare system calls are used: `open` alone would take longer than the search of a small file.
-            file = os.open(path, _READ_FLAGS)
-            try:
-                data = os.read(file, SMALL_BYTES)
-            finally:
-                os.close(file)
-            if len(data) < SMALL_BYTES:
-                text = self._clues.may_be_in(data) and plain_text(data)
-                return [(1, text)] if text else ()
-        return self._sifted(read_document(Path(path)).located())
+        # The bare system calls are used: `open` alone would take longer than the search of a small file.
+        file = os.open(path, _READ_FLAGS)
+        try:
+            data = os.read(file, SMALL_BYTES)
+        finally:
+            os.close(file)
+        if len(data) < SMALL_BYTES:
+            text = self._clues.may_be_in(data) and plain_text(data)
+            return [(1, text)] if text else ()
+        return self._sifted(read_document(Path(path)).for_model())
 
     def _sifted(self, blocks: Iterable[str]) -> Iterator[tuple[int, str]]:
         first_line = 1
@@ -117,8 +175,9 @@ class _Search:
             raise TimeoutError
         return found.start() + 1 if found and found.start() < len(block) + (block[-1:] != "\n") else 0
 
-    def _lines(self, path: str, block: str, found: int, number: int) -> Iterator[str]:
-        name, counted = self._files.workspace.for_model(Path(path)), 0
+    def _windows(self, block: str, found: int, number: int) -> Iterator[tuple[int, str]]:
+        """Give the number of each line with a match, and the part of it around that."""
+        counted = 0
         while found:
             place = found - 1
             start, end = block.rfind("\n", 0, place) + 1, block.find("\n", place)
@@ -128,7 +187,7 @@ class _Search:
             right = min(end, left + WINDOW_LETTERS)
             clipped = " [line clipped]" * (right - left < end - start)
             window = "…" * (left > start) + block[left:right] + "…" * (right < end)
-            yield f"{name}:{number}: {window}{clipped}\n"
+            yield number, window + clipped
             found = self._next(block, end + 1) if end < len(block) else 0
 
 
@@ -161,6 +220,10 @@ def prepare(arguments: SearchArguments, files: FileAccess) -> Action:
 
     def run(limit: SizeLimit) -> ToolResult:
         kept, more = limit.fit(search.hits(paths()))
+        if search.unread:  # Room is made for their names.
+            limit = limit.less(search.unread_files())
+            fitting = limit.fit(kept)[0]
+            kept, more = fitting, more or len(fitting) < len(kept)
         notes = ["There are more. Narrow `pattern`, `path` or `include`."] * more
         if not (kept or search.ran_away) and (near := _with_its_words(arguments.pattern, paths(), files)):
             kept = limit.fit(near)[0]
@@ -169,8 +232,7 @@ def prepare(arguments: SearchArguments, files: FileAccess) -> Action:
             notes.append(f"The search was stopped after {REGEX_SECONDS} s. Use a simpler pattern.")
         elif not kept:
             notes.append("No match.")
-        if search.unreadable:
-            notes.append(f"{search.unreadable} file(s) could not be read.")
+        notes += filter(None, [search.unread_files()])
         text = "".join(kept) + f"[{' '.join(notes)}]" * bool(notes)
         count = str(len(kept)) + "+" * (more or search.ran_away)
         return ToolResult(text, Done(LinesFound(count=count, subject=arguments.pattern)))

@@ -1,15 +1,20 @@
 """`write_file` creates a file, or overwrites all of it."""
 
 import re
+from typing import Annotated
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
+from ustav.core.documents.formats import is_document
+from ustav.core.notices.documents import BadTemplate
 from ustav.core.notices.files import FileChanged
 from ustav.core.notices.notice import AboutPath, Problem, marked
+from ustav.core.tools import topics
 from ustav.core.tools.effects import Edit
 from ustav.core.tools.files.access import FileAccess, PathArgument, text_change
-from ustav.core.tools.needs import KnownFiles, SeenFiles
-from ustav.core.tools.tool import Tool
+from ustav.core.tools.files.new_documents import new_document
+from ustav.core.tools.needs import AttachedFiles, KnownFiles, OwnFiles, SeenFiles
+from ustav.core.tools.tool import Extra, Tool
 from ustav.core.workspace.files import digest
 from ustav.core.workspace.text import with_lf
 
@@ -33,6 +38,7 @@ _PLACEHOLDER = re.compile(
 class WriteArguments(Struct):
     file_path: PathArgument
     content: str
+    template: Annotated[str, Meta(description="A .docx letterhead for a new .docx")] = ""
 
 
 class ReadInPart(AboutPath, tag="read_in_part"):
@@ -54,7 +60,19 @@ def _placeholder(old: str, new: str) -> str:
     return next((line for line in found if line not in old_lines and (shrunk or len(line) > 5)), "")
 
 
-def prepare(arguments: WriteArguments, files: FileAccess, seen: SeenFiles, known: KnownFiles) -> Edit:
+def prepare(
+    arguments: WriteArguments,
+    files: FileAccess,
+    seen: SeenFiles,
+    known: KnownFiles,
+    own: OwnFiles,
+    attached: AttachedFiles,
+) -> Edit:
+    template = files.named_file(arguments.template, attached).path if arguments.template.strip() else None
+    if is_document((path := files.writable(arguments.file_path)).name):
+        return new_document(path, with_lf(arguments.content), template, files, own)
+    if template:
+        raise Problem(BadTemplate(path=template))
     before, text = files.editable_text(arguments.file_path)
     if before is not None and seen.get(text.path, digest(before)) != digest(before):
         raise Problem(FileChanged(path=text.path))
@@ -75,4 +93,10 @@ WRITE_FILE = Tool(
     prepare,
     edits=True,
     for_small_models=True,
+    extras=(
+        Extra(
+            topics.DOCUMENTS, "A new .docx or .pdf is made from Markdown, and an .xlsx from Markdown tables."
+        ),
+        Extra(topics.WORD_FILES, arguments=("template",)),
+    ),
 )

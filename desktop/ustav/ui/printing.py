@@ -1,0 +1,41 @@
+"""Qt lays a text out as a PDF file. This runs in a process of its own, which opens no window."""
+
+import os
+import sys
+
+from PySide6.QtCore import QBuffer, QIODevice, QMarginsF
+from PySide6.QtGui import QFont, QGuiApplication, QPageLayout, QPageSize, QPdfWriter, QTextDocument
+
+from ustav.core.documents.markdown import document_parser
+
+MARGINS_MM = QMarginsF(5, 0, 0, 0)
+_SHEET = """
+p, li { margin-top: 0; margin-bottom: 8px; }
+h1 { font-size: x-large; } h2 { font-size: large; } h3, h4 { font-size: medium; }
+pre { white-space: pre-wrap; }
+table { border-collapse: collapse; margin-bottom: 10px; }
+th, td { border: 1px solid #555555; }
+"""
+
+
+def pdf_of(markdown: str) -> bytes:
+    # Elsewhere Qt finds the system's fonts only through its usual platform.
+    if sys.platform == "linux":
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    os.environ["QT_MAC_DISABLE_FOREGROUND_APPLICATION_TRANSFORM"] = "1"
+    _application = QGuiApplication([])
+    parser = document_parser()  # It makes no pictures, which Qt would load from anywhere on the disk.
+    parser.add_render_rule("table_open", lambda *_: '<table width="100%" cellspacing="0" cellpadding="4">')
+    document, font = QTextDocument(), QFont(["Times New Roman", "Liberation Serif", "DejaVu Serif"], 12)
+    document.setDefaultFont(font)
+    document.setDefaultStyleSheet(_SHEET)
+    document.setHtml(
+        parser.render(markdown).replace("&lt;br&gt;", "<br>").replace('style="text-align:', 'align="')
+    )
+    result = QBuffer()
+    result.open(QIODevice.OpenModeFlag.WriteOnly)
+    writer = QPdfWriter(result)
+    writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
+    writer.setPageMargins(MARGINS_MM, QPageLayout.Unit.Millimeter)  # Qt adds two centimetres on each side.
+    document.print_(writer)
+    return bytes(result.data().data())
