@@ -5,41 +5,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support.documents import pdf
+from support.guided import fence, said
 from support.model import answer, writes
 from ustav.core.calls.approvals import Decision, Level
 from ustav.core.chat.guide.excerpts import put_back, replacements
 from ustav.core.chat.guide.wishes import wishes_in
-from ustav.core.history.entries import Answer, CallRecord, UserMessage
+from ustav.core.history.entries import CallRecord, UserMessage
 from ustav.core.request.modes import Mode
 
 MENU = "Блюдо,Цена\nЧай,120\nКофе,120\n"
 
 
-def fence(text):
-    return answer(f"```\n{text.rstrip()}\n```")
-
-
-@pytest.fixture
-def job(agent, computer, model):
-    """Save the files, play the replies, and return the requests of the turn."""
-
-    async def play(text, files, *replies, rules=(), **options):
-        computer.configure(model, {"small": True}, rules=list(rules))
-        computer.save(files)
-        before = len(model.received)
-        assert (await agent.start(*replies, text=text, **options)).problem is None
-        assert not model.script
-        return model.received[before:]
-
-    return play
-
-
 async def rules_sent(agent):
     return sum(line.sent for line in (await agent.rule_lines()).values())
-
-
-def said(agent):
-    return next(entry.text for entry in reversed(agent.chat.history) if isinstance(entry, Answer))
 
 
 @pytest.mark.parametrize(
@@ -466,11 +444,11 @@ async def test_a_name_that_a_new_text_lacks_is_asked_for(job, computer):
     assert "Work this in: Звонила Фомина" in again.last and "Фомина" in computer.read("жалоба.md")
 
 
-async def test_a_job_on_a_document_is_turned_down_at_once_and_no_other_file_takes_it(job, agent):
+async def test_an_edit_of_a_pdf_is_turned_down_at_once_and_no_other_file_takes_it(job, agent):
     assert not await job(
         "Change the rent in the lease to 900", {"lease.pdf": pdf("rent 800"), "a.txt": "rent 1"}
     )
-    assert said(agent).endswith("cannot write one such as `lease.pdf`.") and not agent.receipt.changed
+    assert said(agent).startswith("I cannot do that with `lease.pdf`.") and not agent.receipt.changed
 
 
 async def test_a_plural_that_names_no_files_does_not_widen_a_change(job, computer):

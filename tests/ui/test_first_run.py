@@ -120,3 +120,13 @@ async def test_with_no_keychain_the_key_lasts_for_this_run_and_can_be_entered_ag
     await user.click("Try again")
     await user.sees("Second")
     assert (server.received[-1].body["model"], "BE_BRIEF" in server.received[-1].system) == ("small", True)
+
+
+async def test_the_sample_offers_tasks_on_its_documents(user, computer, model):
+    computer.configure(model)
+    await user.launch()
+    await user.click("Try the sample project")
+    await user.click("Raise the wholesale prices by 7%")
+    assert (await user.field("Message")).toPlainText() == "Raise the wholesale prices by 7%"
+    await user.click_file(user.shell.state.folders.workspace.folders[0] / "contract.docx")
+    await user.sees("2.1. The Buyer pays")

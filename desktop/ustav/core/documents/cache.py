@@ -1,7 +1,6 @@
 """The text of a document is extracted once, and then kept in memory and on disk under the file's digest."""
 
 import os
-import re
 import secrets
 import threading
 import time
@@ -15,7 +14,7 @@ from pathlib import Path
 import msgspec
 
 from ustav import __version__
-from ustav.core.documents.model import Parts
+from ustav.core.documents.model import NO_END, Parts
 from ustav.core.notices.calls import CallStopped
 from ustav.core.notices.documents import RestNotRead
 from ustav.core.notices.notice import Notice, Problem, notice_from
@@ -32,7 +31,7 @@ SETTLED_NS = 2 * 10**9
 
 
 class Extract(msgspec.Struct, frozen=True, array_like=True):
-    """The three texts have the same lines. See `Block`."""
+    """`text` and `marked` have the same lines. See `Block`."""
 
     text: str
     marked: str
@@ -53,18 +52,21 @@ class Extract(msgspec.Struct, frozen=True, array_like=True):
 
     def is_tracked_edit_of(self, old: "Extract") -> bool:
         """Tell whether both have the same words once all tracked changes are rejected."""
-        was, now = (
-            re.sub(r"[\s|]+", "", one.text if one.original is None else one.original) for one in (old, self)
-        )
-        return was == now
+        return _rejected(self) == _rejected(old)
 
     @property
     def size(self) -> int:
         return len(self.text) + len(self.marked) + len(self.original or "")
 
 
+def _rejected(extract: Extract) -> str:
+    return extract.text if extract.original is None else extract.original
+
+
 def extracted(parts: Parts, stop: threading.Event | None) -> Extract:
-    texts: list[tuple[str, str, str]] = []
+    texts: list[tuple[str, str]] = []
+    # The main text comes apart from its notes, which a tracked change may have moved.
+    originals: tuple[list[str], list[str]] = [], []
     labels, sections, notices, size = {}, [], list[Notice](), 0
     with closing(parts):
         for part in parts:
@@ -74,15 +76,17 @@ def extracted(parts: Parts, stop: threading.Event | None) -> Extract:
                 notices.append(part)
                 continue
             if (size := size + len(part.for_model)) > MAX_LETTERS:
-                texts.append(("", "[The rest is too long to be read.]", ""))
+                texts.append(("", "[The rest is too long to be read.]"))
                 notices.append(RestNotRead(path=Path()))
                 break
             if part.label or part.part:
                 labels[len(texts)] = part.label, part.part
             if part.section:
                 sections.append((len(texts), part.section))
-            texts.append((part.text, part.for_model, part.text if part.original is None else part.original))
-    text, marked, original = ("".join(f"{lines[n]}\n" for lines in texts) for n in range(3))
+            texts.append((part.text, part.for_model))
+            originals[bool(part.part)].append(f"{part.text if part.original is None else part.original}\n")
+    text, marked = ("".join(f"{lines[n]}\n" for lines in texts) for n in range(2))
+    original = "".join((*originals[0], *originals[1])).replace(f"{NO_END}\n", "")
     stored = [(notice.tag, notice.values | {"path": ""}, notice.detail) for notice in notices]
     return Extract(text, marked, None if original == text else original, labels, sections, stored)
 

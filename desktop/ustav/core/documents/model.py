@@ -13,6 +13,8 @@ from ustav.core.workspace.files import MAX_FILE_BYTES, MIB
 
 # This stands between the cells of a row. In a cell's own text it is shown as `BAR`.
 JOINT, BAR = " | ", "¦"
+# A block's `original` ends with this if it had no end of its own, and ran on into the next.
+NO_END = "\0"
 # A model reads these words in brackets, and the window translates them.
 PICTURE, CHART, OBJECT = marked("picture"), marked("chart"), marked("embedded object")
 TEXT_BOX, MARGINS = marked("text box"), (marked("header"), marked("footer"))

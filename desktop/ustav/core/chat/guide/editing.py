@@ -73,10 +73,18 @@ class Editor:
         if not any(map(_is_editable, files if scope.is_wide else files[:1])):
             raise NotEditableError(files[0].name)
         if has_ending(files[0].name, EXCEL):
+            # These load the readers of workbooks, which a launch can do without.
+            from ustav.core.chat.guide.new_row import add_row
             from ustav.core.chat.guide.scaling import is_scaling, scale
 
-            if is_scaling(self.wish.text):
-                await scale(self.interview, files[0], self.wish.text)
+            if (
+                job := scale
+                if is_scaling(self.wish.text)
+                else add_row
+                if self.wish.kind is Kind.ADD
+                else None
+            ):
+                await job(self.interview, files[0], self.wish.text)
                 return
         if scope.is_wide and scope.is_named and self.wish.kind in (Kind.ADD, Kind.REMOVE):
             await self._each(scope.files, ranking)

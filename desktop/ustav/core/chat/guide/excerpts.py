@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 
 from ustav.core.chat.guide.cues import CLAUSE
 from ustav.core.chat.guide.ranking import Ranking, UserFile, spans, words_of
-from ustav.core.chat.guide.sheet_lines import cells_in, heading_of, sheet_start
+from ustav.core.chat.guide.sheet_lines import heading_of, sheet_start
 from ustav.core.documents.formats import DELIMITED, EXCEL, WORD, has_ending
 from ustav.core.documents.model import JOINT
 from ustav.core.workspace.words import folded
@@ -16,7 +16,7 @@ SHORT_LETTERS, WIDE_LETTERS, LONGEST_LETTERS = 500, 1000, 2500
 MAX_PLACES, LIST_END_LINES, NEAR_LINES = 6, 5, 3
 _CODE = (".py", ".js", ".ts", ".java", ".kt", ".c", ".cpp", ".cs", ".go", ".rs", ".php", ".rb", ".sh", ".sql")
 _SECTION = re.compile(r"(?:раздел|глав)\w* (?:об? |про )?\W?(\w+)|(\w+)\W? section")
-_TOTAL = re.compile(r"(?i)^\W*(?:\w\d+: )?(?:итого|всего|total)\b")
+_TOTAL = re.compile(r"(?i)^\W*(?:итого|всего|total)\b")
 
 
 def is_code(file: UserFile) -> bool:
@@ -57,21 +57,6 @@ def clause_named(file: UserFile, request: str) -> int | None:
     )
 
 
-def _end_of_sheet(file: UserFile, ranking: Ranking) -> list[int]:
-    lines = file.lines
-    starts = [
-        n for n, line in enumerate(lines) if line.startswith("[Sheet ") and not line.endswith("hidden]")
-    ] or [0]
-    named = ranking.best_lines([lines[n] for n in starts], 1) if len(starts) > 1 else []
-    start = (
-        starts[named[0]] if named else sheet_start(lines, next(iter(ranking.best_lines(lines, 1)), starts[0]))
-    )
-    end = next((n for n in range(start + 1, len(lines)) if lines[n].startswith("[Sheet ")), len(lines))
-    heading = heading_of(lines, end - 1)
-    rows = [n for n in range(heading + 1, end) if len(cells_in(lines[n])) > 1 and not _TOTAL.search(lines[n])]
-    return [heading, *rows[-NEAR_LINES + 1 :]]
-
-
 def _end_of_clauses(file: UserFile, ranking: Ranking, request: str) -> list[int]:
     """In a Word file, a new line goes after the clause, the section or the table that is named."""
     lines, asked = file.lines, request.partition(": ")[0]
@@ -88,13 +73,11 @@ def _end_of_clauses(file: UserFile, ranking: Ranking, request: str) -> list[int]
         return sorted({start, *[n for n in range(start, end) if not _TOTAL.search(lines[n])][-2:]})
     numbered = [n for n in body if re.match(r"\d+(?:\.\d+)*\.?\s", lines[n])]
     titles = [n for n in numbered if re.match(r"\d+\.?\s.{,60}$", lines[n])]
-    named = [
-        n for n in titles if any(word.search(folded(asked)) for word in words_of(re.sub(r"\d", "", lines[n])))
-    ]
-    section = named[0] if named and re.search(r"(?i)раздел|глав|section", asked) else None
-    if (
-        place := next((n for n in (clause_named(file, request), section) if n is not None), None)
-    ) is not None:
+    around = _SECTION.search(folded(asked))
+    words = words_of(around[1] or around[2]) if around else []
+    section = next((n for n in titles if any(word.search(folded(lines[n])) for word in words)), None)
+    place = clause_named(file, request)
+    if (place := section if place is None else place) is not None:
         inner = lines[place].split()[0].rstrip(".") + "."
         return [n for n in numbered if n == place or (n > place and lines[n].startswith(inner))][-2:]
     return (numbered if numbered and re.search(r"(?i)пункт|clause", asked) else body or [0])[-2:]
@@ -102,8 +85,6 @@ def _end_of_clauses(file: UserFile, ranking: Ranking, request: str) -> list[int]
 
 def to_add_to(file: UserFile, ranking: Ranking, request: str) -> list[list[int]]:
     """Show a long list by its heading and its last lines, or by those of the section that is named."""
-    if has_ending(file.name, EXCEL):
-        return _usable(file, [_end_of_sheet(file, ranking)])
     if has_ending(file.name, WORD):
         return _usable(file, [places := _end_of_clauses(file, ranking, request), places[-1:]])
     whole = list(range(len(file.lines)))

@@ -113,7 +113,7 @@ def _lines(diffs: Sequence[FileDiff], words: dict[str, str], inputs: Inputs) -> 
         quotes = words["now" if added else "gone"] + ", ".join(map(quoted, told))
         quotes *= 0 < len(told) <= QUOTED_LINES
         if cells := [cell for cell in diff.cells if not cell.is_recalculated]:
-            texts = (f"{cell.address} {quoted(cell.new or '—')}" for cell in cells[:QUOTED_CELLS])
+            texts = (f"{cell.address} → {quoted(cell.new or '—')}" for cell in cells[:QUOTED_CELLS])
             quotes = words["now"] + ", ".join(texts) + "…" * (len(cells) > QUOTED_CELLS)
         names = {"name": quoted(short(diff.path)), "source": quoted(short(diff.source or diff.path))}
         yield words[what].format_map(names) + quotes

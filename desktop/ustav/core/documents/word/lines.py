@@ -89,6 +89,8 @@ class Line(Struct):
     prefix: str = ""
     # It ends with this line break, and its paragraph goes on.
     ending: Piece | None = None
+    # Its end, or all of its row, is a tracked insertion.
+    has_new_end: bool = False
     heading: int = 0
     indent: int = 0
     align: str = ""

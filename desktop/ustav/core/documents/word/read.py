@@ -6,6 +6,7 @@ from pathlib import Path
 from ustav.core.documents.model import (
     JOINT,
     MARGINS,
+    NO_END,
     OBJECT,
     PICTURE,
     PLAIN,
@@ -29,6 +30,7 @@ from ustav.core.notices.notice import Notice, marked
 MAX_COLUMNS, QUOTED_LETTERS = 100, 60
 _NOTES = (marked("footnote"), marked("endnote"), marked("comment"))
 _SIDES = {"center": "center", "right": "right", "end": "right", "both": "justify"}
+_CHANGED = Look.INSERTED | Look.DELETED
 _FOREIGN = W + "altChunk"
 
 
@@ -107,6 +109,7 @@ class WordText:
             properties = self.styles.paragraph_properties(own)
             if child(own, "rPr", "del") is None or any(piece.is_live for piece in pieces):
                 line.label, line.indent = self._numbering.next_label(properties)
+            line.has_new_end = any(child(own, "rPr", name) is not None for name in ("ins", "moveTo"))
             line.heading = self.styles.heading_level(own)
             line.align = _SIDES.get(next(filter(None, (value_of(one, "jc") for one in properties)), ""), "")
         return line
@@ -130,20 +133,23 @@ class WordText:
                 passages.append(Passage(pieces, next(cell.iter(P), None), columns))
             passages += (Passage([], None, 0) for _ in range(columns - 1))
         if passages:
-            yield Line(passages, owner, row)
+            yield Line(passages, owner, row, has_new_end=child(row, "trPr", "ins") is not None)
 
     def _cell(self, cell: Element, owner: str, look: Look) -> list[Piece]:
         pieces: list[Piece] = []
-        previous = None
+        previous, ending = None, PLAIN
         for element in _items(cell, (P, _FOREIGN)):  # A table in a cell gives its paragraphs in order.
             if previous is not None:
                 is_beside = (
                     _row_of(previous) is _row_of(element) and previous.getparent() is not element.getparent()
                 )
                 pieces.append(
-                    Piece("; ", Role.FIXED) if is_beside else Piece("\n", Role.END, paragraph=previous)
+                    Piece("; ", Role.FIXED)
+                    if is_beside
+                    else Piece("\n", Role.END, ending, paragraph=previous)
                 )
             line, previous = self._paragraph(element, owner, look), element
+            ending = Look.INSERTED if line.has_new_end else PLAIN
             pieces += [Piece(line.start, Role.SIGN, sign=Span(line.start))] * bool(line.label)
             pieces += line.passages[0].pieces
         return pieces
@@ -197,31 +203,39 @@ def _at_breaks(line: Line) -> Iterator[Line]:
             piece.text = " "
         elif piece.role is Role.END:
             line.passages, line.ending = [Passage(pieces[start:place], line.paragraph)], piece
+            is_last_new, line.has_new_end = line.has_new_end, bool(piece.look & Look.INSERTED)
             yield line
             start = place + 1
             line = Line(
                 [Passage(pieces[start:], line.paragraph)], line.owner, indent=line.indent, align=line.align
             )
+            line.has_new_end = is_last_new
     yield line
+
+
+def _original(line: Line) -> str:
+    def words(passage: Passage) -> str:
+        kept = (
+            p for p in passage.pieces if p.role not in (Role.MARK, Role.SIGN) and not p.look & Look.INSERTED
+        )
+        pieces = [Piece("\n" if p.role is Role.END else p.text, p.role) for p in kept]
+        return text_of(Passage(pieces).shown(False, line.row is not None))
+
+    if line.row is not None and line.has_new_end:
+        return NO_END
+    return JOINT.join(map(words, line.passages)) + NO_END * line.has_new_end
 
 
 def _block(line: Line) -> Block:
     pieces, in_row = [piece for passage in line.passages for piece in passage.pieces], line.row is not None
     # A link's address and a picture's description are text of the file too.
     beside = "".join(p.text for p in pieces if p.text.startswith((" <", f"[{PICTURE}: ")) and p.node is None)
-    original = None
-    if any(piece.look & (Look.INSERTED | Look.DELETED) for piece in pieces if piece.look):
-        before = (
-            Passage([Piece(p.text, p.role) for p in one.pieces if not p.look & Look.INSERTED]).shown(
-                False, in_row
-            )
-            for one in line.passages
-        )
-        original = JOINT.join(map(text_of, before)) + beside
     return Block(
         line.text(with_marks=False) + beside,
         line.start + line.text(with_marks=True),
-        original,
+        _original(line)
+        if beside or line.has_new_end or any(p.look & _CHANGED for p in pieces if p.look)
+        else None,
         line.label,
         line.part,
         spans=() if in_row else line.passages[0].spans,

@@ -27,7 +27,15 @@ from ustav.core.notices.files import (
 from ustav.core.notices.notice import Notice, Problem
 from ustav.core.tools.needs import ActiveSkills, AttachedFiles
 from ustav.core.workspace.directories import list_entries
-from ustav.core.workspace.files import MAX_FILE_BYTES, MIB, explained, read_bytes, read_text, require_writable
+from ustav.core.workspace.files import (
+    MAX_FILE_BYTES,
+    MIB,
+    explained,
+    read_bytes,
+    read_text,
+    require_writable,
+    size_of,
+)
 from ustav.core.workspace.folders import Workspace, is_directory, real
 from ustav.core.workspace.ignore import IgnoreFilter
 from ustav.core.workspace.path_suggestions import near_paths
@@ -98,6 +106,7 @@ class FileAccess:
         """Return the bytes and the text of a file that may be changed. A missing one has no bytes."""
         path = self.writable(typed)
         if is_document(path.name):
+            size_of(path)  # A wrong name is answered with the near one.
             raise Problem(
                 (WorkbookNotText if has_ending(path.name, EXCEL) else DocumentNotEditable)(path=path)
             )
