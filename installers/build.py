@@ -15,7 +15,7 @@ from making.icons import make_icons
 from making.notices import write_notices
 from making.places import BUILD, DIST, INSTALLERS, MADE, PROGRAM
 
-MAX_BYTES = 120_000_000
+MAX_BYTES = 125_000_000
 
 
 def main():

@@ -12,9 +12,11 @@ import openpyxl
 from support import mcp_server
 from support.computer import Computer
 from support.documents import pdf, picture, saved
-from support.model import FakeModel, answer, fetches, reads, replaces, runs, searches, tool
+from support.model import FakeModel, answer, fetches, reads, replaces, runs, searches, tool, writes
 from support.tiny_model import builtin, write_tiny_model
 from support.web import Site, page
+
+NEW_DOCUMENTS = ("docx", "xlsx", "pdf")
 
 
 def run(program, computer, *arguments):
@@ -28,7 +30,9 @@ def run(program, computer, *arguments):
 def _check_tools(program, computer, model, site, with_mcp):
     document, book = docx.Document(), openpyxl.Workbook()
     document.add_paragraph("в документе")
-    book.active.append(["в таблице"])
+    for row in (["в таблице", "n", "twice"], ["чай", 20, "=B2*2"]):
+        book.active.append(row)
+    computer.save({"a.rtf": rb"{\rtf1 in the RTF\par}", "a.eml": "Subject: Hello\n\nin the mail"})
     computer.save({"a.pdf": pdf("in the PDF"), "a.docx": saved(document), "a.xlsx": saved(book)})
     computer.save({"a.jpg": picture(kind="jpeg"), "a.txt": "Старая цена булочки".encode("cp1251")})
     site.pages["/"] = page("<h1>Страница</h1>")
@@ -39,6 +43,13 @@ def _check_tools(program, computer, model, site, with_mcp):
         (reads("a.pdf"), "in the PDF"),
         (reads("a.docx"), "в документе"),
         (reads("a.xlsx"), "в таблице"),
+        (reads("a.rtf"), "in the RTF"),
+        (reads("a.eml"), "in the mail"),
+        (replaces("a.docx", "документе", "договоре", tracked=True), "a.docx"),
+        (tool("edit_cells", file_path="a.xlsx", cells=[{"range": "B2", "value": 21}]), "a.xlsx"),
+        (tool("query_tables", tables=["a.xlsx"], sql="SELECT sum(twice) FROM t1"), "42"),
+        *((writes(f"new.{ending}", "| Новое |\n|-|\n| 1 |"), "Created") for ending in NEW_DOCUMENTS),
+        *((reads(f"new.{ending}"), "Новое") for ending in NEW_DOCUMENTS),
         (reads("a.jpg"), "image"),
         (searches("булочки", include="*.{txt,md}"), "Старая цена"),
         (replaces("a.txt", "Старая", "Новая"), "a.txt"),

@@ -35,8 +35,8 @@ async def test_a_pdf_is_read_page_by_page_and_searched(agent, computer):
     assert found == "a.PDF:6: [page 3] The needle\n[Not searched, or not all through: a.PDF (scanned pages).]"
 
 
-def pdf_lines(*placed, more=""):
-    return extract_of(Path("a.pdf"), pdf(placed, more=more)).marked.splitlines()[1:]
+def pdf_lines(*placed, **options):
+    return extract_of(Path("a.pdf"), pdf(placed, **options)).marked.splitlines()[1:]
 
 
 def test_a_figure_stays_under_its_heading_in_whatever_order_it_is_drawn():
@@ -49,6 +49,16 @@ def test_a_figure_stays_under_its_heading_in_whatever_order_it_is_drawn():
     ]
     cells += (400, 700, "Credit"), (500, 660, "70")
     assert pdf_lines(*cells) == ["Date | Debit | Credit", "01.02 | 500", "02.02 |  | 70"]
+
+
+def test_ruled_lines_tell_the_column_of_a_figure_that_has_no_heading_and_strike_words_out():
+    lines = [
+        *((x, 660, x, 715) for x in (40, 190, 340, 490)),
+        *((40, y, 490, y) for y in (660, 715)),
+        (45, 604, 72, 604),
+    ]
+    placed = (50, 700, "Paid by"), (50, 680, "card"), (450, 700, "500"), (50, 600, "100 200")
+    assert pdf_lines(*placed, lines=lines) == ["Paid by card |  | 500", "~~100~~ 200"]
 
 
 def test_prose_in_two_columns_is_read_a_column_at_a_time():

@@ -143,3 +143,24 @@ async def test_time_and_memory_are_capped(agent, computer, monkeypatch, limit, v
     computer.save({"a.csv": GOODS})
     sql = f"WITH RECURSIVE n(x) AS (SELECT 1 UNION ALL SELECT x + 1 FROM n) SELECT {grown} FROM n"
     assert "stopped at the limit" in (await agent.results(tool("query_tables", tables=["a.csv"], sql=sql)))[0]
+
+
+@pytest.mark.parametrize(
+    ("rows", "total"),
+    [
+        ("А;10\nБ;20\nTotal expenses;30", "30"),
+        ("А;10\nИтого материалы;10\nБ;25\nИтого работы;25\nИТОГО РАСХОДОВ;35", "35"),
+        ("А;100\nБ;200\nИтого;300\nНДС 20%;60\nВсего к оплате;360", "300"),
+        ("Остаток на 1 мая;1000\nА;500\nБ;300\nОбороты за период;800", "800"),
+        ("Аренда;10\nСумма по договору 5;20\nСумма за доставку;7\nМасло Total;40\nСвязь;1", "78"),
+    ],
+)
+def test_totals_are_left_out_and_rows_that_only_sound_like_them_are_not(ask, rows, total):
+    assert ask(f"Статья;Сумма\n{rows}\n", "SELECT sum(Сумма) FROM t1").lines[1:] == [total]
+
+
+def test_a_day_takes_in_its_hours_and_may_be_written_the_russian_way(ask):
+    table = "Дата;Сумма\n01.05.2026;1\n15.05.2026;10\n31.05.2026 12:00;20\n01.06.2026;100\n"
+    assert ask(table, "SELECT sum(Сумма) FROM t1 WHERE Дата BETWEEN '15.05.2026' AND '2026-05-31'").lines[
+        1:
+    ] == ["30"]

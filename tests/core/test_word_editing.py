@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from support.documents import saved
 from support.model import reads, replaces, tool, writes
-from support.office import clause, letters_of, p, packed, parts_of, patched, r, table, text_of, word
+from support.office import cell, clause, letters_of, p, packed, parts_of, patched, r, table, text_of, word
 from ustav.core.documents.formats import extract_of
 from ustav.core.documents.word.edit import WORDS, WordEditor
 
@@ -347,3 +347,85 @@ async def test_only_a_document_that_the_model_wrote_and_nobody_touched_is_writte
     refused = [n for n, result in enumerate(results) if result.startswith("File was not changed")]
     assert refused == [1, 6, 7] and (computer / "old.docx").read_bytes() == PLAIN
     assert text_of((computer / "new.docx").read_bytes()) == "Три\n"
+
+
+def marked(data):
+    return extract_of(Path("a.docx"), data).marked.splitlines()
+
+
+def field(result):
+    steps = (f'<w:r><w:fldChar w:fldCharType="{step}"/></w:r>' for step in ("begin", "separate", "end"))
+    return (
+        next(steps) + "<w:r><w:instrText> REF a </w:instrText></w:r>" + next(steps) + r(result) + next(steps)
+    )
+
+
+MERGED = table(
+    ("Вид", "Цена"), (cell("Мебель", '<w:vMerge w:val="restart"/>'), "100"), (cell("", "<w:vMerge/>"), "200")
+)
+TWO_LINES = table((p("Цена: 100") + p("Аванс: 30"), "Лютик"))
+
+
+@pytest.mark.parametrize(
+    ("body", "old", "new", "lines"),
+    [
+        (TWO_LINES, "Цена: 100", "Цена: 100 000", ["Цена: 100 000<br>Аванс: 30 | Лютик"]),
+        (TWO_LINES, "Лютик", "Лютик\nИНН 999", ["Цена: 100<br>Аванс: 30 | Лютик<br>ИНН 999"]),
+        (p(r("тайно ", "<w:vanish/>"), "100 руб"), "100 руб", "до 100 руб", ["[hidden: тайно ]до 100 руб"]),
+        (
+            p("5 м", r("2", '<w:vertAlign w:val="superscript"/>')),
+            "м^(2)",
+            "м^(2) и склад",
+            ["5 м^(2) и склад"],
+        ),
+        (p("за ", r("10", "<w:strike/>")), "~~10~~", "20", ["за 20"]),
+        (
+            MERGED,
+            "[as above] | 200",
+            "[as above] | 200\n[as above] | 300",
+            ["Вид | Цена", "Мебель | 100", "[as above] | 200", "[as above] | 300"],
+        ),
+        (
+            clause(0, "Оплата") + clause(1, "Аванс"),
+            "Оплата",
+            "Оплата\nСрок",
+            ["1. Оплата", "1.1. Срок", "1.2. Аванс"],
+        ),
+        (
+            clause(0, "А") + clause(1, "Пеня"),
+            "Пеня",
+            "Пеня\n10.5 процента",
+            ["1. А", "1.1. Пеня", "1.2. 10.5 процента"],
+        ),
+        (
+            p(f"<w:del><w:r><w:delText>10</w:delText></w:r></w:del><w:ins>{r('20')}</w:ins>"),
+            "[deleted: 10][inserted: 20]",
+            "10",
+            ["[deleted: 10][deleted: [inserted: 20]][inserted: 10]"],
+        ),
+    ],
+)
+async def test_new_words_land_where_and_as_they_were_meant(edit, body, old, new, lines):
+    assert (
+        marked(await edit(word(body), old, new, **({"tracked": True} if "deleted" in old else {}))) == lines
+    )
+
+
+async def test_a_page_break_outlives_its_words_and_a_field_does_not(edit):
+    before = word(p("Текст.", '<w:r><w:br w:type="page"/></w:r>'), p("п. ", field("5.2"), " договора"))
+    xml = parts_of(await edit(await edit(before, "Текст.", ""), "п. 5.2 договора", "статье 395"))[
+        BODY
+    ].decode()
+    assert 'w:type="page"' in xml and "fldChar" not in xml and "REF" not in xml
+
+
+@pytest.mark.parametrize("new", ["", "Мебель | 100\nСвет | 900"])
+async def test_a_merged_cell_is_not_split(agent, computer, new):
+    computer.save({"a.docx": word(MERGED)})
+    assert "merged" in (await agent.results(replaces("a.docx", "Мебель | 100", new)))[0]
+
+
+async def test_what_is_typed_in_a_letter_is_not_taken_for_markup(agent, computer):
+    lines = ["«__» ______ 20__ г.", "+ 20% НДС", "2. Цена", "5. Срок", r"\\srv\_docs\*.doc"]
+    await agent.results(writes("a.docx", "\n\n".join(lines)))
+    assert marked((computer / "a.docx").read_bytes()) == lines

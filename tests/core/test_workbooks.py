@@ -221,7 +221,10 @@ def test_a_running_total_does_not_take_in_the_new_row():
         (None, {"range": "B2", "formula": "=1+"}, "mistake"),
         (None, {"range": "H9", "formula": '=IFERROR(WEBSERVICE("https://example.com"),1)'}, "unknown name"),
         (None, {"range": "H9", "formula": "='[b.xlsx]A'!A1"}, "unknown name"),
-        (None, {"range": "H9", "formula": "=SUM(A1))"}, "mistake"),
+        *(
+            (None, {"range": "H9", "formula": text}, "mistake")
+            for text in ("SUM(A1))", "D2*1 200", "SUM(D2),A1")
+        ),
         (None, {"range": "B2", "formula": "=cmd|'/c calc'!A1"}, "unknown name"),
         (None, {"range": "B2", "formula": "=B2*2"}, "refers to itself"),
         (None, {"range": "B2:B3", "compute": "B2/0"}, "#DIV/0!"),
@@ -285,3 +288,43 @@ async def test_a_new_workbook_has_a_sheet_for_each_table_and_loses_no_word(agent
         ("007", 1200.5, datetime(2026, 5, 1)),
     ]
     assert (book["Июнь"]["A2"].value, book["Июнь"]["A2"].data_type) == ("=1+1", "s") and "as text" in made
+
+
+def test_a_new_row_stays_above_the_tax_and_takes_no_formula_that_was_only_typed_once():
+    rows = (
+        *PRICES[:2],
+        ("Стул", "=120+80", 1, "=B3*C3"),
+        PRICES[3],
+        ("НДС 20%", None, None, "=D4*0.2"),
+        ("К оплате", None, None, "=D4+D5"),
+    )
+    after = edited(workbook(*rows), {"range": "new", "value": ["Полка", 7, 3]}).data
+    assert values(after, "A4:D4") == ["Полка", 7, 3, 21] and values(after, "D5:D7") == [422, 84.4, 506.4]
+
+
+@pytest.mark.parametrize(("total", "behind"), [("=D2+D3", "D5"), (401, "D5"), ("=SUM(D3)", "")])
+def test_a_total_that_misses_a_new_row_is_named(total, behind):
+    assert (
+        edited(
+            workbook(*PRICES[:3], ("Итого", None, None, total)), {"range": "new", "value": ["Полка", 7, 3]}
+        ).totals
+        == behind
+    )
+
+
+def test_a_formula_for_a_whole_column_spares_the_total_and_one_on_blocks_is_an_array():
+    orders = {"range": "D:D", "formula": "B2*C2*1,2"}, {"range": "F1", "formula": "СУММ(B2:B3*C2:C3)*1,5"}
+    after = edited(workbook(*PRICES), *orders).data
+    assert values(after, "D3:D4", False) == ["=B3*C3*1.2", "=SUM(D2:D3)"] and values(after, "F1:F1") == [
+        601.5
+    ]
+    assert opened(after).active["F1"].value.ref == "F1"
+
+
+def test_a_value_takes_the_kind_of_its_column():
+    def prepare(sheet):
+        sheet["C2"].number_format = "0%"
+
+    before = workbook(("Код", "Цена", "Скидка"), ("1.9", 5, 0.1), prepare=prepare)
+    after = edited(before, {"range": "new", "value": ["1.10", "1200 руб.", "15"]}).data
+    assert values(after, "A3:C3") == ["1.10", 1200, 0.15]

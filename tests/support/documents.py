@@ -5,7 +5,7 @@ import io
 from PIL import Image
 
 
-def pdf(*pages, trailer="", more=""):
+def pdf(*pages, trailer="", more="", lines=()):
     """A page is its text, or a list of texts, each after its place."""
     kids = " ".join(f"{4 + 2 * n} 0 R" for n in range(len(pages)))
     objects = [
@@ -16,6 +16,7 @@ def pdf(*pages, trailer="", more=""):
     for n, text in enumerate(pages):
         placed = [(50, 700, text)] if isinstance(text, str) else text
         stream = "\n".join(f"BT /F1 12 Tf {x} {y} Td ({words}) Tj ET" for x, y, words in placed)
+        stream += "".join("\n{} {} m {} {} l S".format(*line) for line in lines)
         fonts = f"/Resources << /Font << /F1 3 0 R >> >> {more}"
         objects.append(
             f"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 600 800] {fonts} /Contents {5 + 2 * n} 0 R >>"

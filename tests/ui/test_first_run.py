@@ -126,7 +126,7 @@ async def test_the_sample_offers_tasks_on_its_documents(user, computer, model):
     computer.configure(model)
     await user.launch()
     await user.click("Try the sample project")
-    await user.click("Raise the wholesale prices by 7%")
+    await user.click("Raise the prices by 7%")
     assert (await user.field("Message")).toPlainText() == "Raise the wholesale prices by 7%"
     await user.click_file(user.shell.state.folders.workspace.folders[0] / "contract.docx")
     await user.sees("2.1. The Buyer pays")

@@ -82,7 +82,7 @@ async def test_a_pdf_is_drawn_and_a_changed_file_is_shown_anew(user, computer):
 
 async def test_the_card_shows_the_changed_words_in_their_clause(user, computer, model):
     await user.launch(computer.folder)
-    model.will(replaces("договор аренды.docx", "10", "15", tracked=True), answer())
+    model.will(replaces("договор аренды.docx", "10 дней", "15 дней", tracked=True), answer())
     await user.say("go")
     await user.sees("1.1. За 1015 дней")
     view = await user.find("Changes", QTextBrowser)

@@ -50,6 +50,13 @@ def _near_names() -> object:
     return process.extractOne(anyascii("аренда"), ["arenda"], scorer=fuzz.WRatio, score_cutoff=100)
 
 
+def _old_formats() -> object:
+    from oxmsg import Message
+    from python_calamine import CalamineWorkbook
+
+    return Message.load, CalamineWorkbook.from_filelike
+
+
 def check_parts() -> int:
     prepare_application(app := QApplication(sys.argv[:1]))
     icons = (application_icon(), icon("settings"))
@@ -69,6 +76,7 @@ def check_parts() -> int:
         "web search": _search,
         "chat search": _stemming,
         "near names": _near_names,
+        "XLS and Outlook mail": _old_formats,
     }
     failed = False
     for name, check in parts.items():

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import anydoc
-from lxml import etree
 
 from ustav.core.documents.formats import has_ending
 from ustav.core.documents.mail import page_lines
 from ustav.core.documents.model import OBJECT, PICTURE, Block, Parts, one_line, remark, table_row
-from ustav.core.documents.package import MAX_WORD_XML, ZIP, Element, Package, local_name
+from ustav.core.documents.open_text import margins_of, spelled_out
+from ustav.core.documents.package import MAX_WORD_XML, ZIP, Package
 from ustav.core.documents.plain import page_text
 from ustav.core.documents.word.numbering import BULLET, spelled
 from ustav.core.documents.word.read import read_word
@@ -70,23 +70,6 @@ def _blocks(
                 label = ""
 
 
-def _with_asides_marked(package: Package) -> bytes:
-    """anydoc would run a comment of an OpenDocument file into its sentence."""
-    for note in list(package.root("content.xml").iter("{*}annotation")):
-        words = " ".join("".join(one.itertext()) for one in note if local_name(one) == "p")
-        span = etree.Element("{urn:oasis:names:tc:opendocument:xmlns:text:1.0}span")
-        span.text, span.tail = f" [comment by {note.findtext('{*}creator') or '?'}: {words}] ", note.tail
-        note.getparent().replace(note, span)
-    package.save("content.xml")
-    return package.packed()
-
-
-def _margins(styles: Element) -> Iterator[Block]:
-    for kind in ("header", "footer"):
-        texts = (one_line("".join(p.itertext())) for p in styles.iterfind(f".//{{*}}{kind}//{{*}}p"))
-        yield from (Block(text, f"[{kind}] {text}", part=kind) for text in texts if text)
-
-
 def read_converted(data: bytes, path: Path) -> Parts:
     """The format is told by the bytes, since programs save RTF, DOCX and web pages under `.doc`."""
     margins: list[Block] = []
@@ -102,19 +85,25 @@ def read_converted(data: bytes, path: Path) -> Parts:
         if package.has("content.xml"):
             if b"changed-region" in package.read("content.xml"):
                 yield remark("It has tracked changes, which are shown as if accepted.")
-            margins += _margins(package.root("styles.xml")) if package.has("styles.xml") else ()
-            data = _with_asides_marked(package)
+            margins, data = list(margins_of(package)), spelled_out(package)
     elif has_ending(path.name, (".doc",)) and re.match(rb"(?i)\W{0,9}<(?:!doctype html|html)", data):
         yield from map(Block, page_lines(page_text(data)))
         return
     kind = anydoc.format_from_bytes(data)
+    if kind in ("doc", "rtf"):
+        more = ", a raised digit runs into its number, and tracked deletions show as text" * (kind == "doc")
+        yield remark(
+            f"In this format, headers, comments and text boxes may be missing, «а)» reads as «1)»{more}."
+        )
     if kind == "doc" or (kind == "rtf" and _RTF_MARGINS.search(data)):
-        deleted = ", and text deleted with tracked changes shows as if it were there" * (kind == "doc")
-        yield remark(f"In this format, headers, comments and text boxes may be missing{deleted}.")
         yield MarginsNotRead(path=path)
     if kind == "rtf" and b"\\deleted" in data:
         yield remark("It has tracked changes. Deleted text is shown as ~~struck~~.")
         data = re.sub(rb"(?<!\\)\\deleted(?![a-z])", rb"\\strike", data)
+    if kind == "rtf" and re.search(rb"(?<!\\)\\v(?![a-z0])", data):
+        yield remark("It has hidden text, which is not marked as hidden.")
+    if kind == "rtf":
+        data = re.sub(rb"(?<!\\)\\super(?![a-z])((?:\s*\\[a-z]+-?\d*)*?\s+)(?=\d)", rb"\\super\1^", data)
     try:
         document = anydoc.to_document(data)  # This call, unlike others, has no way to upload the file.
     except anydoc.EncryptedError as error:

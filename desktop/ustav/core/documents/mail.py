@@ -19,7 +19,11 @@ def page_lines(page: str) -> Iterator[str]:
     from markdownify import markdownify
 
     text = markdownify(
-        page, strip=["img", "b", "strong", "i", "em"], escape_asterisks=False, escape_underscores=False
+        page,
+        strip=["img", "b", "strong", "i", "em"],
+        sup_symbol="^",
+        escape_asterisks=False,
+        escape_underscores=False,
     )
     return (line.rstrip() for line in re.sub(r"\n\s*\n", "\n\n", text).strip().splitlines())
 

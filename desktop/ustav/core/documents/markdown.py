@@ -1,6 +1,7 @@
 """Markdown is parsed for a new document, and the prose of a text is told from its code."""
 
 import re
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from ustav.core.notices.calls import BadArguments
@@ -10,6 +11,9 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.tree import SyntaxTreeNode
 
+_LITERAL = re.compile(
+    r"(?<!\\)_{2,}|(?<=\d)\*(?=\d)|^[+>](?= ?\d+(?![.)\d]))|(?:\\\\\w|\b[A-Z]:\\)\S+", re.MULTILINE
+)
 _CODE = re.compile(r"^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)|(`+)[^`\n]+\2", re.MULTILINE | re.DOTALL)
 
 
@@ -27,16 +31,30 @@ def document_parser() -> "MarkdownIt":
 
 
 def as_typed(text: str) -> str:
-    """In a letter, a line for a signature is no rule or emphasis, and `2*3*4` is a product."""
-    parts, start = [], 0
+    """In a letter, a blank to fill in is no emphasis, `2*3*4` is a product, and `+ 20%` is no list."""
+    parts, start = list[str](), 0
     for code in (*_CODE.finditer(text), None):
         prose = text[start : code.start() if code else None]
-        parts.append(
-            re.sub(r"_{3,}|(?<=\d)\*(?=\d)", lambda found: f"\\{found[0][0]}" * len(found[0]), prose)
+        parts += (
+            _LITERAL.sub(lambda found: re.sub(r"[\\_*+>]", r"\\\g<0>", found[0]), prose),
+            code[0] if code else "",
         )
-        parts.append(code[0] if code else "")
         start = code.end() if code else 0
-    return "".join(parts)
+    lines, lists = "".join(parts).split("\n"), list[list[tuple[int, int]]]()
+    for token in document_parser().parse("\n".join(lines)):
+        if token.type == "ordered_list_open":
+            lists.append([])
+        elif token.type == "list_item_open" and token.info and token.map:
+            lists[-1].append((token.map[0], int(token.info)))
+        elif token.type == "ordered_list_close":
+            # An amendment cites clauses 2, 5 and 7, and a list would number them 2, 3 and 4.
+            items = lists.pop()
+            if {b - a for (_, a), (_, b) in pairwise(items)} - {1} and len(
+                {number for _, number in items}
+            ) > 1:
+                for place, _ in items:
+                    lines[place] = "\n" + re.sub(r"(?<=\d)[.)]", r"\\\g<0>", lines[place], count=1)
+    return "\n".join(lines)
 
 
 def parsed(text: str) -> "SyntaxTreeNode":

@@ -164,3 +164,20 @@ class PivotsNotRefreshed(Notice, tag="pivots_not_refreshed"):
 class FormulasKeptAsText(Notice, tag="formulas_kept_as_text"):
     says = marked("Cells that start with “=” are written as text, not as formulas.")
     advice = "Cells that start with = were written as text. To make them formulas, use edit_cells."
+
+
+class MergeInTheWay(AboutPath, tag="merge_in_the_way"):
+    says = marked("That row of a table in {path} shares a merged cell with another. Change it in Word.")
+    advice = "That would split a cell that is merged over several rows, shown as [as above]. Tell the user."
+
+
+class TotalsLeftBehind(Notice, tag="totals_left_behind"):
+    cells: str
+    says = marked("The total in {cells} does not take this change in: it is typed, or counts other cells.")
+    advice = "The total in {cells} does not take this change in: it is typed, or counts other cells."
+
+
+class NewErrors(Notice, tag="new_errors"):
+    cells: str
+    says = marked("After this change, the formulas in {cells} give an error.")
+    advice = "The formulas in {cells} now give an error."

@@ -24,8 +24,8 @@ def _copy(source: Traversable, target: Path) -> None:
             write_bytes(target / item.name, item.read_bytes())
 
 
-def first_tasks(folder: Path) -> list[str]:
-    """Return the tasks for the sample's documents, if this folder is a copy of it."""
+def first_tasks(folder: Path) -> dict[str, str]:
+    """Return the message of each task by its title, if this folder is a copy of it."""
     listed = tomllib.loads((files("ustav_resources") / "sample" / "tasks.toml").read_text(encoding="utf-8"))
     suiting = (tasks for tasks in listed.values() if all(os.path.lexists(folder / name) for name in tasks))
-    return list(next(suiting, {}).values())
+    return dict(next(suiting, {}).values())

@@ -166,7 +166,7 @@ class Greeting(QWidget):
             describe_slash(Slash.DESCRIBE), state.conversation.describe_project, icon_name="file-pen"
         )
         layout.addWidget(self._describe, 0, Qt.AlignmentFlag.AlignHCenter)
-        self._first_tasks, self._tasks = column(spacing=2, margins=(0, 8, 0, 0)), Tasks(self)
+        self._first_tasks, self._tasks = column(), Tasks(self)
         layout.addLayout(self._first_tasks)
         state.folders.changed.connect(self._look_for_tasks)
         self._look_for_tasks()
@@ -180,14 +180,9 @@ class Greeting(QWidget):
     async def _offer_tasks(self) -> None:
         clear(self._first_tasks)
         for folder in self._state.folders.workspace.folders[:1]:
-            for task in await asyncio.to_thread(first_tasks, folder):
-                text = label(task, "accent", wrap=True)
-                offer = RowButton(task, row(Glyph("file-pen", "accent"), text, margins=5, grow=text))
-                offer.clicked.connect(partial(self._suggest, task))
-                self._first_tasks.addWidget(offer)
-
-    def _suggest(self, text: str, *_: object) -> None:
-        self.suggested.emit(text)
+            for title, task in (await asyncio.to_thread(first_tasks, folder)).items():
+                chip = button(title, partial(self.suggested.emit, task), icon_name="file-pen")
+                self._first_tasks.addWidget(chip, 0, Qt.AlignmentFlag.AlignHCenter)
 
     def _offer_description(self) -> None:
         self._describe.setHidden(not self._state.rules.lacks_instructions)

@@ -77,6 +77,8 @@ class PagedView(QFrame):
         cursor.beginEditBlock()
         self._write(cursor, start, end)
         cursor.endEditBlock()
+        if not start:  # The view's own cursor has been pushed to the end, and the view would follow it.
+            self._view.moveCursor(QTextCursor.MoveOperation.Start)
 
     def _write(self, cursor: QTextCursor, start: int, end: int) -> None:
         raise NotImplementedError

@@ -20,7 +20,8 @@ from ustav.ui.kit.theme import colour
 from ustav.wording.documents import describe_part
 from ustav.wording.language import language, tr
 
-MAX_SPANS, MAX_SIZED_COLUMNS, MAX_WIDTH, MAX_CELL_LETTERS = 2000, 100, 320, 300
+MAX_SPANS, MAX_SIZED_COLUMNS, MAX_CELL_LETTERS = 2000, 100, 300
+MIN_WIDTH, MAX_WIDTH = 60, 200
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 _NO_PARENT = QModelIndex()
@@ -128,10 +129,10 @@ class GridView(QWidget):
         for area in (area for area in grid.sheet.merged[:MAX_SPANS] if area.size > 1):
             table.setSpan(area.top - 1, area.left - 1, area.bottom - area.top + 1, area.right - area.left + 1)
         for place in range(min(grid.columns, MAX_SIZED_COLUMNS)):
+            # A title in the first column would make it as wide as the table.
             stated = grid.sheet.widths.get(place + 1, 0) * self.fontMetrics().horizontalAdvance("0")
-            table.setColumnWidth(
-                place, int(min(MAX_WIDTH, stated + 10 if stated else max(70, table.sizeHintForColumn(place))))
-            )
+            needed = max(MIN_WIDTH, table.sizeHintForColumn(place) + 8)
+            table.setColumnWidth(place, min(needed, max(MAX_WIDTH, round(stated))))
         objects = (describe_part(kind) + f": {words}" * bool(words) for kind, words in grid.sheet.objects)
         self._objects.setText(
             tr("Not drawn here: {objects}", objects="; ".join(dict.fromkeys(objects))[:200])

@@ -156,6 +156,7 @@ class ProseView(QTextBrowser):
         look.setBorderCollapse(True)
         look.setBorderBrush(colour("outline"))
         look.setCellPadding(4)
+        look.setTopMargin(6)
         look.setWidth(QTextLength(QTextLength.Type.PercentageLength, 100))
         width = max(sum(box.columns for box in block.boxes) for _, block in rows)
         table = cursor.insertTable(len(rows), width, look)

@@ -48,6 +48,8 @@ _SOURCE = re.compile(r"(?i)\b(?:из|как в|согласно|from|as in|accor
 _WHOLE_CLAUSE = re.compile(
     r"(?<!\bиз )(?<!\bв )(?<!from )(?<!\bin )\b(?:пункт|п\.|clause|раздел|section) ?\d"
 )
+_NOT_A_ROW = re.compile(r"(?i)\b(?:столб[ец]|колонк|column|лист\b|(?:an?|new) sheet)")
+_ADDING_TO = re.compile(r"(?i)(?:%|процент\w*|per ?cent) (?:ко?|to) (?:вс|цен|кажд|all|ever|each|the pr)")
 _OF_TODAY = re.compile(r"(?i)\b(?:сегодня|завтра|вчера|текущ\w+ дат|today|tomorrow|yesterday|current date)")
 
 
@@ -72,20 +74,8 @@ class Editor:
             files = await self._without_sources(files)
         if not any(map(_is_editable, files if scope.is_wide else files[:1])):
             raise NotEditableError(files[0].name)
-        if has_ending(files[0].name, EXCEL):
-            # These load the readers of workbooks, which a launch can do without.
-            from ustav.core.chat.guide.new_row import add_row
-            from ustav.core.chat.guide.scaling import is_scaling, scale
-
-            if (
-                job := scale
-                if is_scaling(self.wish.text)
-                else add_row
-                if self.wish.kind is Kind.ADD
-                else None
-            ):
-                await job(self.interview, files[0], self.wish.text)
-                return
+        if has_ending(files[0].name, EXCEL) and await self._did_whole_rows(files[0]):
+            return
         if scope.is_wide and scope.is_named and self.wish.kind in (Kind.ADD, Kind.REMOVE):
             await self._each(scope.files, ranking)
             return
@@ -94,6 +84,19 @@ class Editor:
                 await self._spread(file, lines, ranking)
                 return
         raise OffTrackError
+
+    async def _did_whole_rows(self, file: UserFile) -> bool:
+        # These load the readers of workbooks, which a launch can do without.
+        from ustav.core.chat.guide.new_row import add_row
+        from ustav.core.chat.guide.scaling import is_scaling, scale
+
+        text, is_adding = self.wish.text, self.wish.kind is Kind.ADD
+        if is_adding and _NOT_A_ROW.search(text):
+            raise OffTrackError
+        is_scaled = is_scaling(text) and (not is_adding or bool(_ADDING_TO.search(text)))
+        if is_scaled or is_adding:
+            await (scale if is_scaled else add_row)(self.interview, file, text)
+        return is_scaled or is_adding
 
     async def _without_sources(self, files: list[UserFile]) -> list[UserFile]:
         """In «поставь в счёт цену из прайса» the price list is only read."""

@@ -9,6 +9,7 @@ from ustav.core.chat.guide.ranking import UserFile
 from ustav.core.chat.guide.tables import shared, table_in
 from ustav.core.documents.excel.number_formats import shown
 from ustav.core.documents.excel.typed_values import typed_dates, typed_number
+from ustav.core.documents.tables.layout import calculated_columns
 from ustav.core.models.messages import Form
 from ustav.core.request.question import Question
 from ustav.core.rules.blocks import defused
@@ -34,7 +35,8 @@ async def add_row(interview: Interview, file: UserFile, request: str) -> None:
     if not (table := await asyncio.to_thread(table_in, file, request)):
         raise OffTrackError
     last = table.sheet.rows[table.layout.rows[-1]]
-    typed = {n: one for n, one in table.columns.items() if not (n in last and last[n].formula)}
+    calculated = calculated_columns(table.sheet, table.layout)
+    typed = {n: one for n, one in table.columns.items() if n not in calculated}
     if not 0 < len(typed) <= MAX_COLUMNS:
         raise OffTrackError
     starts = {f"{one.name}: ": n for n, one in typed.items()}
@@ -63,6 +65,6 @@ async def add_row(interview: Interview, file: UserFile, request: str) -> None:
         row |= {counter: count} if counter == min(typed) else {}
     if not filled:
         raise OffTrackError
-    values = [[row.get(n, "") for n in range(min(table.columns), max(typed) + 1)] for row in filled]
+    values = [[row.get(n, "") for n in table.columns] for row in filled]
     cells = [{"range": "new", "value": row} for row in values]
     await interview.edit(EDIT_CELLS, {"path": file.name, "sheet": table.sheet.name, "cells": cells})

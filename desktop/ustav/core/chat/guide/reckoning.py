@@ -4,11 +4,11 @@ The answer says which column and which rows were taken, so that a misread questi
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from msgspec import Struct
 
-from ustav.core.chat.guide.cues import FILE_NAME, LEFT_ALONE
+from ustav.core.chat.guide.conditions import Condition, Conditions
 from ustav.core.chat.guide.interview import Interview
 from ustav.core.chat.guide.ranking import Ranking, UserFile
 from ustav.core.chat.guide.report import quoted
@@ -24,99 +24,127 @@ from ustav.core.workspace.words import folded
 
 MAX_LISTED, LEAST_ROWS = 30, 3
 _ASKS = {
-    "avg": r"средн|average|mean\b",
+    "avg": r"средн|average",
     "max": (
-        r"сам\w+ (?:дорог|больш|крупн|высок)|больше вс[ех]"
-        r"|максимальн|наибольш|\bmost\b|highest|largest|biggest"
+        r"сам\w+ (?:дорог|больш|крупн|высок)|больше вс[ех]|максимальн"
+        r"|наибольш|(?<!at )\bmost\b|highest|largest|biggest"
     ),
-    "min": r"сам\w+ (?:дешев|мал|низк)|меньше вс[ех]|минимальн|наименьш|\bleast\b|lowest|smallest|cheapest",
+    "min": (
+        r"сам\w+ (?:дешев|мал|низк)|меньше вс[ех]|минимальн"
+        r"|наименьш|(?<!at )\bleast\b|lowest|smallest|cheapest"
+    ),
     "sum": r"сумм|\bитог|\bобщ[аиуе]|\btotal|\bsum\b|add up|altogether",
-    "count": r"сколько(?! сто[ия]т)|(?:по|со|под)счита|how many|how much(?! (?:is|does|do|are)\b)|\bcount\b",
+    "count": r"сколько(?! сто[ия]т)|(?:по|со|под)счита|how many|how much(?! (?:is|does|are)\b)|\bcount\b",
 }
+_COUNTED = re.compile(r"(?:сколько|how many)(?: (?:всего|было|у нас|мы))* (\w+)")
 _OF_MONEY = re.compile(
-    r"потра[тч]|[зуо]а?плат|выру[чк]|зараб|прода[лн]|долж|денег"
-    r"|рубл|ушло|spen[dt]|pa(?:y|id)|earn|owe|how much|sold|sales"
+    r"тра[тч]|плат|выру[чк]|зараб|прода[лн]|долж|денег|рубл|ушло|spen[dt]|pa(?:y|id)|earn|owe|how much|sold"
 )
-_MONEY = re.compile(r"сумм|стоим|выручк|итог|всего|оплат|amount|total|revenue|cost")
-_PIECES = re.compile(r"кол|шт|остат|qty|quantity|pieces|units|stock")
-_MONTHS = (
-    "январ|jan феврал|feb март|march апрел|apr ма[йяе]\\b|may\\b июн"
-    "|jun июл|jul август|aug сентябр|sep октябр|oct ноябр|nov декабр|dec"
+_MONEY, _PRICE = (
+    re.compile(r"сумм|стоим|выручк|итог|всего|оплат|amount|total|revenue|cost"),
+    re.compile("цен|price"),
 )
-_COMPARED = re.compile(
-    r"\b(?:(больше|более|свыше|выше|дороже|over|above|more than)|меньше|менее|ниже"
-    r"|дешевле|under|below|less than) (?:чем )?(?:на )?\$?(\d[\d ]*(?:[.,]\d+)?)( ?тыс)?"
+_PIECES, _OF_PRICE = (
+    re.compile(r"кол|шт|остат|qty|quantity|pieces|units|stock"),
+    re.compile("дорог|дешев|expensive|cheap"),
 )
+_ID = re.compile(r"№|no?\b|#|номер|id\b|год|year")
+_PERSON = re.compile("менедж|сотруд|фио|имя|клиент|покуп|продав|name|rep|manager|customer|client|employee")
 _GROUP = re.compile(
-    r"\b(?:по(?: кажд\w+)?|у кажд\w+|кажд\w+|by|per|each|кто"
-    r"|кого|как(?:ой|ая|ое|ом|ого|ую)|which|who)\b ?(\w+)?"
+    r"\b(?:по(?: кажд\w+)?|кажд\w+|by|per|each|как(?:ой|ая|ое|ом|ого|ую)|which|what)(?= (\w+))"
 )
-_ENGLISH = {
-    "sum": "The sum of",
-    "avg": "The average of",
-    "max": "The largest",
-    "min": "The smallest",
-    "count": "The number of rows",
-}
-_ENGLISH |= {
-    "all": "over all rows",
-    "where": "where",
-    "in": "in",
-    "not": "not",
-    "or": "or",
-    "rows": "Rows taken",
-    "none": "No row suits.",
-}
-_ENGLISH |= {
-    "unsure": "Some cells of that column are not numbers, and were not counted.",
-    "month": "month",
-    "year": "year",
-}
-_RUSSIAN = {
-    "sum": "Сумма столбца",
-    "avg": "Среднее столбца",
-    "max": "Наибольшее значение",
-    "min": "Наименьшее значение",
-    "count": "Число строк",
-}
-_RUSSIAN |= {
-    "all": "по всем строкам",
-    "where": "где",
-    "in": "в",
-    "not": "не",
-    "or": "или",
-    "rows": "Учтено строк",
-    "none": "Подходящих строк нет.",
-}
-_RUSSIAN |= {
-    "unsure": "В части ячеек этого столбца не числа, они не учтены.",
-    "month": "месяц",
-    "year": "год",
+_BY_MONTH = re.compile(
+    r"\b(?:по|каждый|каждом|каком|какой|by|per|each|which|what) (?:месяц|month)\w*|помесячно|monthly"
+)
+# Each has its English words and its Russian ones.
+_WORDS = {
+    "sum": ("The sum of", "Сумма столбца"),
+    "avg": ("The average of", "Среднее столбца"),
+    "max": ("The largest", "Наибольшее значение"),
+    "min": ("The smallest", "Наименьшее значение"),
+    "count": ("The number of rows", "Число строк"),
+    "kinds": ("The number of different values of", "Число разных значений столбца"),
+    "in": ("in", "в"),
+    "all": ("over all rows", "по всем строкам"),
+    "where": ("where", "где"),
+    "IN": ("is", "—"),
+    "NOT IN": ("is not", "— не"),
+    "or": ("or", "или"),
+    "month": ("the month", "месяц"),
+    "year": ("the year", "год"),
+    "rows": ("Rows taken", "Учтено строк"),
+    "none": ("No row suits.", "Подходящих строк нет."),
+    "unsure": (
+        "Some cells of that column are not numbers, and were not counted.",
+        "В части ячеек этого столбца не числа, они не учтены.",
+    ),
+    "unclear": (
+        "I cannot tell which rows of {file} are meant by {words}, "
+        "so I have not calculated. Its columns are {columns}.",
+        "Не могу понять, какие строки {file} имеются в виду под словами "
+        "{words}, поэтому не считаю. Столбцы там такие: {columns}.",
+    ),
 }
 
 
 class Reckoning(Struct):
     table: Table
     request: str
-    # It is one of `_ASKS`, and is taken of one of `measures`.
+    # It is one of `_ASKS`, or "kinds", and is taken of one of `measures`.
     function: str
     measures: list[Column]
-    group: Column | None
+    # This is what the rows are grouped by, in SQL.
+    group: str
 
 
-def _text(value: str) -> str:
-    return "'" + value.replace("'", "''") + "'"
+def _alike(columns: Sequence[Column], cue: re.Pattern[str]) -> list[Column]:
+    return [column for column in columns if cue.search(folded(column.name))]
 
 
-def _question(request: str, table: Table) -> str:
-    """The name of the file or of its sheet is no condition."""
-    return folded(FILE_NAME.sub(" ", request)).replace(folded(table.file.path.stem), " ")
+def _function(table: Table, text: str) -> tuple[str, list[Column]]:
+    """«Сколько» asks for a count of rows, of different values or of pieces, or for a sum of money."""
+    function = next(name for name, cue in _ASKS.items() if re.search(cue, text))
+    numbers = [one for one in table.of_kind("number") if not _ID.match(folded(one.name))]
+    named = [one for one in best_named(numbers, text) if shared(one.name, text)]
+    usual = (
+        named or _alike(numbers, _PRICE) * bool(_OF_PRICE.search(text)) or _alike(numbers, _MONEY) or numbers
+    )
+    counted = found[1] if (found := _COUNTED.search(text)) else ""
+    is_of_goods = bool(list(values_named(table, counted)))
+    if (
+        pieces := [one for one in numbers if shared(one.name, counted)]
+        or _alike(numbers, _PIECES) * is_of_goods
+    ):
+        return "sum" if function == "count" else function, pieces
+    if function != "count":
+        return function * bool(numbers), usual
+    if is_of_goods or shared(
+        counted, f"{table.file.name} {table.sheet.name} строк записей раз rows entries times"
+    ):
+        return "count", usual
+    if kinds := [one for one in table.columns.values() if shared(one.name, counted)]:
+        return "kinds", kinds[:1]
+    return "sum" * bool(numbers and (named or _OF_MONEY.search(text))), usual
+
+
+def _group(table: Table, text: str, function: str) -> str:
+    if _BY_MONTH.search(text) and (dates := table.of_kind("date")):
+        return f"substr({identifier(dates[0].name)}, 1, 7)"
+    named = {column.name: len(values) for column, values in values_named(table, text)}
+    texts = [one for one in table.of_kind("text") if named.get(one.name) != 1]
+    columns = [one for word in _GROUP.findall(text) for one in texts if shared(one.name, word)]
+    columns += _alike(texts, _PERSON) * bool(
+        function in ("max", "min") and re.search(r"\b(?:кто|кого|who)\b", text)
+    )
+    columns += [one for one in texts if one.name in named] * bool(
+        re.search(r"\b(?:чем|или|than|or|vs)\b", text)
+    )
+    return identifier(columns[0].name) if columns and not _OF_PRICE.search(text) else ""
 
 
 def reckoning_for(request: str, files: Sequence[UserFile]) -> Reckoning | None:
     """Return None if the question is not of this kind. Call it on a worker thread."""
-    text = folded(request)
-    if not (function := next((name for name, cue in _ASKS.items() if re.search(cue, text)), "")):
+    if not re.search("|".join(_ASKS.values()), text := folded(request)):
         return None
     best = Ranking(request, files).files[:1]
     if (
@@ -125,161 +153,101 @@ def reckoning_for(request: str, files: Sequence[UserFile]) -> Reckoning | None:
         or not (table := table_in(best[0], request))
     ):
         return None
-    numbers = [
-        one
-        for one in table.of_kind("number")
-        if not re.match(r"№|n[o°]?\b|#|номер|id\b|год|year", folded(one.name))
-    ]
-    named = [one for one in best_named(numbers, text) if shared(one.name, text)]
-    money, pieces = ([one for one in numbers if cue.search(folded(one.name))] for cue in (_MONEY, _PIECES))
-    conditions = list(values_named(table, _question(request, table)))
-    if function == "count":
-        counted = (
-            found[1]
-            if (found := re.search(r"(?:сколько|how many)(?: (?:всего|было|у нас|мы))* (\w+)", text))
-            else ""
-        )
-        names = " ".join(
-            (
-                table.file.name,
-                table.sheet.name,
-                "строк записей раз rows entries times",
-                *(c.name for c in table.columns.values() if c not in numbers),
-            )
-        )
-        is_of_goods = any(shared(value, counted) for _, values in conditions for value in values)
-        if measures := [one for one in numbers if shared(one.name, counted)] or pieces * is_of_goods:
-            function, named = "sum", measures
-        elif not (shared(counted, names) or is_of_goods):
-            if not (named or (_OF_MONEY.search(text) and numbers)):
-                return None
-            function = "sum"
-    if function != "count" and not numbers:
-        return None
+    (function, measures), conditions = _function(table, text), Conditions(table, request)
+    conditions.of_texts()
     # About one row, the model can answer from the row itself.
-    if (
-        any(sum(value in values for value in column.values) < 2 for column, values in conditions)
-        or len(table.layout.rows) < LEAST_ROWS
-    ):
-        return None
-    texts = [
-        one
-        for one in table.of_kind("text")
-        if all(one is not column or len(values) > 1 for column, values in conditions)
-    ]
-    asked = list(_GROUP.finditer(text))
-    group = next((one for by in asked for one in texts if by[1] and shared(one.name, by[1])), None)
-    if not group and function in ("max", "min") and any(re.match("кто|кого|who", by[0]) for by in asked):
-        group = next(
-            (
-                one
-                for one in texts
-                if re.search(
-                    "менедж|сотруд|фио|имя|клиент|покуп|продав|name|rep|manager|customer|client|employee",
-                    folded(one.name),
-                )
-            ),
-            None,
-        )
-    is_of_price = re.search("дорог|дешев|expensive|cheap", text)
-    prices = [one for one in numbers if is_of_price and re.search("цен|price", folded(one.name))]
-    return Reckoning(
-        table, request, function, named or prices or money or numbers, None if is_of_price else group
+    counts = (
+        sum(value in one.values for value in one.column.values)
+        for one in conditions.found
+        if one.sign == "IN"
     )
+    if not function or len(table.layout.rows) < LEAST_ROWS or min(counts, default=2) < 2:
+        return None
+    return Reckoning(table, request, function, measures, _group(table, text, function))
 
 
-def _conditions(
-    reckoning: Reckoning, measure: Column | None, words: dict[str, str]
-) -> Iterator[tuple[str, str]]:
-    """Give each as SQL, and in words."""
-    table, text = reckoning.table, _question(reckoning.request, reckoning.table)
-    parts = [(LEFT_ALONE.sub(" ", text), ""), *((clause, "NOT") for clause in LEFT_ALONE.findall(text))]
-    for part, negation in parts:
-        for column, values in values_named(table, part):
-            said = f"{words['not']} " * bool(negation) + f" {words['or']} ".join(map(quoted, values))
-            yield (
-                f"{identifier(column.name)} {negation} IN ({', '.join(map(_text, values))})",
-                f"{quoted(column.name)} — {said}",
-            )
-    if dates := best_named(table.of_kind("date"), text):
-        months = [n for n, name in enumerate(_MONTHS.split(), 1) if re.search(rf"\b(?:{name})", text)]
-        if len(months) == 2 and re.search(r"\b(?:с|from|between) \w+ (?:по|до|to|and|through) ", text):
-            months = list(range(months[0], months[1] + 1))
-        quarters = ("перв|1|i|first", "втор|2|ii|second", "трет|3|iii|third", "четверт|4|iv|fourth")
-        for count, name in enumerate(quarters):
-            if re.search(rf"\b(?:{name})(?:-?[а-я]{{0,3}}) (?:квартал|quarter)|\bq{count + 1}\b", text):
-                months += range(3 * count + 1, 3 * count + 4)
-        for part, numbers in (("month", months), ("year", re.findall(r"\b20\d\d\b(?! ?(?:руб|₽))", text))):
-            if listed := ", ".join(map(str, numbers)):
-                yield f"{part}({identifier(dates[0].name)}) IN ({listed})", f"{words[part]} — {listed}"
-    for found in (
-        _COMPARED.finditer(text) if (compared := measure or next(iter(reckoning.measures), None)) else ()
-    ):
-        sign, limit = (
-            "><"[not found[1]],
-            float(found[2].replace(" ", "").replace(",", ".")) * (1000 if found[3] else 1),
-        )
-        assert compared
-        yield f"{identifier(compared.name)} {sign} {limit}", f"{quoted(compared.name)} {sign} {limit:.15g}"
+def _in_sql(condition: Condition) -> str:
+    values = (
+        "'" + one.replace("'", "''") + "'" if isinstance(one, str) else str(one) for one in condition.values
+    )
+    name = identifier(condition.column.name)
+    return f"{f'{condition.part}({name})' if condition.part else name} {condition.sign} ({', '.join(values)})"
+
+
+def _in_words(condition: Condition, words: dict[str, str]) -> str:
+    values = (quoted(one) if isinstance(one, str) else f"{one:.15g}" for one in condition.values)
+    name = words[condition.part] if condition.part else quoted(condition.column.name)
+    return f"{name} {words.get(condition.sign, condition.sign)} " + f" {words['or']} ".join(values)
 
 
 def _figure(text: str, in_russian: bool) -> str:
-    if not re.fullmatch(r"-?\d+(?:\.\d+)?", text):
-        return quoted(text)
-    figure = f"{float(text):,.2f}".removesuffix(".00")
+    figure = f"{float(text or 0):,.2f}".removesuffix(".00")
     return "**" + (figure.replace(",", "\u00a0").replace(".", ",") if in_russian else figure) + "**"
+
+
+def _query(
+    reckoning: Reckoning, function: str, measure: Column | None, conditions: Sequence[Condition]
+) -> str:
+    """Each row of its result has labels, if any, then the figure, and then the number of rows taken."""
+    name, group = identifier(measure.name) if measure else "", reckoning.group
+    figure = {"count": "count(*)", "kinds": f"count(DISTINCT {name})"}.get(function, f"{function}({name})")
+    # With `max`, SQLite takes the other columns from the row that has it.
+    labels = (
+        [group]
+        if group
+        else [identifier(one.name) for one in reckoning.table.of_kind("text")[:2]]
+        * (function in ("max", "min"))
+    )
+    where = " WHERE " * bool(conditions) + " AND ".join(map(_in_sql, conditions))
+    order = {"max": "2 DESC", "min": "2"}.get(reckoning.function, "1")
+    return (
+        f"SELECT {', '.join([*labels, figure])}, count(*) FROM t1{where}"
+        + f" GROUP BY 1 ORDER BY {order}" * bool(group)
+    )
 
 
 async def reckon(interview: Interview, reckoning: Reckoning) -> str:
     """Return the answer, or nothing if the query was refused."""
     table, function, group, request = reckoning.table, reckoning.function, reckoning.group, reckoning.request
-    words, measure = _RUSSIAN if is_russian(request) else _ENGLISH, None
-    if function != "count":
-        measure = reckoning.measures[0]
-        if len(reckoning.measures) > 1:
-            measure = await chosen_column(
-                interview,
-                table,
-                reckoning.measures,
-                "Which column has the figures that this asks about?",
-                request,
-            )
-    conditions = list(_conditions(reckoning, measure, words))
-    where = " WHERE " * bool(conditions) + " AND ".join(sql for sql, _ in conditions)
-    is_extreme, name = function in ("max", "min"), identifier(measure.name) if measure else "*"
-    figure = f"{'sum' if is_extreme and group else function}({name})"
-    # With `max`, SQLite takes the other columns from the row that has it.
-    labels = [group] if group else table.of_kind("text")[:2] * is_extreme
-    sql = f"SELECT {', '.join([*(identifier(one.name) for one in labels), figure])}, count(*) FROM t1{where}"
-    sql += f" GROUP BY 1 ORDER BY 2 {'ASC' if function == 'min' else 'DESC'}" * bool(group)
+    words = {key: pair[is_russian(request)] for key, pair in _WORDS.items()}
+    measure = next(iter(reckoning.measures), None)
+    if function != "count" and len(reckoning.measures) > 1:
+        measure = await chosen_column(
+            interview,
+            table,
+            reckoning.measures,
+            "Which column has the figures that this asks about?",
+            request,
+        )
+    conditions = Conditions(table, request)
+    conditions.take(_BY_MONTH)
+    conditions.of_figures(measure if measure and measure.kind == "number" else None)
+    conditions.of_texts()
+    conditions.of_dates()
+    if unclear := [word for word in conditions.not_understood() if not (group and word in ("чем", "than"))]:
+        listed = (", ".join(map(quoted, own)) for own in (unclear, table.layout.names.values()))
+        return words["unclear"].format(file=quoted(table.file.name), words=next(listed), columns=next(listed))
+    function = "sum" if function in ("max", "min") and group else function
     source = table.file.name + f"#{table.sheet.name}" * bool(table.sheet.name)
-    record = await interview.look_up(QUERY_TABLES, {"tables": [source], "sql": sql})
+    record = await interview.look_up(
+        QUERY_TABLES, {"tables": [source], "sql": _query(reckoning, function, measure, conditions.found)}
+    )
     if isinstance(record.result.shown, Refusal):
         return ""
     rows = [line.split(JOINT) for line in record.result.text.split("\n")[1:-1]]
-    what = (
-        words["sum" if is_extreme and group else function] + f" {quoted(measure.name)}"
-        if measure
-        else words[function]
-    )
-    scope = f"{words['where']} {'; '.join(said for _, said in conditions)}" if conditions else words["all"]
-    sheet = f" ({quoted(table.sheet.name)})" * bool(table.sheet.name)
-    head, taken = (
-        f"{what} {words['in']} {quoted(table.file.name)}{sheet}, {scope}:",
-        sum(int(row[-1]) for row in rows),
-    )
-    shown = [
-        " — ".join([*map(quoted, row[:-2]), _figure(row[-2].strip(), words is _RUSSIAN)])
-        for row in rows[:MAX_LISTED]
-    ]
-    result = (
-        "\n\n" + "\n".join(f"- {line}" for line in (*shown, *["…"] * (len(rows) > MAX_LISTED)))
-        if group
-        else f" {''.join(shown)}."
-    )
-    if not taken and measure:
+    what = f"{words[function]} {quoted(measure.name)}" if measure and function != "count" else words[function]
+    where = "; ".join(_in_words(one, words) for one in conditions.found)
+    place = quoted(table.file.name) + f" ({quoted(table.sheet.name)})" * bool(table.sheet.name)
+    head = f"{what} {words['in']} {place}, " + (f"{words['where']} {where}:" if where else f"{words['all']}:")
+    if not (count := sum(int(row[-1]) for row in rows)):
         return f"{head} {words['none']}"
-    remarks = [f"{words['rows']}: {taken}."] * bool(measure) + [words["unsure"]] * bool(
-        measure and measure.remark
+    shown = [
+        " — ".join([*map(quoted, row[:-2]), _figure(row[-2].strip(), is_russian(request))]) for row in rows
+    ]
+    lines = "\n" + "".join(
+        f"\n- {line}" for line in (*shown[:MAX_LISTED], *["…"] * (len(shown) > MAX_LISTED))
     )
-    return f"{head}{result}\n\n{' '.join(remarks)}".strip()
+    remarks = [f"{words['rows']}: {count}.", *[words["unsure"]] * bool(measure and measure.remark)]
+    return (
+        f"{head}{lines if group else f' {shown[0]}.'}\n\n{' '.join(remarks) * (function != 'count')}".strip()
+    )

@@ -4,94 +4,96 @@ import asyncio
 import re
 from decimal import Decimal
 
-from ustav.core.chat.guide.cues import EACH, FILE_NAME, FILLER, LEFT_ALONE, VERB
+from ustav.core.chat.guide.conditions import Conditions
+from ustav.core.chat.guide.cues import FILE_NAME, FILLER, VERB
 from ustav.core.chat.guide.interview import Interview, OffTrackError
-from ustav.core.chat.guide.ranking import UserFile, spans, words_of
-from ustav.core.chat.guide.tables import Table, best_named, chosen_column, table_in, values_named
+from ustav.core.chat.guide.ranking import UserFile, spans
+from ustav.core.chat.guide.tables import Table, best_named, chosen_column, table_in
 from ustav.core.documents.excel.book import address
 from ustav.core.tools.tables.edit_cells import EDIT_CELLS
 from ustav.core.workspace.words import folded
 
-_UP = r"подн[ия]|повы[сш]|увелич|подорож|выр[оа]с|индексир|приба|накин|raise|increase|bump|\bup\b"
-_DOWN = r"сни[зж]|пони[зж]|уменьш|подешев|скидк|скин|lower|reduce|decrease|\bcut\b|discount|\bdown\b"
+_DIRECTION = re.compile(
+    r"\b(?:(?P<up>подн[ия]|повы[сш]|увелич|подорож|выр[оа]с|(?:про)?индексир|приба|накин|добав|add\b|raise|increase|bump|up\b)"
+    r"|сни[зж]|пони[зж]|уменьш|подешев|скин|lower|reduce|decrease|cut\b|down\b)\w*"
+)
 _AMOUNT = re.compile(
     r"(?:\b(?:на|by) |(?=[\d.,]+ ?(?:%|процент|per "
-    r"?cent)))\$?(\d[\d ]*(?:[.,]\d+)?) ?(%|процент\w*|per ?cent)?"
+    r"?cent)))\$?(?P<number>\d+(?:[ ,]\d{3})*(?:[.,]\d\d?)?)(?!\d| год)"
+    r" ?(?:(?P<percent>%|процент\w*|per ?cent)|(?P<thousands>тыс\w*))?"
 )
-_TO_WHOLE = re.compile(r"до (?:цел\w+|рубл\w+)(?: рубл\w+)?|без копеек|(?:whole|nearest) \w+")
-_IDLE = re.compile(
-    rf"{_UP}|{_DOWN}|руб|округл|round|столб|колонк|таблиц|excel|эксел|лист|sheet|column|list|позици|товар|item|цен|price|ставк|rate"
+_ROUNDED = re.compile(
+    r"(?:округл\w+ |round\w* (?:\w+ )?to (?:the )?)(?:до )?(?:(десят|nearest ten)|(сот[ен]"
+    r"|nearest hundred)|цел|рубл|whole|nearest)\w*(?: рубл\w+| \w+s\b| dollar)?|без копеек"
 )
 
 
 def is_scaling(request: str) -> bool:
-    text = folded(request)
-    is_to_a_value = re.search(r"\b(?:до|to) \$?\d", text)
-    return bool(_AMOUNT.search(text) and re.search(f"{_UP}|{_DOWN}", text) and not is_to_a_value)
-
-
-def _rows_with(table: Table, text: str) -> set[int] | None:
-    """Return None if the text names no row."""
-    rows = None
-    for column, values in values_named(table, text):
-        own = {row for row, value in zip(table.layout.rows, column.values, strict=True) if value in values}
-        rows = own if rows is None else rows & own or rows | own
-    return rows
+    text = folded(FILE_NAME.sub(" ", request))
+    is_to_a_value = re.search(r"\b(?:до|to|с|from) \$?\d", text) and "%" not in text
+    return bool(_AMOUNT.search(text) and _DIRECTION.search(text) and not is_to_a_value)
 
 
 def _rows_meant(table: Table, request: str) -> set[int]:
     """A word that names nothing here may be about some rows, so they are not guessed at."""
-    text = folded(FILE_NAME.sub(" ", LEFT_ALONE.sub(" ", request)))
-    text = _TO_WHOLE.sub(" ", _AMOUNT.sub(" ", VERB.sub(" ", text)))
-    if (rows := _rows_with(table, text)) is None:
-        names = folded(" ".join((table.file.name, table.sheet.name, *table.layout.names.values())))
-        rest = " ".join(
-            word for word in re.findall(r"\w+", text) if not (_IDLE.match(word) or FILLER.match(word))
-        )
-        if (
-            not EACH.search(text)
-            and re.search(r"\b(?:на|для|у|of|for|on) ", text)
-            and not all(w.search(names) for w in words_of(rest))
-        ):
+    conditions = Conditions(table, request)
+    counts = [len(conditions.take(pattern)) for pattern in (_ROUNDED, _AMOUNT, _DIRECTION, VERB)]
+    conditions.of_texts()
+    left = (word for word in re.findall(r"\w+", conditions.rest) if not FILLER.match(word))
+    if counts[1:3] != [1, 1] or conditions.not_understood() or not all(map(conditions.is_known, left)):
+        raise OffTrackError
+    rows = set(table.layout.rows)
+    for one in conditions.found:
+        # «Ивановой» is not also Иванов.
+        if len(one.values) > 1 and len(re.findall(r"(?<=\w )[A-ZА-ЯЁ][a-zа-яё]", request)) == 1:
             raise OffTrackError
-        rows = set(table.layout.rows)
-    for clause in LEFT_ALONE.findall(request):
-        if (spared := _rows_with(table, clause)) is None:
-            raise OffTrackError
-        rows -= spared
+        own = {
+            row
+            for row, value in zip(table.layout.rows, one.column.values, strict=True)
+            if value in one.values
+        }
+        rows = rows & own if one.sign == "IN" else rows - own
     return rows
 
 
+def _formula_end(text: str) -> str:
+    amount, direction, rounded = (pattern.search(text) for pattern in (_AMOUNT, _DIRECTION, _ROUNDED))
+    assert amount and direction
+    step = Decimal(re.sub(r"[ ,](?=\d{3})", "", amount["number"]).replace(",", "."))
+    step *= (1 if direction["up"] else -1) * (1000 if amount["thousands"] else 1)
+    return (
+        f"*{1 + step / 100}" if amount["percent"] else f"{step:+}"
+    ) + f",{-(rounded.lastindex or 0) if rounded else 2})"
+
+
 async def scale(interview: Interview, file: UserFile, request: str) -> None:
-    text, table = folded(request), await asyncio.to_thread(table_in, file, request)
-    if not table or not (amount := _AMOUNT.search(text)):
+    if not (table := await asyncio.to_thread(table_in, file, request)):
         raise OffTrackError
     rows = await asyncio.to_thread(_rows_meant, table, request)
-    typed = {
-        number: column
-        for number, column in table.columns.items()
-        if column.kind == "number"
-        and not all(not (cell := table.sheet.cell(row, number)) or cell.formula for row in rows)
+    cells = {n: {row: cell for row in rows if (cell := table.sheet.cell(row, n))} for n in table.columns}
+    plain = {
+        n: [row for row, cell in own.items() if isinstance(cell.value, float) and not cell.formula]
+        for n, own in cells.items()
     }
-    if not typed:
+    if not (
+        typed := {n: column for n, column in table.columns.items() if column.kind == "number" and plain[n]}
+    ):
         raise OffTrackError
-    among = best_named(list(typed.values()), request)
-    column = await chosen_column(interview, table, among, "Which column has to change?", request)
-    number = next(number for number, one in typed.items() if one is column)
-    step = Decimal(amount[1].replace(" ", "").replace(",", ".")) * (-1 if re.search(_DOWN, text) else 1)
-    change = f"*{1 + step / 100}" if amount[2] else f"{step:+}"
-    present = {row: cell for row in rows if (cell := table.sheet.cell(row, number))}
-    plain = [row for row, cell in present.items() if isinstance(cell.value, float) and not cell.formula]
-    cells = [
+    column = await chosen_column(
+        interview, table, best_named(list(typed.values()), request), "Which column has to change?", request
+    )
+    number, ending = (
+        next(n for n, one in typed.items() if one is column),
+        _formula_end(folded(FILE_NAME.sub(" ", request))),
+    )
+    orders = [
         {
             "range": f"{address(start, number)}:{address(end - 1, number)}",
-            "compute": f"ROUND({address(start, number)}{change},{0 if _TO_WHOLE.search(text) else 2})",
+            "compute": f"ROUND({address(start, number)}{ending}",
         }
-        for start, end in spans(plain)
+        for start, end in spans(plain[number])
     ]
-    if not cells:
-        raise OffTrackError
     # A number that is stored as text is not calculated with.
-    texts = "".join(cell.value for cell in present.values() if isinstance(cell.value, str))
+    texts = "".join(cell.value for cell in cells[number].values() if isinstance(cell.value, str))
     interview.left += [file.name] * any(map(str.isdigit, texts))
-    await interview.edit(EDIT_CELLS, {"path": file.name, "sheet": table.sheet.name, "cells": cells})
+    await interview.edit(EDIT_CELLS, {"path": file.name, "sheet": table.sheet.name, "cells": orders})

@@ -4,6 +4,7 @@ It gets only the formulas that a change reaches. Every other cell is given as it
 """
 
 import math
+import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
@@ -170,8 +171,19 @@ def fault_in(formula: str, book: Book, key: Key) -> str:
             return f"has an unknown name, {token[0].removeprefix('_xlfn.')}"
     engine.update_cell_with_formula(0, LAST_ROW, LAST_COLUMN, f"={plain}")
     engine.evaluate()
-    is_closed = TOKEN.sub("", plain).count("(") == TOKEN.sub("", plain).count(")")
-    return "has a mistake" * (engine.get_cell_value(0, LAST_ROW, LAST_COLUMN) == "#ERROR!" or not is_closed)
+    is_mistaken = engine.get_cell_value(0, LAST_ROW, LAST_COLUMN) == "#ERROR!" or not _is_one_value(plain)
+    return "has a mistake" * is_mistaken
+
+
+def _is_one_value(formula: str) -> bool:
+    """The engine stops reading where it is lost, and gives a result for what it has read."""
+    plain = re.sub(r"\{[^{}]*\}|#[A-Z/0]+[!?]?", "1", formula)
+    shape = TOKEN.sub(lambda token: "f" if token["function"] else "x", plain)
+    if re.search(r"[^-+*/^&=:<>%(),xf\s]|[x)%]\s*[xf(]", shape):
+        return False
+    while (inner := re.sub(r"f\([^()]*\)|(?<!f)\([^(),]*\)", "x", shape)) != shape:
+        shape = inner
+    return not re.search("[(),]", shape)
 
 
 def _put(engine: "Model", key: Key, cell: Cell) -> None:

@@ -25,7 +25,9 @@ class CellsOrder(Struct):
 class CellsDone(Struct):
     # It is None if every cell already has what it was to get.
     data: bytes | None
-    # These name cells whose results are left to Excel, and cells that `compute` did not suit.
+    has_pivots: bool = False
+    # These name cells: results left to Excel, what `compute` did not suit, totals that have not followed.
     unknown: str = ""
     passed_over: str = ""
-    has_pivots: bool = False
+    totals: str = ""
+    errors: str = ""

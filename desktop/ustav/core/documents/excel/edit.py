@@ -27,7 +27,7 @@ from ustav.core.documents.excel.sheet_xml import SheetXml, ask_for_recalculation
 from ustav.core.documents.excel.xlsx import S, cell_styles, read_xlsx
 from ustav.core.documents.formats import damage_explained
 from ustav.core.documents.package import MAX_EXCEL_XML, Package
-from ustav.core.documents.tables.layout import layout_of
+from ustav.core.documents.tables.layout import calculated_columns, layout_of
 from ustav.core.notices.documents import BadCells, DocumentProtected
 from ustav.core.notices.notice import Problem
 
@@ -98,13 +98,17 @@ class _Editing:
                     written.add(key)
         if not written:
             return CellsDone(None, passed_over=self._named(self._passed_over))
-        unknown = self._write_results(calculator.results(), written)
+        results = calculator.results()
+        was_sound = [
+            key for key in results if not (self._book.sheets[key[0]].cell(*key[1:]) or Cell()).is_error
+        ]
+        unknown = self._write_results(results, written)
+        errors = [key for key in was_sound if (result := results[key]) and result.is_error]
         if has_formulas or any(kind == "formula" for kind, _ in steps):
             ask_for_recalculation(self._package)
         has_pivots = any("pivottables/" in name for name in self._package.names)
-        return CellsDone(
-            self._package.packed(), self._named(unknown), self._named(self._passed_over), has_pivots
-        )
+        named = (unknown, self._passed_over, self._totals_left_behind(written, results), errors)
+        return CellsDone(self._package.packed(), has_pivots, *map(self._named, named))
 
     def _new_rows(self) -> Iterator[Step]:
         """They go under the table's last row, look like it and get its formulas."""
@@ -121,15 +125,15 @@ class _Editing:
             raise Problem(DocumentProtected(path=self._path))
         make_room(self._package, self._book, self._sheet, last + 1, len(rows))
         self._book = read_xlsx(self._package)
-        above = {
-            c: cell.formula
-            for c, cell in self._sheet.rows.get(last, {}).items()
-            if cell.formula and layout.rows
-        }
+        above = calculated_columns(self._sheet, layout)
         for number, values in enumerate(rows, last + 1):
             if layout.rows:
                 self._xml.copy_styles(last, number)
-            given = {(number, c): value for c, value in enumerate(values, left) if value not in (None, "")}
+                self._xml.copy_merges(last, number)
+            # A column with no name is a gap, or is covered by a merged cell.
+            is_by_names = len(values) <= len(layout.names)
+            columns = zip(layout.names, values, strict=False) if is_by_names else enumerate(values, left)
+            given = {(number, c): value for c, value in columns if value not in (None, "")}
             yield "value", {place: value for place, value in given.items() if place[1] not in above}
             # A figure that a model has worked out for such a column gives way to the formula.
             yield "formula", {(number, c): shifted(formula, number - last, 0) for c, formula in above.items()}
@@ -146,6 +150,11 @@ class _Editing:
             if fault := fault_in(formula, self._book, (self._place, area.top, area.left)):
                 raise BadOrderError(f"The formula ={formula} {fault}.")
             places = self._own_places(area)
+            if (
+                not edit.range[-1].isdigit() and area.top < area.bottom
+            ):  # A whole column is that of the table.
+                data = set(layout_of(self._sheet).rows)
+                places = [place for place in places if place[0] in data]
             # A model that names a whole column writes the formula for its first row of data.
             top = (
                 area.top
@@ -183,7 +192,8 @@ class _Editing:
         codes = {place: self._xml.format_of(self._xml.style_of(*place)) for place in given}
         if kind == "value":
             cells = {
-                place: cell_meant(value, codes[place], self._book.is_1904) for place, value in given.items()
+                place: cell_meant(value, codes[place], self._book.is_1904, self._like(*place))
+                for place, value in given.items()
             }
             # With no styles in the file, a date would show as a number of days.
             can_format = bool(cell_styles(self._package))
@@ -208,6 +218,26 @@ class _Editing:
         if not cells:
             raise BadOrderError("No cell of that range has a number to calculate with. Check the range.")
         return cells
+
+    def _like(self, row: int, column: int) -> Cell | None:
+        return self._sheet.cell(row, column) or self._sheet.cell(row - 1, column)
+
+    def _totals_left_behind(self, written: set[Key], results: dict[Key, Cell | None]) -> list[Key]:
+        """Return those under a changed figure that no formula has brought it into."""
+        totals, behind = layout_of(self._sheet).totals, set[Key]()
+        for place, row, column in (
+            key for key in (*written, *results) if key[0] == self._place and key[1] not in totals
+        ):
+            own = results.get((place, row, column)) or self._sheet.cell(row, column)
+            under = self._sheet.cell(below := next((total for total in totals if total > row), 0), column)
+            if (
+                own
+                and isinstance(own.value, float)
+                and under
+                and (under.formula or isinstance(under.value, float))
+            ):
+                behind.add((place, below, column))
+        return list(behind - written - results.keys())
 
     def _is_passed_over(self, formula: str, row: int, column: int, result: Cell | None) -> bool:
         """«Raise the prices» is not about the heading, an empty line or the total."""

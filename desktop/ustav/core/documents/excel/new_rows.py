@@ -47,6 +47,13 @@ class _Opening:
         def moved(token: re.Match[str]) -> str:
             if sheet_named(token) != self.sheet.name.casefold() and (token["sheet"] or not is_own):
                 return token["area"]
+            is_summed = text[: token.start()].endswith("SUM(") and text[token.end() :].startswith(")")
+            if (
+                is_summed
+                and re.fullmatch(rf"[A-Z]+{self.first - 1}", token["area"])
+                and row != self.first - 1
+            ):
+                return self.area(f"{token['area']}:{token['area']}", True)
             # A running total in the last row, or a sum across it, is about that row only.
             rows = re.findall(r"(\$?)(\d+)", token["area"])
             is_across = (

@@ -13,6 +13,7 @@ MAX_CELL_LETTERS, MAX_FORMULA_LETTERS = 32_767, 8192
 # Excel would show a longer whole number as 7.7E+11, and it is most likely a code.
 MAX_PLAIN_DIGITS = 10
 _LOOKALIKES = str.maketrans("АВСЕНКМОРТХавсенкмортх", "ABCEHKMOPTXABCEHKMOPTX")
+_SIGNS = str.maketrans("×÷−–", "*/--")
 _RUSSIAN = """СУММ=SUM СУММЕСЛИ=SUMIF СУММЕСЛИМН=SUMIFS СУММПРОИЗВ=SUMPRODUCT ОКРУГЛ=ROUND ОКРУГЛВВЕРХ=ROUNDUP
 ОКРУГЛВНИЗ=ROUNDDOWN ЕСЛИ=IF ЕСЛИОШИБКА=IFERROR И=AND ИЛИ=OR НЕ=NOT СРЗНАЧ=AVERAGE МИН=MIN МАКС=MAX СЧЁТ=COUNT
 СЧЁТЗ=COUNTA СЧЁТЕСЛИ=COUNTIF ВПР=VLOOKUP ИНДЕКС=INDEX ПОИСКПОЗ=MATCH СЦЕПИТЬ=CONCATENATE СЕГОДНЯ=TODAY
@@ -68,9 +69,15 @@ def formula_meant(typed: str) -> str:
         raise BadOrderError(f"A formula has to have 1 to {MAX_FORMULA_LETTERS} characters.")
     parts = re.split(r"""("(?:[^"]|"")*"|'(?:[^']|'')*'|\{[^}]*\}|\[[^\]]*\])""", formula)
     bare = "".join(parts[::2])
-    is_russian = ";" in bare or "(" not in bare
+    is_russian, depth = ";" in bare, 0
     for place in range(0, len(parts), 2):
-        part = re.sub(r"(?<=\d),(?=\d)", ".", parts[place]).replace(";", ",") if is_russian else parts[place]
+        part = ""
+        for piece in re.split("([()])", parts[place].translate(_SIGNS)):
+            depth += (piece == "(") - (piece == ")")
+            # Outside brackets a comma can only be that of a number.
+            part += (
+                re.sub(r"(?<=\d),(?=\d)", ".", piece).replace(";", ",") if is_russian or not depth else piece
+            )
         parts[place] = re.sub(
             r"(?<![\w.])\$?\w\$?\d+(?![\w!(])", lambda found: found[0].translate(_LOOKALIKES), part
         )
@@ -88,31 +95,38 @@ def formula_meant(typed: str) -> str:
     return TOKEN.sub(spelled, "".join(parts))
 
 
-def cell_meant(value: object, code: str, is_1904: bool) -> Cell:
-    """Return the cell that a person would get by typing this. It may have another format than `code`."""
+def cell_meant(value: object, code: str, is_1904: bool, like: Cell | None = None) -> Cell:
+    """Return the cell that a person would get by typing this. It may have another format than `code`.
+
+    `like` is what the cell or its column has held so far.
+    """
     if isinstance(value, bool) or value is None or value == "":
         return Cell(None if value == "" else value, format=code)
     if isinstance(value, int | float):
-        return Cell(
-            float(value) if abs(value) < 10**15 or isinstance(value, float) else str(value), format=code
-        )
+        if isinstance(value, int) and abs(value) >= 10**15:
+            return Cell(str(value), format=code)
+        return Cell(_as_percent(float(value), code), format=code)
     if not isinstance(value, str) or len(value) > MAX_CELL_LETTERS:
         raise BadOrderError(f"A value is a number, or a text of at most {MAX_CELL_LETTERS} characters.")
-    if code == "@":
+    was = like.value if like and not like.formula else None
+    if code == "@" or (
+        isinstance(was, str) and re.fullmatch(r"\d+(?:\.\d+)*", was)
+    ):  # It is a column of codes.
         return Cell(value, format=code)
-    number = (
-        typed_number(value)
-        if re.fullmatch(r"[-−]?[\d.,][\d\s.,]*(?<![.,])%?", value.strip()) or code != GENERAL
-        else None
-    )
+    is_bare = re.fullmatch(r"[-−]?[\d.,][\d\s.,]*(?<![.,])%?", value.strip())
+    number = typed_number(value) if is_bare or code != GENERAL or isinstance(was, float) else None
     if number and not (code == GENERAL and len(value.strip()) > MAX_PLAIN_DIGITS and value.strip().isdigit()):
         if number.is_ambiguous and "," in value:
             raise BadOrderError(
                 f'"{value}" may be thousands or a fraction. Give it as a number with a point.'
             )
-        if number.is_percent and not is_percent_format(code):
-            code = BUILT_IN[10 if re.search("[.,]", value) else 9]
-        return Cell(number.readings.get(".", min(number.readings.values())), format=code)
+        figure = number.readings.get(".", min(number.readings.values()))
+        if not number.is_percent:
+            return Cell(_as_percent(figure, code), format=code)
+        return Cell(
+            figure,
+            format=code if is_percent_format(code) else BUILT_IN[10 if re.search("[.,]", value) else 9],
+        )
     dates = (
         set(typed_dates(value).values())
         if is_date_format(code) or re.fullmatch(r"[-\d.]{10}", value)
@@ -121,3 +135,8 @@ def cell_meant(value: object, code: str, is_1904: bool) -> Cell:
     if len(dates) == 1 and (moment := dates.pop()) >= datetime(1904, 1, 1):
         return Cell(days_of(moment, is_1904), format=code if is_date_format(code) else SHORT_DATE)
     return Cell(value, format=code)
+
+
+def _as_percent(number: float, code: str) -> float:
+    """In a cell for a percentage, Excel takes both 15 and 0.15 for 15%."""
+    return number / 100 if is_percent_format(code) and abs(number) > 1 else number

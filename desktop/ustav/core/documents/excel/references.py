@@ -123,3 +123,10 @@ def areas_read(formula: str, book: Book, sheet: int) -> Iterator[tuple[int, Area
                 yield sheet, area
             else:
                 yield from ((n, area) for n, one in enumerate(book.sheets) if one.name.casefold() == name)
+
+
+def works_on_blocks(formula: str) -> bool:
+    """In `SUM(B2:B9*C2:C9)`, a file has to say that whole blocks are multiplied."""
+    blocks = (token for token in TOKEN.finditer(formula) if token["reference"] and ":" in token["area"])
+    sides = (formula[: one.start()].rstrip()[-1:] + formula[one.end() :].lstrip()[:1] for one in blocks)
+    return not formula.startswith("SUMPRODUCT(") and any(re.search(r"[-+*/^&<>=]", side) for side in sides)

@@ -8,6 +8,7 @@ from lxml import etree
 
 from ustav.core.documents.excel.book import GENERAL, Area, Cell, Sheet, address, area_of
 from ustav.core.documents.excel.number_formats import BUILT_IN
+from ustav.core.documents.excel.references import works_on_blocks
 from ustav.core.documents.excel.xlsx import TRUE, S, cell_styles, number_formats, numbered_cells
 from ustav.core.documents.package import NOT_IN_XML, XML_SPACE, Element, Package, local_name
 
@@ -98,6 +99,12 @@ class SheetXml:
             if cell.get("s"):
                 self._cell(target, column).set("s", cell.get("s"))
 
+    def copy_merges(self, source: int, target: int) -> None:
+        for area in [area for area in self._sheet.merged if area.top == area.bottom == source]:
+            merges = self.root.find(S + "mergeCells")
+            etree.SubElement(merges, S + "mergeCell", ref=str(Area(target, area.left, target, area.right)))
+            merges.set("count", str(len(merges)))
+
     def unshare(self, groups: set[str] | None = None) -> None:
         """Cells may share the formula that only the first of them has. Give each of them its own."""
         for formula in self._data.iter(S + "f"):
@@ -117,7 +124,8 @@ class SheetXml:
         for name in ("t", "cm", "vm"):
             element.attrib.pop(name, None)
         if cell.formula:
-            etree.SubElement(element, S + "f").text = cell.formula
+            as_array = {"t": "array", "ref": address(row, column)} if works_on_blocks(cell.formula) else {}
+            etree.SubElement(element, S + "f", as_array).text = cell.formula
         elif isinstance(cell.value, str):
             element.set("t", "inlineStr")
             text = etree.SubElement(etree.SubElement(element, S + "is"), S + "t", {XML_SPACE: "preserve"})

@@ -7,6 +7,7 @@ from datetime import datetime
 from msgspec import Struct
 
 MAX_DIGITS = 15
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x3A)}
 _CURRENCY = r"[$€£₽¥₸₴]|руб(?:\.|лей|ля|ль)?|р\.?|rub|usd|eur"
 _NUMBER = re.compile(
     rf"(?P<open>\()?(?P<minus>[-−–])?\s*(?:(?:{_CURRENCY})\s*)?(?P<inner>[-−–+])?(?P<body>\d[\d\s'’.,]*?|[.,]\d+)"
@@ -40,6 +41,7 @@ class TypedNumber(Struct, frozen=True):
 
 def typed_number(text: str) -> TypedNumber | None:
     """A code such as `007`, a phone number and an account's twenty digits are no numbers."""
+    text = text if text.isascii() else text.translate(_FULL_WIDTH)
     if not (found := _NUMBER.fullmatch(text.strip())) or sum(
         map(str.isdigit, found["body"])
     ) > MAX_DIGITS + 2 * bool(re.search(r"[.,]", found["body"])):

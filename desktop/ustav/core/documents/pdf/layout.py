@@ -22,6 +22,8 @@ class Phrase(Struct, gc=False):
     height: float
     # This is its place in the order in which the page is drawn.
     order: int = 0
+    # It is a whole row of a ruled table.
+    is_row: bool = False
 
 
 def _is_level(one: Phrase, other: Phrase) -> bool:
@@ -61,6 +63,10 @@ def _rows(phrases: Sequence[Phrase]) -> list[list[Phrase]]:
     return [sorted(row, key=lambda phrase: phrase.left) for row in rows]
 
 
+def in_reading_order(phrases: Sequence[Phrase]) -> list[list[Phrase]]:
+    return _rows(sorted(phrases, key=lambda phrase: phrase.middle))
+
+
 def _is_in_columns(rows: Sequence[Sequence[Phrase]]) -> bool:
     """Prose in two columns is drawn a column at a time, and has to be read so."""
     long = ([phrase for phrase in row if phrase.text.count(" ") >= PROSE_WORDS - 1] for row in rows)
@@ -71,14 +77,14 @@ def _is_in_columns(rows: Sequence[Sequence[Phrase]]) -> bool:
 
 
 def lines_of(phrases: Sequence[Phrase]) -> Iterator[str]:
-    rows = _rows(sorted(phrases, key=lambda phrase: phrase.middle))
+    rows = in_reading_order(phrases)
     if _is_in_columns(rows):
         rows = _rows(phrases)
     table: list[list[Phrase]] = []
     for row in map(_without_wide_spaces, rows):
         is_near = table and 0 < row[0].middle - table[-1][0].middle < TABLE_GAP * row[0].height
         # The second line of a cell stands alone, and keeps within its column.
-        if table and not (is_near and (len(row) > 1 or _fits(row[0], table))):
+        if table and not (is_near and not row[0].is_row and (len(row) > 1 or _fits(row[0], table))):
             yield from _table(table)
             table = []
         if table or len(row) > 1:

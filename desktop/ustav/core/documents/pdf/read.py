@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from itertools import groupby
+from itertools import groupby, islice
 from pathlib import Path
 from typing import Any
 
@@ -15,11 +15,13 @@ from pypdfium2 import raw
 from ustav.core.documents.model import PICTURE, Block, Parts, one_line, remark
 from ustav.core.documents.pdf.layout import Phrase, is_raised, lines_of, phrases_of
 from ustav.core.documents.pdf.library import Pdf
+from ustav.core.documents.pdf.rules import Rules
 from ustav.core.notices.documents import PageWithoutText, PartNotRead
 
 PAGE = "page "
 # A scan may have a stamp or a page number as text.
 SCAN_SHARE, SCAN_LETTERS = 0.6, 300
+MAX_PATHS = 5000
 _MARKUP = {
     raw.FPDF_ANNOT_HIGHLIGHT: "highlighted",
     raw.FPDF_ANNOT_UNDERLINE: "underlined",
@@ -73,7 +75,8 @@ class _Page:
                 text = "".join(
                     ("^({})" if is_up else "{}").format("".join(x for _, x in run)) for is_up, run in runs
                 )
-            text = re.sub("[\x00-\x1f\ufffe]", "", text)
+            # Before a capital or a digit the hyphen is the word's own, as in «Санкт-Петербург».
+            text = re.sub("[\x00-\x1f\ufffe]", "", re.sub(f"{_BROKEN}(?=[A-ZА-ЯЁ0-9])", "-", text))
             if text := text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"):
                 first.text, first.left, first.right = (
                     text,
@@ -129,6 +132,22 @@ class _Page:
         start = name + f" by {author}" * bool(author) + f' "{about}"' * bool(about)
         return Block(text, f"[{start}]" + f": {text}" * bool(text))
 
+    def rules(self) -> Iterator[Phrase]:
+        """A line is stroked, alone or as the side of a box, or is a thin box that is filled."""
+        x, y, fill, is_stroked = ctypes.c_float(), ctypes.c_float(), ctypes.c_int(), ctypes.c_int()
+        for path in islice(self._page.get_objects([raw.FPDF_PAGEOBJ_PATH], max_depth=1), MAX_PATHS):
+            raw.FPDFPath_GetDrawMode(path, fill, is_stroked)
+            if not is_stroked.value:
+                yield self._placed("", *path.get_bounds())
+                continue
+            matrix, last = path.get_matrix(), None
+            for place in range(min(MAX_PATHS, raw.FPDFPath_CountSegments(path))):
+                raw.FPDFPathSegment_GetPoint(segment := raw.FPDFPath_GetPathSegment(path, place), x, y)
+                point = matrix.on_point(x.value, y.value)
+                if last and raw.FPDFPathSegment_GetType(segment) == raw.FPDF_SEGMENT_LINETO:
+                    yield self._placed("", *last, *point)
+                last = point
+
     def picture_shares(self) -> list[float]:
         width, height = self._page.get_size()
         bounds = (one.get_bounds() for one in self._page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
@@ -142,14 +161,19 @@ def read_pdf(data: bytes, path: Path) -> Parts:
         for number in range(1, pdf.count + 1):
             with pdf.page(number) as drawn, closing(drawn.get_textpage()) as letters:
                 page = _Page(pdf, drawn, letters)
-                phrases, notes, shares = (
-                    phrases_of(list(page.words())),
+                rules, notes, shares = (
+                    Rules(list(page.rules())),
                     list(page.annotations()),
                     page.picture_shares(),
                 )
-            lines = list(lines_of([*phrases, *(one for one in notes if isinstance(one, Phrase))]))
+                words = [
+                    *map(rules.with_struck_marked, page.words()),
+                    *(n for n in notes if isinstance(n, Phrase)),
+                ]
+            rows, outside = rules.tables(words)
+            lines = list(lines_of([*phrases_of(outside), *rows]))
             yield remark(f"Page {number} of {pdf.count}", f"{PAGE}{number}")
-            yield from (Block(re.sub(r"\^\((\w+)\)", r"\1", line), line) for line in lines)
+            yield from (Block(re.sub(r"\^\((\w+)\)|~~", r"\1", line), line) for line in lines)
             yield from (one for one in notes if isinstance(one, Block))
             if not lines or (sum(shares) > SCAN_SHARE and sum(map(len, lines)) < SCAN_LETTERS):
                 yield remark(

@@ -103,6 +103,8 @@ def _column(
             value = readings.get(value)
         elif isinstance(value, float) and column.kind == "date":
             value = _iso(moment_of(value, is_1904).isoformat(" ")) if 0 <= value <= LAST_DAY else None
+        elif cell and is_date_format(cell.format):
+            value = None
         column.values.append(value)
         if (
             cell
@@ -110,6 +112,10 @@ def _column(
             and not _NOTHING.fullmatch(text := shown(cell, is_1904).strip() or "no result")
         ):
             strays.append(f'{place} "{text[:40]}"')
+    if column.kind == "date" and any(" " in str(value) for value in column.values):
+        column.values = [
+            f"{one} 00:00:00" if isinstance(one, str) and len(one) == 10 else one for one in column.values
+        ]
     if strays and not column.is_ambiguous:
         more = f" and {len(strays) - MAX_NAMED} more" * (len(strays) > MAX_NAMED)
         column.remark += (

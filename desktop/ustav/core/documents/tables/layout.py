@@ -1,8 +1,9 @@
 """A sheet has more than its table: a title above, totals below, a signature. This finds what is what."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
-from itertools import islice, pairwise
+from itertools import groupby, islice, pairwise
 
 from msgspec import Struct
 
@@ -13,10 +14,15 @@ from ustav.core.workspace.words import folded
 
 ROWS_LOOKED_AT, MAX_TITLE_ROWS = 300, 40
 _TOTAL = re.compile(
-    r"(?:(?:итого|всего|итог|общий итог|общая сумма|сумма|подытог|(?:grand |sub-?)?totals?|sum)"
-    r"(?:[,:]? (?:по|за|к|с|со|без|в|на|руб|ндс|for|due|with|without|incl|excl|amount|of|\(|\d)\b.*)?"
-    r"|.{1,60} (?:итог|итого|total)|в (?:том числе|т\. ?ч\.) ндс.*)[\s:.]*"
+    r"(?:итого|всего|итог|общий итог|подытог|обороты?|остаток на|сальдо|в (?:том числе|т\. ?ч\.) ндс)\b"
+    r"|(?:grand |sub-?)totals?\b|totals?(?:\W*$| (?:for|due"
+    r"|with|incl|excl|amount))|(?:opening|closing) balance"
 )
+# Such a row is a total only if it has the sum of those above it.
+_MAYBE_TOTAL = re.compile(r"\b(?:сумма|итого?|totals?|sum)\b")
+_SURCHARGE = re.compile(r"ндс|налог|скидк|наценк|накладн|к оплате|аванс|vat\b|tax|discount|shipping|due\b")
+# A row may have only the units of its columns, a rule, or the fence around a table that was pasted.
+_UNIT = re.compile(r"(?i)[-–—=_`]+|[(\[]?(?:(?:тыс\. ?)?руб|шт|кг|ед|[₽$€%]|pcs|kg|usd|eur|rub)\.?[)\]]?")
 _SUM_ABOVE = re.compile(r"(?i)(?:SUM\(|SUBTOTAL\(\d+,)\$?([A-Z]+)\$?\d+:\$?\1\$?(\d+)\)")
 
 
@@ -34,6 +40,10 @@ def _is_figure(cell: Cell) -> bool:
     if isinstance(cell.value, str):
         return bool(typed_number(cell.value) or typed_dates(cell.value))
     return True
+
+
+def _is_date(cell: Cell) -> bool:
+    return bool(typed_dates(cell.value)) if isinstance(cell.value, str) else is_date_format(cell.format)
 
 
 def _is_heading(cells: dict[int, Cell]) -> bool:
@@ -72,16 +82,62 @@ def _start(sheet: Sheet, rows: dict[int, dict[int, Cell]]) -> tuple[int, bool]:
     return best, _is_heading(top[best]) or any(table.area.top == best for table in sheet.tables)
 
 
-def _is_total(number: int, cells: dict[int, Cell]) -> bool:
-    texts = [
-        cell.value for cell in cells.values() if isinstance(cell.value, str) and not cell.value[-1:].isdigit()
-    ]
-    first = cells[min(cells)].value
-    label = first if isinstance(first, str) else next(iter(texts), "")
-    if len(label) < 100 and _TOTAL.fullmatch(folded(label).strip()):
-        return sum(not _is_figure(cell) for cell in cells.values()) <= 2
-    sums = ((column, _SUM_ABOVE.fullmatch(cell.formula)) for column, cell in cells.items() if cell.formula)
-    return any(found and found[1].upper() == column_name(c) and int(found[2]) < number for c, found in sums)
+def _label(cells: dict[int, Cell]) -> str:
+    words = (c.value for _, c in sorted(cells.items()) if isinstance(c.value, str) and not _is_figure(c))
+    return folded(next(words, "")[:100]).strip()
+
+
+def _amount(cell: Cell | None) -> float:
+    if cell and isinstance(cell.value, str):
+        return min(number.readings.values()) if (number := typed_number(cell.value)) else 0
+    return cell.value if cell and isinstance(cell.value, float) else 0
+
+
+def _is_total(number: int, rows: dict[int, dict[int, Cell]], layout: Layout) -> bool:
+    label = _label(cells := rows[number])
+    if _TOTAL.match(label) and sum(not _is_figure(cell) for cell in cells.values()) <= 2:
+        return True
+    for column, cell in ((column, cell) for column, cell in cells.items() if cell.formula):
+        found = _SUM_ABOVE.fullmatch(cell.formula)
+        if found and found[1].upper() == column_name(column) and int(found[2]) < number:
+            return True
+        read = re.findall(r"(?<![\w!$])\$?[A-Z]{1,3}(\d+)", cell.formula) if layout.totals else ()
+        if read and all(int(row) in layout.totals for row in read) and len(cells) < len(layout.names):
+            return True
+    if not _MAYBE_TOTAL.search(label):
+        return False
+    since = layout.rows[bisect_left(layout.rows, max(layout.totals, default=0)) :]
+    sums = (
+        (sum(_amount(rows[row].get(column)) for row in own), _amount(cell))
+        for own in ((since, layout.rows) if sum(not _is_figure(cell) for cell in cells.values()) == 1 else ())
+        for column, cell in cells.items()
+    )
+    return any(stated and abs(found - stated) < 0.011 for found, stated in sums)
+
+
+def _cut_closing_lines(layout: Layout, rows: dict[int, dict[int, Cell]]) -> None:
+    """After a total may come the tax, a discount or a signature, which have less in them than a row."""
+    usual = Counter(len(rows[number]) for number in layout.rows[:ROWS_LOOKED_AT]).most_common(1)
+    runs = [list(run) for _, run in groupby(layout.rows, lambda number: bisect_left(layout.totals, number))]
+    for own in runs[1:]:
+        if all(len(rows[n]) < usual[0][0] or _SURCHARGE.match(_label(rows[n])) for n in own):
+            layout.others += own
+            start = layout.rows.index(own[0])
+            del layout.rows[start : start + len(own)]
+
+
+def calculated_columns(sheet: Sheet, layout: Layout) -> dict[int, str]:
+    """Return the formulas of the last row that are about that row, as those above it are."""
+    if not layout.rows:
+        return {}
+    *before, last = layout.rows[-2:]
+    about_it = re.compile(rf"[A-Z]({last}|{last - 1})\b|@|#This Row|ROW\(")
+    own = {column: cell.formula for column, cell in sheet.rows[last].items() if about_it.search(cell.formula)}
+    return {
+        c: formula
+        for c, formula in own.items()
+        if len(layout.rows) < 3 or (sheet.cell(before[0], c) or Cell()).formula
+    }
 
 
 def layout_of(sheet: Sheet) -> Layout:
@@ -101,10 +157,12 @@ def layout_of(sheet: Sheet) -> Layout:
         is_counting = (
             not layout.rows and len(names) > 3 and [shown(c, False) for c in cells.values()] == counting
         )
-        if is_counting or (has_heading and [cell.value for cell in cells.values()] == own):
+        is_no_data = all(_UNIT.fullmatch(str(cell.value).strip()) for cell in cells.values())
+        if is_counting or is_no_data or (has_heading and [cell.value for cell in cells.values()] == own):
             layout.others.append(number)
         else:
-            (layout.totals if _is_total(number, cells) else layout.rows).append(number)
+            (layout.totals if _is_total(number, rows, layout) else layout.rows).append(number)
+    _cut_closing_lines(layout, rows)
     _cut_footer(layout, rows)
     for column in sorted({column for number in layout.rows for column in rows[number]} - names.keys()):
         names[column] = column_name(column)
@@ -116,11 +174,9 @@ def _cut_footer(layout: Layout, rows: dict[int, dict[int, Cell]]) -> None:
     """Lines of words alone that are set apart at the end of a table of figures are no rows of it."""
     data = layout.rows
     end = len(data)
-    while (
-        end
-        and len(rows[data[end - 1]]) <= max(1, len(layout.names) // 2)
-        and not any(map(_is_figure, rows[data[end - 1]].values()))
-    ):
+    while end and len(last := rows[data[end - 1]]) <= max(1, (len(layout.names) + 1) // 2):
+        if any(_is_figure(cell) and not _is_date(cell) for cell in last.values()):
+            break
         end -= 1
     apart = next((n for n in range(max(1, end), len(data)) if data[n] - data[n - 1] > 1), None)
     if end and apart is not None:

@@ -68,6 +68,7 @@ def _table(name: str, source: Source, book: Book, spelling: Spelling) -> _Table:
     about += f" Left out as no data: row {_numbers(layout.others)}." * bool(layout.others)
     hidden = [row for row in layout.rows if row in sheet.hidden_rows]
     about += f" Hidden, and counted: row {_numbers(hidden)}." * bool(hidden)
+    about += " In this format, a cell with an error counts as empty." * book.is_bare
     others = [
         f"{source.name}#{one.name}"
         for one in book.sheets
@@ -79,7 +80,7 @@ def _table(name: str, source: Source, book: Book, spelling: Spelling) -> _Table:
 
 def _load(connection: sqlite3.Connection, table: _Table) -> None:
     kinds = (
-        f"{identifier(c.name)} {'REAL' if c.kind == 'number' else 'TEXT COLLATE words'}"
+        f"{identifier(c.name)} {'REAL' if c.kind == 'number' else 'TEXT COLLATE of_' + c.kind}"
         for c in table.columns
     )
     connection.execute(f"CREATE TABLE {table.name} ({', '.join(kinds)})")

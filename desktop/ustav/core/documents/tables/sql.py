@@ -7,6 +7,7 @@ from decimal import Decimal
 from functools import lru_cache
 
 from ustav.core.documents.excel.number_formats import exact
+from ustav.core.documents.excel.typed_values import typed_dates
 from ustav.core.workspace.words import folded
 
 MAX_VALUE_BYTES = 1_000_000
@@ -38,6 +39,8 @@ def as_meant(sql: str, names: Collection[str]) -> str:
 
     def meant(token: re.Match[str]) -> str:
         kind = token.lastgroup or ""
+        if re.fullmatch(r"'\d\d?\.\d\d\.\d{4}'", token[0]) and (dates := typed_dates(token[0][1:-1])):
+            return f"'{dates['day'].date()}'"
         if kind in ("text", "remark", "slash"):
             return "*1.0/" if kind == "slash" else token[0]  # 7/2 is not 3.
         text = token[kind].replace('""', '"') if kind == "double" else token[kind].replace("``", "`")
@@ -71,6 +74,12 @@ def _in_order(one: str, other: str) -> int:
     return (one > other) - (one < other)
 
 
+def _in_time(one: str, other: str) -> int:
+    """A day takes in all of its hours, so `<= '2026-05-31'` holds for the noon of that day."""
+    length = min(len(one), len(other))
+    return _in_order(one[:length], other[:length])
+
+
 def connect(faults: list[str]) -> sqlite3.Connection:
     """SQLite keeps the error of a function to itself, so that is put into `faults`."""
 
@@ -101,7 +110,8 @@ def connect(faults: list[str]) -> sqlite3.Connection:
     connection = sqlite3.connect(":memory:")
     connection.execute("PRAGMA temp_store = MEMORY")
     connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MAX_VALUE_BYTES)
-    connection.create_collation("words", _in_order)
+    connection.create_collation("of_text", _in_order)
+    connection.create_collation("of_date", _in_time)
     for name, kind in (("sum", Sum), ("total", Sum), ("avg", Average)):
         connection.create_window_function(name, 1, kind)
     for count in (2, 3):

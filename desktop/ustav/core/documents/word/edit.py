@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 
 from lxml import etree
@@ -12,8 +13,9 @@ from ustav.core.documents.word.names import OFF, TABLE, W, child, is_on, value_o
 from ustav.core.documents.word.numbering import BULLET
 from ustav.core.documents.word.read import WordText
 from ustav.core.documents.word.rewording import Rewording
+from ustav.core.documents.word.rows import Rows
 from ustav.core.documents.word.surgery import Surgeon, copy_text_boxes, usual_look
-from ustav.core.notices.documents import DocumentProtected, NotPlainWords, RowMisshapen
+from ustav.core.notices.documents import DocumentProtected, NotPlainWords
 from ustav.core.notices.notice import Problem
 from ustav.core.workspace.line_diff import align
 from ustav.core.workspace.pairing import paired_by_likeness
@@ -32,7 +34,7 @@ class WordEditor:
         self._styles, self._lines = text.styles, list(text.lines())
         roots = (self._package.root(owner) for owner in {line.owner for line in self._lines})
         self._surgeon = Surgeon(roots, self._must_track() or tracked)
-        self._view = WORDS
+        self._rows, self._view = Rows(self._surgeon, self._lines, path), WORDS
         self._boxes: dict[Element, None] = {}
 
     def _must_track(self) -> bool:
@@ -70,8 +72,9 @@ class WordEditor:
         for start, end in reversed(spans):
             first, was = text.count("\n", 0, start), text[start:end]
             touched += (lines := self._lines[first : first + was.count("\n") + 1])
+            is_in_cell = len(lines) == 1 and lines[0].row is not None and "|" not in old + new
+            now = was.replace(old, new.replace("\n", BREAK) if is_in_cell else new)
             # A line that loses all of its words goes, and does not stay as an empty clause.
-            now = was.replace(old, new)
             is_emptied = not now.strip() and len(lines) == 1
             self._rewrite(first, was.split("\n"), [] if is_emptied else now.split("\n"))
         return None if list(map(etree.tostring, roots)) == before else self._saved(touched)
@@ -139,37 +142,22 @@ class WordEditor:
         return text
 
     def _change(self, line: Line, text: str) -> None:
-        if line.row is None:
-            self._reword([line], text)
+        if line.row is not None:
+            self._rows.change(line, text, self._view == MARKED)
             return
-        for passage, given in zip(line.passages, self._cells(line, text), strict=True):
-            pieces = passage.shown(self._view == MARKED, True)
-            old = "".join(piece.text for piece in pieces)
-            if given != old.strip():
-                margins = old[: len(old) - len(old.lstrip())], old[len(old.rstrip()) :] * bool(old.strip())
-                if self._view == MARKED:
-                    pieces = [
-                        Piece("\n", p.role, p.look, p.node, p.paragraph) if p.role is Role.END else p
-                        for p in pieces
-                    ]
-                new = given.join(margins).replace(BREAK, "\n")
-                Rewording(self._surgeon, pieces, passage.paragraph, self._path).make(new)
+        for shape in self._label_shapes if line.label else ():
+            if (found := re.match(shape, text)) and not re.match(shape, line.text(self._view == MARKED)):
+                raise Problem(NotPlainWords(path=self._path, detail=found[0].strip()))
+        self._reword([line], text)
 
-    def _cells(self, line: Line, text: str) -> list[str]:
-        cells, count = [cell.strip() for cell in text.split("|")], len(line.passages)
-        if len(cells) == count + 2 and not cells[0] and not cells[-1]:  # It is written as in Markdown.
-            cells = cells[1:-1]
-        while len(cells) > count and not cells[-1]:
-            cells.pop()
-        # A model leaves out the empty cells at a row's end.
-        if len(cells) > count or any(passage.pieces for passage in line.passages[len(cells) :]):
-            raise Problem(RowMisshapen(path=self._path, detail=line.text(with_marks=False)[:300]))
-        return cells + [""] * (count - len(cells))
+    @cached_property
+    def _label_shapes(self) -> set[str]:
+        return {_label_shape(label) for label in {line.label for line in self._lines} - {"", BULLET}}
 
     def _reword(self, lines: Sequence[Line], text: str) -> None:
         pieces: list[Piece] = []
         for line in lines:
-            pieces += line.passages[0].shown(self._view == MARKED, False)
+            pieces += line.passages[0].shown(self._view == MARKED)
             pieces.append(line.ending or Piece("\n", Role.END, paragraph=line.paragraph))
         Rewording(self._surgeon, pieces[:-1], lines[-1].paragraph, self._path).make(text)
 
@@ -194,11 +182,11 @@ class WordEditor:
             if beside is None:
                 raise Problem(NotPlainWords(path=self._path, detail=line.text(with_marks=True)))
             if beside.tag == W + "tr" and "|" in text:
-                beside = self._add_row(beside, is_after, line, text)
+                beside = self._rows.add(beside, is_after, line, text)
             elif beside.tag != W + "tr" or text.strip():
                 if beside.tag == W + "tr":
                     if next(beside.itersiblings(beside.tag, preceding=not is_after), None) is not None:
-                        raise Problem(RowMisshapen(path=self._path, detail=line.text(with_marks=False)[:300]))
+                        raise self._rows.misshapen(line)
                     beside = next(beside.iterancestors(TABLE))
                 like, text = self._model_for(place, text, continues_list)
                 look = None if like is None else usual_look(like)
@@ -208,38 +196,6 @@ class WordEditor:
 
     def _goes_on(self, place: int) -> bool:
         return place > 0 and self._lines[place - 1].ending is not None
-
-    def _add_row(self, beside: Element, is_after: bool, like: Line, text: str) -> Element:
-        cells = [cell.strip() for cell in text.split("|")]
-        if len(cells) == len(like.passages) + 2 and not cells[0] and not cells[-1]:
-            cells = cells[1:-1]
-        # Above a row of totals, which has merged cells, a new row is like the one before it.
-        rows = [
-            one for one in self._lines if one.row is not None and one.row.getparent() is like.row.getparent()
-        ]
-        if not is_after and (place := next(n for n, one in enumerate(rows) if one is like)) > 1:
-            like = rows[place - 1]
-        cells += [""] * (len(like.passages) - len(cells))
-        own = [
-            passage.columns > 0 and bool(passage.pieces or passage.paragraph is not None)
-            for passage in like.passages
-        ]
-        if any(cells[len(own) :]) or any(
-            cell for cell, is_own in zip(cells, own, strict=False) if not is_own
-        ):
-            raise Problem(RowMisshapen(path=self._path, detail=like.text(with_marks=False)[:300]))
-        places = self._surgeon.add_row(beside, is_after, like.row)
-        for (paragraph, look), cell in zip(
-            places, (c for c, is_own in zip(cells, own, strict=False) if is_own), strict=True
-        ):
-            if words := self._without_cell_number(paragraph, cell).replace(BREAK, " "):
-                self._surgeon.put(self._surgeon.new_run(words, look), paragraph, True)
-        return next(places[0][0].iterancestors(beside.tag))
-
-    def _without_cell_number(self, paragraph: Element, text: str) -> str:
-        return (
-            re.sub(r"^\d+[.)]?(?:\s+|$)", "", text) if child(paragraph, "pPr", "numPr") is not None else text
-        )
 
     def _model_for(self, place: int, text: str, continues_list: bool) -> tuple[Element, str]:
         """Return the paragraph whose formatting a new one takes, and the new text without its number."""
@@ -258,6 +214,9 @@ class WordEditor:
         # Some styles, such as a heading's, name the one that follows them.
         style = self._styles.by_id.get(key := value_of(line.paragraph, "pPr", "pStyle"))
         leads = line.heading or value_of(style, "next") not in (None, key)
+        below = next((one for one in self._lines[place + 1 : place + 2] if one.row is None), None)
+        if line.label and below and below.indent > line.indent and continues_list:  # It is a section's title.
+            return below.paragraph, text
         if line.row is None and not leads and (continues_list or not line.label):
             return line.paragraph, text
         plain = (
@@ -271,7 +230,7 @@ class WordEditor:
         """They are given from the last to the first."""
         for line in lines:
             if line.row is not None:
-                self._surgeon.delete_row(line.row)
+                self._rows.delete(line)
                 continue
             own = [one for one in self._lines if one.row is None and one.paragraph is line.paragraph]
             is_whole = all(any(one is gone for gone in lines) for one in own)
@@ -280,12 +239,18 @@ class WordEditor:
                     self._surgeon.delete_paragraph(line.paragraph)
                 continue
             before = own[-2].ending if len(own) > 1 and line is own[-1] and not is_whole else None
-            pieces = [
-                *filter(None, [before]),
-                *line.passages[0].shown(False, False),
-                *filter(None, [line.ending]),
-            ]
+            pieces = [*filter(None, [before]), *line.passages[0].shown(False), *filter(None, [line.ending])]
             Rewording(self._surgeon, pieces, line.paragraph, self._path).make("")
+            if is_whole and line.paragraph is not None and len(note := line.paragraph.getparent()) == 1:
+                self._delete_signs_of(note)
+
+    def _delete_signs_of(self, note: Element) -> None:
+        """A note that has lost its text loses its number too."""
+        if note.tag in (W + "footnote", W + "endnote"):
+            for sign in list(self._package.root(self._package.main).iter(note.tag + "Reference")):
+                if sign.get(W + "id") == note.get(W + "id"):
+                    self._surgeon.delete_run(self._surgeon.isolate(sign, 0, 1))
+                    self._package.save(self._package.main)
 
 
 def _boxes_of(lines: Sequence[Line]) -> list[Element]:
@@ -300,7 +265,7 @@ def _has_prefix(line: Line, text: str, view: int) -> bool:
 
 
 def _label_shape(label: str) -> str:
-    """Match any number of this one's kind: for «7.2.» that is «7.3.» or «10.1», and not «8.»."""
+    """Match any number of this one's kind: for «7.2.» that is «7.3.» or «10.1», and not «8.» or «10.5 т»."""
     if label == BULLET:
         return rf"\s*[-*–{BULLET}]\s+"
     counter = r"\d+|(?<!\w)(?:[IVXLC]+|[ivxlc]+|[^\W\d])(?=[.)]|$)"
@@ -310,7 +275,10 @@ def _label_shape(label: str) -> str:
         for n, part in enumerate(parts)
     )
     ending = r"\.?" if len(parts) > 3 and label[-1] != ")" else ""
-    return rf"\s*{shape.removesuffix(re.escape('.')) if ending else shape}{ending}(?:\s+|$)"
+    return (
+        rf"\s*{shape.removesuffix(re.escape('.')) if ending else shape}{ending}(?:\s+|$)"
+        + r"(?:(?<=\.\s)|(?![a-zа-яё%]))" * bool(ending)
+    )
 
 
 def _shape(line: Line) -> str:

@@ -7,13 +7,16 @@ from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 
 from msgspec import Struct
+from msgspec.structs import replace as amended
 
 from ustav.core.documents.model import BAR, JOINT, PLAIN, Look, Span
 from ustav.core.documents.package import Element
 
 # This stands between the paragraphs of a cell, as in a Markdown table.
 BREAK = "<br>"
-_MARKS = {
+# This stands for a cell that is merged with the one above it.
+AS_ABOVE = "[as above]"
+MARKS = {
     Look.DELETED: ("[deleted: ", "]"),
     Look.INSERTED: ("[inserted: ", "]"),
     Look.HIDDEN: ("[hidden: ", "]"),
@@ -21,7 +24,7 @@ _MARKS = {
     Look.RAISED: ("^(", ")"),
     Look.LOWERED: ("_(", ")"),
 }
-_MARKED = Look(sum(_MARKS))
+_MARKED = Look(sum(MARKS))
 
 
 class Role(Enum):
@@ -60,22 +63,21 @@ class Passage(Struct):
     paragraph: Element = None
     columns: int = 1
 
-    def shown(self, with_marks: bool, in_row: bool) -> list[Piece]:
+    def shown(self, with_marks: bool, end: str = "") -> list[Piece]:
+        """In a cell, `end` is what stands for the end of a paragraph."""
         pieces = _marked(self.pieces) if with_marks else (piece for piece in self.pieces if piece.is_live)
-        if not in_row:
+        if not end:
             return list(pieces)
-        end = BREAK if with_marks else " "
-        return [
-            Piece(
-                end if p.role is Role.END else p.text.replace("|", BAR), p.role, p.look, p.node, p.paragraph
-            )
-            for p in pieces
-        ]
+        return [amended(p, text=end if p.role is Role.END else p.text.replace("|", BAR)) for p in pieces]
 
     @property
     def spans(self) -> tuple[Span, ...]:
         visible = (piece for piece in self.pieces if piece.role is not Role.MARK)
         return tuple(piece.sign or Span(piece.text, piece.look) for piece in visible)
+
+    @property
+    def goes_on_from_above(self) -> bool:
+        return text_of(self.pieces) == AS_ABOVE
 
 
 class Line(Struct):
@@ -99,10 +101,11 @@ class Line(Struct):
     def paragraph(self) -> Element:
         return self.passages[0].paragraph
 
-    def text(self, with_marks: bool) -> str:
+    def text(self, with_marks: bool, end: str = BREAK) -> str:
         """Return it without its `start`."""
-        in_row = self.row is not None
-        return JOINT.join(text_of(passage.shown(with_marks, in_row)) for passage in self.passages)
+        return JOINT.join(
+            text_of(one.shown(with_marks, end * (self.row is not None))) for one in self.passages
+        )
 
     @property
     def start(self) -> str:
@@ -117,8 +120,8 @@ def _marked(pieces: Iterable[Piece]) -> Iterator[Piece]:
     now = PLAIN
     for piece in (*pieces, Piece("", Role.MARK)):
         if (look := piece.look & _MARKED if piece.look else PLAIN) != now:
-            closing = [marks[1] for flag, marks in reversed(_MARKS.items()) if flag & now]
-            opening = [marks[0] for flag, marks in _MARKS.items() if flag & look]
+            closing = [marks[1] for flag, marks in reversed(MARKS.items()) if flag & now]
+            opening = [marks[0] for flag, marks in MARKS.items() if flag & look]
             yield from (Piece(mark, Role.MARK) for mark in (*closing, *opening))
             now = look
         if piece.text:

@@ -19,7 +19,7 @@ from ustav.core.documents.model import (
     one_line,
 )
 from ustav.core.documents.package import MAX_WORD_XML, Element, Package, R, local_name
-from ustav.core.documents.word.lines import Line, Passage, Piece, Role, text_of
+from ustav.core.documents.word.lines import AS_ABOVE, Line, Passage, Piece, Role, text_of
 from ustav.core.documents.word.names import CELL, ROW, TABLE, P, W, child, number_of, value_of
 from ustav.core.documents.word.numbering import Numbering, spelled
 from ustav.core.documents.word.paragraphs import ParagraphReader
@@ -128,7 +128,7 @@ class WordText:
             columns = min(MAX_COLUMNS, number_of(cell, "tcPr", "gridSpan") or 1)
             pieces = self._cell(cell, owner, look)
             if value_of(cell, "tcPr", "vMerge") in ("", "continue") and not text_of(pieces).strip():
-                passages.append(Passage([Piece("[as above]", Role.MARK)], None, columns))
+                passages.append(Passage([Piece(AS_ABOVE, Role.MARK)], None, columns))
             else:
                 passages.append(Passage(pieces, next(cell.iter(P), None), columns))
             passages += (Passage([], None, 0) for _ in range(columns - 1))
@@ -219,7 +219,7 @@ def _original(line: Line) -> str:
             p for p in passage.pieces if p.role not in (Role.MARK, Role.SIGN) and not p.look & Look.INSERTED
         )
         pieces = [Piece("\n" if p.role is Role.END else p.text, p.role) for p in kept]
-        return text_of(Passage(pieces).shown(False, line.row is not None))
+        return text_of(Passage(pieces).shown(False, " " * (line.row is not None)))
 
     if line.row is not None and line.has_new_end:
         return NO_END
@@ -231,7 +231,7 @@ def _block(line: Line) -> Block:
     # A link's address and a picture's description are text of the file too.
     beside = "".join(p.text for p in pieces if p.text.startswith((" <", f"[{PICTURE}: ")) and p.node is None)
     return Block(
-        line.text(with_marks=False) + beside,
+        line.text(with_marks=False, end=" ") + beside,
         line.start + line.text(with_marks=True),
         _original(line)
         if beside or line.has_new_end or any(p.look & _CHANGED for p in pieces if p.look)

@@ -102,6 +102,17 @@ class Surgeon:
             run.addprevious(deletion := self._revision("del"))
             deletion.append(run)
 
+    def unlink_fields(self, runs: Iterable[Element]) -> None:
+        """Word would overwrite a field's result, such as a reference to a clause, when it next updates it."""
+        for run in runs:
+            if local_name(field := run.getparent()) == "fldSimple" and not self.tracked:
+                place = field.getparent().index(field)
+                field.getparent()[place : place + 1] = list(field)
+            code = _code_around(run)
+            words = "".join(text.text or "" for one in code for text in one.iter(W + "instrText"))
+            for one in () if re.match(r"\s*(?:FORM|HYPERLINK|TOC)", words) else reversed(code):
+                self.delete_run(one)
+
     def new_run(self, text: str, like: Element) -> Element:
         """`like` is the properties of a run or of a paragraph's mark, or None."""
         return text_run(text, [one for one in like if _is_a_look(one)] if like is not None else [])
@@ -138,6 +149,8 @@ class Surgeon:
             self._split_before(run)
             run = run.getparent()
         (paragraph := run.getparent()).addprevious(first := self._empty_like(paragraph))
+        if (new_page := child(paragraph, "pPr", "pageBreakBefore")) is not None and not self.tracked:
+            first[0].insert(paragraph[0].index(new_page), new_page)
         first.extend(reversed([one for one in run.itersiblings(preceding=True) if one.tag != P_PROPERTIES]))
         if self.tracked:
             self._mark(first, "ins")
@@ -182,6 +195,8 @@ class Surgeon:
 
     def can_delete(self, paragraph: Element) -> bool:
         """A paragraph stays if it holds a picture or half of a field, or if Word needs one in its place."""
+        if any(one.get(W + "type") in ("page", "column") for one in paragraph.iter(W + "br")):
+            return False
         steps = [one.get(W + "fldCharType") for one in paragraph.iter(W + "fldChar")]
         if next(paragraph.iter(*_NOT_WORDS), None) is not None or steps.count("begin") != steps.count("end"):
             return False
@@ -191,8 +206,13 @@ class Surgeon:
     def delete_paragraph(self, paragraph: Element) -> None:
         if self.tracked:
             self._delete_all_runs(paragraph)
-            before = next(paragraph.itersiblings(P, preceding=True), None)
-            self._mark(paragraph if _has_paragraph_after(paragraph) else before, "del")
+            # The last paragraph cannot lose its end, so the nearest before it that still has one does.
+            ends = (
+                *[paragraph] * _has_paragraph_after(paragraph),
+                *paragraph.itersiblings(P, preceding=True),
+            )
+            for one in [one for one in ends if child(one, "pPr", "rPr", "del") is None][:1]:
+                self._mark(one, "del")
         else:
             _remove(paragraph)
 
@@ -232,6 +252,17 @@ class Surgeon:
         properties.insert(place, self._revision(name))
         for paragraph in row.iter(P):
             self._mark(paragraph, name)
+
+
+def _code_around(run: Element) -> list[Element]:
+    """Return the runs that make a field of the text that this run is in, if they are all beside it."""
+    before, code = list(run.itersiblings(RUN, preceding=True)), []
+    for side, steps in ((before, ("separate", "begin")), (run.itersiblings(RUN), ("end",))):
+        signs = [one for one in side if child(one, "fldChar") is not None][: len(steps)]
+        if tuple(child(one, "fldChar").get(W + "fldCharType") for one in signs) != steps:
+            return []
+        code += before[before.index(signs[0]) : before.index(signs[1]) + 1][::-1] if side is before else signs
+    return [] if any(child(one, "t") is not None for one in code) else code
 
 
 def text_run(text: str, look: Sequence[Element]) -> Element:

@@ -11,9 +11,11 @@ from ustav.core.notices.calls import NothingToChange
 from ustav.core.notices.documents import (
     CellsPassedOver,
     DocumentNotEditable,
+    NewErrors,
     NotAWorkbook,
     PivotsNotRefreshed,
     ResultsLeftToExcel,
+    TotalsLeftBehind,
 )
 from ustav.core.notices.notice import Problem, marked
 from ustav.core.tools import topics
@@ -51,6 +53,8 @@ def prepare(arguments: CellsArguments, files: FileAccess) -> Edit:
     remarks = (
         *[ResultsLeftToExcel(cells=done.unknown)] * bool(done.unknown),
         *[CellsPassedOver(cells=done.passed_over)] * bool(done.passed_over),
+        *[TotalsLeftBehind(cells=done.totals)] * bool(done.totals),
+        *[NewErrors(cells=done.errors)] * bool(done.errors),
         *[PivotsNotRefreshed()] * done.has_pivots,
     )
     return Edit((file_change(path, before, done.data),), remarks=remarks)
