@@ -65,6 +65,7 @@ async def test_a_clause_is_found_by_its_number_or_its_section(job, computer, tex
         ("Подними цены в прайсе на 7%", [107, 54.04, 10.7]),
         ("Снизь все цены в прайсе на 10 процентов, кроме полки, и округли до рублей", [90, 45, 10]),
         ("Подними цены в прайсе на 2 тысячи, без стола", [100, 2050.5, 2010]),
+        ("Добавь 10% ко всем ценам в прайсе", [110, 55.55, 11]),
         ("Увеличь цену стула на 20 рублей", [100, 70.5, 10]),
     ],
 )
@@ -85,6 +86,28 @@ async def test_a_rewritten_row_changes_its_cell_and_not_its_formula(job, compute
     reply = fence("A1: № | B1: Товар | C1: Цена | D1: С НДС\nA3: 2 | B3: Стул | C3: 70 | D3: 84")
     await job("Поменяй цену стула на 70", {"прайс.xlsx": PRICES}, reply)
     assert (column(computer, "C"), column(computer, "D")[1]) == ([100, 70, 10], "=C3*1.2")
+
+
+async def test_a_changed_copy_of_a_row_changes_that_row(job, computer):
+    rows = (
+        "A1: № | B1: Товар | C1: Цена | D1: С НДС",
+        "A3: 2 | B3: Стул | C3: 50.5 | D3: (=C3*1.2, no saved result)",
+    )
+    reply = fence("\n".join([*rows, rows[1].replace("3", "4").replace("50.5", "70")]))
+    await job("Поменяй цену стула на 70", {"прайс.xlsx": PRICES}, reply)
+    assert column(computer, "C") == [100, 70, 10]
+
+
+async def test_a_column_is_not_added_as_a_row(job, computer):
+    await job("Добавь в прайс столбец со скидкой", {"прайс.xlsx": PRICES}, answer("Какой скидкой?"))
+    assert (computer / "прайс.xlsx").read_bytes() == PRICES
+
+
+@pytest.mark.parametrize("words", ["haven't paid", "have not yet paid", "haven’t been paid", "are unpaid"])
+async def test_a_denial_turns_the_condition_round(job, agent, words):
+    pupils = workbook(("Pupil", "Paid"), *((f"P{n}", "Yes" if n else "No") for n in range(100)))
+    await job(f"How many pupils {words}?", {"pupils.xlsx": pupils})
+    assert "`Paid` is `No`: **1**" in said(agent)
 
 
 async def test_a_new_row_has_only_what_the_request_gives(job, computer):

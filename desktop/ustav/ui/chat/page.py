@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QWidget
 
 from ustav.core.checks.verdict import Outcome
 from ustav.core.history import events
-from ustav.core.history.entries import Answer, Asked, CallRecord, turn_entries
+from ustav.core.history.entries import Answer, Asked, CallRecord, Judged, turn_entries
 from ustav.core.history.undo import turn_changes
 from ustav.core.models.messages import Progress, ReasoningDelta, TextDelta, ToolCall
 from ustav.core.models.retries import Retrying
@@ -167,5 +167,7 @@ class Page(QWidget):
             explain_failure(note, event.problem, self._state, event.aside)
         kinds = set() if event.aside else set(map(type, turn_entries(history, self._turn)))
         # With no word from the model, nothing shows that the request ever arrived.
-        if Asked in kinds and (Answer in kinds or not event.problem):
+        if (Asked in kinds and (Answer in kinds or not event.problem)) or (
+            Judged in kinds and Answer in kinds
+        ):
             self._items.addWidget(ReceiptView(self._turn, self._state))

@@ -56,19 +56,17 @@ class SummaryView(QWidget):
         self.setLayout(column(head, body, spacing=4))
 
 
+def _rules_sent(last: Asked) -> str:
+    if not last.rules_sent:
+        unsent = trn("{n} rule not sent", "{n} rules not sent", last.rules_unsent)
+        return unsent if last.rules_unsent else tr("No rules sent")
+    sent = trn("{n} rule sent", "{n} rules sent", last.rules_sent)
+    return tr("{sent}, {n} not sent", sent=sent, n=number(last.rules_unsent)) if last.rules_unsent else sent
+
+
 def _headline(receipt: Receipt) -> str:
-    last, broken, unchecked = (
-        receipt.requests[-1],
-        receipt.count(Outcome.BROKEN),
-        receipt.count(Outcome.UNCHECKED),
-    )
-    rules = (
-        trn("{n} rule sent", "{n} rules sent", last.rules_sent) if last.rules_sent else tr("No rules sent")
-    )
-    if last.rules_unsent and not last.rules_sent:
-        rules = trn("{n} rule not sent", "{n} rules not sent", last.rules_unsent)
-    elif last.rules_unsent:
-        rules = tr("{sent}, {n} not sent", sent=rules, n=number(last.rules_unsent))
+    broken, unchecked = receipt.count(Outcome.BROKEN), receipt.count(Outcome.UNCHECKED)
+    rules = _rules_sent(receipt.requests[-1]) if receipt.requests else tr("Answered without the model")
     failures = [trn("{n} check failed", "{n} checks failed", broken)] * bool(broken)
     failures += [trn("{n} check was not made", "{n} checks were not made", unchecked)] * bool(unchecked)
     passed = tr("checks held") if receipt.count(Outcome.HELD) else tr("nothing to check")
@@ -100,9 +98,9 @@ class ReceiptView(QWidget):
             tr("Answer again"), partial(state.conversation.resend, turn, message), "quiet", "refresh-cw"
         )
         tools = framed(row(again, *(message_tools(answer, state.intents) if answer else []), spacing=0))
-        inspect = inspect_link(self._receipt.requests, state)
+        inspect = [inspect_link(self._receipt.requests, state)] if self._receipt.requests else []
         self.setLayout(
-            column(Flow(head, inspect, tools, spacing=6), self._body, spacing=4, margins=(0, 0, 0, 6))
+            column(Flow(head, *inspect, tools, spacing=6), self._body, spacing=4, margins=(0, 0, 0, 6))
         )
 
     def _toggle(self) -> None:

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from ustav.core.chat.guide.cues import FILE_NAME
 from ustav.core.chat.guide.ranking import words_of
-from ustav.core.chat.guide.tables import Table, best_named, shared, values_named
+from ustav.core.chat.guide.tables import NOT, Table, best_named, shared, values_named
 from ustav.core.documents.tables.columns import Column
 from ustav.core.workspace.words import folded
 
@@ -42,7 +42,8 @@ _EXCEPT = re.compile(
 # These turn a question into another, so none may be left over.
 _TELLING = re.compile(
     r"\b(?:\d[\d.]*|не|нет|без|кроме|до|после|чем|нулев\w+|перв\w+|последн\w+|прошл\w+|вчера|сегодня|недел\w+|полугод\w+|квартал\w*"
-    r"|not?|except|since|before|after|than|zero|first|last|recent|latest|yesterday|today|week)\b"
+    r"|not?|never|\w+n['’]t|yet to|except|since|before|after"
+    r"|than|zero|first|last|recent|latest|yesterday|today|week)\b"
 )
 _AFTER_PREPOSITION = re.compile(
     r"\b(?:во?|у|за|на|по|для|со?|от|из|in|at|for|on|by|from"
@@ -92,7 +93,7 @@ class Conditions:
             for value in (*values, column.name):
                 for word in (*words_of(re.sub("^(?:не |un)", "", folded(value))), *words_of(value)):
                     body = word.pattern.removeprefix(r"(?<![^\W_])")
-                    self.rest = re.sub(rf"\b(?:не ?|not |un)?{body}\w*", "·", self.rest)
+                    self.rest = re.sub(rf"(?:{NOT}|\b){body}\w*", "·", self.rest)
 
     def of_dates(self) -> None:
         if not (dates := best_named(self._table.of_kind("date"), self.rest)):

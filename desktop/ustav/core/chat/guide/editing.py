@@ -22,7 +22,7 @@ from ustav.core.chat.guide.first_look import likely_reads, read_call
 from ustav.core.chat.guide.interview import REWRITE, Interview, NotEditableError, OffTrackError, fenced
 from ustav.core.chat.guide.ranking import EMAIL, PHONE, Ranking, UserFile, spans
 from ustav.core.chat.guide.scope import Scope, scope_of
-from ustav.core.chat.guide.sheet_lines import cell_calls
+from ustav.core.chat.guide.sheet_lines import cell_calls, without_copies
 from ustav.core.chat.guide.swaps import Swaps, swaps_between
 from ustav.core.chat.guide.wishes import Kind, Wish
 from ustav.core.documents.formats import EXCEL, WORD, has_ending, is_document
@@ -213,7 +213,9 @@ class Editor:
             return sifting.without_removed(
                 old, new, [word for word in words if word not in named], self.wish.text
             )
-        changed = sifting.with_changed_lines(old, new, words)
+        changed = sifting.with_changed_lines(
+            old, without_copies(old, new) if has_ending(file.name, EXCEL) else new, words
+        )
         if self.wish.kind is Kind.SET and changed == old:
             return sifting.with_added_lines(old, new, self.wish.text, words)
         return changed

@@ -26,6 +26,9 @@ _ROUNDED = re.compile(
     r"(?:округл\w+ |round\w* (?:\w+ )?to (?:the )?)(?:до )?(?:(десят|nearest ten)|(сот[ен]"
     r"|nearest hundred)|цел|рубл|whole|nearest)\w*(?: рубл\w+| \w+s\b| dollar)?|без копеек"
 )
+_TALK = re.compile(
+    r"re|ve|ll|put\w*|go(?:es|ing)?|decided|want|spreadsheet|workbook|решил\w*|надо|хочу|хотим"
+)
 
 
 def is_scaling(request: str) -> bool:
@@ -39,7 +42,11 @@ def _rows_meant(table: Table, request: str) -> set[int]:
     conditions = Conditions(table, request)
     counts = [len(conditions.take(pattern)) for pattern in (_ROUNDED, _AMOUNT, _DIRECTION, VERB)]
     conditions.of_texts()
-    left = (word for word in re.findall(r"\w+", conditions.rest) if not FILLER.match(word))
+    left = (
+        word
+        for word in re.findall(r"\w+", conditions.rest)
+        if not (FILLER.match(word) or _TALK.fullmatch(word))
+    )
     if counts[1:3] != [1, 1] or conditions.not_understood() or not all(map(conditions.is_known, left)):
         raise OffTrackError
     rows = set(table.layout.rows)

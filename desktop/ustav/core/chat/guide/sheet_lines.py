@@ -53,3 +53,18 @@ def cell_calls(file: UserFile, lines: Sequence[str]) -> list[dict[str, object]]:
     """Return the arguments of `edit_cells`, with a call for each sheet."""
     grouped = groupby(_orders(file.lines, lines), lambda order: order[0])
     return [{"path": file.name, "sheet": sheet, "cells": [one for _, one in own]} for sheet, own in grouped]
+
+
+def without_copies(old: Sequence[str], new: Sequence[str]) -> list[str]:
+    """A model may leave a row as it was, and write the changed one below it under the next number."""
+
+    def name(line: str) -> str:
+        return next((text for _, text in cells_in(line).values() if any(map(str.isalpha, text))), "")
+
+    lines = list(new)
+    for copy in (line for line in new if line not in old and name(line)):
+        if len(same := [line for line in old if name(line) == name(copy)]) == 1 and same[0] in lines:
+            lines.remove(copy)
+            row, wrong = (next(iter(cells_in(line).values()))[0] for line in (same[0], copy))
+            lines[lines.index(same[0])] = re.sub(rf"\b([A-Z]{{1,3}}){wrong}\b", rf"\g<1>{row}", copy)
+    return lines

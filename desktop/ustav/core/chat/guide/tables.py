@@ -19,7 +19,7 @@ from ustav.core.workspace.files import read_bytes
 from ustav.core.workspace.words import folded
 
 MAX_VALUES, MAX_VALUE_WORDS = 3000, 8
-_NOT = r"(?<!\w)(?:не ?|not |un)"
+NOT = r"(?<!\w)(?:не (?:был\w* )?|не|un|(?:not|never|\w+n['’]t) (?:yet |been )*)"
 _YES, _NO = ("да", "yes", "true"), ("нет", "no", "false")
 
 
@@ -86,11 +86,11 @@ def values_named(table: Table, text: str) -> Iterator[tuple[Column, list[str]]]:
 
 
 def _is_denied(words: str, text: str) -> bool:
-    return any(re.search(_NOT + word.pattern.removeprefix(r"(?<![^\W_])"), text) for word in words_of(words))
+    return any(re.search(NOT + word.pattern.removeprefix(r"(?<![^\W_])"), text) for word in words_of(words))
 
 
 def _words_met(value: str, text: str) -> frozenset[str]:
-    bare = re.sub(f"^{_NOT}(?=\\w{{4}})", "", folded(value))
+    bare = re.sub(f"^{NOT}(?=\\w{{4}})", "", folded(value))
     if _is_denied(bare, text):
         return frozenset([bare] * (bare != folded(value)))
     return frozenset(
