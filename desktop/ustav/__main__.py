@@ -10,7 +10,7 @@ from ustav.core.models.builtin.server import SERVE_FLAG, serve
 from ustav.core.shell.environment import leave_bundle
 from ustav.core.workspace.own_process import JOB_FLAG, serve_job
 
-SUBCOMMANDS = ("ask", "rules")
+SUBCOMMANDS = ("ask", "rules", "check")
 # The core has these run in a process of their own. One of them needs Qt, which the core may not import.
 JOBS = {
     "cells": "ustav.core.documents.excel.edit:edited_workbook",
@@ -38,7 +38,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(
         prog="ustav",
         description="Open the window.",
-        epilog="Without the window: `ustav ask --help`, `ustav rules --help`.",
+        epilog="Without the window: `ustav ask --help`, `ustav rules --help`, `ustav check --help`.",
     )
     parser.add_argument(
         "folders", nargs="*", type=Path, metavar="FOLDER", help="default: the last one opened"

@@ -41,7 +41,7 @@ from ustav.core.workspace.folders import Workspace
 from ustav.core.workspace.places import config_path
 
 JOB_SECONDS = 600
-SETS = ("tuning", "second", "fresh", "document", "office")
+SETS = ("tuning", "second", "fresh", "document", "office", "checked", "advised")
 
 
 def chosen_model(options):

@@ -1,6 +1,6 @@
 """Every benchmark, each in a process of its own; or those that are named.
 
-uv run python tests/bench/run.py [window steps growth rules files documents chats checks]
+uv run python tests/bench/run.py [window steps growth rules files documents folder_check chats checks]
 """
 
 import compileall
@@ -13,6 +13,16 @@ from pathlib import Path
 for folder in (sysconfig.get_path("purelib"), Path(__file__).parents[2] / "desktop"):
     compileall.compile_dir(folder, quiet=2)
 
-for name in sys.argv[1:] or ("window", "steps", "growth", "rules", "files", "documents", "chats", "checks"):
+for name in sys.argv[1:] or (
+    "window",
+    "steps",
+    "growth",
+    "rules",
+    "files",
+    "documents",
+    "folder_check",
+    "chats",
+    "checks",
+):
     print(f"\n{name}", flush=True)
     subprocess.run([sys.executable, Path(__file__).with_name(f"{name}.py")], check=True)

@@ -105,9 +105,9 @@ async def test_a_column_is_not_added_as_a_row(job, computer):
 
 @pytest.mark.parametrize("words", ["haven't paid", "have not yet paid", "haven’t been paid", "are unpaid"])
 async def test_a_denial_turns_the_condition_round(job, agent, words):
-    pupils = workbook(("Pupil", "Paid"), *((f"P{n}", "Yes" if n else "No") for n in range(100)))
+    pupils = workbook(("Pupil", "Paid"), *((f"P{n}", "Yes" if n > 1 else "No") for n in range(100)))
     await job(f"How many pupils {words}?", {"pupils.xlsx": pupils})
-    assert "`Paid` is `No`: **1**" in said(agent)
+    assert "`Paid` is `No`: **2**" in said(agent)
 
 
 async def test_a_new_row_has_only_what_the_request_gives(job, computer):

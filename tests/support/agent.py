@@ -39,12 +39,8 @@ class Agent:
         self.providers, self.told = Providers(Keychain()), []
         self.database, self.servers = Database(self.told.append), Servers(self.providers.keychain)
         catalogue = Catalogue(Workspace(tuple(folders or [computer.folder])))
-        self.chat = Chat(
-            catalogue,
-            Services(settings, self.providers, Snapshots(), self.database, self.servers, language),
-            self._note,
-            level,
-        )
+        self.services = Services(settings, self.providers, Snapshots(), self.database, self.servers, language)
+        self.chat = Chat(catalogue, self.services, self._note, level)
         self.on_event = lambda: None
 
     def _note(self, event):

@@ -23,7 +23,8 @@ def _parser() -> argparse.ArgumentParser:
         "ask", description="Chat with the agent. Answers go to stdout, all else to stderr."
     )
     rules = commands.add_parser("rules", description="List every rule with its state.")
-    for command in (ask, rules):
+    check = commands.add_parser("check", description="Run the rules' checks over the files, with no model.")
+    for command in (ask, rules, check):
         command.add_argument(
             "--folder", action="append", type=Path, metavar="DIR", help="may repeat; default: the current one"
         )
@@ -39,7 +40,8 @@ def _parser() -> argparse.ArgumentParser:
     )
     ask.add_argument("--receipt", type=Path, metavar="FILE", help="write each turn's receipt there as JSON")
     ask.add_argument("messages", nargs="+", metavar="MESSAGE", help="each is one turn of the same chat")
-    rules.add_argument("--json", action="store_true", help="print a JSON array")
+    for command in (rules, check):
+        command.add_argument("--json", action="store_true", help="print a JSON array")
     rules.add_argument("--check", action="store_true", help="exit 1 if any rule has a problem")
     return parser
 
@@ -79,6 +81,10 @@ def _run(arguments: argparse.Namespace) -> int:
 
         has_problems = list_rules(workspace, settings, arguments.json)
         return FAILED if has_problems and arguments.check else 0
+    if arguments.command == "check":
+        from ustav.cli.check import check_folder
+
+        return check_folder(workspace, settings, arguments.json)
 
     from ustav.cli.ask import ScriptedChat
     from ustav.core.calls.approvals import Level

@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+from ustav.core.checks.kinds.hide_personal import PicturesNotHidden, ValuesHidden
 from ustav.core.history.entries import CheckResult
 from ustav.core.history.receipt import Receipt
 from ustav.core.history.recorder import Recorder
@@ -25,6 +26,11 @@ async def receipt_record(receipt: Receipt, recorder: Recorder, workspace: Worksp
             "reason": word(result.verdict.why, workspace) if result.verdict.why else "",
             "files": list(map(workspace.for_model, result.verdict.files)),
             "stopped": result.stopped,
+            "hidden": why.n
+            if isinstance(why := result.verdict.why, ValuesHidden)
+            else why.hidden
+            if isinstance(why, PicturesNotHidden)
+            else 0,
         }
 
     def rules(sent: bool) -> list[dict[str, str]]:

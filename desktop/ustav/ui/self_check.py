@@ -50,6 +50,12 @@ def _near_names() -> object:
     return process.extractOne(anyascii("аренда"), ["arenda"], scorer=fuzz.WRatio, score_cutoff=100)
 
 
+def _word_forms() -> object:
+    from ustav.core.workspace.word_forms import forms_of
+
+    return "заявок" in forms_of("заявка")
+
+
 def _old_formats() -> object:
     from oxmsg import Message
     from python_calamine import CalamineWorkbook
@@ -75,6 +81,7 @@ def check_parts() -> int:
         "keychain": _keychain,
         "web search": _search,
         "chat search": _stemming,
+        "word forms": _word_forms,
         "near names": _near_names,
         "XLS and Outlook mail": _old_formats,
     }

@@ -5,7 +5,7 @@ from itertools import chain
 
 from ustav.core.checks.check import Checks
 from ustav.core.checks.parameters import parameters_of
-from ustav.core.checks.registry import KINDS
+from ustav.core.checks.registry import KINDS, WHERE
 from ustav.core.checks.verdict import Outcome
 from ustav.core.history.entries import CheckResult, Judged
 from ustav.core.notices.notice import Notice
@@ -57,8 +57,11 @@ def describe_check(key: str, values: Mapping[str, Sequence[str]]) -> str:
     if not (kind := KINDS.get(key)):
         return key or tr("The rule cannot be read")
     names = {value: name for one in parameters_of(kind) for value, name in one.input.choices}
-    shown = ", ".join(tr(names[value]) if value in names else value for value in chain(*values.values()))
-    return f"{tr(kind.title)}: {shown}" if shown else tr(kind.title)
+    own = chain(*(texts for key, texts in values.items() if key != WHERE))
+    ticked = {value for one in parameters_of(kind) if one.key != WHERE for value, _ in one.input.choices}
+    shown = ", ".join(tr(names[value]) if value in ticked else value for value in own)
+    where = "".join(f" ({tr(names[value])})" for value in values.get(WHERE, ()))
+    return tr(kind.title) + where + f": {shown}" * bool(shown)
 
 
 def describe_checks(checks: Checks) -> list[str]:
@@ -85,7 +88,7 @@ def describe_verdict(result: CheckResult, workspace: Workspace) -> str:
         return tr("There was nothing to check.")
     if verdict.outcome is Outcome.HELD:
         stopped = trn("Held: {n} attempt was stopped.", "Held: {n} attempts were stopped.", result.stopped)
-        return stopped if result.stopped else tr("Held.")
+        return " ".join((stopped if result.stopped else tr("Held."), *sentences))
     return " ".join(sentences)
 
 

@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from ustav.core.calls.guarded_files import GuardedFiles
 from ustav.core.changes.change import Change, Version, are_alike
-from ustav.core.changes.diff import document_of
+from ustav.core.changes.diff import document_of, extract_in
 from ustav.core.changes.tracing import Trace
 from ustav.core.checks.subjects import ChangedFile, Extract
 from ustav.core.documents.formats import read_document
@@ -92,6 +92,11 @@ def _changed(changes: Sequence[Change]) -> Iterator[_File]:
             yield from _moved(old, new, _UNREAD, _UNREAD, new)
 
 
+def _untracked_texts(path: Path, before: Version | None, after: Version | None) -> tuple[str, str]:
+    assert before and after
+    return extract_in(before, path).untracked, extract_in(after, path).untracked
+
+
 class ChangedFiles:
     """`entries` has the names that led to the paths. A text is read once, however many checks want it."""
 
@@ -132,6 +137,14 @@ class ChangedFiles:
                 same_content=bool(
                     change.after and (change.after.content in contents or (file.on_disk and was))
                 ),
+                was_moved=bool(file.left),
+                had_content=bool(
+                    was and change.after and not file.on_disk and not are_alike(was, change.after)
+                ),
+                keeps_name=bool(file.left and file.left.path.name == change.path.name)
+                or bool(file.on_disk and is_directory(file.on_disk)),
+                is_service=partial(self._guarded.is_service_file, change.path),
+                untracked_texts=partial(_untracked_texts, change.path, was, change.after),
                 matches=partial(self._matches, rule, file.names),
                 _old=partial(self._text, file, was),
                 _new=partial(self._text, file, change.after),

@@ -88,6 +88,11 @@ class GuardedFiles:
             for source in SOURCES
         )
 
+    def is_service_file(self, path: Path) -> bool:
+        folder = self.rules.reach.folder_of(path) or path.parent
+        is_dotted = any(part.startswith(".") for part in path.relative_to(folder).parts)
+        return is_dotted or self.is_rule_file(path)
+
     @cached_property
     def _instruction_names(self) -> set[str]:
         return {name.casefold() for name in instruction_names(self._settings)}
@@ -159,7 +164,7 @@ class GuardedFiles:
         scopes = {
             (folder, rule.patterns)
             for rule, check in self.enforced
-            if check.scoped
+            if check.is_about_files
             for folder in self._folders(rule)
         }
         for folder in {folder for folder, _ in scopes}:

@@ -31,6 +31,7 @@ from ustav.core.mcp.tools import PREFIX
 from ustav.core.models.messages import ToolCall
 from ustav.core.notices.calls import CallNobodyToAsk, CallStopped, NotWhilePlanning, UnknownTool
 from ustav.core.notices.chat import InternalError
+from ustav.core.notices.checks import StandInLeft
 from ustav.core.notices.notice import Problem
 from ustav.core.notices.skills import NotForSubagent
 from ustav.core.request.modes import Mode
@@ -40,6 +41,7 @@ from ustav.core.tools.arguments import parse_arguments
 from ustav.core.tools.common_results import edit_result, refuse
 from ustav.core.tools.effects import Command, Edit, Effect, ExternalCall, Read, may_change_any_file
 from ustav.core.tools.files.access import FileAccess, Location
+from ustav.core.tools.save_memory import SAVE_MEMORY
 from ustav.core.tools.tool import Action, AsyncAction, Tool
 
 
@@ -102,6 +104,10 @@ def _find_tool(call: Call) -> Tool:
 
 
 def _prepare(call: Call, tool: Tool) -> Action | AsyncAction:
+    # It would be written or run as it stands, in the place of the value that was meant.
+    is_lasting = not tool.is_read_only or tool is SAVE_MEMORY
+    if is_lasting and call.step.inputs.mask.holds_stand_in(call.call.arguments):
+        raise Problem(StandInLeft())
     arguments, workspace = parse_arguments(call.call.arguments, tool.annotations[0]), call.files.workspace
     with call.files.errors_explained():
         action = tool.prepare(arguments, *needs_of(tool, call.step, call.files, call.show_output))

@@ -154,7 +154,7 @@ class TurnJudge:
         ]
         latest = reversed(self._history[turn_start(self._history) :])
         answer = next((e.text.strip() for e in latest if isinstance(e, Answer) and e.text.strip()), "")
-        acted = any(record.acted for record in records)
+        acted, is_for_user = any(record.acted for record in records), self._inputs.toolbox.role is None
         self._in_background |= self._settles and self._runner.had_background()
         unwatched = [*self._unwatched, *[WentToBackground()] * self._in_background]
         if self._inputs.toolbox.role is None and first_unjudged_turn(self._history) < self._start:
@@ -175,7 +175,11 @@ class TurnJudge:
                 ),
                 *(command_verdict(rule, check, command, self._runner.dialect) for command in commands),
                 verdict_of(
-                    rule, check.check_turn, FinishedTurn(answer, in_scope, everywhere, acted, lost, ran)
+                    rule,
+                    check.check_turn,
+                    FinishedTurn(
+                        answer, in_scope, everywhere, acted, lost, ran, is_for_user, self._inputs.mask.sent
+                    ),
                 ),
                 *self._not_seen(rule, check, unwatched, bool(ran)),
                 *_not_guarded(check, everywhere, guarded, rule),
@@ -192,7 +196,7 @@ class TurnJudge:
         self, rule: Rule, check: Check, unwatched: Sequence[Notice], ran: bool
     ) -> Iterator[Verdict]:
         """A check that has run its own command has seen the folder as it is."""
-        compares = check.scoped and not ran
+        compares = check.is_about_files and not ran
         for why in unwatched:
             if compares or (check.guard and isinstance(why, GuardsNotWatched)):
                 yield unchecked(why)

@@ -68,6 +68,10 @@ def document_of(version: Version | None, path: Path) -> Document:
     return read_document(Path(), version.content.encode(errors="replace") if version else b"")
 
 
+def extract_in(version: Version, path: Path) -> Extract:
+    return extract_of(path, _source_of(version, path))
+
+
 def changed_lines(change: Change) -> tuple[DiffLine, ...]:
     if change.source:
         return ()

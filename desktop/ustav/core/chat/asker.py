@@ -19,6 +19,7 @@ from ustav.core.notices.notice import Problem
 from ustav.core.request.build import BuiltRequest, build_request
 from ustav.core.request.compaction import Compaction
 from ustav.core.request.inputs import Inputs
+from ustav.core.request.masking import shown_reply
 from ustav.core.request.plain import build_question
 from ustav.core.request.printed_calls import with_printed_calls
 from ustav.core.request.question import Question
@@ -112,7 +113,10 @@ class Asker:
         self, inputs: Inputs, built: BuiltRequest, tokens: int, left_out: LeftOut | None = None
     ) -> Exchange:
         is_aside = bool(inputs.question and inputs.question.is_aside)
-        sent, sender = self.as_sent(built), Sender(self.client, self.emit, shown=not is_aside)
+        sent, sender = (
+            self.as_sent(built),
+            Sender(self.client, self.emit, mask := inputs.mask, shown=not is_aside),
+        )
         self._rules_sent.update(line.rule.key for line in sent.rule_lines if line.sent and inputs.question)
         self.history.append(asked := new_asked(sent, tokens, self._rules_sent))
         self.emit(StepStarted(asked))
@@ -122,22 +126,26 @@ class Asker:
         except asyncio.CancelledError:
             # The user has read this much, and their next message may be about it.
             if sender.shown and "".join(sender.text).strip():
-                self.history.append(Answer("".join(sender.text), reasoning="".join(sender.reasoning)))
+                text, reasoning = (mask.show("".join(one)) for one in (sender.text, sender.reasoning))
+                self.history.append(Answer(text, reasoning=reasoning))
             raise
         if left_out and not reply.refused:
             self.history.append(left_out)
             self.emit(Warned(PicturesLeftOut() if left_out.only_pictures else RefusedPartLeftOut()))
         if is_aside:
+            reply = shown_reply(mask, reply)
             self.history.append(Aside(reply.text, reply.usage))
         else:
-            reply = self._record(reply, "".join(sender.reasoning))
+            reply = self._record(reply, mask.show("".join(sender.reasoning)))
         if reply.refused:
             raise Problem(AnswerRefused())
         return Exchange(inputs, built, reply)
 
     def _record(self, streamed: Reply, reasoning: str) -> Reply:
-        reply = with_printed_calls(streamed, [tool.name for tool in self.fixed.toolbox.tools])
-        if reply is not streamed:
+        # A call that is printed as text is told apart first, since it may be one that gets no hidden value.
+        parsed = with_printed_calls(streamed, [tool.name for tool in self.fixed.toolbox.tools])
+        reply = shown_reply(self.fixed.mask, parsed)
+        if parsed is not streamed:
             self.emit(AnswerDropped())
             self.emit(TextDelta(reply.text))
         if self.fixed.model.is_small:  # It may make one call many times over.

@@ -23,6 +23,8 @@ from ustav.core.models.providers import Providers
 from ustav.core.notices.mcp import McpStillStarting
 from ustav.core.notices.notice import Problem
 from ustav.core.notices.skills import NoSubagentModel
+from ustav.core.privacy.mask import Mask
+from ustav.core.request.masking import require_readable
 from ustav.core.request.modes import Mode
 from ustav.core.request.toolbox import READING_TOOLS, WEB_TOOLS, Toolbox, toolbox_for
 from ustav.core.rules.catalogue import Catalogue
@@ -87,7 +89,8 @@ async def bare_turn(
     client = await services.providers.client(settings.require_model())
     await client.learn()
     rules = await asyncio.to_thread(catalogue.snapshot, settings)
-    return Turn(history, settings, rules, mode, client, for_calls, partial(save, ""), Toolbox())
+    await asyncio.to_thread(require_readable, rules)
+    return Turn(history, settings, rules, mode, client, for_calls, partial(save, ""), Toolbox(), Mask())
 
 
 async def new_turn(
@@ -133,5 +136,13 @@ async def _run_subagent(parent: Turn, providers: Providers, save: SaveFor, task:
 
     for_calls, toolbox = amended(parent.services, emit=emit), Toolbox(tuple(tools), role=role)
     await Turn(
-        task.history, settings, parent.rules, parent.mode, client, for_calls, partial(save, task.id), toolbox
+        task.history,
+        settings,
+        parent.rules,
+        parent.mode,
+        client,
+        for_calls,
+        partial(save, task.id),
+        toolbox,
+        parent.mask,
     ).run()

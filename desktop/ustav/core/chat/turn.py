@@ -14,6 +14,7 @@ from ustav.core.chat.asker import Asker, Exchange
 from ustav.core.chat.attachments import attachment_calls
 from ustav.core.chat.guide.guide import Guide
 from ustav.core.chat.guide.interview import Interview
+from ustav.core.chat.guide.rewording import rewording
 from ustav.core.chat.reminders import reminder_for, reminder_of, was_reminded
 from ustav.core.chat.subagents import Subagents
 from ustav.core.history.entries import (
@@ -37,6 +38,7 @@ from ustav.core.notices.chat import (
     TooManySteps,
 )
 from ustav.core.notices.notice import Problem
+from ustav.core.privacy.mask import Mask
 from ustav.core.request.build import BuiltRequest
 from ustav.core.request.inputs import Inputs
 from ustav.core.request.modes import Mode
@@ -70,12 +72,13 @@ class Turn:
     services: CallServices
     save: Save
     toolbox: Toolbox
+    mask: Mask
     # A subagent's turn has none.
     subagents: Subagents | None = None
 
     @cached_property
     def asker(self) -> Asker:
-        fixed = Inputs((), self.rules, self.mode, self.settings, self.toolbox)
+        fixed = Inputs((), self.rules, self.mode, self.settings, self.toolbox, mask=self.mask)
         return Asker(self.history, fixed, self.client, self.services.emit, self.save)
 
     async def take(self, message: UserMessage) -> Guide | None:
@@ -109,8 +112,10 @@ class Turn:
                     if not goes_on:
                         await self.subagents.wait()
                     goes_on |= await self.subagents.record_ended()
-                if not goes_on and not await self._is_sent_back(judge):
-                    return
+                if not goes_on:
+                    if not (judged := await self._judged(judge)) or not judged.text:
+                        return
+                    led = rewording(judged, self.asker.inputs())
                 self._refuse_loop(start)
             raise Problem(TooManySteps(limit=MAX_STEPS))
         except BaseException:
@@ -121,10 +126,10 @@ class Turn:
             if self.subagents:
                 await self.subagents.close()
 
-    async def _is_sent_back(self, judge: TurnJudge) -> bool:
+    async def _judged(self, judge: TurnJudge) -> Judged | None:
         if judged := await judge.judge():
             self._add_verdicts(judged)
-        return bool(judged and judged.text)
+        return judged
 
     def _add_verdicts(self, judged: Judged) -> None:
         self.history.append(judged)

@@ -1,11 +1,12 @@
 """This is what every kind of check is. Each kind is one file in `kinds/` and one line in `registry.py`."""
 
+from collections.abc import Iterable
 from typing import ClassVar
 
 from msgspec import Struct
 
 from ustav.core.checks.parameters import parameters_of
-from ustav.core.checks.subjects import ChangedFile, CommandLine, FinishedTurn
+from ustav.core.checks.subjects import ChangedFile, CommandLine, Finding, FinishedTurn, StoredFile
 from ustav.core.checks.verdict import IDLE, Verdict
 
 
@@ -44,6 +45,27 @@ class Check(Struct, frozen=True, rename="camel", forbid_unknown_fields=True):
         """It is called when the model wants to end its turn."""
         return IDLE
 
+    def check_stored(self, file: StoredFile) -> Iterable[Finding]:
+        """It is called by "Check the folder" for each file in scope, if the kind overrides it."""
+        return ()
+
+    def mended(self, text: str, old: str | None) -> str:
+        """Put right what can be without a model, for a small one. `old` is None for a new file."""
+        return text
+
+    def includes(self, other: "Check") -> bool:
+        """Tell whether its lists have all that those of another of its kind have."""
+        lists = (one.name for one in parameters_of(type(self)) if one.is_list)
+        return all(set(getattr(other, name)) <= set(getattr(self, name)) for name in lists)
+
+    @property
+    def is_about_files(self) -> bool:
+        return self.scoped
+
+    @property
+    def judges_stored_files(self) -> bool:
+        return self.is_about_files and type(self).check_stored is not Check.check_stored
+
     @property
     def guard(self) -> Guard | None:
         return None
@@ -57,7 +79,9 @@ class Check(Struct, frozen=True, rename="camel", forbid_unknown_fields=True):
     def values(self) -> dict[str, tuple[str, ...]]:
         """Return each parameter's values as texts, for the form and the receipt."""
         given = ((one, getattr(self, one.name)) for one in parameters_of(type(self)))
-        return {one.key: value if one.is_list else (str(value),) for one, value in given}
+        return {
+            one.key: value if one.is_list else (str(value),) for one, value in given if value != one.default
+        }
 
 
 Checks = tuple[Check, ...]

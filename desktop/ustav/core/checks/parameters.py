@@ -1,7 +1,7 @@
 """A check's fields are its parameters. Their annotations tell how each is read and asked for."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Annotated, Any, Literal, get_args
 
@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from ustav.core.notices.checks import CheckNotRelative
-from ustav.core.notices.notice import Problem
+from ustav.core.notices.notice import Notice, Problem
 from ustav.core.workspace.patterns import read_patterns
 
 MAX_ITEMS = 100
@@ -26,11 +26,21 @@ class Input(Struct, frozen=True):
     choices: tuple[tuple[str, str], ...] = ()
     # The form shows this before the field of a check that has several.
     label: str = ""
+    # A rule file may give an item of a list as a mapping. These turn an item into texts, and a text back.
+    read: Callable[[Any], list[Any]] | None = None
+    written: Callable[[str], object] = str
+    # The form shows what this makes of the values, in sentences. It runs on a worker thread.
+    explain: Callable[[Sequence[str]], Sequence[Notice]] | None = None
+    # The form offers these to click.
+    offers: tuple[str, ...] = ()
 
 
 OneText = Annotated[str, Meta(pattern=r"\A(?!\s*\Z)[^\x00]*\Z")]
 Texts = Annotated[tuple[OneText, ...], Meta(min_length=1)]
 Patterns = Annotated[Texts, "patterns"]
+# Each is a word or phrase, alone or followed by `ARROW` and the one to use.
+Pairs = Annotated[Texts, "pairs"]
+ARROW = " → "
 Number = Annotated[int, Meta(ge=1)]
 
 
@@ -39,13 +49,14 @@ class Parameter(Struct, frozen=True):
 
     name: str
     key: str
-    shape: Literal["patterns", "lines", "line", "choice", "number"]
+    shape: Literal["patterns", "pairs", "ticks", "lines", "line", "choice", "number"]
     input: Input
     required: bool
+    default: object
 
     @property
     def is_list(self) -> bool:
-        return self.shape in ("patterns", "lines")
+        return self.shape in ("patterns", "pairs", "ticks", "lines")
 
     def cleaned(self, value: Any) -> Any:
         if self.shape == "patterns":
@@ -61,7 +72,12 @@ def parameters_of(kind: type[Struct]) -> tuple[Parameter, ...]:
         plain, *marks = get_args(declared.type)
         (given,) = (mark for mark in marks if isinstance(mark, Input))
         shapes = {int: "number", str: "choice" if given.choices else "line"}
-        shape: Any = shapes.get(plain, "patterns" if "patterns" in marks else "lines")
-        return Parameter(declared.name, declared.encode_name, shape, given, declared.required)
+        listed = next(
+            (mark for mark in marks if isinstance(mark, str)), "ticks" if given.choices else "lines"
+        )
+        shape: Any = shapes.get(plain, listed)
+        return Parameter(
+            declared.name, declared.encode_name, shape, given, declared.required, declared.default
+        )
 
     return tuple(map(parameter, msgspec.structs.fields(kind)))

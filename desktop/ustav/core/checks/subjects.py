@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from ustav.core.notices.notice import Notice
+from ustav.core.privacy.mask import Sent
 from ustav.core.shell.parser import Dialect
 
 Extract = tuple[str, Sequence[Notice]]
@@ -25,6 +26,15 @@ class ChangedFile:
     same_content: bool
     # This tells whether the file, under any of its names, matches patterns that start at the rule's folder.
     matches: Callable[[Sequence[str]], bool]
+    was_moved: bool
+    # It had some content in scope before, and has another now.
+    had_content: bool
+    # It was moved under the name that it had, or it is an empty folder.
+    keeps_name: bool
+    # This tells whether it holds rules or settings, of which nobody means what they say of documents.
+    is_service: Callable[[], bool]
+    # These give a Word file's text with all tracked changes rejected, before and after.
+    untracked_texts: Callable[[], tuple[str, str]]
     # These give a text, and what was left out of it.
     _old: Callable[[], Extract]
     _new: Callable[[], Extract]
@@ -42,6 +52,22 @@ class ChangedFile:
         # A part whose checksum is as it was has had nothing added to it.
         self.left_out = [one for one in left_out if not (one.detail and one in self._old()[1])]
         return text
+
+
+class StoredFile(Struct, frozen=True):
+    """This is a file as it is. `text` raises `Problem` if it cannot be read."""
+
+    path: Path
+    is_service: bool
+    text: Callable[[], str]
+
+
+class Finding(Struct, frozen=True):
+    """`start` is its place in the text, unless it is about all of the file."""
+
+    why: Notice
+    found: str = ""
+    start: int | None = None
 
 
 class CommandLine(Struct, frozen=True):
@@ -66,3 +92,7 @@ class FinishedTurn(Struct, frozen=True):
     not_put_back: Sequence[Path]
     # The check's `command_to_run` has one for each folder in which it was due.
     outcomes: Sequence[CommandOutcome]
+    # A subagent's answer is read only by the model.
+    is_for_user: bool
+    # This is what the turn's requests had, if it has made any.
+    sent: Sent | None

@@ -52,15 +52,15 @@ class Extract(msgspec.Struct, frozen=True, array_like=True):
 
     def is_tracked_edit_of(self, old: "Extract") -> bool:
         """Tell whether both have the same words once all tracked changes are rejected."""
-        return _rejected(self) == _rejected(old)
+        return self.untracked == old.untracked
+
+    @property
+    def untracked(self) -> str:
+        return self.text if self.original is None else self.original
 
     @property
     def size(self) -> int:
         return len(self.text) + len(self.marked) + len(self.original or "")
-
-
-def _rejected(extract: Extract) -> str:
-    return extract.text if extract.original is None else extract.original
 
 
 def extracted(parts: Parts, stop: threading.Event | None) -> Extract:
@@ -153,6 +153,11 @@ def _of_key(key: str, extract: Callable[[], Extract]) -> Extract:
             spare.replace(place)
     _memory.put(key, found)
     return found
+
+
+def prepared_directory() -> Path:
+    _prepare(directory := extracts_directory())
+    return directory
 
 
 @cache

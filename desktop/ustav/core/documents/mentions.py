@@ -8,6 +8,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from ustav.core.documents.cache import Extract
 from ustav.core.notices.notice import Problem
 from ustav.core.workspace.folders import Workspace, real
 from ustav.core.workspace.words import folded
@@ -42,6 +43,18 @@ class Mention(Struct, frozen=True):
     start: int
     path: Path
     place: Place
+
+
+def place_of_line(extract: Extract, index: int, marked: str, found: str) -> Place:
+    """Tell where the window shows a line of a document's text. `marked` is that line as a model reads it."""
+    kind, _, name = extract.section_of(index).partition(" ")
+    if kind == "sheet":
+        cells = re.findall(r"(?:^|\| |\] )([A-Z]{1,3})(\d+)(?: \[hidden\])?:([^|]*)", marked)
+        column, row, _ = next(
+            (cell for cell in cells if found in cell[2]), cells[0] if cells else ("A", "1", "")
+        )
+        return Place(line=int(row), sheet=name, cell=column + row)
+    return Place(page=int(name) if kind == "page" else 0, line=index + 1)
 
 
 def place_in(text: str, start: int = 0) -> Place:

@@ -50,10 +50,53 @@ class CheckBadNumber(AboutName, UnreadableCheck, tag="check_bad_number"):
     says = marked("The check “{name}” needs a whole number above zero.")
 
 
+class CheckBadSwitch(AboutName, UnreadableCheck, tag="check_bad_switch"):
+    says = marked("The check “{name}” takes true or false.")
+
+
+class CheckBadWhere(UnreadableCheck, tag="check_bad_where"):
+    value: str
+    says = marked("“where” takes files, answers or both, and not “{value}”.")
+
+
+class HidingUnreadable(AboutName, tag="hiding_unreadable"):
+    says = marked(
+        "Nothing was sent: the rule “{name}” hides personal "
+        "data, and it has a mistake. Mend it or switch it off."
+    )
+
+
+class StandInLeft(Notice, tag="stand_in_left"):
+    says = marked(
+        "Hidden personal data cannot go into a command, a web address "
+        "or an outside server, and a made-up stand-in has no value."
+    )
+    advice = (
+        "A stand-in gets its value only in a file's text or "
+        "name, if it is copied exactly, and never in a command, "
+        "a web address or a server's tool."
+    )
+
+
 class Breach(Notice):
     """This says how a check was broken. The runner fills in the rule's title."""
 
     rule: str = ""
+
+
+class AnswerBreach(Breach):
+    """Writing the answer again is all that it takes."""
+
+
+class TextInAnswer(AnswerBreach, tag="text_in_answer"):
+    text: str
+    says = marked("The answer has “{text}”.")
+    advice = "Your answer must not have {text!r}. Write all of it again without that."
+
+
+class TextFound(Notice, tag="text_found"):
+    text: str
+    says = marked("Has “{text}”")
 
 
 class TextRefused(Breach, tag="check_text"):
@@ -73,6 +116,15 @@ class TextAdded(Breach, tag="broke_text"):
 class NotPutBack(Breach, tag="broke_protection"):
     path: Path
     says = marked("A command changed {path}, and Ustav could not put it back.")
+
+
+class MoreFindings(Notice, tag="more_findings"):
+    limit: int
+    says = marked("Only the first {limit} places in this file are listed.")
+
+
+class FolderUnread(Notice, tag="folder_unread"):
+    says = marked("Ustav could not look into this folder.")
 
 
 class TooManyToCheck(Notice, tag="too_many_to_check"):

@@ -52,6 +52,7 @@ from ustav.core.notices.rules import (
 from ustav.core.request.answer_language import language_remark
 from ustav.core.request.inputs import Inputs
 from ustav.core.request.lists import listed_guides, listed_rules
+from ustav.core.request.masking import hidden_form, hidden_parts, hidden_tools, study, widened
 from ustav.core.request.modes import Mode, prompt
 from ustav.core.request.toolbox import TOOLS
 from ustav.core.rules.blocks import (
@@ -146,7 +147,10 @@ class Builder:
 
     def _finished(self, tools: tuple[ToolSpec, ...], form: Form | None = None) -> BuiltRequest:
         lines = {rule.key: self._line(rule) for rule in self._rules.all}
-        return BuiltRequest(Request(messages_of(self._parts), tools, form), tuple(self._parts), lines)
+        study(mask := widened(self._inputs.mask, self._inputs.enforced), self._inputs.history)
+        parts = hidden_parts(mask, self._parts)
+        request = Request(messages_of(parts), hidden_tools(mask, tools), hidden_form(mask, form))
+        return BuiltRequest(request, parts, lines)
 
     def _why_barred(self, rule: Rule) -> Notice | None:
         if not rule.active:

@@ -38,8 +38,10 @@ from ustav.core.notices.chat import (
 )
 from ustav.core.notices.models import ContextFull
 from ustav.core.notices.notice import Problem
+from ustav.core.privacy.mask import Mask
 from ustav.core.request.build import build_request
 from ustav.core.request.inputs import Inputs
+from ustav.core.request.masking import hidden_call, hidden_parts, study, widened
 from ustav.core.request.modes import prompt
 from ustav.core.request.send import Save, Sender, calibration, estimate, new_asked
 from ustav.core.rules.rule import estimate_tokens
@@ -119,9 +121,8 @@ class Compaction(Struct, frozen=True):
         if context:
             spare = (context - await asyncio.to_thread(self._size_after, cut)) / calibration(history)
             limit = max(MIN_SUMMARY_TOKENS, min(limit, int(spare / 2)))
-        rest = _transcript(without_refused(history)[earlier.start if earlier else 0 : cut]).encode(
-            errors="replace"
-        )
+        entries = without_refused(history)[earlier.start if earlier else 0 : cut]
+        rest = (await asyncio.to_thread(self._hidden_transcript, entries)).encode(errors="replace")
         size, requests = int(4 * PIECE * context / calibration(history)) or len(rest), []
         while rest:
             end = rest.rfind(b"\n", size // 2, size) + 1 or size if len(rest) > size else len(rest)
@@ -138,22 +139,32 @@ class Compaction(Struct, frozen=True):
             text, cut, tuple(requests), round(await asyncio.to_thread(self._size_after, cut, text))
         )
 
+    def _hidden_transcript(self, entries: Sequence[Entry]) -> str:
+        """It is masked before it is clipped or cut in pieces, since half of a value would not be known."""
+        study(mask := widened(self.inputs.mask, self.inputs.enforced), self.inputs.history)
+        return _transcript(entries, mask)
+
     async def _ask(self, so_far: str, piece: str, limit: int) -> tuple[str, Asked]:
         material = f"Summary of the chat so far:\n{so_far}\n\nIt went on:\n" * bool(so_far) + piece
         parts = (
             Part("system", "base", prompt("summary").replace("{words}", str(limit // 3))),
             Part("user", "history", f"{material}\n\n[End of the chat. Write the summary now.]"),
         )
-        sent = SentRequest(Target(self.inputs.model, self.client.facts), parts)
+        mask = self.inputs.mask
+        sent = SentRequest(
+            Target(self.inputs.model, self.client.facts), await asyncio.to_thread(hidden_parts, mask, parts)
+        )
         asked = new_asked(sent, estimate(sent.request))
         await self.save((asked.id, sent))
-        reply = await Sender(self.client, self.emit, shown=False).ask(sent.request)
+        reply = await Sender(self.client, self.emit, mask, shown=False).ask(sent.request)
         if reply.refused or not reply.text.strip():
             raise Problem((AnswerRefused if reply.refused else AnswerEmpty)())
         if reply.cut_short and estimate_tokens(reply.text) < limit // 2:
             raise Problem(AnswerCut())
         # A model that ignores the length must not fill the room that was just made.
-        return reply.text.strip().encode(errors="replace")[: 6 * limit].decode(errors="ignore"), asked
+        return mask.show(
+            reply.text.strip().encode(errors="replace")[: 6 * limit].decode(errors="ignore")
+        ), asked
 
 
 def _clipped(text: str) -> str:
@@ -161,7 +172,7 @@ def _clipped(text: str) -> str:
     return text if len(text) <= CLIPPED_LETTERS else f"{text[:half]}\n[…]\n{text[-half:]}"
 
 
-def _transcript(entries: Sequence[Entry]) -> str:
+def _transcript(entries: Sequence[Entry], mask: Mask) -> str:
     """Return the entries as plain text, which any service takes.
 
     It holds no rules: they return at their own triggers.
@@ -170,19 +181,19 @@ def _transcript(entries: Sequence[Entry]) -> str:
     for place, entry in enumerate(entries):
         match entry:
             case UserMessage():  # One that got no answer may have been refused as too large.
-                said = entry.task or entry.text
+                said = mask.hide(entry.task or entry.text)
                 lines.append(f"User: {said if is_answered(entries, place) else _clipped(said)}")
             case Report(text=text) if text:
-                lines.append(f"Subagent: {_clipped(text)}")
+                lines.append(f"Subagent: {_clipped(mask.hide(text))}")
             case CallRecord() if isinstance(entry.result.shown, SkillLoaded):  # It stays word for word.
                 lines.append(f"The agent activated the skill {entry.result.shown.name}.")
             case Answer(text=text) if text.strip():
-                lines.append(f"Agent: {text}")
+                lines.append(f"Agent: {mask.hide(text)}")
             case CallRecord():
-                call = f"{entry.call.name} {_clipped(entry.call.arguments)}"
-                lines.append(f"Tool call: {call}\nResult: {_clipped(entry.result.text)}")
+                call = f"{entry.call.name} {_clipped(hidden_call(mask, entry.call).arguments)}"
+                lines.append(f"Tool call: {call}\nResult: {_clipped(mask.hide(entry.result.text))}")
             case Restored():
-                names = _clipped(", ".join(change.path.name for change in entry.changes))
+                names = _clipped(mask.hide(", ".join(change.path.name for change in entry.changes)))
                 lines.append(
                     f"The user {'undid' if entry.undone else 'brought back'} the changes to: {names}"
                 )

@@ -1,10 +1,11 @@
 """A request is made from these inputs and from nothing else."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from ustav.core.checks.check import Check
 from ustav.core.history.entries import Entry, files_read, records_after, turn_start
+from ustav.core.privacy.mask import Mask
 from ustav.core.request.modes import Mode
 from ustav.core.request.question import Question
 from ustav.core.request.toolbox import Toolbox
@@ -24,6 +25,7 @@ class Inputs:
     # The model has just given an empty answer.
     was_silent: bool = False
     question: Question | None = None
+    mask: Mask = field(default_factory=Mask)
 
     @cached_property
     def facts(self) -> Facts:

@@ -25,6 +25,8 @@ from ustav.core.models.messages import (
 from ustav.core.models.retries import with_retries
 from ustav.core.notices.models import AnswerTooLong
 from ustav.core.notices.notice import Problem
+from ustav.core.privacy.mask import Mask
+from ustav.core.request.masking import Unmasker
 from ustav.core.request.thinking import ThinkingSplitter
 from ustav.core.rules.rule import RuleKey, estimate_tokens
 
@@ -68,24 +70,36 @@ def new_asked(sent: SentRequest, tokens: int, sent_earlier: Collection[RuleKey] 
 class Sender:
     """`text` and `reasoning` are what has streamed in the present try.
 
-    Unless `shown` is set, only progress is shown.
+    Unless `shown` is set, only progress is shown. The stream is shown with the values that `mask` has hidden,
+    and the reply is returned without them.
     """
 
     client: ModelClient
     emit: Emit
+    mask: Mask
     shown: bool = True
     text: list[str] = field(default_factory=list)
     reasoning: list[str] = field(default_factory=list)
     _letters: int = 0
     _thinking: ThinkingSplitter = field(default_factory=ThinkingSplitter)
+    _unmaskers: dict[type[TextDelta | ReasoningDelta], Unmasker] = field(default_factory=dict)
 
     async def ask(self, request: Request) -> Reply:
+        texts = (
+            text for one in request.messages for text in (one.text, *(call.arguments for call in one.calls))
+        )
+        self.mask.count(texts, any(message.pictures for message in request.messages))
+
         async def attempt() -> Reply:
             try:
                 self._thinking = ThinkingSplitter()
+                self._unmaskers = {kind: Unmasker(self.mask) for kind in (ReasoningDelta, TextDelta)}
                 reply = await self.client.complete(request, self._listen)
                 for delta in self._thinking.finish():
                     self._pass_on(delta)
+                for kind, unmasker in self._unmaskers.items():
+                    if rest := unmasker.finish():
+                        self.emit(kind(rest))
                 return amended(reply, text="".join(self.text).lstrip()) if self._thinking.found else reply
             except Exception:
                 self.text, self.reasoning, self._letters = [], [], 0
@@ -104,5 +118,7 @@ class Sender:
             self._letters += len(delta.text)
             if self._letters > MAX_ANSWER_LETTERS:
                 raise Problem(AnswerTooLong(limit=MAX_ANSWER_LETTERS))
-        if self.shown or isinstance(delta, Progress):
+        if isinstance(delta, Progress):
             self.emit(delta)
+        elif self.shown and (text := self._unmaskers[type(delta)].take(delta.text)):
+            self.emit(type(delta)(text))

@@ -33,6 +33,11 @@ class Terminal(Struct, frozen=True):
     show_output: Callable[[str], None]
 
 
+class Tracking(Struct, frozen=True):
+    # This tells whether a rule wants the edits of a Word file tracked.
+    is_due: Callable[[Path], bool]
+
+
 class Planning(Struct, frozen=True):
     is_on: bool
 

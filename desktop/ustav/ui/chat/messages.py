@@ -12,6 +12,7 @@ from ustav.core.chat.slash_commands import Slash
 from ustav.core.history.entries import UserMessage
 from ustav.core.models.messages import Progress
 from ustav.core.workspace.sample import first_tasks
+from ustav.ui.chat.correction import Correction
 from ustav.ui.chat.message_box import MessageBox
 from ustav.ui.kit.code import copy_text
 from ustav.ui.kit.controls import RowButton, button, progress_bar, typed_text
@@ -46,7 +47,7 @@ class UserBubble(QWidget):
         layout.addSpacing(4)
         layout.addWidget(bubble, 20)
         self._shown, self._editor = framed(layout), Folded(self._build_editor)
-        self.setLayout(column(self._shown, self._editor, spacing=0))
+        self.setLayout(column(self._shown, self._editor, Correction(message.text, state), spacing=0))
 
     def _build_editor(self) -> QWidget:
         self._box = MessageBox()

@@ -1,72 +1,71 @@
 """The rule form's “what to enforce” has a tick box for each check, and shows the model's proposals."""
 
+import asyncio
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from ustav.core.checks.check import Check, Checks
 from ustav.core.checks.parameters import Parameter, parameters_of
 from ustav.core.checks.registry import KINDS, read_checks
 from ustav.core.notices.checks import CheckUnfilled
 from ustav.core.notices.notice import Problem
-from ustav.core.workspace.patterns import split_patterns
-from ustav.ui.kit.controls import Action, Combo, button, field, line_edit, text_edit, typed_text
-from ustav.ui.kit.labels import hint
-from ustav.ui.kit.layout import column, framed, scroll_into_view
+from ustav.ui.kit.controls import Action, button
+from ustav.ui.kit.labels import hint, label
+from ustav.ui.kit.layout import column, framed, row, scroll_into_view
 from ustav.ui.kit.note import Note
 from ustav.ui.kit.tasks import Tasks
-from ustav.ui.rules.pattern_field import PatternField
+from ustav.ui.rules.check_inputs import PatternsInput, input_for
 from ustav.ui.state.application import AppState
-from ustav.wording.language import language, tr
+from ustav.wording.language import tr
+from ustav.wording.notices import word
 from ustav.wording.rules import describe_checks
 
+MAX_EXPLAINED = 12
 
-class _Field:
-    """This is the input of one parameter of a check."""
 
-    def __init__(self, parameter: Parameter, name: str, state: AppState) -> None:
-        self.parameter, example = parameter, parameter.input.example
-        self.input: PatternField | Combo | QLineEdit | QPlainTextEdit
-        if parameter.shape == "patterns":
-            self.input = PatternField(state, (), name)
-        elif parameter.shape == "choice":
-            self.input = Combo(name, {value: tr(title) for value, title in parameter.input.choices})
-            self.input.setCurrentIndex(max(0, self.input.findData(language())))
-        elif parameter.shape == "lines":
-            self.input = text_edit(name, example=example)
-            self.input.setFixedHeight(62)
-        else:
-            self.input = line_edit(name, example=example)
+class _Field(QWidget):
+    """This is the input of one parameter of a check, with what Ustav makes of the values."""
+
+    def __init__(self, parameter: Parameter, title: str, state: AppState) -> None:
+        super().__init__()
+        self.parameter, self._tasks, name = parameter, Tasks(self), tr(parameter.input.label)
+        self.input, self._explanation = (
+            input_for(parameter, f"{title}: {name}" if name else title, state),
+            hint(),
+        )
+        self._explanation.hide()
+        line = row(label(name, "muted"), self.input, grow=self.input) if name else self.input
+        self.setLayout(column(line, self._explanation, spacing=4))
         # An input cannot hold every value, such as one of two lines, so one that is left alone keeps its own.
         self._shown: tuple[list[str], Sequence[str]] = [], ()
+        if parameter.input.explain:
+            self.input.edited.connect(self._start_explaining)
 
     def show_values(self, values: Sequence[str]) -> None:
-        if isinstance(self.input, PatternField):
-            self.input.show_patterns(values)
-        elif isinstance(self.input, Combo):
-            self.input.choose(values[0])
-        elif isinstance(self.input, QLineEdit):
-            self.input.setText(values[0])
-        else:
-            self.input.setPlainText("\n".join(values))
-        self._shown = self._typed, values
+        self.input.show_values(values)
+        self._shown = self.input.typed(), values
 
     @property
     def values(self) -> list[str]:
-        return list(self._shown[1]) if self._typed == self._shown[0] else self._typed
+        return list(self._shown[1]) if (typed := self.input.typed()) == self._shown[0] else typed
 
-    @property
-    def _typed(self) -> list[str]:
-        if isinstance(self.input, Combo):
-            return [self.input.currentData()]
-        if isinstance(self.input, QPlainTextEdit):
-            return [line.strip() for line in typed_text(self.input).split("\n") if line.strip()]
-        if isinstance(self.input, PatternField):
-            return split_patterns(self.input.text) if self.input.text.strip() else []
-        return [text] if (text := self.input.text().strip()) else []
+    def _start_explaining(self) -> None:
+        self._tasks.coalesce("explain", self._explain)
+
+    async def _explain(self) -> None:
+        values, explain = tuple(self.input.typed()[-MAX_EXPLAINED:]), self.parameter.input.explain
+        try:
+            notices = (
+                await asyncio.to_thread(explain, self.parameter.cleaned(values)) if explain and values else []
+            )
+        except Problem as problem:
+            notices = [problem.notice]
+        self._explanation.setText("\n".join(map(word, notices)))
+        self._explanation.setHidden(not notices)
 
 
 class _CheckBox(QWidget):
@@ -75,14 +74,10 @@ class _CheckBox(QWidget):
     def __init__(self, kind: type[Check], state: AppState) -> None:
         super().__init__()
         self.box = QCheckBox(title := tr(kind.title))
-        self.fields = [
-            _Field(one, tr(one.input.label) if one.input.label else title, state)
-            for one in parameters_of(kind)
-        ]
+        self.fields = [_Field(one, title, state) for one in parameters_of(kind)]
         scope = tr("It is about the files chosen under When or, with none, all files.")
         about = hint(" ".join([tr(kind.hint), *[scope] * kind.scoped]))
-        inputs = (field(one.input) if one.parameter.input.label else one.input for one in self.fields)
-        body = framed(column(*inputs, about, spacing=4, margins=(24, 0, 0, 6)))
+        body = framed(column(*self.fields, about, spacing=4, margins=(24, 0, 0, 6)))
         self.setLayout(column(self.box, body, spacing=2))
         body.hide()
         self.box.toggled.connect(body.setVisible)
@@ -92,12 +87,16 @@ class _CheckBox(QWidget):
         """Show the check. A list gains its values, and keeps those that it has."""
         for one in self.fields:
             kept = one.values if one.parameter.is_list and self.box.isChecked() else ()
-            one.show_values(tuple(dict.fromkeys((*kept, *check.values[one.parameter.key]))))
+            one.show_values(
+                tuple(
+                    dict.fromkeys((*kept, *check.values.get(one.parameter.key, [str(one.parameter.default)])))
+                )
+            )
         self.box.setChecked(True)
 
     def _invite(self, ticked: bool) -> None:
         if ticked:
-            self.fields[0].input.setFocus()
+            (self.fields[0].input if self.fields else self.box).setFocus()
             scroll_into_view(self)
 
 
@@ -116,7 +115,7 @@ class ChecksForm(QWidget):
         self.setLayout(column(about, *self._checks.values(), 4, suggest, self._note, spacing=4))
         for check in self._checks.values():
             check.box.toggled.connect(self._count)
-        self._add(checks)
+        self.add(checks)
 
     @property
     def typed(self) -> dict[str, dict[str, list[str]]]:
@@ -134,13 +133,16 @@ class ChecksForm(QWidget):
 
     def look_in(self, folder: Path | None) -> None:
         for one in (one for check in self._checks.values() for one in check.fields):
-            if isinstance(one.input, PatternField):
-                one.input.look_in(folder)
+            if isinstance(one.input, PatternsInput):
+                one.input.field.look_in(folder)
 
-    def _add(self, checks: Checks) -> None:
+    def add(self, checks: Checks) -> None:
         for check in checks:
             self._checks[check.key].add(check)
         self._note.hide()
+
+    def reveal(self, check: Check) -> None:
+        scroll_into_view(self._checks[check.key])
 
     def _count(self) -> None:
         self.ticked.emit(len(self.typed))
@@ -164,7 +166,7 @@ class ChecksForm(QWidget):
             self._note.complain(problem.notice)
         else:
             cures: dict[str, Action] = {
-                tr("Accept"): partial(self._add, checks),
+                tr("Accept"): partial(self.add, checks),
                 tr("No, thanks"): self._give_up,
             }
             if checks:

@@ -5,11 +5,13 @@ from pathlib import Path
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QButtonGroup, QLayout, QRadioButton, QStackedWidget, QWidget
 
+from ustav.core.checks.check import Checks
 from ustav.core.notices.notice import Problem
 from ustav.core.notices.rules import RuleChanged
 from ustav.core.rules.edit.drafts import Draft
 from ustav.core.rules.rule import Kind, Rule, Trigger, estimate_tokens
 from ustav.core.rules.sources.table import style_of
+from ustav.core.workspace.patterns import pattern_for
 from ustav.ui.kit.controls import Action, button, field, line_edit, literal, text_edit, typed_text
 from ustav.ui.kit.dialogs import Dialog, ask
 from ustav.ui.kit.labels import SMALL, Line, hint, label
@@ -19,6 +21,7 @@ from ustav.ui.kit.tasks import Tasks
 from ustav.ui.rules.checks_form import ChecksForm
 from ustav.ui.rules.condition_builder import ConditionBuilder
 from ustav.ui.rules.pattern_field import PatternField
+from ustav.ui.rules.proposal import Proposal
 from ustav.ui.state.application import AppState
 from ustav.wording.language import tr, trn
 from ustav.wording.rules import describe_checks
@@ -68,8 +71,10 @@ class RuleForm(Dialog):
             for option in self._where.buttons():
                 option.setEnabled(option.isChecked())
 
+        self._proposal = Proposal(state, self._checks.checks)
+        self._proposal.accepted.connect(self._enforce)
         text = field(self._text)
-        left = column(field(self._name), text, self._cost, spacing=10, margins=20, grow=text)
+        left = column(field(self._name), text, self._proposal, self._cost, spacing=10, margins=20, grow=text)
         parts = (where, self._where_hint, 8, when, self._when_hint, self._patterns, self._description)
         sending = scrolling(column(*parts, 8, self._condition, STRETCH, spacing=6, margins=(0, 4, 20, 10)))
         right = self._pages(sending, scrolling(column(self._checks, STRETCH, margins=(0, 4, 20, 10))))
@@ -82,6 +87,9 @@ class RuleForm(Dialog):
         self.setLayout(column(body, framed(footer, "divided"), spacing=0, grow=body))
         self.resize(860, 570)
         self._text.textChanged.connect(self._show_cost)
+        self._text.textChanged.connect(self._propose)
+        self._checks.ticked.connect(self._propose)
+        self._propose()
         self._show_cost()
         self._show_options()
         self._text.setFocus()
@@ -101,6 +109,7 @@ class RuleForm(Dialog):
         def show_count(count: int) -> None:
             tab.setText(f" {title}" + f" · {count}" * bool(count))
 
+        self._enforcing_tab = tab
         self._checks.ticked.connect(show_count)
         show_count(len(self._checks.typed))
         pages = framed(
@@ -108,6 +117,20 @@ class RuleForm(Dialog):
         )
         pages.setFixedWidth(420)
         return pages
+
+    def _propose(self) -> None:
+        is_anywhere = (
+            self._triggers[self._when.checkedId()] is Trigger.ALWAYS and Trigger.PATTERN in self._triggers
+        )
+        self._proposal.follow(typed_text(self._text), is_anywhere and not self._checks.typed)
+
+    def _enforce(self, checks: Checks, folder: str) -> None:
+        if folder:
+            self._when.button(self._triggers.index(Trigger.PATTERN)).setChecked(True)
+            self._patterns.show_patterns([pattern_for([folder], directory=True)])
+        self._checks.add(checks)
+        self._enforcing_tab.setChecked(True)
+        self._checks.reveal(checks[0])
 
     def _typed(self) -> object:
         return self._name.text(), typed_text(self._text), self._checks.typed

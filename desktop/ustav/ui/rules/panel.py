@@ -74,11 +74,13 @@ class RulesPanel(Panel):
         history = button(tr("History of rules"), self._open_history, "quiet", "history")
         doctor = button(tr("Rule doctor"), self._open_doctor, "quiet", "stethoscope")
         self._problems = button("", self._open_doctor, "link")
+        self._check = button(tr("Check the folder"), self._check_folder, icon_name="list-checks")
         above, below = (
             row(self._search, margins=(12, 0, 12, 0)),
             column(
                 self._note,
                 self._problems,
+                row(self._check, STRETCH),
                 row(self._cost, doctor, history, spacing=2, grow=self._cost),
                 spacing=4,
                 margins=(12, 4, 12, 6),
@@ -140,6 +142,7 @@ class RulesPanel(Panel):
         problems = sum(len(rule.problems) for rule in self._state.rules.all)
         self._problems.setText(trn("The doctor found {n} problem", "The doctor found {n} problems", problems))
         self._problems.setHidden(not problems)
+        self._check.setVisible(bool(self._state.folders.workspace.folders))
         self._show_cost()
 
     def _show_cost(self) -> None:
@@ -180,9 +183,7 @@ class RulesPanel(Panel):
             QTimer.singleShot(30, widget, lambda: self._area.ensureWidgetVisible(widget, 0, 10))
 
     def _open_form(self, text: str) -> None:
-        from ustav.ui.rules.form import RuleForm
-
-        RuleForm(self, self._state, Draft(text=text)).open()
+        self._adjust(Draft(text=text))
 
     def _open_history(self) -> None:
         from ustav.ui.rules.history import RuleHistory
@@ -193,6 +194,11 @@ class RulesPanel(Panel):
         from ustav.ui.rules.doctor import DoctorDialog
 
         DoctorDialog(self, self._state).open()
+
+    def _check_folder(self) -> None:
+        from ustav.ui.rules.folder_check import FolderCheck
+
+        (self.findChild(FolderCheck) or FolderCheck(self, self._state)).show()
 
     def _open_fix(self, rule: Rule, finding: Notice) -> None:
         from ustav.ui.rules.doctor import FixDialog
@@ -209,7 +215,9 @@ class RulesPanel(Panel):
             added = draft.text in present
             icon_name = "check" if added else "shield-check" if draft.checks else "plus"
             about = "\n".join([draft.text, *describe_checks(draft.checks)])
-            menu.add(draft.name, partial(self._add, draft), icon_name, about).setEnabled(not added)
+            # One that is for some files has to be told which, and what the signature is.
+            add = partial(self._adjust if draft.needs_adjusting else self._add, draft)
+            menu.add(draft.name + "…" * draft.needs_adjusting, add, icon_name, about).setEnabled(not added)
         if folders := self._state.folders.workspace.folders:
             title, changes = tr("Hands off a folder…"), self._state.rule_changes
             menu.add(
@@ -220,6 +228,11 @@ class RulesPanel(Panel):
                 "shield-check",
             )
         menu.open_at(self._templates)
+
+    def _adjust(self, draft: Draft) -> None:
+        from ustav.ui.rules.form import RuleForm
+
+        RuleForm(self, self._state, draft).open()
 
     def _add(self, draft: Draft) -> None:
         self._state.rule_changes.attempt(self._state.rule_changes.create(draft))

@@ -68,8 +68,7 @@ class RuleRow(QWidget):
         self._cost.setText(tr("{n} tok.", n=number(rule.tokens)) if rule.tokens else "")
         self._cost.setToolTip(tip(trn("Takes about {n} token", "Takes about {n} tokens", rule.tokens)))
         self._head.setAccessibleName(title)
-        enforced = [tr("Enforced")] * rule.enforced
-        self._head.setAccessibleDescription(", ".join([about, *enforced, self._cost.text()]))
+        self._head.setAccessibleDescription(", ".join([about, self._cost.text()]))
         self._switch.setAccessibleName(tr("Use “{name}”", name=title))
         self._show_switch()
         self._show_body()
@@ -89,13 +88,13 @@ class RuleRow(QWidget):
         conversation = self._state.conversation
         if not conversation.mode.uses(rule):
             return tr("not used in Chat mode"), "faint"
-        parts = [when_it_applies(rule)]
+        parts = [tr("enforced") if rule.enforced else tr("advice"), when_it_applies(rule)]
         if rule.kind is Kind.KODARULES:
-            parts.insert(0, rule.path.name)
+            parts.insert(1, rule.path.name)
         if rule.family:
-            parts.insert(0, FAMILIES[rule.family])
+            parts.insert(1, FAMILIES[rule.family])
         if rule.folder and len(workspace.folders) > 1:
-            parts.insert(0, rule.folder.name)
+            parts.insert(1, rule.folder.name)
         if rule.trigger is Trigger.FOLDER and conversation.is_loaded(rule):
             return " · ".join((*parts, tr("in context"))), "good"
         return " · ".join(parts), "muted"
@@ -145,9 +144,18 @@ class RuleRow(QWidget):
         self._body.addSpacing(6)
 
     def _actions(self) -> list[QWidget]:
+        from ustav.core.rules.edit.proposals import proposed_checks
+
         rule, changes = self._rule, self._changes
         name = tr("Open the file") if rule.kind is Kind.FOREIGN_CONFIG else tr("Edit")
         actions: list[QWidget] = [button(name, self._edit, "link")]
+        if (
+            rule.active
+            and not rule.checks
+            and rule.kind in (Kind.CONFIG, Kind.RULE_FILE)
+            and proposed_checks(rule.text)
+        ):
+            actions.append(button(tr("Enforce it…"), self._edit, "link"))
         if rule.state is not State.INVALID and self._state.folders.workspace.folders:
             actions.append(button(tr("Try it"), self._try, "link"))
         if rule.kind in (Kind.CONFIG, Kind.RULE_FILE) or (rule.family and rule.kind is not Kind.INSTRUCTIONS):

@@ -4,6 +4,7 @@ import asyncio
 import threading
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
@@ -20,6 +21,9 @@ from ustav.ui.state.core import Core
 from ustav.ui.state.folders import Folders
 from ustav.ui.state.pacer import Pacer
 from ustav.ui.state.settings import SettingsState
+
+if TYPE_CHECKING:
+    from ustav.core.calls.folder_scan import Scanner
 
 
 def _search_terms(settings: Settings) -> object:
@@ -80,6 +84,14 @@ class Rules(QObject):
             return self._doctor(draft).examined(only=path)
 
         return await asyncio.to_thread(examine)
+
+    async def scanner(self, stop: threading.Event) -> "Scanner":
+        def make(settings: Settings) -> "Scanner":
+            from ustav.core.calls.folder_scan import Scanner
+
+            return Scanner(self._core.catalogue.snapshot(settings), settings, stop, Pacer(hurry=stop).rest)
+
+        return await asyncio.to_thread(make, await self._settings.fresh())
 
     def stop(self) -> None:
         self._stop_search.set()

@@ -7,6 +7,7 @@ from datetime import date
 
 from ustav.core.chat.guide.cues import CONVERTING, FILE_NAME, FORMATS, LETTERHEAD, OF_FILES, VERB
 from ustav.core.chat.guide.interview import REWRITE, Interview, NotEditableError, OffTrackError, fenced
+from ustav.core.chat.guide.mending import named_by_rule, within_checks
 from ustav.core.chat.guide.naming import new_name
 from ustav.core.chat.guide.ranking import words_of
 from ustav.core.chat.guide.set_wording import set_words
@@ -30,7 +31,7 @@ _ON_THE_LETTERHEAD = re.compile(
 async def create(interview: Interview, wish: Wish) -> None:
     if await _converted(interview, wish):
         return
-    name = await new_name(interview, wish.text)
+    name = named_by_rule(interview, await new_name(interview, wish.text), date.today())
     if await asyncio.to_thread(os.path.lexists, path := interview.path(name)):
         raise OffTrackError
     form, language = (
@@ -63,6 +64,7 @@ async def create(interview: Interview, wish: Wish) -> None:
             text = again if wording.are_in(again) and len(again) > len(text) / 2 else text
     if template := await _letterhead(interview, wish.text, name):
         text = re.sub(r"\n{3,}", "\n\n", _ON_THE_LETTERHEAD.sub("", text)).strip()
+    text = await within_checks(interview, path, text)
     arguments: dict[str, object] = {"path": name, "content": with_exact_addresses(text, wish.text, "") + "\n"}
     await interview.edit(WRITE_FILE, arguments | template)
 

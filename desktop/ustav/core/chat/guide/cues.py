@@ -170,3 +170,4 @@ TRACKED = re.compile(
     r"|(?:(?:with|using|as|in) (?:a )?)?(?:track(?:ed|ing)?(?: the)? changes?(?: on| mode)?|redlines?))\b"
 )
 CLAUSE = re.compile(r"(?i)(?<!\w)(?:п\.|пункт\w*|clause|section|раздел\w*) ?(\d+(?:\.\d+)*)")
+MENDING = re.compile("Fix what breaks the rule “|Исправь то, что нарушает правило «")

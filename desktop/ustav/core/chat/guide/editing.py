@@ -20,6 +20,7 @@ from ustav.core.chat.guide.excerpts import (
 from ustav.core.chat.guide.finding import likely_files
 from ustav.core.chat.guide.first_look import likely_reads, read_call
 from ustav.core.chat.guide.interview import REWRITE, Interview, NotEditableError, OffTrackError, fenced
+from ustav.core.chat.guide.mending import within_checks
 from ustav.core.chat.guide.ranking import EMAIL, PHONE, Ranking, UserFile, spans
 from ustav.core.chat.guide.scope import Scope, scope_of
 from ustav.core.chat.guide.sheet_lines import cell_calls, without_copies
@@ -120,6 +121,10 @@ class Editor:
                 return
 
     async def _save(self, file: UserFile, lines: list[str]) -> bool:
+        fitted = (
+            await within_checks(self.interview, file.path, "\n".join(lines), "\n".join(file.lines))
+        ).split("\n")
+        lines = lines if fitted == file.lines else fitted  # The check then says why nothing can change.
         if has_ending(file.name, EXCEL):
             if not (calls := await asyncio.to_thread(cell_calls, file, lines)):
                 raise OffTrackError

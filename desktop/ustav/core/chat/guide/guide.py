@@ -16,6 +16,7 @@ from ustav.core.chat.guide.editing import edit
 from ustav.core.chat.guide.finding import chosen_file
 from ustav.core.chat.guide.first_look import likely_reads, passages, read_call
 from ustav.core.chat.guide.interview import Interview, NotEditableError, OffTrackError, RehearsalEndedError
+from ustav.core.chat.guide.mending import mend
 from ustav.core.chat.guide.ranking import Ranking
 from ustav.core.chat.guide.report import as_answer, report_on
 from ustav.core.chat.guide.tidying import move, remove
@@ -53,6 +54,7 @@ _JOBS = {
     Kind.REMOVE: remove,
     Kind.CREATE: create,
     Kind.MOVE: move,
+    Kind.MEND: mend,
 }
 
 
@@ -66,7 +68,9 @@ class Guide:
         text = self.message.text
         names = [*(file.name for file in self.interview.files), *(f"{n}/" for n in self.interview.folders)]
         wishes = wishes_in(text[:MAX_MESSAGE_LETTERS], names)
-        if len(text) > MAX_MESSAGE_LETTERS or _AGREEING.fullmatch(text) or self._needs_more(wishes):
+        if wishes[0].kind is Kind.MEND:
+            wishes = [Wish(Kind.MEND, text)]
+        elif len(text) > MAX_MESSAGE_LETTERS or _AGREEING.fullmatch(text) or self._needs_more(wishes):
             wishes = [Wish(Kind.OTHER, text)]
         if self.message.files and wishes[0].kind in EDITS:  # It is about what was dropped into it.
             self.interview.only = only = frozenset(map(real, self.message.files))
@@ -164,6 +168,8 @@ class Guide:
             except NotEditableError as error:
                 self.interview.documents.append(str(error))
                 break
+            if wish.kind is Kind.MEND:
+                return True
             if not (records := self.interview.records[start:]):
                 raise OffTrackError
             record = next((one for one in records if not one.changes), records[0])

@@ -20,6 +20,8 @@ class Kind(Enum):
     REMOVE = auto()
     CREATE = auto()
     MOVE = auto()
+    # The window has listed what breaks a rule.
+    MEND = auto()
     # It needs tools of which the guide knows nothing.
     OTHER = auto()
 
@@ -126,6 +128,8 @@ def wishes_in(message: str, names: Collection[str]) -> list[Wish]:
 
     A message that asks for two kinds of thing is cut in two.
     """
+    if cues.MENDING.match(message):
+        return [Wish(Kind.MEND, message)]
     reading = _Reading(text := folded(message), names)
     plain = text
     for aside in (cues.QUOTED, cues.TRACKED):

@@ -8,7 +8,7 @@ from ustav.core.checks.parameters import Input, OneText
 from ustav.core.checks.subjects import FinishedTurn
 from ustav.core.checks.verdict import HELD, IDLE, Verdict, broken
 from ustav.core.documents.markdown import without_code
-from ustav.core.notices.checks import Breach, UnreadableCheck
+from ustav.core.notices.checks import AnswerBreach, UnreadableCheck
 from ustav.core.notices.notice import Problem, marked
 
 LANGUAGE_NAMES = {"ru": "Russian", "en": "English"}
@@ -46,7 +46,7 @@ class UnknownLanguage(UnreadableCheck, tag="check_bad_language"):
     says = marked("Ustav can check answers in Russian (ru) and English (en), but not in “{value}”.")
 
 
-class OtherLanguage(Breach, tag="broke_language"):
+class OtherLanguage(AnswerBreach, tag="broke_language"):
     language: str
     says = marked("The answer is in another language.")
     advice = "Your answer must be in {language}. Write all of it again in that language."

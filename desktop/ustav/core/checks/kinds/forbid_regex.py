@@ -1,13 +1,14 @@
 """`forbidRegex` keeps matches of regular expressions from being added to files."""
 
 from collections import Counter
+from collections.abc import Iterator
 from typing import Annotated
 
-from ustav.core.checks.check import Check
 from ustav.core.checks.parameters import Input, Texts
-from ustav.core.checks.subjects import ChangedFile
+from ustav.core.checks.subjects import ChangedFile, Finding, StoredFile
+from ustav.core.checks.text_check import TextCheck
 from ustav.core.checks.verdict import HELD, Verdict, broken
-from ustav.core.notices.checks import Breach, TextAdded, TextRefused, UnreadableCheck
+from ustav.core.notices.checks import Breach, TextAdded, TextFound, TextInAnswer, TextRefused, UnreadableCheck
 from ustav.core.notices.notice import Problem, marked
 from ustav.core.workspace.patterns import with_backslashes
 from ustav.core.workspace.regexes import compiled
@@ -39,14 +40,20 @@ def _expressions(typed: tuple[str, ...]) -> tuple[str, ...]:
     return patterns
 
 
-def _matches(pattern: str, text: str) -> Counter[str]:
+def _places(pattern: str, text: str) -> list[tuple[int, str]]:
     try:
-        return Counter(match[0] for match in compiled(pattern).finditer(text, timeout=REGEX_SECONDS))
+        return [
+            (match.start(), match[0]) for match in compiled(pattern).finditer(text, timeout=REGEX_SECONDS)
+        ]
     except (TimeoutError, MemoryError) as error:
         raise Problem(RegexRanAway(pattern=pattern[:80], seconds=REGEX_SECONDS)) from error
 
 
-class ForbidRegex(Check, frozen=True):
+def _matches(pattern: str, text: str) -> Counter[str]:
+    return Counter(found for _, found in _places(pattern, text))
+
+
+class ForbidRegex(TextCheck, frozen=True):
     key = "forbidRegex"
     title = marked("Never add a match of an expression")
     hint = marked("One to a line. An edit is refused; after a command, the agent is sent back.")
@@ -58,7 +65,7 @@ class ForbidRegex(Check, frozen=True):
         Input("regular expressions whose matches must never be added to a file", r"\d{16}", _expressions),
     ]
 
-    def check_file(self, file: ChangedFile) -> Verdict:
+    def check_change(self, file: ChangedFile) -> Verdict:
         if file.deleted or file.same_content:
             return HELD
         for pattern in self.patterns:
@@ -68,3 +75,12 @@ class ForbidRegex(Check, frozen=True):
                 text = next(iter(added))[:100]
                 return broken((TextAdded if file.landed else TextRefused)(path=file.path, text=text))
         return HELD
+
+    def check_answer(self, answer: str) -> Verdict:
+        found = [text for pattern in self.patterns for text in _matches(pattern, answer)]
+        return broken(TextInAnswer(text=found[0][:100])) if found else HELD
+
+    def check_stored(self, file: StoredFile) -> Iterator[Finding]:
+        for pattern in self.patterns:
+            for start, text in _places(pattern, file.text()):
+                yield Finding(TextFound(text=text[:100]), text[:100], start)

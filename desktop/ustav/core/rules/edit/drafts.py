@@ -32,6 +32,8 @@ class Draft:
     condition: str = ""
     checks: Checks = ()
     description: str = ""
+    # It is a template with values that only its user knows.
+    needs_adjusting: bool = False
 
     @classmethod
     def of(cls, rule: Rule) -> "Draft":

@@ -23,11 +23,23 @@ def templates(language: str, folder: Path | None) -> list[Draft]:
     """A template that is about a project goes into `folder`, if there is one."""
     drafts = []
     for template in _source()["template"]:
+        # A language may have its own words in a check, and its own folders.
+        template.update(template[language])
         patterns = tuple(template.get("filePattern", ()))
         trigger = Trigger.PATTERN if patterns else STRICTNESS[template.get("strictness", "system")]
         place = None if template.get("personal") else folder
-        words, checks = template[language], read_checks(template.get("checks"))
-        drafts.append(Draft(words["name"], words["text"], place, trigger, patterns, checks=checks))
+        checks, adjust = read_checks(template.get("checks")), template.get("adjust", False)
+        drafts.append(
+            Draft(
+                template["name"],
+                template["text"],
+                place,
+                trigger,
+                patterns,
+                checks=checks,
+                needs_adjusting=adjust,
+            )
+        )
     return drafts
 
 

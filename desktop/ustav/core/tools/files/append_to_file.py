@@ -10,6 +10,7 @@ from ustav.core.notices.files import FileMissing
 from ustav.core.notices.notice import Problem, marked
 from ustav.core.tools import topics
 from ustav.core.tools.files.access import FileAccess, PathArgument, text_change
+from ustav.core.tools.needs import Tracking
 from ustav.core.tools.tool import Extra, Tool
 from ustav.core.workspace.text import with_lf
 
@@ -20,18 +21,18 @@ class AppendArguments(Struct):
     tracked: bool = False
 
 
-def _to_word_file(arguments: AppendArguments, files: FileAccess) -> ChangeSet:
+def _to_word_file(arguments: AppendArguments, files: FileAccess, tracking: Tracking) -> ChangeSet:
     from ustav.core.documents.word.edit import WordEditor
 
     path, before = files.editable_document(arguments.file_path)
     with damage_explained(path):
-        editor = WordEditor(before, path, arguments.tracked)
+        editor = WordEditor(before, path, arguments.tracked or tracking.is_due(path))
     return (file_change(path, before, editor.append(with_lf(arguments.content).strip("\n"))),)
 
 
-def prepare(arguments: AppendArguments, files: FileAccess) -> ChangeSet:
+def prepare(arguments: AppendArguments, files: FileAccess, tracking: Tracking) -> ChangeSet:
     if has_ending(files.locate(arguments.file_path).path.name, WORD):
-        return _to_word_file(arguments, files)
+        return _to_word_file(arguments, files, tracking)
     before, text = files.editable_text(arguments.file_path)
     if before is None:
         raise Problem(FileMissing(path=text.path))

@@ -13,6 +13,7 @@ from ustav.core.notices.notice import Problem, marked
 from ustav.core.tools import topics
 from ustav.core.tools.files.access import FileAccess, PathArgument, text_change
 from ustav.core.tools.files.near_text import lines_with, nearest_lines, respelled
+from ustav.core.tools.needs import Tracking
 from ustav.core.tools.tool import Extra, Tool
 from ustav.core.workspace.files import MAX_FILE_BYTES, MIB
 from ustav.core.workspace.text import with_lf
@@ -45,12 +46,12 @@ def _found(content: str, arguments: ReplaceArguments, path: Path) -> tuple[str, 
     return old, new
 
 
-def _in_word_file(arguments: ReplaceArguments, files: FileAccess) -> ChangeSet:
+def _in_word_file(arguments: ReplaceArguments, files: FileAccess, tracking: Tracking) -> ChangeSet:
     from ustav.core.documents.word.edit import MARKED, VIEWS, WordEditor
 
     path, before = files.editable_document(arguments.file_path)
     with damage_explained(path):
-        editor = WordEditor(before, path, arguments.tracked)
+        editor = WordEditor(before, path, arguments.tracked or tracking.is_due(path))
     view = next((n for n in VIEWS if _as_in(text := editor.text(n), arguments)[0] in text), MARKED)
     old, new = _found(editor.text(view), arguments, path)
     if old == new or (after := editor.replace(view, old, new)) is None:
@@ -58,9 +59,9 @@ def _in_word_file(arguments: ReplaceArguments, files: FileAccess) -> ChangeSet:
     return (file_change(path, before, after),)
 
 
-def prepare(arguments: ReplaceArguments, files: FileAccess) -> ChangeSet:
+def prepare(arguments: ReplaceArguments, files: FileAccess, tracking: Tracking) -> ChangeSet:
     if has_ending(files.locate(arguments.file_path).path.name, WORD):
-        return _in_word_file(arguments, files)
+        return _in_word_file(arguments, files, tracking)
     before, text = files.editable_text(arguments.file_path)
     if before is None:
         raise Problem(FileMissing(path=text.path))
