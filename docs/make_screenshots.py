@@ -35,6 +35,7 @@ SCENES = {
         "task": "Fix it, and write to our customers",
         "plan": ("Read the earlier letters", "Correct the price in the menu", "Write the letter"),
         "edit": ("1.90", "2.10"),
+        "rule": "Say “customer”, not “client”.",
     },
     "ru": {
         "theme": "dark",
@@ -44,6 +45,7 @@ SCENES = {
         "task": "Исправь и напиши покупателям",
         "plan": ("Посмотреть прежние письма", "Исправить цену в меню", "Написать письмо"),
         "edit": ("120", "130"),
+        "rule": "Пиши «заказчик», а не «клиент».",
     },
 }
 
@@ -77,6 +79,12 @@ async def shoot(language, scene, computer, model):
     await user.find(tr("Allow"))
     await asyncio.sleep(0.6)
     user.window.grab().save(str(DOCS / "guide" / f"window-{language}.png"))
+    await user.click(tr("Add"))
+    await user.type(tr("What the agent must do"), scene["rule"])
+    await user.click(tr("Enforce it"))
+    await asyncio.sleep(1.5)
+    user.front.grab().save(str(DOCS / "guide" / f"rule-{language}.png"))
+    user.front.done(0)
     await user.quit()
 
 
