@@ -53,7 +53,7 @@ def package():
     (root / "usr/bin/ustav").symlink_to("/opt/ustav/ustav")
     _output("chmod", "-R", "u+w,go-w,a+rX", root)
     deb = DIST / f"ustav_{VERSION}_{architecture}.deb"
-    _output("dpkg-deb", "--root-owner-group", "-Zzstd", "-z15", "--build", root, deb)
+    _output("dpkg-deb", "--root-owner-group", "-Zxz", "-z3", "--build", root, deb)
 
     def unowned(member):
         return member.replace(uid=0, gid=0, uname="", gname="", deep=False)

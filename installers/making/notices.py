@@ -22,6 +22,9 @@ Qt holds are at https://doc.qt.io/qt-6/licenses-used-in-qt.html.
 xllamacpp holds llama.cpp (MIT License, copyright the ggml authors, https://github.com/ggml-org/llama.cpp).
 The icons are Lucide's (ISC License, copyright the Lucide contributors and Cole Bemis,
 https://lucide.dev/license).
+
+The Russian dictionary in pymorphy3-dicts-ru is made from OpenCorpora's (https://opencorpora.org), and is used
+unmodified under CC BY-SA 3.0 (https://creativecommons.org/licenses/by-sa/3.0/).
 """
 _LICENCE_FILE = re.compile(r"licen[cs]e|copying|notice", re.IGNORECASE)
 

@@ -22,14 +22,14 @@ async def test_an_approved_edit_changes_the_file(user, computer, model):
     await user.launch(computer.folder)
     await user.say("raise the price")
     await user.sees("Change the file menu.md?")
-    await user.sees("2 − pie 20\n 2 + pie 25")
+    await user.sees("pie 2025")  # The old figure is struck out.
     assert computer.read("menu.md") == "bread 10\npie 20\n"
     await user.click("Allow")
     await user.sees("All done.")
     assert computer.read("menu.md") == "bread 10\npie 25\n"
     assert user.badge(computer / "menu.md") == "changed"
     await user.click("Changed menu.md")
-    await user.sees("2 + pie 25")
+    await user.sees("pie 2025")
 
 
 async def test_a_declined_edit_takes_the_comment_to_the_model(user, computer, model):
@@ -266,7 +266,7 @@ async def test_the_receipt_and_the_inspector_show_what_was_sent(user, computer, 
     computer.save({".kodarules": "RULE_TEXT", "sub/KODA.md": "nested", "sub/a": "a", "other/KODA.md": "far"})
     model.will(reads("sub/a"), answer())
     await user.launch(computer.folder)
-    await user.sees("other/KODA.md")
+    await user.sees("other: far")
     await user.say("go")
     await user.click("2 rules sent, 2 not sent")
     for reason in (
@@ -315,4 +315,4 @@ async def test_shortcuts_work_on_the_russian_layout(user, computer, model):
     for key, letter in ((Qt.Key.Key_A, "ф"), (Qt.Key.Key_C, "с"), (Qt.Key.Key_N, "т")):
         QTest.sendKeyEvent(QTest.KeyAction.Click, box, key, letter, Qt.KeyboardModifier.ControlModifier)
     await user.sees("What shall we do?")
-    assert QApplication.clipboard().text() == box.toPlainText() == "текст"
+    assert (QApplication.clipboard().text(), box.toPlainText()) == ("текст", "")

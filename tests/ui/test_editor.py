@@ -1,7 +1,7 @@
 import pytest
-from PySide6.QtWidgets import QTabBar
+from PySide6.QtWidgets import QPlainTextEdit
 
-from support.model import writes
+from ustav.ui.viewer.viewer import Viewer
 
 
 @pytest.fixture
@@ -66,15 +66,7 @@ async def test_a_picture_is_not_opened_as_text(user, computer, model):
     computer.save({"a.png": b"\x89PNG\r\n\x1a\n" + bytes(40)})
     await user.launch(computer.folder)
     await user.click_file(computer / "a.png", "twice")
-    await user.sees("a.png is not a text file.")
-
-
-async def test_the_chat_tab_says_that_it_waits_only_while_it_does(user, model, opened):
-    await opened("text")
-    model.will(writes("b.txt"))
-    (bar,) = user.visible(QTabBar)
-    await user.click("New chat")
-    await user.say("Write")
-    await user.until(lambda: bar.tabText(0) == "Chat: waiting for you")
-    await user.click("New chat")
-    await user.until(lambda: bar.tabText(0) == "Chat")
+    await user.until(
+        lambda: "a.png" in user.screen_text(user.window.findChild(Viewer)) and user.window.findChild(Viewer)
+    )
+    assert not user.named("a.png", QPlainTextEdit)

@@ -43,7 +43,7 @@ async def test_a_protected_files_changed_version_is_one_click_away(user, compute
     model.will(runs("echo new > a.txt"), answer())
     await user.say("Run it")
     await user.click("Show the change")
-    await user.sees("+ new")
+    await user.sees("oldnew")
     assert computer.read("a.txt") == "old\n"
     await user.click("Take the changed version")
     await user.sees("The changed version is in place.")

@@ -17,6 +17,9 @@ async def test_each_state_has_its_badge_and_its_reason(user, computer, model):
     )
     computer.save({".veai/rules/bad.md": "---\nstrictness: loud\n---\ne", ".gitignore": "*.log", "a.log": ""})
     await user.launch(computer.folder)
+    await user.until(lambda: user.row(computer / "sub"))
+    assert not user.row(computer / ".veai")
+    await user.click("Show service files")
     expected = {
         "KODA.md": "active",
         "AGENTS.md": "shadowed",
@@ -32,7 +35,7 @@ async def test_each_state_has_its_badge_and_its_reason(user, computer, model):
 
     model.will(reads("sub/x"), answer())
     await user.say("go")
-    await user.until(lambda: user.badge(computer / "sub") == "in context")
+    await user.until(lambda: user.badge(computer / "sub") == "in this chat")
     computer.save({"sub/KODA.md": "edited"})
     await user.until(lambda: user.badge(computer / "sub") == "waiting")
 
@@ -40,9 +43,9 @@ async def test_each_state_has_its_badge_and_its_reason(user, computer, model):
 async def test_a_file_shows_its_rules_and_a_rule_marks_its_files(user, computer, model):
     computer.save(
         {
-            ".veai/rules/Tables.md": "---\nglobs: '*.csv'\n---\nTEXT",
+            ".veai/rules/Tables.md": "---\nglobs: '*.log'\n---\nTEXT",
             "sub/KODA.md": "b",
-            "a.csv": "",
+            "a.log": "",
             "b.txt": "",
         }
     )
@@ -50,12 +53,12 @@ async def test_a_file_shows_its_rules_and_a_rule_marks_its_files(user, computer,
     explorer = user.panel("Project")
     await user.click_file(computer / "b.txt")
     await user.sees("No rule applies here.", explorer)
-    await user.click_file(computer / "a.csv")
+    await user.click_file(computer / "a.log")
     await user.click("Tables", inside=explorer)
     assert "sub/KODA.md" not in user.screen_text(explorer)
     await user.sees("TEXT", user.panel("Rules"))
     covered = user.tree.itemDelegate().is_covered
-    assert [covered(user.row(computer / name)) for name in ("a.csv", "b.txt")] == [True, False]
+    assert [covered(user.row(computer / name)) for name in ("a.log", "b.txt")] == [True, False]
 
 
 async def test_the_menu_switches_instructions_and_hides_files(user, computer, model):
@@ -93,6 +96,7 @@ async def test_a_second_folder_joins_the_chat_with_its_own_rules(user, computer,
     await user.launch(computer.folder)
     await user.say("one")
     await user.turn_ends()
+    await user.click("Show service files")
     await user.click("Folders")
     await user.choose("Add another folder…")
     await user.pick(computer.base / "second")

@@ -212,8 +212,7 @@ async def test_the_dock_shows_each_subagent_with_its_transcript_and_stop(user, c
 
 async def test_the_subagents_page_saves_its_values_and_makes_a_role(user, computer, model):
     await user.launch(computer.folder)
-    await user.click("Actions")
-    await user.choose("Show the subagents\t/subagents")
+    await user.say("/subagents")
     await user.type("How many at once", "2")
     await user.select("Their model", "Fake")
     await user.click("Let the agent go on while they work")

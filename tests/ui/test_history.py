@@ -30,7 +30,7 @@ async def test_a_chat_comes_back_after_a_restart_with_cards_receipt_plan_and_und
     await user.launch()
     await user.sees("Write it", user.panel("Plan"))
     assert sorted(user.screen_text(user.window.findChild(Transcript)).split()) == sorted(shown.split())
-    await user.until(lambda: user.badge(computer / "sub") == "in context")
+    await user.until(lambda: user.badge(computer / "sub") == "in this chat")
     await user.click("2 rules sent")
     await user.sees("When the agent looked into sub")
     await user.click("What the model saw")
@@ -52,12 +52,14 @@ async def test_chats_are_searched_renamed_exported_opened_and_deleted(user, comp
     await user.click("Chats")
     await user.find("Other")
     await user.type("Search the chats", "договоры")
-    await user.no_longer_sees("Other")
+    await user.no_longer_sees("Other", user.panel("Chats"))
     await user.sees("Смотрите ДОГОВОР")
-    await user.click("Rename: Про аренду")
+    await user.click("Actions: Про аренду")
+    await user.choose("Rename")
     await user.type("Title", "Офис <b>")
     await user.click("Save")
-    await user.click("Export: Офис <b>")
+    await user.click("Actions: Офис <b>")
+    await user.choose("Save as plain text…")
     await user.pick(computer / "~/chat.md")
     await user.sees("Saved as")
     assert (
@@ -65,13 +67,12 @@ async def test_chats_are_searched_renamed_exported_opened_and_deleted(user, comp
         == "# Офис \\<b\\>\n\n## You\n\nПро аренду\n\n## Ustav\n\nСмотрите **ДОГОВОР**\n"
     )
     await user.click("Офис <b>")
-    await user.until(lambda: user.front is user.window)
-    await user.sees("Смотрите ДОГОВОР")
-    await user.click("Chats")
-    await user.click("Delete: Офис <b>")
+    await user.sees("Смотрите ДОГОВОР", user.window.findChild(Transcript))
+    await user.sees("open now")
+    await user.click("Actions: Офис <b>")
+    await user.choose("Delete")
     await user.click("Delete")
     await user.no_longer_sees("Офис")
-    await user.click("Close")
     await user.sees("What shall we do?")
     await user.quit()
     assert "аренду".encode() not in b"".join(path.read_bytes() for path in data_directory().glob("chats*"))
@@ -112,10 +113,10 @@ async def test_the_meter_compresses_and_the_whole_chat_stays_in_sight(user, comp
         answer("Long. " * 500),
     )
     await chat(user, model, "Second question", answer())
-    meter = await user.find("Context")
+    meter = await user.find("The model's memory")
     before = user.screen_text(meter)
     model.will(answer("The gist"))
-    await user.click("Context")
+    await user.click("The model's memory")
     await user.choose("Compress the chat into a summary")
     await user.click("Earlier messages were compressed into a summary")
     await user.sees("The gist")
@@ -173,15 +174,6 @@ async def test_a_newer_store_is_explained(user, computer, model):
     await chat(user, model, "hello", answer("Still works"))
     await user.sees("saved by a newer Ustav")
     await user.sees("Still works")
-
-
-async def test_without_a_known_context_length_the_meter_counts_in_thousands(user, computer, model):
-    computer.configure(model)
-    await user.launch(computer.folder)
-    await chat(user, model, "Question", answer("Long. " * 1000))
-    meter = await user.find("Context")
-    exact = int("".join(filter(str.isdigit, meter.accessibleDescription())))
-    assert exact > 1000 and user.screen_text(meter) == f"{round(exact / 1000)}K tok."
 
 
 async def test_what_the_window_was_doing_ends_before_the_chat_and_its_connections(user, computer, model):

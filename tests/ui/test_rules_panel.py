@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QListWidget
 from watchdog.observers.api import BaseObserver
 
 from support.model import answer, reads, writes
+from ustav.ui.kit.controls import RowButton
 from ustav.ui.rules.row import RuleRow
 
 CONFIG = "~/.ustav/config.yaml"
@@ -23,7 +24,7 @@ def titles(user):
     rows = sorted(
         user.visible(RuleRow, user.window), key=lambda row: row.mapToGlobal(row.rect().topLeft()).y()
     )
-    return [user.screen_text(row).split("\n")[0] for row in rows]
+    return [row.findChild(RowButton).accessibleName() for row in rows]
 
 
 async def add_rule(user, text, *options, name=""):
@@ -142,16 +143,17 @@ async def test_a_broken_configuration_is_named_kept_and_opened_at_its_line(user,
     ("when", "places"),
     [
         ("Always", [0, 0, 0]),
-        ("With each message", [1, 1, 1]),
-        ("After each tool", [None, 4, 6]),
-        ("For files matching…", [None, None, 6]),
+        ("At each of my messages", [1, 1, 1]),
+        ("After each of its actions", [None, 4, 6]),
+        ("For some files", [None, None, 6]),
     ],
 )
 async def test_each_trigger_made_by_clicks_lands_in_its_place(user, computer, model, where, when, places):
     computer.save({"a.txt": "a", "docs/b.csv": "b"})
     await user.launch(computer.folder)
-    await add_rule(user, "MADE_BY_CLICKS", where, when)
-    if when == "For files matching…":
+    await add_rule(user, "MADE_BY_CLICKS", where)
+    await (user.select("Remind the agent", when) if "each" in when else user.click(when))
+    if when == "For some files":
         await user.click("Pick")
         await user.choose("Tables")
         await user.sees("1 file matches")
@@ -169,6 +171,7 @@ async def test_each_trigger_made_by_clicks_lands_in_its_place(user, computer, mo
 async def test_folder_instructions_made_by_clicks_arrive_with_a_read(user, computer, model):
     computer.save({"sub/a.txt": "a"})
     await user.launch(computer.folder)
+    await user.click("Show service files")
     await user.click_file(computer / "sub", "right")
     await user.choose("Create instructions here")
     await user.type("AGENTS.md", "MADE_BY_CLICKS")
@@ -257,7 +260,7 @@ async def test_search_paging_and_the_total_cost(user, computer, model):
         model, {"contextLength": 1000}, rules=[f"Правило {n:02} " + "x" * 22 for n in range(30)]
     )
     await user.launch(computer.folder)
-    await user.sees("In each request: 300 tokens, 30% of context")
+    await user.sees("Rules take 30% of the model's memory")
     await user.click("20 more")
     await user.until(lambda: len(titles(user)) == 30)
     await user.click("Search")

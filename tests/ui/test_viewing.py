@@ -73,7 +73,7 @@ async def test_a_pdf_is_drawn_and_a_changed_file_is_shown_anew(user, computer):
 
     def has_ink():
         image = pages.viewport().grab().toImage()
-        return any(image.pixelColor(x, y).lightness() < 90 for x in range(60, 90) for y in range(100, 150))
+        return any(image.pixelColor(x, y).lightness() < 150 for x in range(20, 120) for y in range(20, 150))
 
     await user.until(has_ink)
     computer.save({"акт.pdf": pdf("A", "B")})

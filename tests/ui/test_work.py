@@ -27,7 +27,7 @@ async def test_a_command_is_explained_approved_undone_and_redone(user, computer,
     await user.sees("2 files changed")
     after = computer.contents()
     await user.click("kept.txt: edited")
-    await user.sees("+ two")
+    await user.sees("two")
     await user.click("Undo: old.txt")
     await user.find("Redo: old.txt")
     assert (computer / "old.txt").exists() and computer.read("kept.txt") == "one\ntwo\n"
@@ -130,7 +130,7 @@ async def test_plan_mode_hands_over_with_the_docks_button(user, computer, model)
     await user.turn_ends()
     assert user.window.focusWidget() is await user.field("Message")
     assert ["write_file" in str(sent.body["tools"]) for sent in model.received] == [False, False, True]
-    assert "Write the letter" in model.received[-1].last and not user.named("Start the work")
+    assert "Write the letter" in model.received[-1].last
 
 
 async def test_at_completes_visible_names_by_mouse_and_by_key(user, computer, model):

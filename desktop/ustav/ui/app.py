@@ -6,7 +6,8 @@ import logging
 import signal
 import sys
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from types import TracebackType
 from typing import Any
@@ -21,7 +22,7 @@ from ustav.core.settings.error_log import logging_crashes, logging_errors
 from ustav.core.settings.window_state import load_state
 from ustav.ui.help.trouble import TroubleDialog, Troubles
 from ustav.ui.kit.icons import application_icon
-from ustav.ui.kit.theme import apply_palette, apply_theme, set_style_and_font
+from ustav.ui.kit.theme import TEXT_PERCENTS, apply_palette, apply_theme, set_style_and_font, set_text_size
 from ustav.ui.main_window import MainWindow
 from ustav.ui.state.application import AppState
 from ustav.wording.language import language, use_language
@@ -35,7 +36,7 @@ def qt_translator(code: str, owner: QObject) -> QTranslator:
 
 
 class Shell(QObject):
-    """The shell owns the state and the window, and gives the state a new window when the language changes."""
+    """The shell owns the state and the window, and makes a new window for another language or size."""
 
     window: MainWindow
 
@@ -51,11 +52,16 @@ class Shell(QObject):
         state = self.state
         await state.settings.fresh()
         self._speak(self._wanted_language())
+        set_text_size(state.memory.window.text_percent)
         apply_palette(self._app, state.settings.current.theme)
         last_folders, last_chat = state.memory.window.folders[:1], state.memory.window.chat
         complaints: list[Notice] = []
         state.intents.complain.connect(note := lambda why: complaints.append(why))
         await state.folders.open(folders or [Path(folder) for folder in state.memory.window.folders])
+        window = state.memory.window
+        goes_on = last_folders == [str(folder) for folder in state.folders.workspace.folders[:1]]
+        if last_chat and window.draft and not goes_on:
+            window.drafts[last_chat], window.draft = window.draft, ""
         self._open_window()
         # Under a style sheet, a widget is styled again each time that it or a parent gets a parent.
         self._apply_theme()
@@ -63,10 +69,11 @@ class Shell(QObject):
         state.intents.complain.disconnect(note)
         for complaint in complaints:
             state.intents.complain.emit(complaint)
-        if last_chat and last_folders == [str(folder) for folder in state.folders.workspace.folders[:1]]:
+        if last_chat and goes_on:
             await self.state.conversation.reopen(last_chat)
         state.rules.refresh()
         state.settings.changed.connect(self._follow_settings)
+        state.intents.step_text_size.connect(self._step_text_size)
         self._app.styleHints().colorSchemeChanged.connect(self._apply_theme)
         self.window.show()
 
@@ -107,9 +114,21 @@ class Shell(QObject):
 
     def _follow_language(self) -> None:
         if not self.closed.is_set() and (code := self._wanted_language()) != language():
-            old = self.window
-            old.remember_layout()
-            self._speak(code)
+            self._renew_window(partial(self._speak, code))
+
+    def _step_text_size(self, step: int) -> None:
+        memory = self.state.memory
+        place = TEXT_PERCENTS.index(min(TEXT_PERCENTS, key=lambda one: abs(one - memory.window.text_percent)))
+        percent = TEXT_PERCENTS[min(max(0, place + step), len(TEXT_PERCENTS) - 1)] if step else 100
+        if percent != memory.window.text_percent:
+            memory.window.text_percent = percent
+            memory.save_soon()
+            QTimer.singleShot(0, self, lambda: self._renew_window(partial(set_text_size, percent)))
+
+    def _renew_window(self, change: Callable[[], None]) -> None:
+        if not self.closed.is_set():
+            (old := self.window).remember_layout()
+            change()
             self._open_window()
             self.window.take_over_from(old)
 

@@ -3,17 +3,28 @@
 A dialog's code is loaded when it is opened.
 """
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QKeyEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import QApplication, QDialog, QDockWidget, QMainWindow, QMenu, QStackedWidget, QWidget
+from PySide6.QtWidgets import (
+    QApplication,
+    QDialog,
+    QMainWindow,
+    QMenu,
+    QSplitter,
+    QStackedWidget,
+    QWidget,
+)
 
 from ustav.ui.banners import Banners
 from ustav.ui.chat.panel import ChatPanel
+from ustav.ui.docks import CHATS, EXPLORER, LEFT, RIGHT, RULES, Docks
 from ustav.ui.editor.tabs import Tabs
 from ustav.ui.explorer.panel import ExplorerPanel
 from ustav.ui.help.trouble import open_logs
+from ustav.ui.kit.find_bar import FindBar
 from ustav.ui.kit.keyboard import has_focus_within, move_focus, tab_stops
 from ustav.ui.kit.layout import column, framed
 from ustav.ui.kit.panel import Panel
@@ -29,6 +40,7 @@ if TYPE_CHECKING:
 PREFERRED_SIZE = QSize(1360, 840)
 # In a narrow window the docks give way before the pickers under the message are cut.
 CHAT_WIDTH = 500
+NARROW_CHAT_WIDTH, FILE_WIDTH = 400, 340
 
 
 class MainWindow(QMainWindow):
@@ -41,20 +53,33 @@ class MainWindow(QMainWindow):
         self._may_close = False
         self._chat, self._home = ChatPanel(state), QStackedWidget()
         self._home.addWidget(self._chat)
-        self._tabs = Tabs(state, self._home)
-        self._centre = framed(column(Banners(state), self._tabs, spacing=0, grow=self._tabs), "surface")
-        self._centre.setMinimumWidth(CHAT_WIDTH)
+        self._wants_no_folder = False
+        self._tabs, self._docks = Tabs(state), Docks(self)
+        self._find_in_file = FindBar(self._tabs.find_text, self._tabs)
+        self._files = framed(column(self._find_in_file, self._tabs, spacing=0, grow=self._tabs))
+        self._split = QSplitter(childrenCollapsible=False)
+        for part in (self._files, self._home):
+            self._split.addWidget(part)
+        self._banners = Banners(state)
+        self._centre = framed(column(self._banners, self._split, spacing=0, grow=self._split), "surface")
         self.setCentralWidget(self._centre)
-        self.addToolBar(toolbar := Toolbar(state))
+        self.addToolBar(toolbar := Toolbar(state, self._docks))
         explorer, rules, plan = self._place_docks()
+        self._files.hide()
+        self._follow_tabs()
         # In the order of Tab. F6 goes from one to the next.
         self._regions: list[tuple[QWidget, ...]] = [
             (toolbar,),
-            (explorer,),
-            (self._centre,),
+            (explorer, explorer.header),
+            (self._files,),
+            (self._banners, self._home),
             (rules.header, rules),
             (plan,),
         ]
+        self._tabs.count_changed.connect(self._follow_tabs)
+        QShortcut(QKeySequence.StandardKey.Find, self, self._find)
+        for keys, step in (("Ctrl++", 1), ("Ctrl+=", 1), ("Ctrl+-", -1), ("Ctrl+0", 0)):
+            QShortcut(QKeySequence(keys), self, partial(state.intents.step_text_size.emit, step))
         QShortcut(QKeySequence("F6"), self, lambda: self._next_region(1))
         QShortcut(QKeySequence("Shift+F6"), self, lambda: self._next_region(-1))
         QShortcut(QKeySequence("Ctrl+L"), self, self._focus_message)
@@ -64,19 +89,18 @@ class MainWindow(QMainWindow):
         state.intents.focus_message.connect(self._focus_message)
         state.intents.inspect.connect(self._inspect)
         state.intents.show_task.connect(self._show_task)
-        state.intents.run_command.connect(self._tabs.show_home)
-        state.intents.attach.connect(self._tabs.show_home)
-        state.conversation.restarted.connect(self._tabs.show_home)
+        state.intents.chat_without_folder.connect(self._do_without_folder)
+        state.intents.reveal_rule.connect(self._show_rules)
+        state.intents.find_rule.connect(self._show_rules)
         state.conversation.restarted.connect(self._follow_state)
-        state.intents.open_history.connect(self._open_history)
+        state.intents.open_history.connect(self._toggle_chats)
         state.folders.changed.connect(self._follow_state)
         state.settings.changed.connect(self._follow_state)
         self._follow_state()
 
     def _place_docks(self) -> tuple[Panel, ...]:
-        left, right = Qt.DockWidgetArea.LeftDockWidgetArea, Qt.DockWidgetArea.RightDockWidgetArea
         panels = ExplorerPanel(self._state), RulesPanel(self._state), PlanPanel(self._state)
-        explorer, rules, plan = map(self._dock, ("explorer", "rules", "plan"), panels, (left, right, right))
+        explorer, rules, plan = map(self._docks.add, (*EXPLORER, *RULES), panels, (LEFT, RIGHT, RIGHT))
         self.setDockOptions(QMainWindow.DockOption.AnimatedDocks)
         self.resize(self.screen().availableSize().boundedTo(PREFERRED_SIZE))
         narrow = self.width() < PREFERRED_SIZE.width()
@@ -86,27 +110,26 @@ class MainWindow(QMainWindow):
         self.resizeDocks([rules, plan], [self.height() - 190, 130], Qt.Orientation.Vertical)
         return panels
 
-    def _dock(self, name: str, panel: Panel, area: Qt.DockWidgetArea) -> QDockWidget:
-        dock = QDockWidget(panel.accessibleName())
-        dock.setObjectName(name)
-        dock.setFeatures(QDockWidget.DockWidgetFeature.DockWidgetMovable)
-        dock.setTitleBarWidget(panel.header)
-        dock.setWidget(panel)
-        self.addDockWidget(area, dock)
-        return dock
-
     def restore_layout(self) -> None:
         """Call this once the theme is on: a maximised window keeps the separators as wide as they are now."""
         self.restoreGeometry(self._state.memory.window.geometry)
+        if self._state.memory.window.shows_chats:
+            self._add_chats()
         self.restoreState(self._state.memory.window.docks)
+        self._docks.changed.emit()
 
     def remember_layout(self) -> None:
         remembered = self._state.memory.window
+        self._docks.bring_back()
+        remembered.shows_chats = self._docks.is_shown(CHATS)
         remembered.geometry = bytes(self.saveGeometry().data())
         remembered.docks = bytes(self.saveState().data())
 
     def take_over_from(self, old: "MainWindow") -> None:
         self.restore_layout()
+        self._wants_no_folder = old._wants_no_folder
+        self._follow_state()
+        self._docks.make_room()
         self.show()
         self._tabs.setCurrentIndex(old._tabs.currentIndex())
         for dialog in old.findChildren(QDialog, "settings"):
@@ -123,13 +146,36 @@ class MainWindow(QMainWindow):
         regions = [region for region in self._regions if next(tab_stops(*region), None)]
         place = next((n for n, region in enumerate(regions) if any(map(has_focus_within, region))), 0)
         region = regions[(place + step) % len(regions)]
-        if self._centre in region and self._chat.isVisible():
+        if self._home in region and self._chat.isVisible():
             self._chat.setFocus()
+        elif (main := region[0].focusProxy()) and main.isVisible():
+            main.setFocus(Qt.FocusReason.TabFocusReason)
         else:
             next(tab_stops(*region)).setFocus(Qt.FocusReason.TabFocusReason)
 
+    def _follow_tabs(self) -> None:
+        has_files, was_hidden = bool(self._tabs.count()), self._files.isHidden()
+        self._home.setMinimumWidth(NARROW_CHAT_WIDTH)
+        self._files.setMinimumWidth(FILE_WIDTH)
+        self._centre.setMinimumWidth(NARROW_CHAT_WIDTH + FILE_WIDTH if has_files else CHAT_WIDTH)
+        self._docks.make_room() if has_files else self._docks.bring_back()
+        self._files.setVisible(has_files)
+        if has_files and was_hidden:
+            self._split.setSizes([self.width() // 2] * 2)
+
+    def _find(self) -> None:
+        """A click on a document leaves the focus in the explorer."""
+        in_chat = self._files.isHidden() or has_focus_within(self._home)
+        self._chat.find_bar.open() if in_chat else self._find_in_file.open()
+
+    def _show_rules(self) -> None:
+        self._docks.show(RULES)
+
+    def _do_without_folder(self) -> None:
+        self._wants_no_folder = True
+        self._follow_state()
+
     def _focus_message(self) -> None:
-        self._tabs.show_home()
         self._chat.setFocus()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -164,7 +210,9 @@ class MainWindow(QMainWindow):
         state = self._state
         folders = state.folders.workspace.folders
         self.setWindowTitle(f"{state.folders.workspace.title} — Ustav" if folders else "Ustav")
-        ready = folders and (state.settings.current.model or self._state.conversation.history)
+        ready = state.conversation.history or (
+            state.settings.current.model and (folders or self._wants_no_folder)
+        )
         if not ready:
             self._show_welcome()
         elif self._home.currentWidget() is not self._chat or not self.isVisible():
@@ -194,10 +242,19 @@ class MainWindow(QMainWindow):
         else:
             (GuideDialog if what == "guide" else AboutDialog)(self).open()
 
-    def _open_history(self) -> None:
-        from ustav.ui.history.dialog import HistoryDialog
+    def _add_chats(self) -> None:
+        from ustav.ui.history.panel import ChatsPanel
 
-        HistoryDialog(self, self._state).open()
+        self._docks.add(*CHATS, panel := ChatsPanel(self._state), LEFT).hide()
+        self._regions.insert(2, (panel,))
+
+    def _toggle_chats(self) -> None:
+        if CHATS[0] not in self._docks.all:
+            self._add_chats()
+        self._docks.show(CHATS, is_wanted := not self._docks.is_shown(CHATS))
+        if is_wanted and (panel := (dock := self._docks.all[CHATS[0]]).widget()):
+            self.resizeDocks([dock], [self.height() * 3 // 5], Qt.Orientation.Vertical)
+            panel.setFocus()
 
     def _show_task(self, task_id: str) -> None:
         from ustav.ui.chat.subagent import SubagentDialog

@@ -6,7 +6,7 @@ import sys
 from PySide6.QtCore import QBuffer, QIODevice, QMarginsF
 from PySide6.QtGui import QFont, QGuiApplication, QPageLayout, QPageSize, QPdfWriter, QTextDocument
 
-from ustav.core.documents.markdown import document_parser
+from ustav.core.documents.markdown import as_html
 
 MARGINS_MM = QMarginsF(5, 0, 0, 0)
 _SHEET = """
@@ -24,14 +24,10 @@ def pdf_of(markdown: str) -> bytes:
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
     os.environ["QT_MAC_DISABLE_FOREGROUND_APPLICATION_TRANSFORM"] = "1"
     _application = QGuiApplication([])
-    parser = document_parser()  # It makes no pictures, which Qt would load from anywhere on the disk.
-    parser.add_render_rule("table_open", lambda *_: '<table width="100%" cellspacing="0" cellpadding="4">')
     document, font = QTextDocument(), QFont(["Times New Roman", "Liberation Serif", "DejaVu Serif"], 12)
     document.setDefaultFont(font)
     document.setDefaultStyleSheet(_SHEET)
-    document.setHtml(
-        parser.render(markdown).replace("&lt;br&gt;", "<br>").replace('style="text-align:', 'align="')
-    )
+    document.setHtml(as_html(markdown))
     result = QBuffer()
     result.open(QIODevice.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(result)

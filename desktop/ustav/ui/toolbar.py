@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QSizePolicy, QToolBar, QWidget
 
 from ustav.core.chat.slash_commands import NEEDS_IDLE_CHAT, Slash, Typed
 from ustav.core.workspace.folders import folder_name
+from ustav.ui.docks import CHATS, EXPLORER, RULES, Docks
 from ustav.ui.kit.controls import Menu, Picker, button
 from ustav.ui.kit.dialogs import pick_path
 from ustav.ui.kit.theme import font
@@ -18,16 +19,18 @@ from ustav.wording.language import tr
 
 # On macOS, where Ctrl stands for Command, Command+H hides the program.
 CHATS_KEYS = "Ctrl+Y" if sys.platform == "darwin" else "Ctrl+H"
+# Each of these only leads to a part of the window that has its own button.
+_FOR_TYPING = (Slash.TOOLS, Slash.SKILLS, Slash.SUBAGENTS, Slash.HELP, Slash.RULES)
 
 
 class Toolbar(QToolBar):
-    def __init__(self, state: AppState) -> None:
+    def __init__(self, state: AppState, docks: Docks) -> None:
         super().__init__(movable=False)
         self.setObjectName("toolbar")
         self._state, self._conversation = state, state.conversation
         self._folders = Picker(tr("Folders"), self._fill_menu)
         self._folders.setFont(font(bold=True))
-        self._folders.setMaximumWidth(420)
+        self._folders.setMaximumWidth(320)
         gap = QWidget()
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         new_chat = button(tr("New chat"), state.conversation.restart, "flat", "square-pen")
@@ -36,7 +39,31 @@ class Toolbar(QToolBar):
         self._actions = Picker(tr("Actions"), self._fill_actions)
         self._actions.show_value(tr("Actions"), "wand-sparkles")
         self._help = button(tr("Help"), self._open_help, "icon", "circle-question-mark")
-        for widget in (self._folders, gap, self._actions, new_chat, self._chats, settings, self._help):
+        left = button(
+            tr("Show the files"),
+            lambda: docks.show(EXPLORER, not docks.is_shown(EXPLORER)),
+            "icon",
+            "panel-left",
+        )
+        right = button(
+            tr("Rules"), lambda: docks.show(RULES, not docks.is_shown(RULES)), "flat", "panel-right"
+        )
+        right.setAccessibleName(tr("Show the rules and the plan"))
+        self._docks, self._switches = docks, {EXPLORER: left, CHATS: self._chats, RULES: right}
+        for switch in self._switches.values():
+            switch.setCheckable(True)
+        docks.changed.connect(self._show_docks)
+        for widget in (
+            left,
+            self._folders,
+            gap,
+            self._actions,
+            new_chat,
+            self._chats,
+            right,
+            settings,
+            self._help,
+        ):
             self.addWidget(widget)
         for keys, action in (
             ("Ctrl+O", self._choose),
@@ -50,18 +77,20 @@ class Toolbar(QToolBar):
         state.folders.changed.connect(self._show_folders)
         self._show_folders()
 
+    def _show_docks(self) -> None:
+        for group, switch in self._switches.items():
+            switch.setChecked(self._docks.is_shown(group))
+
     def _show_folders(self) -> None:
         names = self._state.folders.workspace.title
         self._folders.show_value(names or tr("No folder"), "folder-open")
-        self._chats.setEnabled(bool(names))
         self._actions.setEnabled(bool(names))
 
     def _fill_actions(self, menu: Menu) -> None:
-        for command in Slash:
+        for command in (one for one in Slash if one not in _FOR_TYPING):
             item = menu.add(
                 describe_slash(command), partial(self._state.intents.run_command.emit, Typed(command))
             )
-            item.setText(f"{item.text()}\t{command}")
             item.setEnabled(not (command in NEEDS_IDLE_CHAT and self._conversation.busy))
 
     def _open_help(self) -> None:

@@ -40,7 +40,9 @@ def language() -> str:
 
 
 def tr(text: str, /, **values: object) -> str:
-    translated = _Current.catalogue.gettext(text)
+    translated = text and _Current.catalogue.gettext(
+        text
+    )  # An empty text is the key of the catalogue's header.
     return translated.format(**values) if values else translated
 
 

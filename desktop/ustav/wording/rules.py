@@ -9,10 +9,11 @@ from ustav.core.checks.registry import KINDS, WHERE
 from ustav.core.checks.verdict import Outcome
 from ustav.core.history.entries import CheckResult, Judged
 from ustav.core.notices.notice import Notice
-from ustav.core.rules.rule import Rule, RuleRef, State, Trigger
+from ustav.core.rules.rule import Kind, Rule, RuleRef, State, Trigger
 from ustav.core.rules.sources.table import KODARULES
 from ustav.core.workspace.folders import Workspace
-from ustav.wording.language import tr, trn
+from ustav.core.workspace.patterns import folder_in
+from ustav.wording.language import share, tr, trn
 from ustav.wording.notices import word
 
 MAX_NAMED = 5
@@ -31,12 +32,37 @@ def state_word(state: State) -> str:
     }[state]
 
 
+def folder_of_rule(rule: Rule) -> str:
+    """Return the name of the one folder that the rule is for, if there is one."""
+    if rule.trigger is Trigger.FOLDER:
+        return rule.path.parent.name
+    return folder_in(rule.patterns).rpartition("/")[2]
+
+
+def rule_in_words(rule: Rule) -> str:
+    """Return where the rule holds and how it begins, as in «Письма: Подписывай каждое…»."""
+    lines = (line.strip() for line in rule.text[:1000].split("\n"))
+    text = " ".join(" ".join(line.lstrip("-*• ") for line in lines if not line.startswith("#")).split())
+    text = text.replace("`", "").replace("**", "")
+    if rule.kind is Kind.KODARULES or not text:
+        return " ".join(rule_title(rule).split())
+    return f"{folder}: {text}" if (folder := folder_of_rule(rule)) else text
+
+
+def describe_cost(tokens: int, context_length: int) -> str:
+    if not context_length:
+        return trn("Takes about {n} token", "Takes about {n} tokens", tokens)
+    return tr("Takes {percent}% of the model's memory", percent=max(1, share(tokens, context_length)))
+
+
 def when_it_applies(rule: Rule) -> str:
     when = {
         Trigger.ALWAYS: tr("always"),
-        Trigger.EACH_MESSAGE: tr("with each message"),
-        Trigger.EACH_TOOL_CALL: tr("after each tool"),
-        Trigger.PATTERN: tr("for {patterns}", patterns=", ".join(rule.patterns)),
+        Trigger.EACH_MESSAGE: tr("always"),
+        Trigger.EACH_TOOL_CALL: tr("always"),
+        Trigger.PATTERN: tr("in the folder {name}", name=folder)
+        if (folder := folder_of_rule(rule))
+        else tr("for {patterns}", patterns=", ".join(rule.patterns)),
         Trigger.ON_REQUEST: tr("on request"),
         Trigger.FOLDER: tr("in the folder {name}", name=rule.path.parent.name),
     }[rule.trigger]

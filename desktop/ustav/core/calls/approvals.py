@@ -39,6 +39,8 @@ class Decision(Struct, frozen=True):
     allowed: bool
     for_this_chat: bool = False
     comment: str = ""
+    # The edit is allowed with this text in the place of the model's.
+    corrected: str | None = None
 
 
 def _refusals(subject: Subject) -> tuple[Notice, Notice]:
@@ -78,7 +80,9 @@ class Approvals:
             return False
         return need is Need.ALWAYS_ASKS or (need is Need.ALL and self.level is not Level.ALL)
 
-    async def require(self, subject: Subject, always: bool, rule: str = "", is_blind: bool = False) -> None:
+    async def require(
+        self, subject: Subject, always: bool, rule: str = "", is_blind: bool = False, new_text: str = ""
+    ) -> Decision:
         nobody, denied = _refusals(subject)
         if is_blind:
             nobody = nobody.but(detail="You have not read this file. Read it first, or use replace.")
@@ -87,13 +91,18 @@ class Approvals:
         question = next(self._ids)
         self._waiting[question] = subject, asyncio.get_running_loop().create_future()
         try:
-            self._emit(ApprovalAsked(question, subject, always, rule, is_blind))
+            self._emit(ApprovalAsked(question, subject, always, rule, is_blind, new_text))
             decision = await self._waiting[question][1]
         finally:
             del self._waiting[question]
             self._emit(ApprovalClosed(question))
         if not decision.allowed:
             raise Problem(denied.but(detail=decision.comment))
+        return decision
+
+    def decline_all(self, comment: str) -> None:
+        for question in list(self._waiting):
+            self.answer(question, Decision(False, comment=comment))
 
     def answer(self, question: int, decision: Decision) -> None:
         """A late or second answer does nothing."""

@@ -38,6 +38,7 @@ class Call:
     need: Need = Need.NOTHING
     asking_rule: Rule | None = None
     was_asked: bool = False
+    corrected: str | None = None
     applied: ChangeSet = ()
     record: CallRecord | None = None
 

@@ -10,7 +10,8 @@ from msgspec.structs import replace as amended
 from ustav.core.calls.call import Call
 from ustav.core.calls.changed_files import ChangedFiles
 from ustav.core.calls.check_runner import RefusedByCheck, check_command, check_edit
-from ustav.core.calls.command_guard import not_undoable
+from ustav.core.calls.command_guard import not_undoable, with_remark
+from ustav.core.calls.correction import new_text_of, require_same_files, with_new_text
 from ustav.core.calls.execution import carry_out, run_action
 from ustav.core.calls.nested_instructions import guard_edit
 from ustav.core.calls.policy import Need, need_of_call, need_of_files, need_of_rule_command
@@ -78,12 +79,20 @@ async def _run_stages(call: Call) -> None:
     action = await asyncio.to_thread(decide)
     for effect in call.effects:
         await _approve(call, effect)
+    if call.corrected is not None:  # The user's words meet the checks too, and need no second approval.
+        call.call, approved = with_new_text(call.call, call.corrected), call.edit.changes
+        action = await asyncio.to_thread(decide)
+        require_same_files(approved, call.edit.changes)
     if isinstance(action, AsyncAction):
         call.record = CallRecord(call.call, await action.run(call.step.limit, partial(_approve, call)))
     elif all(isinstance(effect, Read) for effect in call.effects):
         call.record = await asyncio.to_thread(run_action, call, action)
     else:
         await carry_out(call, action)
+    if call.record and call.corrected is not None:
+        call.record = with_remark(
+            call.record, f"The user corrected your text, and this was written:\n{call.corrected}"
+        )
 
 
 def _find_tool(call: Call) -> Tool:
@@ -155,12 +164,14 @@ async def _approve(call: Call, effect: Effect) -> None:
         if call.step.inputs.toolbox.role is not None:
             raise Problem(CallNobodyToAsk())
         subject = await asyncio.to_thread(_question, call, effect)
-        await approvals.require(
+        decision = await approvals.require(
             subject,
             call.need is Need.ALWAYS_ASKS or (call.need is Need.ALL and isinstance(effect, Edit)),
             call.asking_rule.title if call.asking_rule else "",
             isinstance(effect, Edit) and effect.is_blind,
+            new_text_of(call.call) if isinstance(effect, Edit) else "",
         )
+        call.corrected = decision.corrected
         call.was_asked = True
         if call.for_rule and isinstance(effect, Command):
             await asyncio.to_thread(allow_in, effect.directory, effect.line)

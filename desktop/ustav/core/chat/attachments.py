@@ -23,11 +23,11 @@ def attachment_calls(message: UserMessage, workspace: Workspace) -> list[ToolCal
     named = [workspace.for_model(path) for path in message.files]
     for quoted, bare in _MENTION.findall(message.text):
         spellings = (quoted or bare, quoted or bare.rstrip(".,;:!?)»"))
-        named += [s for s in spellings if s and os.path.lexists(workspace.folders[0] / s)][:1]
+        named += [s for s in spellings if s and os.path.lexists(workspace.start / s)][:1]
     return [_read_of(typed, workspace) for typed in list(dict.fromkeys(named))[:MAX_ATTACHMENTS]]
 
 
 def _read_of(typed: str, workspace: Workspace) -> ToolCall:
-    if is_directory(workspace.folders[0] / typed):
+    if is_directory(workspace.start / typed):
         return ToolCall(typed, READ_MANY.name, json.dumps({"paths": [typed]}))
     return ToolCall(typed, READ_FILE.name, json.dumps({"absolute_path": typed}))

@@ -34,7 +34,7 @@ from ustav.core.history.interrupted import is_ahead, settled
 from ustav.core.history.recorder import Recorder
 from ustav.core.history.requests import Part, SentRequest
 from ustav.core.history.undo import Restoration
-from ustav.core.models.messages import Listener, ModelClient
+from ustav.core.models.messages import Listener, ModelClient, ToolCall
 from ustav.core.notices.chat import InternalError, NeedsAgentMode
 from ustav.core.notices.notice import Notice, Problem
 from ustav.core.request.lists import listed_files
@@ -42,6 +42,8 @@ from ustav.core.request.modes import Mode
 from ustav.core.request.send import estimate
 from ustav.core.rules.catalogue import Catalogue
 from ustav.core.shell.runner import Runner
+from ustav.core.tools.results import Plan, ToolResult
+from ustav.core.tools.update_plan import UPDATE_PLAN
 
 IDLE_READING_TOKENS = 3000
 
@@ -137,6 +139,13 @@ class Chat:
         ]
         return branches
 
+    async def change_plan(self, plan: Plan) -> None:
+        """The user's version is recorded in the last turn, as if the model had given it."""
+        self._require_idle()
+        place = len(self.history) - isinstance(self.history[-1], Ended)
+        self.history.insert(place, CallRecord(ToolCall("", UPDATE_PLAN.name, "{}"), ToolResult("", plan)))
+        await self._save()
+
     def stop(self) -> None:
         if self._work:
             stop_once(self._work)
@@ -205,7 +214,7 @@ class Chat:
         try:
             replaced, self._replaced = self._replaced, []
             if replaced and not is_answered(self.history, turn_start(self.history)):
-                await self.recorder.save(replaced, self.catalogue.workspace.folders[0])
+                await self.recorder.save(replaced, self.catalogue.workspace.start)
                 self.recorder.branch()
             await self._save()
         finally:
@@ -230,7 +239,7 @@ class Chat:
 
     async def _save(self, task: str = "", request: tuple[str, SentRequest] | None = None) -> None:
         if self.history:
-            await self.recorder.save(self.history, self.catalogue.workspace.folders[0], request, task)
+            await self.recorder.save(self.history, self.catalogue.workspace.start, request, task)
 
     async def _run(self, mode: Mode) -> None:
         await self._save()
@@ -248,7 +257,7 @@ class Chat:
         if (typed := slash_command(message.text)) and typed.command is Slash.DESCRIBE:
             if turn.mode is not Mode.AGENT:
                 raise Problem(NeedsAgentMode())
-            folder, language = turn.rules.workspace.folders[0], self._services.language()
+            folder, language = turn.rules.workspace.start, self._services.language()
             task = describing_task(typed, turn.rules.all, folder, language)
             turn.history[-1] = message = amended(message, task=task)
         names = ""

@@ -90,3 +90,12 @@ def plain_words(node: "SyntaxTreeNode") -> str:
         node.attrs.get("href") if node.type == "link" else "",
     )
     return f"{words} ({address})" if address and words not in str(address) else words
+
+
+def as_html(markdown: str) -> str:
+    """It has no pictures, which a program would load from anywhere."""
+    parser = document_parser()
+    parser.add_render_rule(
+        "table_open", lambda *_: '<table border="1" width="100%" cellspacing="0" cellpadding="4">'
+    )
+    return str(parser.render(markdown)).replace("&lt;br&gt;", "<br>").replace('style="text-align:', 'align="')

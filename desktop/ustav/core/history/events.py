@@ -79,6 +79,8 @@ class ApprovalAsked(Struct, frozen=True):
     rule: str = ""
     # It would overwrite a file that the model has not read.
     is_blind: bool = False
+    # The user may correct this text, which the edit would write.
+    new_text: str = ""
 
 
 class ApprovalClosed(Struct, frozen=True):

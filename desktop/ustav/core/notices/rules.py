@@ -175,3 +175,7 @@ class SentOnRequest(Notice, tag="sent_on_request"):
 
 class OnlyListed(Notice, tag="only_listed"):
     says = marked("The model was told that it exists, and did not read it.")
+
+
+class NoFolderChosen(Notice, tag="no_folder_chosen"):
+    says = marked("Pick the folder that the rule is for.")

@@ -19,6 +19,11 @@ class WindowState(msgspec.Struct):
     chat: str = ""
     draft: str = ""
     draft_files: list[str] = []
+    # These are the drafts of the chats that are not open, by their IDs.
+    drafts: dict[str, str] = {}
+    text_percent: int = 100
+    shows_chats: bool = False
+    shows_service_files: bool = False
     mode: str = "agent"
     approvals: str = "none"
     geometry: bytes = b""

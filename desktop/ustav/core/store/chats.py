@@ -1,16 +1,20 @@
-"""Stored chats are listed by folder, searched, renamed and deleted here."""
+"""Stored chats are listed, searched, renamed and deleted here."""
 
+import json
 import re
 import unicodedata
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from sqlite3 import Connection
 
 from msgspec import Struct
+from msgspec.structs import replace as amended
 
 from ustav.core.notices.notice import Problem
 from ustav.core.store.database import Database, folder_key, storable
 from ustav.core.store.moved_folders import follow_folder
+from ustav.core.workspace.folders import NO_FOLDER
 from ustav.core.workspace.words import folded, stem_of
 
 MAX_TITLE = 200
@@ -22,6 +26,8 @@ class ChatInfo(Struct, frozen=True):
     id: str
     title: str
     updated: float
+    # It is None for a chat that has no folder.
+    folder: Path | None = None
     excerpt: str = ""
 
 
@@ -36,23 +42,40 @@ async def find_chats_of(database: Database, folder: Path) -> None:
         await database.run(lambda connection: follow_folder(connection, folder), writes=True)
 
 
-async def list_chats(database: Database, folder: Path, query: str = "") -> list[ChatInfo]:
-    """List the chats, the latest first. A query keeps those whose title and messages hold all its words."""
+def _names_of_changed_files(connection: Connection, chat: str) -> Iterator[str]:
+    sql = """SELECT data FROM entries WHERE chat = ? AND instr(CAST(data AS TEXT), '"changes":[{')"""
+    for (data,) in connection.execute(sql, (chat,)):
+        with suppress(ValueError, LookupError, TypeError):  # A damaged entry costs only its own names.
+            yield from [re.split(r"[/\\]", change["path"])[-1] for change in json.loads(data)["changes"]]
+
+
+async def list_chats(
+    database: Database, folder: Path, query: str = "", everywhere: bool = False
+) -> list[ChatInfo]:
+    """List the chats, the latest first.
+
+    A query keeps those that have all its words in their title, their messages or the names of
+    the files that they changed.
+    """
 
     def work(connection: Connection) -> list[ChatInfo]:
-        sql = "SELECT id, title, updated FROM chats WHERE folder = ? ORDER BY updated DESC"
-        chats = [ChatInfo(*row) for row in connection.execute(sql, (folder_key(folder),))]
+        sql = "SELECT id, title, updated, folder FROM chats WHERE folder = ? OR ? ORDER BY updated DESC"
+        chats = [
+            ChatInfo(chat, title, updated, None if key == folder_key(NO_FOLDER) else Path(key))
+            for chat, title, updated, key in connection.execute(sql, (folder_key(folder), everywhere))
+        ]
         if not query.strip():
             return chats
         stems, found = _stems(query), []
         for chat in chats:
             rows = connection.execute("SELECT words FROM entries WHERE chat = ? ORDER BY place", (chat.id,))
-            text = unicodedata.normalize("NFC", " ".join([*(words for (words,) in rows), chat.title]))
+            names = dict.fromkeys(_names_of_changed_files(connection, chat.id))
+            text = unicodedata.normalize("NFC", " ".join([*(words for (words,) in rows), *names, chat.title]))
             plain = folded(text)  # SQLite knows the case of Latin letters only.
             if all(stem in plain for stem in stems):
                 start = max(0, plain.index(stems[0]) - EXCERPT_LETTERS // 4)
                 excerpt = " ".join(_MARKDOWN_MARKS.sub("", text[start : start + EXCERPT_LETTERS]).split())
-                found.append(ChatInfo(chat.id, chat.title, chat.updated, "…" * bool(start) + excerpt))
+                found.append(amended(chat, excerpt="…" * bool(start) + excerpt))
         return found
 
     if not query:

@@ -48,6 +48,9 @@ def way_down(top: Path, bottom: Path) -> list[Path]:
     return way
 
 
+NO_FOLDER = Path(os.devnull)
+
+
 class Workspace(Struct, frozen=True):
     folders: tuple[Path, ...] = ()
     # Those of the folders that are in reach without having been opened.
@@ -62,6 +65,11 @@ class Workspace(Struct, frozen=True):
     @property
     def title(self) -> str:
         return ", ".join(map(folder_name, self.folders))
+
+    @property
+    def start(self) -> Path:
+        """Relative paths start here. A chat with no folder can read only what is attached to it."""
+        return self.folders[0] if self.folders else NO_FOLDER
 
     def require_present(self) -> None:
         for folder in self.folders:
@@ -84,8 +92,8 @@ class Workspace(Struct, frozen=True):
 
     def absolute(self, typed: str) -> Path:
         """Take a path as a model typed it, starting from the first folder. Links are not resolved yet."""
-        path = self.folders[0] / typed
-        if re.match(r"~(?:[/\\]|$)", typed) and not os.path.lexists(self.folders[0] / "~"):
+        path = self.start / typed
+        if re.match(r"~(?:[/\\]|$)", typed) and not os.path.lexists(self.start / "~"):
             path = Path.home() / typed[2:].lstrip("/\\")
         # On Windows `name:stream` reaches a file under a name that no ignore pattern matches.
         stream = sys.platform == "win32" and any(":" in part for part in path.parts[1:])

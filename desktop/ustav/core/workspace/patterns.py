@@ -66,6 +66,12 @@ def pattern_for(parts: Iterable[str], directory: bool) -> str:
     return pattern if "/" in pattern or directory else f"/{pattern}"
 
 
+def folder_in(patterns: Sequence[str]) -> str:
+    """Return the folder's path if the patterns are those that `pattern_for` makes for one."""
+    found = re.fullmatch(r"((?:[^*?{}\[\]\\]|\\[\[\]{}])+)/\*\*", patterns[0]) if len(patterns) == 1 else None
+    return found[1].replace("\\", "") if found else ""
+
+
 def matches(patterns: Iterable[str], relative: str) -> bool:
     relative = as_typed(relative)
     return any(_matcher(pattern).match(relative) for pattern in patterns)
@@ -122,7 +128,8 @@ def glob_regex(spellings: Sequence[str], any_case: bool) -> re.Pattern[str]:
 def _matcher(typed: str, with_contents: bool = False, any_case: bool = False) -> re.Pattern[str]:
     try:
         spellings = spelled_out(from_the_folder(typed))
-        if with_contents:
+        # A name with no wildcard may be a folder's, and then it means what is in it.
+        if with_contents or not re.search(r"[*?]", typed):
             spellings = [s.removesuffix("/**") + below for s in spellings for below in ("", "/**")]
         return glob_regex(spellings, any_case)
     except ValueError as error:

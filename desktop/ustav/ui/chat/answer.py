@@ -53,4 +53,4 @@ class AnswerView(MarkdownView):
         if path := await asyncio.to_thread(file_named, name, workspace, known):
             self._state.documents.open_at(path, place_in(target, len(name)))
         else:
-            self._state.intents.complain.emit(FileMissing(path=workspace.folders[0] / name))
+            self._state.intents.complain.emit(FileMissing(path=workspace.start / name))

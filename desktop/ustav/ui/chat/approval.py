@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtWidgets import QFrame, QPlainTextEdit, QWidget
 
 from ustav.core.calls.approvals import Decision
 from ustav.core.changes.diff import FileDiff
@@ -18,7 +19,8 @@ from ustav.core.workspace.folders import Workspace
 from ustav.ui.chat.calls import change_counts
 from ustav.ui.chat.commands import command_text
 from ustav.ui.chat.diff_list import DiffList
-from ustav.ui.kit.controls import button, line_edit
+from ustav.ui.kit.controls import button, line_edit, text_edit, typed_text
+from ustav.ui.kit.diff_view import DIFF_HEIGHT
 from ustav.ui.kit.document_diff import difference_view
 from ustav.ui.kit.keyboard import announce
 from ustav.ui.kit.labels import Glyph, Line, Pill, TextBlock, hint
@@ -32,7 +34,7 @@ from ustav.wording.notices import word
 
 # A key that was meant for the composer must not answer a card that has just appeared.
 DEAF_MILLISECONDS = 500
-MAX_GUARDED_SHOWN = 10
+MAX_GUARDED_SHOWN, SHORT_LETTERS = 10, 80
 _PADDING = (12, 0, 12, 0)
 
 
@@ -233,9 +235,14 @@ class ApprovalCard(QFrame):
         title = TextBlock(wording.title)
         title.setFont(font(bold=True))
         head = row(Glyph(wording.icon, "accent"), title, *wording.counts, margins=(12, 10, 12, 0), grow=title)
-        answers = [button(tr("Allow"), lambda: self._answer(Decision(True)), "primary")]
+        self._new_text, self._body = question.new_text, framed(column(*wording.body))
+        self._editor: QPlainTextEdit | None = None
+        answers = [button(tr("Allow"), self._allow, "primary")]
+        if question.new_text:
+            self._correct = button(tr("Correct the text"), self._start_correcting)
+            answers.append(self._correct)
         if wording.for_this_chat:
-            answers.append(button(wording.for_this_chat, lambda: self._answer(Decision(True, True))))
+            answers.append(button(wording.for_this_chat, partial(self._allow, for_this_chat=True)))
         answers.append(button(tr("Decline…"), self._ask_why, "flat"))
         self._answers = framed(Flow(*answers))
         self._comment = line_edit(tr("Comment"), example=tr("What to do instead?"))
@@ -246,7 +253,8 @@ class ApprovalCard(QFrame):
         foot = column(
             hint(" ".join(wording.remarks)), self._answers, self._declining, margins=(12, 0, 12, 10)
         )
-        self.setLayout(column(head, *wording.body, foot, margins=1))
+        self._layout = column(head, self._body, foot, margins=1)
+        self.setLayout(self._layout)
         self._deaf = QTimer(self, singleShot=True, interval=DEAF_MILLISECONDS)
         self._deaf.start()
         for answer in answers:
@@ -260,10 +268,28 @@ class ApprovalCard(QFrame):
 
     def _allow_by_key(self) -> None:
         if not self._deaf.isActive() and self._declining.isHidden():
-            self._answer(Decision(True))
+            self._allow()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         return event.type() in (QEvent.Type.KeyPress, QEvent.Type.KeyRelease) and self._deaf.isActive()
+
+    def _start_correcting(self) -> None:
+        self._editor = text_edit(tr("The text to be written"), self._new_text)
+        self._editor.setFixedHeight(DIFF_HEIGHT if len(self._new_text) > SHORT_LETTERS else DIFF_HEIGHT // 2)
+        self._layout.insertWidget(2, framed(column(self._editor, margins=_PADDING)))
+        self._body.setHidden(len(self._new_text) > SHORT_LETTERS)  # A short one needs the words around it.
+        self._editor.setFocus()
+        self._correct.hide()
+
+    def _allow(self, for_this_chat: bool = False) -> None:
+        is_corrected = self._editor and self._editor.document().isUndoAvailable()
+        self._answer(
+            Decision(
+                True,
+                for_this_chat,
+                corrected=typed_text(self._editor) if self._editor and is_corrected else None,
+            )
+        )
 
     def _ask_why(self) -> None:
         self._declining.show()

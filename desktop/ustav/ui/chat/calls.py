@@ -7,7 +7,7 @@ from PySide6.QtGui import QImage, QPixmap
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from ustav.core.changes.diff import FileDiff
-from ustav.core.documents.formats import is_document
+from ustav.core.documents.formats import has_ending, is_document
 from ustav.core.history.entries import CallRecord
 from ustav.core.notices.calls import CallStopped, RulesNotSeen
 from ustav.core.notices.checks import ChangesNotWatched
@@ -34,11 +34,12 @@ from ustav.core.tools.results import (
 )
 from ustav.core.web.web_fetch import PageRead
 from ustav.ui.chat.diff_list import DiffList
+from ustav.ui.chat.plan_steps import PlanSteps
 from ustav.ui.chat.protected import ProtectedCard
 from ustav.ui.kit.controls import RowButton, button
 from ustav.ui.kit.dialogs import open_page, show_in_file_manager
 from ustav.ui.kit.diff_view import DIFF_HEIGHT
-from ustav.ui.kit.document_diff import difference_view
+from ustav.ui.kit.document_diff import PROSE, difference_view
 from ustav.ui.kit.folded import Folded
 from ustav.ui.kit.labels import SMALL, Glyph, Line, Pill, TextBlock, hint, label, tip
 from ustav.ui.kit.layout import STRETCH, column, framed, row
@@ -107,7 +108,8 @@ def _thumbnail(data: bytes) -> QImage:
 
 
 def change_counts(diffs: Sequence[FileDiff]) -> list[QWidget]:
-    texts = [diff for diff in diffs if not is_document(diff.path.name)]  # A document has no lines to count.
+    # Nobody counts the lines of a letter.
+    texts = [diff for diff in diffs if not (is_document(diff.path.name) or has_ending(diff.path.name, PROSE))]
     added, removed = (sum(diff.count(kind) for diff in texts) for kind in ("added", "removed"))
     counts = (("+", added, "good"), ("−", removed, "danger"))
     return [label(f"{sign}{count}", tone) for sign, count, tone in counts if count]
@@ -149,18 +151,17 @@ class CallCard(QWidget):
             extras += [
                 Pill("scroll-text", f"+ {r.rule.title}", "good") for r in record.instructions[-MAX_PILLS:]
             ]
-            summary = _summary(record)
-            is_prose = summary.subject_is_prose if summary else isinstance(shown, WebFound | Delegated)
+            is_command = isinstance(shown, CommandRun)
             parts = (
                 _glyph(record),
                 label(words, "muted"),
-                Line(path, "muted", mono=not is_prose),
+                Line(path, "muted", mono=is_command),
                 *extras,
             )
             head = RowButton(f"{words} {path}".strip(), row(*parts, STRETCH, spacing=7, margins=2))
             if isinstance(shown, Delegated):
                 head.clicked.connect(lambda: state.intents.show_task.emit(shown.task_id))
-            else:
+            elif not isinstance(shown, Plan):
                 head.clicked.connect(body.toggle)
             remarks = [describe_taken_back(record.taken_back, workspace)] if record.taken_back else []
             remarks += map(word, shown.remarks) if isinstance(shown, Edited) else ()
@@ -179,6 +180,8 @@ class CallCard(QWidget):
                 note.say(
                     describe_kept(kept), "accent", {tr("Open the folder"): lambda: show_in_file_manager(kept)}
                 )
+            if isinstance(shown, Plan):
+                layout.insertWidget(1, PlanSteps(shown, state))
             if isinstance(shown, WebFound):
                 layout.insertLayout(1, column(*map(_link_row, shown.links[:MAX_LINKS]), spacing=0))
 
@@ -194,9 +197,7 @@ class CallCard(QWidget):
             picture.setPixmap(QPixmap.fromImage(_thumbnail(result.pictures[0].data)))
         else:
             text = result.text.rstrip()
-            if isinstance(result.shown, Plan):
-                text = "\n".join(f"{n}. {step.step}" for n, step in enumerate(result.shown.steps, 1))
-            elif isinstance(run := result.shown, CommandRun):
+            if isinstance(run := result.shown, CommandRun):
                 status = tr("Exit code {code}", code=run.exit_code) * (run.ending == "exit")
                 text = "\n\n".join(filter(None, (f"> {run.command.line}", run.output.rstrip(), status)))
             elif summary and summary.detail:

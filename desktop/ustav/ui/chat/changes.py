@@ -3,20 +3,24 @@
 import asyncio
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 
 from ustav.core.changes.diff import diff_of
+from ustav.core.documents.formats import EXCEL, WORD, has_ending, read_document
+from ustav.core.documents.saving import save_markdown
 from ustav.core.history.events import Event, FilesRestored
 from ustav.core.history.undo import Restoration, TurnChange, turn_changes, worth_listing
 from ustav.core.notices.documents import DocumentDamaged, DocumentLocked
 from ustav.core.notices.files import FileNotText, FileTooLarge
 from ustav.core.notices.notice import Problem
-from ustav.ui.kit.controls import RowButton, button, more_link
-from ustav.ui.kit.document_diff import difference_view
+from ustav.ui.kit.controls import Action, RowButton, button, more_link
+from ustav.ui.kit.dialogs import is_safe_to_launch, open_in_own_program, pick_new_file, show_in_file_manager
+from ustav.ui.kit.document_diff import PROSE, difference_view
 from ustav.ui.kit.folded import Folded
 from ustav.ui.kit.labels import SMALL, Glyph, Line, hint, label
-from ustav.ui.kit.layout import STRETCH, clear, column, row
+from ustav.ui.kit.layout import STRETCH, Flow, clear, column, framed, row
 from ustav.ui.kit.note import Note
 from ustav.ui.kit.overwrite_question import restore_asking
 from ustav.ui.kit.tasks import Tasks
@@ -112,7 +116,7 @@ class ChangesCard(QFrame):
         icon_name, tone, what = _what_happened(change)
         parts = (
             Glyph(icon_name, tone),
-            Line(path, "faint" * change.undone, mono=True),
+            Line(path, "faint" * change.undone),
             label(what, "muted", SMALL),
         )
         head = RowButton(f"{path}: {what}", row(*parts, STRETCH, spacing=7, margins=2))
@@ -124,6 +128,56 @@ class ChangesCard(QFrame):
         self._buttons.append(one)
         self._content.addLayout(row(head, one, margins=(0, 0, 8, 0), grow=head))
         self._content.addWidget(body)
+        if change.made.after and not (change.undone or change.made.is_directory or change.made.source):
+            self._content.addLayout(
+                row(framed(Flow(*self._ways_out(change.path), spacing=12)), margins=(24, 0, 0, 2))
+            )
+
+    def _ways_out(self, path: Path) -> list[QPushButton]:
+        actions: dict[str, Action] = {tr("Open"): partial(self._state.documents.open, path)}
+        if has_ending(path.name, (*WORD, *EXCEL)):
+            name = tr("Open in Word") if has_ending(path.name, WORD) else tr("Open in Excel")
+            actions[name] = partial(self._launch, path)
+        elif has_ending(path.name, PROSE):
+            actions[tr("Save for Word…")] = partial(self._choose_word_file, path)
+        actions[tr("Show in folder")] = partial(show_in_file_manager, path.parent)
+        if is_safe_to_launch(path):
+            actions[tr("Print")] = lambda: self._tasks.replace("print", self._print(path))
+        links = [button(name, action, "link") for name, action in actions.items()]
+        for link in links:
+            link.setAccessibleDescription(path.name)
+        return links
+
+    def _launch(self, path: Path) -> None:
+        if not open_in_own_program(path):
+            self._note.say(tr("No program on this computer opens such a file."), "warning")
+
+    def _choose_word_file(self, path: Path) -> None:
+        async def convert(target: Path) -> None:
+            try:
+                await asyncio.to_thread(lambda: save_markdown(target, read_document(path).whole()))
+            except Problem as problem:
+                self._note.complain(problem.notice, workspace=self._state.folders.workspace)
+            else:
+                saved = tr("Saved as {path}", path=self._state.folders.workspace.short(target))
+                self._note.say(saved, "good", {tr("Open in Word"): partial(self._launch, target)})
+
+        pick_new_file(
+            self,
+            tr("Save for Word"),
+            f"{path.stem}.docx",
+            lambda to: self._tasks.start(convert(to)),
+            path.parent,
+        )
+
+    async def _print(self, path: Path) -> None:
+        from ustav.ui.viewer.paper import print_file
+
+        try:
+            if told := await print_file(self, path):
+                self._note.say(told)
+        except Problem as problem:
+            self._note.complain(problem.notice, workspace=self._state.folders.workspace)
 
     def _show_more(self) -> None:
         self._limit += NEXT_PAGE

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QTextCursor
+from PySide6.QtGui import QResizeEvent, QTextCursor
 from PySide6.QtWidgets import QWidget
 
 from ustav.core.chat.attachments import mention
@@ -26,6 +26,8 @@ from ustav.ui.kit.tasks import Tasks
 from ustav.ui.state.application import AppState
 from ustav.wording.language import tr
 
+ROOMY_LINES = 27
+
 
 class Composer(QWidget):
     sent = Signal()
@@ -42,7 +44,9 @@ class Composer(QWidget):
         preview = button(tr("Preview the request"), lambda: self._tasks.start(self._preview()), "icon", "eye")
         self._send = button(tr("Send"), self._submit, "primary-icon", "arrow-up")
         self._stop = button(tr("Stop"), self._stop_turn, "primary-icon", "square")
-        tools = Pickers(state), STRETCH, self._context, attach, preview, self._stop, self._send
+        self._extras = framed(row(self._context, preview, spacing=4))
+        self._pickers = Pickers(state)
+        tools = self._pickers, STRETCH, self._extras, attach, self._stop, self._send
         self._queued = Line(tone="muted", scale=SMALL)
         take_back = button(tr("Take back"), state.conversation.return_queue, "link")
         self._queue = framed(row(Glyph("clock"), self._queued, take_back, STRETCH, margins=(10, 0, 0, 0)))
@@ -62,6 +66,7 @@ class Composer(QWidget):
         self._input.escaped.connect(self._stop_turn)
         self._input.textChanged.connect(self._keep_draft)
         state.conversation.controls_changed.connect(self._keep_draft)
+        state.conversation.switched.connect(self._swap_drafts)
         state.conversation.returned.connect(self._put_message)
         self._input.attached.connect(self.attachments.take)
         self.attachments.changed.connect(self._keep_draft)
@@ -73,11 +78,27 @@ class Composer(QWidget):
         self._show_preparing()
         self._show_state()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Beside a file there is no room for what is seldom used."""
+        for seldom in (self._extras, self._pickers.model):
+            seldom.setHidden(self.width() < self.fontMetrics().height() * ROOMY_LINES)
+
     def put_text(self, text: str) -> None:
         """Put the text before whatever is being typed, which is not lost either."""
         self._input.setPlainText("\n\n".join(filter(None, (text, typed_text(self._input)))))
         self._input.moveCursor(QTextCursor.MoveOperation.End)
         self._take_focus()
+
+    def _swap_drafts(self, left: str, opened: str) -> None:
+        """A chat that has not been saved has no ID, and its draft waits for the next new one."""
+        drafts, typed = self._state.memory.window.drafts, typed_text(self._input)
+        if left == opened:
+            return
+        drafts.pop(left, None)
+        drafts.update({left: typed} if typed.strip() else {})
+        self._input.setPlainText(drafts.pop(opened, ""))
+        self._input.moveCursor(QTextCursor.MoveOperation.End)
+        self._state.memory.save_soon()
 
     def _put_message(self, message: UserMessage) -> None:
         self.attachments.add(message.files)
@@ -144,8 +165,13 @@ class Composer(QWidget):
     def _show_state(self) -> None:
         conversation = self._conversation
         conversation.expect(self._message)
+        is_objecting = conversation.awaits_approval and not self._input.document().isEmpty()
         self._stop.setHidden(not conversation.busy)
-        self._send.setHidden(conversation.busy)
+        self._send.setHidden(conversation.busy and not is_objecting)
+        usual = tr("Describe a task. Type @ to attach a file")
+        self._input.setPlaceholderText(
+            tr("Not what you want? Say what to do instead") if conversation.awaits_approval else usual
+        )
         self._send.setEnabled(not self._input.document().isEmpty() or bool(self.attachments.paths))
         self._queue.setHidden(not conversation.queue)
         self._queued.setText(

@@ -14,7 +14,7 @@ from ustav.core.models.messages import Progress
 from ustav.core.workspace.sample import first_tasks
 from ustav.ui.chat.correction import Correction
 from ustav.ui.chat.message_box import MessageBox
-from ustav.ui.kit.code import copy_text
+from ustav.ui.kit.code import copy_formatted
 from ustav.ui.kit.controls import RowButton, button, progress_bar, typed_text
 from ustav.ui.kit.folded import Folded
 from ustav.ui.kit.labels import Glyph, Line, Spinner, TextBlock, label
@@ -79,7 +79,7 @@ class UserBubble(QWidget):
 def message_tools(text: str, intents: Intents) -> list[QWidget]:
     return [
         button(tr("Make it a rule"), lambda: intents.new_rule.emit(text), "quiet", "bookmark-plus"),
-        button(tr("Copy"), lambda: copy_text(text), "quiet", "copy"),
+        button(tr("Copy"), lambda: copy_formatted(text), "quiet", "copy"),
     ]
 
 
@@ -152,31 +152,39 @@ class Greeting(QWidget):
         super().__init__()
         self._state = state
         title = label(tr("What shall we do?"), scale=1.4, bold=True, wrap=True)
-        about = label(
-            tr("The agent reads and changes the files in your folder, and follows your rules."),
-            "muted",
-            wrap=True,
-        )
+        self._about = about = label(tone="muted", wrap=True)
+        self._ideas: list[QWidget] = []
+        self._choose = button(tr("Open a folder…"), state.intents.choose_folder.emit, icon_name="folder-open")
         layout = column(STRETCH, title, about, 8)
         for text in (title, about):
             text.setAlignment(Qt.AlignmentFlag.AlignHCenter)
         for idea in (tr("Tell me what is in this folder"), tr("Look for mistakes and contradictions")):
             chip = button(idea, partial(self.suggested.emit, idea))
             layout.addWidget(chip, 0, Qt.AlignmentFlag.AlignHCenter)
+            self._ideas.append(chip)
+        layout.addWidget(self._choose, 0, Qt.AlignmentFlag.AlignHCenter)
         self._describe = button(
             describe_slash(Slash.DESCRIBE), state.conversation.describe_project, icon_name="file-pen"
         )
         layout.addWidget(self._describe, 0, Qt.AlignmentFlag.AlignHCenter)
         self._first_tasks, self._tasks = column(), Tasks(self)
         layout.addLayout(self._first_tasks)
+        self.setLayout(layout)
         state.folders.changed.connect(self._look_for_tasks)
         self._look_for_tasks()
-        self.setLayout(layout)
         state.rules.changed.connect(self._offer_description)
         self._offer_description()
 
     def _look_for_tasks(self) -> None:
         self._tasks.replace("tasks", self._offer_tasks())
+        has_folder = bool(self._state.folders.workspace.folders)
+        self._about.setText(
+            tr("The agent reads and changes the files in your folder, and follows your rules.")
+            if has_folder
+            else tr("With no folder open, the agent only talks, and reads the files that you drop here.")
+        )
+        for chip in (self._choose, *self._ideas):
+            chip.setHidden(has_folder == (chip is self._choose))
 
     async def _offer_tasks(self) -> None:
         clear(self._first_tasks)

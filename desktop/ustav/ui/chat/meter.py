@@ -11,7 +11,7 @@ from ustav.ui.kit.labels import SMALL, label, tip
 from ustav.ui.kit.layout import row
 from ustav.ui.kit.theme import colour
 from ustav.ui.state.conversation import Conversation
-from ustav.wording.language import number, share, tr, trn
+from ustav.wording.language import share, tr
 
 
 class _Ring(QWidget):
@@ -32,7 +32,7 @@ class Meter(RowButton):
     def __init__(self, conversation: Conversation) -> None:
         self._ring, self._amount = _Ring(), label(tone="muted", scale=SMALL)
         self._ring.setFixedSize(16, 18)
-        super().__init__(tr("Context"), row(self._ring, self._amount, spacing=3, margins=4))
+        super().__init__(tr("The model's memory"), row(self._ring, self._amount, spacing=3, margins=4))
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self._conversation = conversation
         self.clicked.connect(self._open_menu)
@@ -41,19 +41,11 @@ class Meter(RowButton):
     def refresh(self) -> None:
         used, length = tokens_in_use(self._conversation.history), self._conversation.context_length
         self._ring.percent = percent = share(used, length)
-        self._ring.setHidden(not length)
         self._ring.update()
-        # In thousands, or a narrow window has no room for the pickers beside it.
-        count = f"{round(used / 1000)}K" if used >= 1000 else number(used)
-        self._amount.setText(tr("{percent}%", percent=percent) if length else tr("{n} tok.", n=count))
-        of_context = tr(
-            "This chat fills {used} of the model's {length} tokens", used=number(used), length=number(length)
-        )
-        self.setAccessibleDescription(
-            of_context if length else trn("About {n} token", "About {n} tokens", used)
-        )
+        self._amount.setText(tr("{percent}%", percent=percent))
+        self.setAccessibleDescription(tr("This chat fills {percent}% of the model's memory", percent=percent))
         self.setToolTip(tip(self.accessibleDescription()))
-        self.setHidden(not used)
+        self.setHidden(not (used and length))
         self.updateGeometry()
 
     def _open_menu(self) -> None:

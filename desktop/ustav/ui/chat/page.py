@@ -18,6 +18,7 @@ from ustav.ui.chat.commands import RunningCard
 from ustav.ui.chat.failure import explain_failure
 from ustav.ui.chat.messages import Activity, Reasoning, UserBubble
 from ustav.ui.chat.receipt import ReceiptView, SummaryView
+from ustav.ui.kit.controls import button
 from ustav.ui.kit.keyboard import announce, has_focus_within
 from ustav.ui.kit.labels import hint
 from ustav.ui.kit.layout import column, discard
@@ -42,12 +43,15 @@ class Page(QWidget):
         self._passing: ApprovalCard | RunningCard | None = None
         self._failures: list[Note] = []
         self._failed_summary: Note | None = None
+        self._go_on: list[QWidget] = []
         self._turn = 0
 
     def close_off(self) -> None:
         """The chat goes on elsewhere, so a failure here can no longer be taken up."""
         self._activity.hide()
         self._failed_summary = None
+        while self._go_on:
+            discard(self._go_on.pop())
         while self._failures:
             self._failures.pop().withdraw_buttons()
 
@@ -158,6 +162,9 @@ class Page(QWidget):
         history = self._conversation.history
         if event.stopped:
             self._items.addWidget(hint(tr("Stopped.")))
+        if event.stopped and not event.aside:
+            self._go_on.append(button(tr("Continue"), self._conversation.retry, "link"))
+            self._items.addWidget(self._go_on[-1])
         if not event.aside and turn_changes(history, self._turn):
             self._items.addWidget(ChangesCard(self._turn, self._state))
         if event.problem:

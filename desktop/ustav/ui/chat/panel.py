@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 from ustav.ui.chat.attachments import can_attach
 from ustav.ui.chat.composer import Composer
 from ustav.ui.chat.transcript import COLUMN_WIDTH, Transcript
+from ustav.ui.kit.find_bar import FindBar
 from ustav.ui.kit.layout import column, row
 from ustav.ui.state.application import AppState
 
@@ -21,7 +22,8 @@ class ChatPanel(QWidget):
         composer.setMaximumWidth(COLUMN_WIDTH + 16)
         below = row(composer, margins=(12, 4, 12, 14), grow=composer)
         below.setAlignment(Qt.AlignmentFlag.AlignHCenter)
-        self.setLayout(column(transcript, below, spacing=0, grow=transcript))
+        self.find_bar = FindBar(transcript.find_text, composer)
+        self.setLayout(column(self.find_bar, transcript, below, spacing=0, grow=transcript))
         self.setFocusProxy(composer)
         self._attachments = composer.attachments
         self.setAcceptDrops(True)

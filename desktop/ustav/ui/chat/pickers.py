@@ -27,10 +27,10 @@ class Pickers(QWidget):
         self._state, self._conversation = state, state.conversation
         self._mode = Picker(tr("Mode"), self._fill_modes, "plain")
         self._mode.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
-        self._model = Picker(tr("Model"), self._fill_models)
-        self._model.setMaximumWidth(200)
+        self.model = Picker(tr("Model"), self._fill_models)
+        self.model.setMaximumWidth(200)
         self._level = Picker(tr("Approvals"), self._fill_levels)
-        self.setLayout(row(self._mode, self._model, self._level, spacing=4))
+        self.setLayout(row(self._mode, self.model, self._level, spacing=4))
         state.conversation.controls_changed.connect(self._show_state)
         state.settings.changed.connect(self._show_state)
         self._show_state()
@@ -43,10 +43,11 @@ class Pickers(QWidget):
     def _show_state(self) -> None:
         model, mode = self._state.settings.current.model, self._conversation.mode
         self._mode.show_value(*_modes()[mode][:2])
-        self._model.show_value(model.name if model else tr("No model"))
+        self.model.show_value(model.name if model else tr("No model"))
         names = {Level.NONE: tr("Ask first"), Level.EDITS: tr("Edit freely"), Level.ALL: tr("Don't ask")}
         self._level.show_value(names[self._present_level])
         self._level.setHidden(mode is Mode.CHAT)
+        self._mode.setHidden(not self._state.folders.workspace.folders)
 
     def _fill_modes(self, menu: Menu) -> None:
         for mode, (*_, about) in _modes().items():

@@ -13,7 +13,7 @@ from ustav.core.notices.notice import Problem
 from ustav.ui.chat.messages import message_tools
 from ustav.ui.kit.controls import RowButton, button, more_link
 from ustav.ui.kit.folded import Folded
-from ustav.ui.kit.labels import SMALL, Glyph, Line, TextBlock, heading, hint
+from ustav.ui.kit.labels import SMALL, Glyph, Line, TextBlock, heading, hint, tip
 from ustav.ui.kit.layout import STRETCH, Flow, column, discard, framed, row
 from ustav.ui.kit.tasks import Tasks
 from ustav.ui.state.application import AppState
@@ -136,9 +136,8 @@ class ReceiptView(QWidget):
                 layout.addLayout(rows := column(spacing=2))
                 self._add_page(rows, lines)
         usage = trn("{n} request to the model", "{n} requests to the model", receipt.request_count)
-        if receipt.tokens:
-            usage += " · " + trn("{n} token used", "{n} tokens used", receipt.tokens)
-        layout.addWidget(hint(usage))
+        layout.addWidget(line := hint(usage))
+        line.setToolTip(tip(trn("{n} token used", "{n} tokens used", receipt.tokens) * bool(receipt.tokens)))
 
     def _add_page(self, rows: QVBoxLayout, lines: Sequence[RuleLine]) -> None:
         workspace = self._state.folders.workspace

@@ -3,16 +3,19 @@
 Only its end is built at first, so a chat of any length opens at once.
 """
 
+import asyncio
 from collections.abc import Iterator
 
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from ustav.core.history import events
+from ustav.core.history.entries import Answer, UserMessage
 from ustav.core.history.replay import page_start, replay
 from ustav.ui.chat.messages import Greeting
 from ustav.ui.chat.page import Page
 from ustav.ui.kit.controls import button
+from ustav.ui.kit.find_bar import Show, found_in_texts, plain
 from ustav.ui.kit.layout import STRETCH, Insulated, clear, column, framed, row, scrolling
 from ustav.ui.state.application import AppState
 from ustav.wording.language import tr
@@ -23,6 +26,8 @@ FOLLOW_PIXELS = 8
 PAGE_ENTRIES, SLICE_ENTRIES = 24, 6
 # Nested layouts reach their size over several turns of the event loop.
 LAYOUT_TICKS = 5
+# One or two letters are found everywhere, and are not worth building a long chat for.
+LEAST_LETTERS, MAX_SEARCHED_ENTRIES = 3, 2000
 
 
 class Transcript(QWidget):
@@ -59,6 +64,23 @@ class Transcript(QWidget):
     def follow(self) -> None:
         self._from_end = 0
         self._keep_position()
+
+    async def find_text(self, wanted: str) -> list[Show]:
+        """The latest place comes first. Pages are built as far back as the text is found."""
+        history, text = tuple(self._conversation.history), plain(wanted)
+        places = (
+            n
+            for n, one in enumerate(history)
+            if isinstance(one, UserMessage | Answer) and text in plain(one.text)
+        )
+        first = max(await asyncio.to_thread(next, places, len(history)), len(history) - MAX_SEARCHED_ENTRIES)
+        while self._start > first or self._building.isActive():
+            if len(wanted) < LEAST_LETTERS and not self._building.isActive():
+                break
+            if self._start > first:
+                self._show_earlier()
+            await asyncio.sleep(0.02)
+        return found_in_texts(self, wanted)[::-1]
 
     def turn_page(self, up: bool) -> None:
         actions = self._bar.SliderAction

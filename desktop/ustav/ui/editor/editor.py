@@ -4,10 +4,12 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut, QTextCursor, QTextFormat
 from PySide6.QtWidgets import QPlainTextEdit, QStackedWidget, QTextEdit, QWidget
 
+from ustav.core.documents.formats import has_ending
 from ustav.core.notices.files import FileChanged
 from ustav.core.rules.sources.table import KODARULES
 from ustav.ui.editor.findings import Findings
 from ustav.ui.kit.controls import Action, button
+from ustav.ui.kit.document_diff import PROSE
 from ustav.ui.kit.labels import SMALL, Line
 from ustav.ui.kit.layout import STRETCH, clear, column, row, scrolling
 from ustav.ui.kit.markdown import MarkdownView
@@ -40,8 +42,8 @@ class Editor(QWidget):
         self._text.setProperty("look", "bare")
         self._text.setAccessibleName(path.name)
         self._text.setDocument(document.buffer)
-        self._text.setFont(font(mono=True))
-        document.buffer.setDefaultFont(font(mono=True))
+        self._text.setFont(letters := font(mono=not has_ending(path.name, (*PROSE, KODARULES))))
+        document.buffer.setDefaultFont(letters)
         self._text.setTabStopDistance(4 * self._text.fontMetrics().horizontalAdvance(" "))
         if path.name == KODARULES:
             self._text.setPlaceholderText(tr("Write the project's rules here in plain words, one to a line."))
@@ -52,7 +54,7 @@ class Editor(QWidget):
         self._preview = button(tr("Preview"), self._show_page, "flat", "book-open")
         self._preview.setCheckable(True)
         self._save = button(tr("Save"), self._start_saving, "primary")
-        name = Line(state.folders.workspace.short(path), "muted", SMALL, mono=True)
+        name = Line(state.folders.workspace.short(path), "muted", SMALL)
         bar = row(name, STRETCH, self._preview, self._save)
         self.setLayout(
             column(

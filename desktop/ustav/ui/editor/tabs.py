@@ -1,14 +1,15 @@
-"""The chat and the open files are shown as tabs. No unsaved text is dropped without a question."""
+"""The open files are tabs beside the chat. No unsaved text is dropped without a question."""
 
 from pathlib import Path
 
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QTabBar, QTabWidget, QWidget
 
 from ustav.ui.editor.editor import Editor
 from ustav.ui.kit.controls import button, literal
 from ustav.ui.kit.dialogs import ask
-from ustav.ui.kit.icons import icon
+from ustav.ui.kit.find_bar import Show, found_in_texts
 from ustav.ui.kit.labels import tip
 from ustav.ui.kit.tasks import Tasks
 from ustav.ui.state.application import AppState
@@ -17,11 +18,14 @@ from ustav.wording.language import tr
 
 
 class Tabs(QTabWidget):
-    def __init__(self, state: AppState, home: QWidget) -> None:
-        super().__init__(documentMode=True, tabBarAutoHide=True)
+    count_changed = Signal()
+
+    def __init__(self, state: AppState) -> None:
+        super().__init__(documentMode=True)
         self._state, self._tasks = state, Tasks(self)
         self.tabBar().setExpanding(False)
-        self.addTab(home, "")
+        self.tabBar().setAccessibleName(tr("Open files"))
+        self.setElideMode(Qt.TextElideMode.ElideMiddle)
         for document in state.documents.all.values():
             self._add(document)
         self._viewers: dict[Viewed, QWidget] = {}
@@ -29,12 +33,29 @@ class Tabs(QTabWidget):
             self._add_viewer(viewed)
         state.documents.wanted.connect(self._show)
         state.documents.view_wanted.connect(self._view)
-        state.conversation.controls_changed.connect(self._show_waiting)
-        self._show_waiting()
+        state.folders.changed.connect(self._close_those_of_other_folders)
         QShortcut(QKeySequence("Ctrl+W"), self, lambda: self._tasks.start(self._close(self.currentWidget())))
 
-    def show_home(self) -> None:
-        self.setCurrentIndex(0)
+    async def find_text(self, wanted: str) -> list[Show]:
+        from ustav.ui.viewer.viewer import Viewer
+
+        page = self.currentWidget()
+        return await page.find_text(wanted) if isinstance(page, Viewer) else found_in_texts(self, wanted)
+
+    def tabInserted(self, index: int) -> None:
+        self.count_changed.emit()
+
+    def tabRemoved(self, index: int) -> None:
+        self.count_changed.emit()
+
+    def _close_those_of_other_folders(self) -> None:
+        """One with unsaved text stays."""
+        workspace = self._state.folders.workspace
+        for viewed in [one for one in self._viewers if not workspace.folder_of(one.path)]:
+            self._remove(self._viewers.pop(viewed), viewed)
+        for editor in self._editors():
+            if not (editor.document.unsaved or workspace.folder_of(editor.document.path)):
+                self._remove(editor, editor.document)
 
     async def settle_unsaved(self) -> bool:
         """Tell whether every unsaved file was saved or given up."""
@@ -86,13 +107,6 @@ class Tabs(QTabWidget):
             mark = " •" if editor.document.unsaved else ""
             self.setTabText(self.indexOf(editor), literal(editor.document.path.name) + mark)
 
-    def _show_waiting(self) -> None:
-        """A question behind an editor tab would look like an agent that hangs."""
-        waiting = self._state.conversation.awaits_approval
-        if (title := tr("Chat: waiting for you") if waiting else tr("Chat")) != self.tabText(0):
-            self.setTabIcon(0, icon("hand", "warning") if waiting else icon("message-circle", "muted"))
-            self.setTabText(0, title)
-
     async def _settle(self, editor: Editor) -> bool:
         if not editor.document.unsaved:
             return True
@@ -101,7 +115,7 @@ class Tabs(QTabWidget):
         answer = await ask(self, question, [tr("Save"), tr("Don't save")])
         return await editor.document.save() if answer == tr("Save") else answer is not None
 
-    async def _close(self, page: QWidget) -> None:
+    async def _close(self, page: QWidget | None) -> None:
         if viewed := next((one for one, viewer in self._viewers.items() if viewer is page), None):
             self._remove(self._viewers.pop(viewed), viewed)
         elif isinstance(page, Editor) and await self._settle(page):

@@ -46,7 +46,7 @@ def _badge_of(rule: Rule, conversation: Conversation, workspace: Workspace) -> B
             )
         return Badge(2, "check", state_word(State.ACTIVE), "good", why)
     if conversation.is_loaded(rule):
-        return Badge(1, "check-check", tr("in context"), "good", tr("The model has it in this chat."))
+        return Badge(1, "check-check", tr("in this chat"), "good", tr("The model has it in this chat."))
     return Badge(
         3, "clock", tr("waiting"), "muted", tr("The model gets it when the agent looks into this folder.")
     )

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QAbstractItemView, QStyle, QStyledItemDelegate, QS
 from ustav.core.rules.catalogue import covers
 from ustav.core.rules.rule import Rule
 from ustav.ui.explorer.badges import Badge, shield
+from ustav.ui.explorer.file_icons import icon_of_file
 from ustav.ui.explorer.tree import Node, ProjectTree
 from ustav.ui.kit.icons import paint_icon
 from ustav.ui.kit.labels import PILL_HEIGHT, paint_pill, pill_width, tip
@@ -20,12 +21,6 @@ from ustav.wording.rules import rule_title
 
 Index = QModelIndex | QPersistentModelIndex
 INDENT = 14
-_FILE_ICONS = {
-    "file-text": ".md .txt .rst .pdf .doc .docx",
-    "file-spreadsheet": ".csv .tsv .xls .xlsx",
-    "file-image": ".png .jpg .jpeg .gif .svg .webp",
-    "file-code": ".py .js .jsx .ts .tsx .html .css .json .yaml .yml .toml .kt .java .go .rs .c .cpp .cs .sh",
-}
 
 
 class RowPainter(QStyledItemDelegate):
@@ -87,7 +82,13 @@ class RowPainter(QStyledItemDelegate):
             if node.is_directory:
                 chevron = "chevron-down" if item.isExpanded() else "chevron-right"
                 paint_icon(painter, QRect(left, rect.top(), 13, rect.height()), chevron, icon_tone)
-            paint_icon(painter, QRect(left + 17, rect.top(), 16, rect.height()), self._icon(node), icon_tone)
+            icon_name, own_tone = self._icon(node)
+            paint_icon(
+                painter,
+                QRect(left + 17, rect.top(), 16, rect.height()),
+                icon_name,
+                "faint" if node.hidden else own_tone,
+            )
         left += 39
         painter.setFont(font(bold=depth == 0))
         name = index.data()
@@ -118,8 +119,6 @@ class RowPainter(QStyledItemDelegate):
             painter.setBrush(colour("accent_soft" if selected else "hover"))
             painter.drawRoundedRect(rect, 6, 6)
         if node and self.is_covered(node):
-            painter.setBrush(colour("accent_soft"))
-            painter.drawRoundedRect(rect.adjusted(0, 1, 0, -1), 6, 6)
             painter.setBrush(colour("accent"))
             painter.drawRoundedRect(QRect(rect.left() - 3, rect.top() + 4, 3, rect.height() - 8), 1.5, 1.5)
         if option.state & QStyle.StateFlag.State_HasFocus:
@@ -127,13 +126,10 @@ class RowPainter(QStyledItemDelegate):
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawRoundedRect(rect.toRectF().adjusted(0.5, 0.5, -0.5, -0.5), 6, 6)
 
-    def _icon(self, node: Node) -> str:
+    def _icon(self, node: Node) -> tuple[str, str]:
         if node.is_directory:
-            return "folder-open" if node.item.isExpanded() else "folder"
-        if node.path in self.badges:
-            return "scroll-text"
-        suffix = node.path.suffix.lower()
-        return next((name for name, suffixes in _FILE_ICONS.items() if suffix in suffixes.split()), "file")
+            return "folder-open" if node.item.isExpanded() else "folder", "muted"
+        return ("scroll-text", "muted") if node.path in self.badges else icon_of_file(node.path)
 
 
 def _depth(index: Index) -> int:

@@ -10,7 +10,7 @@ from ustav.core.settings.hidden_files import set_hidden
 from ustav.ui.explorer.badges import shield
 from ustav.ui.explorer.tree import Node
 from ustav.ui.kit.controls import Menu
-from ustav.ui.kit.dialogs import show_in_file_manager
+from ustav.ui.kit.dialogs import is_safe_to_launch, open_in_own_program, show_in_file_manager
 from ustav.ui.state.application import AppState
 from ustav.wording.language import tr
 
@@ -21,16 +21,24 @@ def context_menu(parent: QWidget, node: Node, state: AppState) -> Menu:
     directory = path if node.is_directory else path.parent
     if not node.is_directory:
         menu.add(tr("Open"), lambda: state.documents.open(path), "file-text")
+        if is_safe_to_launch(path):
+            menu.add(tr("Open in its own program"), lambda: open_in_own_program(path), "external-link")
     if not node.hidden:
         menu.add(tr("Attach to the chat"), lambda: state.intents.attach.emit(path), "paperclip")
         # A second instruction file would only shadow the first, or be shadowed by it.
         present = next(
             (r.path for r in rules if r.kind is Kind.INSTRUCTIONS and r.path.parent == directory), None
         )
-        title = tr("Edit this folder's instructions") if present else tr("Create instructions here")
         menu.add(
-            title, lambda: state.documents.open(present or directory / NEW_INSTRUCTIONS_NAME), "scroll-text"
+            tr("Add a rule for this folder…"), lambda: state.intents.new_rule_for.emit(directory), "plus"
         )
+        if present or state.memory.window.shows_service_files:
+            title = tr("Edit this folder's instructions") if present else tr("Create instructions here")
+            menu.add(
+                title,
+                lambda: state.documents.open(present or directory / NEW_INSTRUCTIONS_NAME),
+                "scroll-text",
+            )
     enforced = [rule for rule in rules if rule.enforced]
     guard = shield(path, enforced, state.folders.workspace)
     rule = next((r for r in rules if r.path == path and r.real_path), None)

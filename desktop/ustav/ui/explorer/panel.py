@@ -12,10 +12,11 @@ from ustav.ui.explorer.applicable_rules import ApplyingRules
 from ustav.ui.explorer.badges import badges
 from ustav.ui.explorer.delegate import RowPainter
 from ustav.ui.explorer.menu import context_menu
+from ustav.ui.explorer.search import FoundFiles
 from ustav.ui.explorer.tree import ProjectTree
-from ustav.ui.kit.controls import button
+from ustav.ui.kit.controls import button, line_edit
 from ustav.ui.kit.labels import hint
-from ustav.ui.kit.layout import STRETCH, column, framed
+from ustav.ui.kit.layout import STRETCH, column, framed, row
 from ustav.ui.kit.panel import Panel
 from ustav.ui.kit.tasks import Tasks
 from ustav.ui.state.application import AppState
@@ -25,7 +26,10 @@ from ustav.wording.language import tr
 
 class ExplorerPanel(Panel):
     def __init__(self, state: AppState) -> None:
-        super().__init__(tr("Project"))
+        self._service = button(tr("Show service files"), self._toggle_service_files, "icon", "file-cog")
+        self._service.setCheckable(True)
+        self._service.setChecked(state.memory.window.shows_service_files)
+        super().__init__(tr("Project"), self._service)
         self._state = state
         self._tasks = Tasks(self)
         self._tree = ProjectTree(state)
@@ -36,8 +40,23 @@ class ExplorerPanel(Panel):
         choose = button(tr("Open a folder…"), state.intents.choose_folder.emit, "link")
         self._empty = framed(column(about, choose, STRETCH, margins=(14, 0, 12, 0)))
         self._applying = ApplyingRules(state)
-        self.setLayout(column(self._empty, self._tree, self._applying, spacing=0, grow=self._tree))
+        self._query, self._found = line_edit(tr("Find a file"), example=tr("Find a file")), FoundFiles(state)
+        self._query.setClearButtonEnabled(True)
+        self._query.textChanged.connect(self._search)
+        state.folders.changed.connect(self._query.clear)
+        lists = column(self._tree, self._found)
+        self.setLayout(
+            column(
+                self._empty,
+                row(self._query, margins=(10, 0, 10, 6)),
+                lists,
+                self._applying,
+                spacing=0,
+                grow=lists,
+            )
+        )
         self.setMinimumWidth(180)
+        self.setFocusProxy(self._tree)
 
         self._tree.currentItemChanged.connect(self._show_selection)
         self._tree.itemActivated.connect(self._open)
@@ -51,11 +70,22 @@ class ExplorerPanel(Panel):
 
     def _show_rules(self) -> None:
         self._empty.setHidden(bool(self._state.folders.workspace.folders))
-        self._tree.setHidden(not self._state.folders.workspace.folders)
+        self._query.setHidden(not self._state.folders.workspace.folders)
+        self._tree.setHidden(self._query.isHidden() or not self._found.isHidden())
         if marked := self._painter.marked_rule:
             self._painter.marked_rule = next((r for r in self._state.rules.all if r.key == marked.key), None)
         self._show_badges()
         self._show_selection()
+
+    def _search(self, query: str) -> None:
+        self._found.setVisible(bool(query.strip()))
+        self._found.search(query.strip())
+        self._show_rules()
+
+    def _toggle_service_files(self) -> None:
+        self._state.memory.window.shows_service_files = self._service.isChecked()
+        self._state.memory.save_soon()
+        self._tree.reload_all()
 
     def _show_badges(self) -> None:
         self._tasks.coalesce("badges", self._work_out_badges)

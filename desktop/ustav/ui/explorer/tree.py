@@ -51,7 +51,7 @@ class ProjectTree(QTreeWidget):
         self.itemClicked.connect(self._on_clicked)
         state.folders.changed.connect(self._show_folders)
         state.folders.files_changed.connect(self._follow_disk)
-        state.settings.changed.connect(self._reload_all)
+        state.settings.changed.connect(self.reload_all)
         self._show_folders()
 
     def node_of(self, item: QTreeWidgetItem | None) -> Node | None:
@@ -114,7 +114,7 @@ class ProjectTree(QTreeWidget):
     def _watch(self) -> None:
         self._state.folders.watch("explorer", [node.path for node in self._open_directories()])
 
-    def _reload_all(self) -> None:
+    def reload_all(self) -> None:
         self._follow_disk(set())
 
     def _follow_disk(self, changed: set[Path]) -> None:
@@ -135,6 +135,8 @@ class ProjectTree(QTreeWidget):
             entries, node.problem = await asyncio.to_thread(list_entries, node.path, ignore), None
         except Problem as problem:
             entries, node.problem = [], problem.notice
+        if not self._state.memory.window.shows_service_files:
+            entries = [entry for entry in entries if not entry.name.startswith((".", "~$"))]
         if id(node) in self._nodes:
             self._show_entries(node, entries)
 

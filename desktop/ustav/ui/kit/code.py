@@ -1,9 +1,10 @@
 """This module provides a block of code, and text that follows the theme."""
 
-from PySide6.QtCore import QEvent, Signal
+from PySide6.QtCore import QEvent, QMimeData, Signal
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QApplication, QFrame
 
+from ustav.core.documents.markdown import as_html
 from ustav.ui.kit.controls import button
 from ustav.ui.kit.highlight import Highlighter
 from ustav.ui.kit.labels import SMALL, Line, TextBlock
@@ -30,6 +31,14 @@ class ThemedBlock(TextBlock):
 
 def copy_text(text: str) -> None:
     QApplication.clipboard().setText(text)
+
+
+def copy_formatted(markdown: str) -> None:
+    """Word and mail programs take the HTML, and others the text."""
+    data = QMimeData()
+    data.setText(markdown)
+    data.setHtml(f'<meta charset="utf-8">{as_html(markdown)}')
+    QApplication.clipboard().setMimeData(data)
 
 
 class CodeBlock(QFrame):

@@ -6,15 +6,27 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
+from PySide6.QtWidgets import QDialog, QFileDialog, QToolButton, QWidget
 from shiboken6 import isValid
 
+from ustav.core.documents.formats import DELIMITED, has_ending, is_document
+from ustav.core.workspace.pictures import is_picture
 from ustav.ui.kit.controls import button, text_edit
+from ustav.ui.kit.icons import icon
 from ustav.ui.kit.keyboard import move_focus, parts_of
 from ustav.ui.kit.labels import label
 from ustav.ui.kit.layout import STRETCH, column, row
 from ustav.ui.kit.theme import font
 from ustav.wording.language import tr
+
+_FILE_DIALOG_ICONS = {
+    "backButton": "arrow-left",
+    "forwardButton": "arrow-right",
+    "toParentButton": "arrow-up",
+    "newFolderButton": "folder-plus",
+    "listModeButton": "list",
+    "detailModeButton": "table",
+}
 
 
 class Dialog(QDialog):
@@ -76,9 +88,11 @@ def pick_path(
     _file_dialog(parent, title, picked, name_filter, start or Path.home()).open()
 
 
-def pick_new_file(parent: QWidget, title: str, name: str, picked: Callable[[Path], object]) -> None:
+def pick_new_file(
+    parent: QWidget, title: str, name: str, picked: Callable[[Path], object], start: Path | None = None
+) -> None:
     suffix = name.rpartition(".")[2]
-    dialog = _file_dialog(parent, title, picked, f"*.{suffix}", Path.home())
+    dialog = _file_dialog(parent, title, picked, f"*.{suffix}", start or Path.home())
     dialog.setFileMode(QFileDialog.FileMode.AnyFile)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(suffix)
@@ -97,8 +111,18 @@ def _file_dialog(
     dialog.setLabelText(QFileDialog.DialogLabel.LookIn, tr("Look in:"))
     dialog.setLabelText(QFileDialog.DialogLabel.FileType, tr("Kind of file:"))
     dialog.setViewMode(QFileDialog.ViewMode.List)
+    for name, icon_name in _FILE_DIALOG_ICONS.items():  # Qt's own arrows are black in any theme.
+        if tool := dialog.findChild(QToolButton, name):
+            tool.setIcon(icon(icon_name))
     dialog.fileSelected.connect(lambda path: picked(Path(path)))
     return dialog
+
+
+def is_safe_to_launch(path: Path) -> bool:
+    """The system would run a script that the agent has written, and not show it."""
+    return (
+        is_document(path.name) or is_picture(path.name) or has_ending(path.name, (".txt", ".md", *DELIMITED))
+    )
 
 
 def open_in_own_program(path: Path) -> bool:

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from ustav.core.changes.diff import FileDiff
 from ustav.core.documents.cell_change import CellChange
-from ustav.core.documents.formats import is_document
+from ustav.core.documents.formats import has_ending, is_document
 from ustav.core.workspace.line_diff import DiffLine, word_changes
 from ustav.core.workspace.pairing import paired_by_likeness
 from ustav.ui.kit.diff_view import DiffView, PagedView
@@ -19,6 +19,7 @@ from ustav.wording.documents import describe_part, local_number
 from ustav.wording.language import tr, trn
 
 PAGE_ITEMS, CONTEXT_LETTERS, MAX_PAIRED = 60, 220, 60
+PROSE = (".txt", ".md")
 _TONES = {"removed": "danger", "added": "good"}
 
 
@@ -33,7 +34,7 @@ def _letters(kind: str = "") -> QTextCharFormat:
 
 
 def _pairs(lines: Sequence[DiffLine]) -> Iterator[tuple[DiffLine | None, DiffLine | None]]:
-    for _, run in groupby(lines, lambda line: line.kind == "gap"):
+    for _, run in groupby(lines, lambda line: line.kind in ("gap", "same")):
         changed = list(run)
         old, new = ([line for line in changed if line.kind == kind] for kind in ("removed", "added"))
         if len(old) == len(new):
@@ -120,7 +121,13 @@ class CellsDiff(PagedView):
 def difference_view(diff: FileDiff) -> QWidget:
     if not (diff.lines or diff.cells):
         return framed(column(hint(tr("No line of text differs.")), margins=(12, 0, 12, 0)))
-    if not is_document(diff.path.name) or any(line.kind == "same" for line in diff.lines):
+    # In prose, a change of spacing alone would not be seen, and nor would an emptied line.
+    texts = [" ".join(line.text.split()) for line in diff.lines if line.kind in ("added", "removed")]
+    is_prose = (
+        has_ending(diff.path.name, PROSE) and any(texts) and (diff.created or len(set(texts)) == len(texts))
+    )
+    is_paragraphs = is_document(diff.path.name) and all(line.kind != "same" for line in diff.lines)
+    if not (is_prose or is_paragraphs):
         return DiffView(diff.lines)
     layout = column(
         CellsDiff(diff.cells) if diff.cells else ProseDiff(diff), spacing=2, margins=(12, 0, 12, 0)

@@ -24,6 +24,7 @@ _PALETTE = {
     QPalette.ColorRole.Link: "accent",
 }
 MIN_POINT_SIZE = 10
+TEXT_PERCENTS = (90, 100, 110, 125, 150)
 
 
 @cache
@@ -57,6 +58,19 @@ def set_style_and_font(app: QApplication) -> None:
         base.setFamilies(["Inter", base.family()])
     base.setPointSizeF(max(base.pointSizeF(), MIN_POINT_SIZE))
     app.setFont(base)
+
+
+@cache
+def _usual_points() -> float:
+    return QApplication.font().pointSizeF()
+
+
+def set_text_size(percent: int) -> None:
+    """Widgets take their fonts when they are made, so the window has to be made anew."""
+    usual, chosen = _usual_points(), QApplication.font()
+    chosen.setPointSizeF(usual * min(max(percent, TEXT_PERCENTS[0]), TEXT_PERCENTS[-1]) / 100)
+    if chosen != QApplication.font():
+        QApplication.setFont(chosen)
 
 
 def apply_palette(app: QApplication, wanted: str) -> None:

@@ -39,7 +39,12 @@ class DownloadForm(QWidget):
         self._bar.setMaximum(BAR_STEPS)
         cancel = button(tr("Cancel"), downloader.cancel)
         self._running = framed(column(self._bar, row(self._status, STRETCH, cancel)))
-        about = hint(tr("Free, with no account. It runs on this computer, and your files never leave it."))
+        about = hint(
+            tr(
+                "Start with this one: it is free and needs no account. "
+                "It runs on this computer, and your files never leave it."
+            )
+        )
         parts = (about, self._offers, small_model_hint(), self._buttons, self._running, self._note)
         self.setLayout(column(*parts, spacing=10))
         self._offers.currentIndexChanged.connect(self._show_state)

@@ -17,9 +17,24 @@ from ustav.ui.kit.tasks import Tasks
 from ustav.ui.models.server_fields import ServerFields
 from ustav.ui.state.application import AppState
 from ustav.wording.language import tr
+from ustav.wording.services import what_it_needs
 
 # A refused key would also take the place of a working one for the same address.
 _NOT_WORTH_SAVING = (BadAddress, AddressWithPassword, BadKey)
+
+
+def service_choice() -> Combo:
+    names = {name: preset.title for name, preset in presets().items()}
+    combo = Combo(tr("Service"), names | {"": tr("Another compatible server")})
+    combo.setPlaceholderText(tr("Choose a service"))
+    combo.setMaxVisibleItems(len(names) + 1)
+    combo.setCurrentIndex(-1)
+    return combo
+
+
+def blank_model(service: str) -> ModelSettings:
+    provider = presets()[service].provider if service else COMPATIBLE
+    return ModelSettings("", provider, "", preset=service if provider == COMPATIBLE else "")
 
 
 class ServerForm(QWidget):
@@ -28,21 +43,16 @@ class ServerForm(QWidget):
     def __init__(self, state: AppState) -> None:
         super().__init__()
         self._state, self._form = state, column()
-        names = {name: preset.title for name, preset in presets().items()}
-        self._service = Combo(tr("Service"), names | {"": tr("Another compatible server")})
-        self._service.setPlaceholderText(tr("Choose a service"))
-        self._service.setMaxVisibleItems(len(names) + 1)
-        self._service.setCurrentIndex(-1)
+        self._service, self._needs = service_choice(), hint()
+        self._needs.hide()
         self._service.currentIndexChanged.connect(self._show_form)
         about = hint(tr("Your messages, and the files that the agent reads, are sent to it."))
-        self.setLayout(column(self._service, about, self._form, spacing=6))
+        self.setLayout(column(self._service, self._needs, about, self._form, spacing=6))
 
     def _show_form(self) -> None:
-        name = self._service.currentData()
-        provider = presets()[name].provider if name else COMPATIBLE
-        form = _Connecting(
-            self._state, ModelSettings("", provider, "", preset=name if provider == COMPATIBLE else "")
-        )
+        self._needs.setText(what_it_needs(name := self._service.currentData()))
+        self._needs.show()
+        form = _Connecting(self._state, blank_model(name))
         form.saved.connect(self.saved)
         clear(self._form)
         self._form.addWidget(form)

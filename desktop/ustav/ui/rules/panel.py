@@ -1,6 +1,7 @@
 """The rules panel shows every rule, in groups, with what it costs."""
 
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
@@ -13,6 +14,7 @@ from ustav.core.rules.edit.drafts import Draft
 from ustav.core.rules.edit.templates import templates
 from ustav.core.rules.rule import Block, Rule, RuleKey, RuleRef, Trigger
 from ustav.core.rules.sources.table import KODARULES
+from ustav.core.workspace.patterns import pattern_for
 from ustav.ui.kit.controls import Action, Menu, button, line_edit
 from ustav.ui.kit.dialogs import pick_path
 from ustav.ui.kit.labels import hint, set_style
@@ -80,8 +82,8 @@ class RulesPanel(Panel):
             column(
                 self._note,
                 self._problems,
-                row(self._check, STRETCH),
-                row(self._cost, doctor, history, spacing=2, grow=self._cost),
+                self._cost,
+                row(self._check, STRETCH, doctor, history, spacing=2),
                 spacing=4,
                 margins=(12, 4, 12, 6),
             ),
@@ -99,6 +101,7 @@ class RulesPanel(Panel):
         state.rule_changes.changed.connect(self._offer_undo)
         state.rule_changes.failed.connect(self._complain)
         state.intents.new_rule.connect(self._open_form)
+        state.intents.new_rule_for.connect(self._open_form_for)
         state.intents.fix_rule.connect(self._open_fix)
         state.intents.find_rule.connect(self._start_search)
         state.intents.reveal_rule.connect(self._reveal)
@@ -149,11 +152,9 @@ class RulesPanel(Panel):
         conversation = self._state.conversation
         constant = (r for r in self._state.rules.all if r.trigger in (Trigger.ALWAYS, Trigger.EACH_MESSAGE))
         tokens = sum(rule.tokens for rule in constant if rule.active and conversation.mode.uses(rule))
-        text = trn("In each request: {n} token", "In each request: {n} tokens", tokens)
         percent = share(tokens, conversation.context_length)
-        self._cost.setText(
-            tr("{cost}, {percent}% of context", cost=text, percent=percent) if percent else text
-        )
+        self._cost.setText(tr("Rules take {percent}% of the model's memory", percent=percent) * bool(percent))
+        self._cost.setHidden(not percent)
         set_style(self._cost, "tone", "warning" if percent > MAX_PERCENT else "muted")
 
     def _on_event(self, event: Event) -> None:
@@ -184,6 +185,17 @@ class RulesPanel(Panel):
 
     def _open_form(self, text: str) -> None:
         self._adjust(Draft(text=text))
+
+    def _open_form_for(self, directory: Path) -> None:
+        folder = self._state.folders.workspace.folder_of(directory)
+        patterns = (
+            (pattern_for(directory.relative_to(folder).parts, directory=True),)
+            if folder and folder != directory
+            else ()
+        )
+        self._adjust(
+            Draft(folder=folder, trigger=Trigger.PATTERN if patterns else Trigger.ALWAYS, patterns=patterns)
+        )
 
     def _open_history(self) -> None:
         from ustav.ui.rules.history import RuleHistory

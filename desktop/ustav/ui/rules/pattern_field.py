@@ -44,7 +44,9 @@ class PatternField(QWidget):
         self._find = files_under_check if check else files_under_rule
         self._state, self._tasks = state, Tasks(self)
         self._folders = state.folders.workspace.folders
-        self._edit = line_edit(check or tr("File patterns"), joined_patterns(patterns), "*.md, docs/**")
+        self._edit = line_edit(
+            check or tr("File patterns"), joined_patterns(patterns), tr("The name of a file or folder")
+        )
         self._status, self._files = hint(), QListWidget()
         self._files.setAccessibleName(tr("Matching files"))
         self._files.setFont(font(SMALL))

@@ -1,5 +1,7 @@
 """Each rule in the panel is a line with its switch, and the line expands to its text and actions."""
 
+import re
+
 from PySide6.QtWidgets import QWidget
 
 from ustav.core.notices.checks import UnreadableCheck
@@ -9,15 +11,27 @@ from ustav.core.rules.edit.operations import can_switch
 from ustav.core.rules.rule import Kind, Rule, State, Trigger
 from ustav.core.rules.sources.table import FAMILIES
 from ustav.ui.kit.controls import RowButton, Switch, button
-from ustav.ui.kit.labels import SMALL, Glyph, Line, TextBlock, label, set_style, tip
+from ustav.ui.kit.labels import SMALL, Glyph, Line, TextBlock, set_style, tip
 from ustav.ui.kit.layout import STRETCH, Flow, clear, column, framed, row
 from ustav.ui.state.application import AppState
-from ustav.wording.language import clipped, number, tr, trn
+from ustav.wording.language import clipped, tr
 from ustav.wording.notices import word
-from ustav.wording.rules import describe_checks, rule_title, state_word, when_it_applies
+from ustav.wording.rules import (
+    describe_checks,
+    describe_cost,
+    rule_in_words,
+    rule_title,
+    state_word,
+    when_it_applies,
+)
 
-SHOWN_LETTERS = 4000
+SHOWN_LETTERS, TITLE_LETTERS = 4000, 200
 TEXT_HEIGHT = 160
+
+
+def _starts_alike(title: str, text: str) -> bool:
+    first, whole = (re.sub(r"\W", "", one[:200]).casefold() for one in (title, text))
+    return whole.startswith(first)
 
 
 class RuleRow(QWidget):
@@ -27,15 +41,12 @@ class RuleRow(QWidget):
         self._drawn: object = None
         self._chevron, self._warning = Glyph("chevron-right"), Glyph("triangle-alert", "warning")
         self._title, self._about = Line(), Line(scale=SMALL)
-        self._cost = label(tone="muted", scale=SMALL)
         self._shield = Glyph("shield-check", "accent")
         self._shield.setAccessibleName(tr("Enforced"))
         names = column(
             row(self._title, self._shield, self._warning, STRETCH, spacing=5), self._about, spacing=0
         )
-        self._head = RowButton(
-            "", row(self._chevron, names, self._cost, spacing=5, margins=(2, 3, 4, 3), grow=names)
-        )
+        self._head = RowButton("", row(self._chevron, names, spacing=5, margins=(2, 3, 4, 3), grow=names))
         self._head.setCheckable(True)
         self._head.toggled.connect(self._on_toggled)
         self._switch = Switch("", on=False)
@@ -57,7 +68,7 @@ class RuleRow(QWidget):
         if self._drawn == (rule, about):
             return
         self._drawn, title = (rule, about), rule_title(rule)
-        self._title.setText(" ".join(title.split()))
+        self._title.setText(clipped(rule_in_words(rule), TITLE_LETTERS))
         self._about.setText(about)
         set_style(self._title, "tone", "" if rule.active or rule.problems else "faint")
         set_style(self._about, "tone", tone)
@@ -65,10 +76,8 @@ class RuleRow(QWidget):
         self._warning.setHidden(not rule.problems)
         self._shield.setHidden(not rule.enforced)
         self._shield.setToolTip(tip("\n".join(describe_checks(rule.checks))))
-        self._cost.setText(tr("{n} tok.", n=number(rule.tokens)) if rule.tokens else "")
-        self._cost.setToolTip(tip(trn("Takes about {n} token", "Takes about {n} tokens", rule.tokens)))
         self._head.setAccessibleName(title)
-        self._head.setAccessibleDescription(", ".join([about, self._cost.text()]))
+        self._head.setAccessibleDescription(f"{self._title.text()}. {about}")
         self._switch.setAccessibleName(tr("Use “{name}”", name=title))
         self._show_switch()
         self._show_body()
@@ -89,14 +98,15 @@ class RuleRow(QWidget):
         if not conversation.mode.uses(rule):
             return tr("not used in Chat mode"), "faint"
         parts = [tr("enforced") if rule.enforced else tr("advice"), when_it_applies(rule)]
-        if rule.kind is Kind.KODARULES:
-            parts.insert(1, rule.path.name)
+        # A name that was made from the text would only repeat it.
+        is_named = rule.kind is not Kind.KODARULES and not _starts_alike(rule.title, rule.text)
+        parts += [rule.title] * (is_named and rule.trigger is not Trigger.FOLDER)
         if rule.family:
             parts.insert(1, FAMILIES[rule.family])
         if rule.folder and len(workspace.folders) > 1:
             parts.insert(1, rule.folder.name)
         if rule.trigger is Trigger.FOLDER and conversation.is_loaded(rule):
-            return " · ".join((*parts, tr("in context"))), "good"
+            return " · ".join((*parts, tr("in this chat"))), "good"
         return " · ".join(parts), "muted"
 
     def _show_switch(self) -> None:
@@ -139,6 +149,13 @@ class RuleRow(QWidget):
             )
         for problem in rule.problems:
             layout.addWidget(finding_of(rule, problem, self._state))
+        source = (
+            tr("Kept in {path}.", path=workspace.short(rule.path))
+            if rule.folder
+            else tr("Kept on this computer, for you alone.")
+        )
+        cost = describe_cost(rule.tokens, self._state.conversation.context_length)
+        layout.addWidget(TextBlock(f"{source} {cost}.", "muted", SMALL))
         layout.addLayout(Flow(*self._actions(), spacing=10))
         self._body.addWidget(framed(layout, "card"))
         self._body.addSpacing(6)

@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 from PySide6.QtWidgets import QWidget
 
+from ustav.core.models.presets import preset_of, presets
 from ustav.core.notices.notice import Problem
 from ustav.core.settings.schema import ModelSettings
 from ustav.core.settings.writer import save_model
@@ -18,12 +19,14 @@ from ustav.ui.kit.controls import (
     typed_text,
 )
 from ustav.ui.kit.dialogs import Dialog
-from ustav.ui.kit.layout import STRETCH, column, row
+from ustav.ui.kit.layout import STRETCH, column, discard, row
 from ustav.ui.kit.note import Note
 from ustav.ui.kit.tasks import Tasks
 from ustav.ui.models.server_fields import ServerFields
+from ustav.ui.models.server_form import blank_model, service_choice
 from ustav.ui.state.application import AppState
 from ustav.wording.language import tr
+from ustav.wording.services import what_it_needs
 
 
 class ModelDialog(Dialog):
@@ -54,16 +57,35 @@ class ModelDialog(Dialog):
             own.insertLayout(2, labelled(self._vision))
             own.insertLayout(4, field(self._silence))
             own.insertLayout(5, field(self._variable))
-            body.insertLayout(0, column(server, STRETCH, spacing=10), 1)
-            buttons.insertWidget(
-                0, button(tr("Test"), lambda: self._tasks.replace("work", self._test(server)))
+            self._service = service_choice()
+            self._service.choose(
+                next((name for name, one in presets().items() if one is preset_of(model)), "")
             )
+            self._service.currentIndexChanged.connect(self._change_service)
+            self._connection = column(field(self._service), server, STRETCH, spacing=10)
+            body.insertLayout(0, self._connection, 1)
+            buttons.insertWidget(0, button(tr("Test"), lambda: self._tasks.replace("work", self._test())))
         buttons.addWidget(button(tr("Save"), lambda: self._tasks.replace("work", self._save()), "primary"))
-        self.setLayout(column(body, self._note, buttons, spacing=14, margins=20, grow=body))
+        self._notes = column(self._note)
+        self.setLayout(column(body, self._notes, buttons, spacing=14, margins=20, grow=body))
         self.resize(740 if server else 440, 480)
 
-    async def _test(self, server: ServerFields) -> None:
-        if await server.test() and server.vision:
+    def _change_service(self) -> None:
+        """The address, the key and what was known of the model belong to the old one."""
+        self._tasks.cancel("work")
+        for old in filter(None, (self._server, self._note)):
+            discard(old)
+        self._server = ServerFields(self._state, blank_model(name := self._service.currentData()))
+        self._note = self._server.note
+        self._connection.insertWidget(1, self._server)
+        self._notes.addWidget(self._note)
+        self._note.say(what_it_needs(name))
+        self._variable.clear()
+        self._context.clear()
+        self._vision.setChecked(bool(name) and presets()[name].vision)
+
+    async def _test(self) -> None:
+        if (server := self._server) and await server.test() and server.vision:
             self._vision.setChecked(True)
 
     async def _save(self) -> None:

@@ -11,6 +11,7 @@ from ustav.core.workspace.patterns import split_patterns
 from ustav.ui.kit.controls import Combo, NumberEdit, Switch, field, labelled, line_edit
 from ustav.ui.kit.labels import hint, label
 from ustav.ui.kit.layout import column
+from ustav.ui.kit.theme import TEXT_PERCENTS
 from ustav.ui.settings.lists import MoreFolders
 from ustav.ui.state.application import AppState
 from ustav.wording.language import LANGUAGES, tr
@@ -130,7 +131,14 @@ class AppearancePage(Page):
         language.activated.connect(lambda: self._save("language", language.currentData()))
         theme.activated.connect(lambda: self._save("theme", theme.currentData()))
         state.intents.complain.connect(self._show_saved)
-        self._lay_out(tr("Language and theme"), field(language), field(theme))
+        size = Combo(tr("Size of text"), {str(one): tr("{percent}%", percent=one) for one in TEXT_PERCENTS})
+        size.choose(str(state.memory.window.text_percent))
+        present = size.currentIndex()
+        size.activated.connect(
+            lambda place: None if place == present else state.intents.step_text_size.emit(place - present)
+        )
+        keys = tr("Ctrl with plus or minus changes it too.")
+        self._lay_out(tr("Language and theme"), field(language), field(theme), field(size, keys))
         self._show_saved()
 
     def _show_saved(self) -> None:

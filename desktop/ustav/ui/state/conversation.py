@@ -17,6 +17,7 @@ from ustav.core.history.entries import (
     Entry,
     Restored,
     UserMessage,
+    current_plan,
     in_view,
     is_answered,
     turn_start,
@@ -32,6 +33,7 @@ from ustav.core.request.modes import Mode
 from ustav.core.rules.rule import Rule, RuleKey
 from ustav.core.settings.memory import memory_path
 from ustav.core.tools.effects import Edit
+from ustav.core.tools.results import Plan
 from ustav.core.tools.save_memory import SAVE_MEMORY
 from ustav.ui.kit.tasks import Tasks
 from ustav.ui.state.core import Core
@@ -49,6 +51,7 @@ class Conversation(QObject):
     happened = Signal(object)  # Event
     # Another chat is shown; and, after that or a rewind, the history is no longer what was shown.
     restarted = Signal()
+    switched = Signal(str, str)  # the IDs of the chat that was left and of this one
     rewritten = Signal()
     # The mode, the approval level, the queue, or whether a turn is running.
     controls_changed = Signal()
@@ -71,7 +74,7 @@ class Conversation(QObject):
         self._memory, self._intents, self._tasks = memory, intents, tasks
         self._paths = self._folders.workspace.folders
         self._model = self._settings.current.model
-        self.mode = next((mode for mode in Mode if mode == self._memory.window.mode), Mode.AGENT)
+        self._mode = next((mode for mode in Mode if mode == self._memory.window.mode), Mode.AGENT)
         self.queue: list[UserMessage] = []
         self._expected: object = None
         self._closing: set[asyncio.Task[None]] = set()
@@ -112,6 +115,10 @@ class Conversation(QObject):
         self.changed_files: set[Path] = set()
         self._mark_changes(chat.history)
         self._look_at_instructions()
+
+    @property
+    def mode(self) -> Mode:
+        return self._mode if self._folders.workspace.folders else Mode.CHAT
 
     @property
     def context_length(self) -> int:
@@ -177,7 +184,10 @@ class Conversation(QObject):
         return (rule.key, rule.text) in self._delivered
 
     def send(self, message: UserMessage) -> None:
-        if self._chat.busy:
+        if self.awaits_approval and message.text and not message.files:
+            self._chat.approvals.decline_all(message.text)
+        elif self._chat.busy:
+            self._chat.approvals.decline_all(message.text)  # Its files can go only with a turn of their own.
             self.queue.append(message)
             self.controls_changed.emit()
         else:
@@ -203,6 +213,21 @@ class Conversation(QObject):
             self._look_at_instructions()
             self.rewritten.emit()
             self.send(message)
+
+    def change_plan(self, plan: Plan) -> None:
+        async def change() -> None:
+            if not self._chat.busy:
+                await self._chat.change_plan(plan)
+                self.rewritten.emit()
+
+        self._tasks.start(change())
+
+    def carry_out_plan(self) -> None:
+        """The message lists the steps, since the user may have changed them."""
+        steps = [f"- {step.step}" for step in current_plan(self.history).steps if step.status != "completed"]
+        self._intents.focus_message.emit()
+        self.set_mode(Mode.AGENT)
+        self.send(UserMessage(tr("Carry out the plan."), task="\n".join((tr("Carry out the plan."), *steps))))
 
     def compress(self) -> None:
         if not self._chat.busy:
@@ -231,7 +256,7 @@ class Conversation(QObject):
             self.queue.insert(0, message)
         self._switch_to(self._new_chat(self._chat.approvals.level))
 
-    async def open(self, chat_id: str) -> None:
+    async def open(self, chat_id: str, has_the_draft: bool = False) -> None:
         if chat_id != self.chat_id:
             await asyncio.shield(
                 asyncio.gather(*self._closing)
@@ -239,12 +264,12 @@ class Conversation(QObject):
             chat = self._new_chat(self._chat.approvals.level)
             await chat.load(chat_id)
             if chat.catalogue is self._core.catalogue:
-                self._switch_to(chat)
+                self._switch_to(chat, has_the_draft)
 
     async def reopen(self, chat_id: str) -> None:
         """Reopen the chat that was open when Ustav last closed."""
         try:
-            await self.open(chat_id)
+            await self.open(chat_id, has_the_draft=True)
         except Problem as problem:
             if not isinstance(problem.notice, ChatGone):
                 self._intents.complain.emit(problem.notice)
@@ -257,7 +282,7 @@ class Conversation(QObject):
         self._remember_chat()
 
     def set_mode(self, mode: Mode) -> None:
-        self.mode = self._memory.window.mode = mode
+        self._mode = self._memory.window.mode = mode
         self._memory.save_soon()
         self.controls_changed.emit()
 
@@ -267,11 +292,13 @@ class Conversation(QObject):
         self._memory.save_soon()
         self.controls_changed.emit()
 
-    def _switch_to(self, chat: Chat) -> None:
+    def _switch_to(self, chat: Chat, has_the_draft: bool = False) -> None:
         self._closing.add(closing := asyncio.ensure_future(self._chat.close()))
         closing.add_done_callback(self._closing.discard)
+        left = self.chat_id
         self._adopt(chat)
         self._remember_chat()
+        self.switched.emit(self.chat_id if has_the_draft else left, self.chat_id)
         self.restarted.emit()
         self.rewritten.emit()
         self.return_queue()

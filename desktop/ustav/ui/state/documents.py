@@ -11,7 +11,7 @@ from PySide6.QtGui import QTextCursor, QTextDocument
 from PySide6.QtWidgets import QPlainTextDocumentLayout
 
 from ustav.core.changes.change import ChangeSet, file_change
-from ustav.core.documents.formats import is_document
+from ustav.core.documents.formats import DELIMITED, has_ending, is_document
 from ustav.core.documents.mentions import Place
 from ustav.core.notices.files import FileChanged, FileMissing
 from ustav.core.notices.notice import Notice, Problem
@@ -120,7 +120,7 @@ class Viewed(QObject):
 
 
 def is_viewed(path: Path) -> bool:
-    return is_document(path.name) or is_picture(path.name)
+    return is_document(path.name) or is_picture(path.name) or has_ending(path.name, DELIMITED)
 
 
 class Documents(QObject):
@@ -137,6 +137,9 @@ class Documents(QObject):
     def open(self, path: Path, line: int = 0) -> None:
         """A file that does not exist opens empty, and is created by saving."""
         self.open_at(path, Place(line=line))
+
+    def open_as_text(self, path: Path) -> None:
+        self._tasks.start(self._open(path, 0))
 
     def open_at(self, path: Path, place: Place, is_passing: bool = False) -> None:
         if not is_viewed(path):

@@ -12,9 +12,12 @@ class Intents(QObject):
     open_history = Signal()
     open_help = Signal(str)  # guide, logs or about
     new_rule = Signal(str)  # its text
+    new_rule_for = Signal(object)  # the Path of a folder
     reveal_rule = Signal(object)  # Rule
     mark_covered = Signal(object, bool)  # Rule, and whether to mark or to stop
     fix_rule = Signal(object, object)  # Rule, and the Notice of a finding
+    chat_without_folder = Signal()
+    step_text_size = Signal(int)  # by how many steps, or 0 for the usual size
     focus_message = Signal()
     find_rule = Signal()
     run_command = Signal(object)  # Typed

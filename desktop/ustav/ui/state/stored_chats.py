@@ -1,18 +1,39 @@
-"""The first folder's stored chats are listed, renamed, exported and deleted through here."""
+"""The stored chats of all folders are listed, renamed, exported and deleted through here."""
+
+import asyncio
 
 from ustav.core.history.entries import Entry
 from ustav.core.history.recorder import Recorder
 from ustav.core.store.chats import ChatInfo, delete_chat, list_chats, rename_chat
+from ustav.core.store.database import folder_key
+from ustav.core.workspace.folders import NO_FOLDER, is_directory
 from ustav.ui.state.conversation import Conversation
 from ustav.ui.state.core import Core
+from ustav.ui.state.folders import Folders
+from ustav.ui.state.window_memory import WindowMemory
 
 
 class StoredChats:
-    def __init__(self, core: Core, conversation: Conversation) -> None:
-        self._core, self._database, self._conversation = core, core.services.database, conversation
+    def __init__(
+        self, core: Core, conversation: Conversation, folders: Folders, memory: WindowMemory
+    ) -> None:
+        self._memory = memory
+        self._folders, self._database, self._conversation = folders, core.services.database, conversation
 
     async def matching(self, query: str) -> list[ChatInfo]:
-        return await list_chats(self._database, self._core.catalogue.workspace.folders[0], query)
+        return await list_chats(self._database, self._folders.workspace.start, query, everywhere=True)
+
+    def is_here(self, chat: ChatInfo) -> bool:
+        return folder_key(chat.folder or NO_FOLDER) == folder_key(self._folders.workspace.start)
+
+    async def open(self, chat: ChatInfo) -> bool:
+        """Open it with its folder. Return False if that folder is gone."""
+        if not self.is_here(chat):
+            if chat.folder and not await asyncio.to_thread(is_directory, chat.folder):
+                return False
+            await self._folders.open([chat.folder] if chat.folder else [])
+        await self._conversation.open(chat.id)
+        return True
 
     async def rename(self, chat: str, title: str) -> None:
         await rename_chat(self._database, chat, title)
@@ -23,4 +44,5 @@ class StoredChats:
     async def delete(self, chat: str) -> None:
         if chat == self._conversation.chat_id:
             await self._conversation.discard()
+        self._memory.window.drafts.pop(chat, None)
         await delete_chat(self._database, chat)

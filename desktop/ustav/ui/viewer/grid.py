@@ -1,5 +1,6 @@
 """A workbook is shown as a grid, with a tab for each sheet and a line for the chosen cell's formula."""
 
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from ustav.core.documents.excel.text import open_book
 from ustav.core.documents.mentions import Place
 from ustav.core.documents.model import one_line
 from ustav.ui.kit.controls import literal
+from ustav.ui.kit.find_bar import MAX_FOUND, plain
 from ustav.ui.kit.labels import SMALL, TextBlock, hint, tip
 from ustav.ui.kit.layout import column
 from ustav.ui.kit.theme import colour
@@ -99,6 +101,7 @@ class GridView(QWidget):
         self.setLayout(
             column(self._about, self._table, self._objects, self._tabs, spacing=4, grow=self._table)
         )
+        self._tabs.setVisible(any(grid.sheet.name for grid in grids))
         self._show_sheet()
 
     @property
@@ -119,6 +122,18 @@ class GridView(QWidget):
             if is_marked:
                 self._table.setCurrentIndex(index)
             self._table.scrollTo(index, hints.PositionAtCenter if is_marked else hints.PositionAtTop)
+
+    def places_of(self, wanted: str) -> list[Place]:
+        """It reads no widget, and belongs on a worker thread."""
+        conventions, text = RUSSIAN if language() == "ru" else NEUTRAL, plain(wanted)
+        found = (
+            Place(sheet=grid.sheet.name, cell=address(row, place))
+            for grid in self._grids
+            for row, cells in sorted(grid.sheet.rows.items())
+            for place, cell in sorted(cells.items())
+            if text in plain(f"{shown(cell, grid.is_1904, conventions)}\n{cell.value or ''}")
+        )
+        return list(islice(found, MAX_FOUND))
 
     def _show_sheet(self) -> None:
         table, grid = self._table, self._grid

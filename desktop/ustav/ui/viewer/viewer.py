@@ -2,11 +2,23 @@
 
 import asyncio
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from ustav.core.documents.formats import MAX_DOCUMENT_BYTES, PDF, WORKBOOKS, document_parts, has_ending
+from ustav.core.documents.formats import (
+    DELIMITED,
+    MAX_DOCUMENT_BYTES,
+    PDF,
+    WORKBOOKS,
+    document_parts,
+    extract_of,
+    has_ending,
+    is_document,
+)
+from ustav.core.documents.mentions import Place, place_of_line
 from ustav.core.documents.model import Document
 from ustav.core.notices.documents import MarginsNotRead, OnlyPictures, OnlyValuesRead
 from ustav.core.notices.notice import Notice, Problem
@@ -14,7 +26,8 @@ from ustav.core.workspace.files import digest, read_bytes
 from ustav.core.workspace.pictures import is_picture
 from ustav.ui.kit.controls import button
 from ustav.ui.kit.dialogs import open_in_own_program
-from ustav.ui.kit.labels import SMALL, Line, Spinner
+from ustav.ui.kit.find_bar import Show, found_in_texts, plain
+from ustav.ui.kit.labels import Spinner
 from ustav.ui.kit.layout import STRETCH, clear, column, row
 from ustav.ui.kit.note import Note
 from ustav.ui.kit.tasks import Tasks
@@ -32,12 +45,20 @@ View = GridView | PagesView | ProseView
 async def _view_of(path: Path, data: bytes) -> tuple[View, Sequence[Notice]]:
     if has_ending(path.name, PDF) or is_picture(path.name):
         return PagesView(await asyncio.to_thread(read_pages, path, data)), ()
-    if has_ending(path.name, WORKBOOKS):
+    if has_ending(path.name, (*WORKBOOKS, *DELIMITED)):
         book, grids = await asyncio.to_thread(read_grids, path, data)
-        return GridView(grids), [OnlyValuesRead(path=path)] * book.is_bare
+        return GridView(grids), [OnlyValuesRead(path=path)] * (book.is_bare and is_document(path.name))
     document = Document(path, document_parts(path, data))
     view = ProseView(await asyncio.to_thread(list, document.blocks()))
     return view, [one for one in document.left_out if isinstance(one, MarginsNotRead | OnlyPictures)]
+
+
+def _pages_with(path: Path, wanted: str) -> list[Place]:
+    with suppress(Problem):
+        if extract := is_document(path.name) and extract_of(path):
+            lines = (n for n, line in enumerate(extract.text.split("\n")) if plain(wanted) in plain(line))
+            return list(dict.fromkeys(Place(page=place_of_line(extract, n, "", "").page) for n in lines))
+    return []
 
 
 class Viewer(QWidget):
@@ -47,10 +68,15 @@ class Viewer(QWidget):
         self._note, self._busy, self._body = Note(), Spinner(), column()
         self._view: View | None = None
         self._digest = ""
-        name = Line(state.folders.workspace.short(viewed.path), "muted", SMALL)
+        as_text = button(
+            tr("Edit as text"), lambda: state.documents.open_as_text(viewed.path), "icon", "pencil"
+        )
+        paper = button(tr("Print"), lambda: self._tasks.replace("print", self._print()), "icon", "printer")
         own = button(tr("Open in its own program"), self._open_outside, "flat", "external-link")
         self.setAccessibleName(viewed.path.name)
-        bar = row(name, self._busy, STRETCH, own)
+        bar = row(
+            own, self._busy, STRETCH, *[as_text] * has_ending(viewed.path.name, DELIMITED), paper, spacing=2
+        )
         self.setLayout(column(bar, self._note, self._body, margins=(14, 8, 10, 6), grow=self._body))
         self._body.addStretch()
         viewed.changed.connect(self._load_soon)
@@ -86,6 +112,28 @@ class Viewer(QWidget):
     def _go(self) -> None:
         if self._view:
             self._view.go_to(self._viewed.place, is_marked=True)
+
+    async def find_text(self, wanted: str) -> list[Show]:
+        if isinstance(self._view, ProseView | None):
+            return found_in_texts(self, wanted)
+        if isinstance(self._view, GridView):
+            places = await asyncio.to_thread(self._view.places_of, wanted)
+        else:
+            places = await asyncio.to_thread(_pages_with, self._viewed.path, wanted)
+        return [partial(self._show_place, place) for place in places]
+
+    def _show_place(self, place: Place) -> None:
+        if self._view:
+            self._view.go_to(place, is_marked=True)
+
+    async def _print(self) -> None:
+        from ustav.ui.viewer.paper import print_file
+
+        try:
+            if told := await print_file(self, self._viewed.path):
+                self._note.say(told)
+        except Problem as problem:
+            self._note.complain(problem.notice, workspace=self._state.folders.workspace)
 
     def _open_outside(self) -> None:
         if not open_in_own_program(self._viewed.path):

@@ -1,6 +1,7 @@
 """The first-run page asks for a folder, then a model. It stands in the chat's place until there are both."""
 
 import asyncio
+from functools import partial
 from pathlib import Path
 
 from platformdirs import user_documents_path
@@ -15,7 +16,7 @@ from ustav.ui.kit.labels import Glyph, Line, hint, label
 from ustav.ui.kit.layout import STRETCH, Flow, column, framed, row, scrolling
 from ustav.ui.models.chooser import ModelChooser
 from ustav.ui.state.application import AppState
-from ustav.wording.language import language, tr
+from ustav.wording.language import LANGUAGES, language, tr
 
 
 class _Step(QWidget):
@@ -42,26 +43,50 @@ class WelcomePage(QWidget):
         about = label(tr("An agent that follows your rules and shows that it did."), "muted", wrap=True)
         titles = column(label(tr("Welcome to Ustav"), scale=1.5, bold=True, wrap=True), about, spacing=2)
         buttons = Flow(
-            button(tr("Open a folder…"), state.intents.choose_folder.emit, "primary", "folder-open"),
-            button(tr("Try the sample project"), lambda: state.tasks.start(self._open_sample())),
+            button(tr("Try the sample project"), lambda: state.tasks.start(self._open_sample()), "primary"),
+            button(tr("Open a folder…"), state.intents.choose_folder.emit, icon_name="folder-open"),
+            button(tr("Only talk, with no folder"), self._do_without_folder, "flat"),
         )
-        explanation = hint(tr("The agent can read and change files in this folder only."))
+        explanation = hint(
+            tr(
+                "We suggest the sample to begin with: nothing of yours can be spoilt "
+                "there. The agent reads and changes files only in the folder that is open."
+            )
+        )
+        self._has_no_folder = False
+        others = (code for code in LANGUAGES if code != language())
+        switches = [
+            button(LANGUAGES[code], partial(state.writer.set_settings, language=code), "flat", "languages")
+            for code in others
+        ]
         self._folder = _Step(tr("1. Choose a folder"), framed(column(explanation, buttons, spacing=10)))
         self._model = _Step(tr("2. Choose a model"), ModelChooser(state))
         page = framed(
-            column(row(logo, titles, spacing=14, grow=titles), 4, self._folder, self._model, spacing=12)
+            column(
+                row(STRETCH, *switches),
+                row(logo, titles, spacing=14, grow=titles),
+                4,
+                self._folder,
+                self._model,
+                spacing=12,
+            )
         )
         page.setMaximumWidth(620)
         centred = row(page, grow=page)
         centred.setAlignment(Qt.AlignmentFlag.AlignHCenter)
-        self.setLayout(column(scrolling(column(centred, STRETCH, margins=(18, 28, 18, 18)))))
+        self.setLayout(column(scrolling(column(centred, STRETCH, margins=(18, 8, 18, 18)))))
         state.folders.changed.connect(self._show_progress)
         state.settings.changed.connect(self._show_progress)
         self._show_progress()
 
+    def _do_without_folder(self) -> None:
+        self._has_no_folder = True
+        self._show_progress()
+        self._state.intents.chat_without_folder.emit()
+
     def _show_progress(self) -> None:
         state = self._state
-        self._folder.show_result(state.folders.workspace.title)
+        self._folder.show_result(state.folders.workspace.title or tr("No folder") * self._has_no_folder)
         self._model.show_result(state.settings.current.model.name if state.settings.current.model else "")
 
     async def _open_sample(self) -> None:

@@ -50,6 +50,8 @@ def create(draft: Draft) -> ChangeSet:
 def update(rule: Rule, draft: Draft, workspace: Workspace, overwrite: bool = False) -> ChangeSet:
     """The update is refused if the rule was changed outside since it was read, unless `overwrite` is set."""
     draft.require_valid()
+    if draft.folder != rule.folder:
+        return (*create(draft), *delete(rule, workspace))
     if rule.kind is not Kind.CONFIG:
         return _update_file(rule, draft, workspace, overwrite)
 
@@ -62,6 +64,11 @@ def update(rule: Rule, draft: Draft, workspace: Workspace, overwrite: bool = Fal
         entries[index : index + 1] = [as_entry(draft, rule, entries[:index] + entries[index + 1 :])]
 
     return _entries_change(alter)
+
+
+def can_change_place(rule: Rule) -> bool:
+    """A rule that moves is made anew, and would lose its switch, its condition or its agent's format."""
+    return rule.kind in (Kind.CONFIG, Kind.RULE_FILE) and rule.active and not rule.condition
 
 
 def delete(rule: Rule, workspace: Workspace) -> ChangeSet:

@@ -165,7 +165,7 @@ class FileAccess:
     def errors_explained(self) -> Iterator[None]:
         """Turn the system's errors into problems, and answer a wrong path with what may have been meant."""
         try:
-            with explained(self.workspace.folders[0]):
+            with explained(self.workspace.start):
                 yield
         except Problem as problem:
             if not isinstance(wrong := problem.notice, FileMissing | OutsideFolder):
