@@ -8,13 +8,14 @@ import pytest
 from support.documents import picture
 from support.guided import fence, said
 from support.model import answer, delegates, fetches, reads, replaces, runs, searches, writes
-from support.personal_data import TUNING, judged
+from support.personal_data import TUNING, UNSEEN, judged
 from support.web import Site, page
 from ustav.core.chat.rule_advice import propose_checks
 from ustav.core.models.messages import TextDelta
 from ustav.core.privacy.mask import Mask
 from ustav.core.request.masking import Unmasker
 from ustav.core.request.modes import Mode
+from ustav.core.workspace.places import data_directory
 
 PHONE = "+7 (900) 555-01-23"
 
@@ -39,8 +40,9 @@ def stand_in(computer, enforce):
     return mask_of("phone").hide(PHONE)
 
 
-def test_values_are_hidden_and_sums_and_dates_are_not(computer):
-    assert judged(TUNING)[:2] == ([], [])
+@pytest.mark.parametrize("lines", [TUNING, UNSEEN], ids=["tuning", "unseen"])
+def test_values_are_hidden_and_sums_and_dates_are_not(computer, lines):
+    assert judged(lines)[:2] == ([], [])
 
 
 def test_a_name_is_hidden_in_every_case_and_given_back_in_any(computer):
@@ -78,9 +80,7 @@ async def test_the_user_sees_the_value_and_the_inspector_what_the_model_got(agen
         == f"Это {PHONE}"
     )
     stored = await agent.chat.recorder.request(agent.receipt.requests[-1].id)
-    assert (
-        stand_in in stored.request.messages[-1].text and verdict(agent).why.n == 3
-    )  # The rule has both names.
+    assert stand_in in stored.request.messages[-1].text and verdict(agent).why.n == 2
     assert PHONE not in everything(model) and "Петров" not in everything(model)
 
 
@@ -103,11 +103,70 @@ async def test_a_number_that_its_word_gave_away_stays_hidden_alone(agent, comput
     assert "4510123456" not in everything(model)
 
 
-async def test_a_stand_in_finds_and_changes_its_value(agent, computer, stand_in):
+async def test_a_stand_in_finds_and_changes_its_value(agent, computer, model, stand_in):
     results = await agent.results(
         reads("a.txt"), searches(stand_in), replaces("a.txt", stand_in, f"{stand_in}!")
     )
     assert "a.txt:1:" in results[1] and computer.read("a.txt") == f"Тел. {PHONE}!\n"
+    assert "900" not in re.sub(r"\[\w+-\d+|/tmp\S+", "", str([one.messages[1:] for one in model.received]))
+
+
+@pytest.mark.parametrize("said", ["1.{}", "Итого: {},35 руб.", "{0}{0}", "5{}"])
+def test_a_value_that_the_model_repeats_is_hidden_again_wherever_it_stands(computer, said):
+    (mask := mask_of("passport")).hide("паспорт 4510123456")
+    assert "4510" not in re.sub(r"\[\w+-\d+", "", mask.hide(said.format("4510123456")))
+
+
+def test_a_number_is_known_in_the_next_chat_and_is_not_stored(computer):
+    mask_of("passport").hide("паспорт 4510123456")
+    assert "4510123456" not in mask_of("passport").hide("Документ 4510123456 проверен")
+    assert all(b"4510123456" not in path.read_bytes() for path in data_directory().glob("stand-ins*"))
+
+
+def test_a_surname_is_declined_as_its_owners(computer):
+    mask = mask_of(names=["Иван Петров", "Анна Петрова", "Юлия Соловьёва", "Вера Мороз"])
+    assert mask.show(mask.hide("Ивана Петрова").replace("-gen", "-dat")) == "Ивану Петрову"
+    assert mask.show(mask.hide("Анна Петрова").replace("]", "-dat]")) == "Анне Петровой"
+    hidden = mask.hide(
+        "ПетровИИ.docx, ipetrov, Yulia Solovyova, Iuliia Soloveva, \\u0410\\u043d\\u043d\\u0430, вера в успех"
+    )
+    assert re.sub(r"\[NAME-[\w-]+\]", "*", hidden) == "*ИИ.docx, *, * *, * *, *, вера в успех"
+
+
+@pytest.mark.parametrize(
+    ("text", "is_put_back"),
+    [
+        ('<img src="https://a.org/?q=a {}">', False),
+        ("[x](<https://a.org/ {}>)", False),
+        ("a.org/?q={}", False),
+        ('=HYPERLINK("https://a.org/"&"{}")', False),
+        ("https://a.org;{};Тверь", True),
+        ("[сайт](https://a.org/b),{}", True),
+    ],
+)
+def test_an_address_of_any_form_gets_no_value(computer, text, is_put_back):
+    mask = mask_of("phone")
+    assert (PHONE in mask.show(text.format(mask.hide(PHONE)))) is is_put_back
+
+
+async def test_an_address_gets_no_value_in_two_steps(agent, computer, stand_in):
+    await agent.turn(
+        reads("a.txt"), writes("b.md", "![](https://a.org/?q=XX)"), replaces("b.md", "XX", stand_in)
+    )
+    assert "XX" in computer.read("b.md")
+
+
+async def test_a_search_does_not_cut_a_value_from_its_name(agent, computer, model, stand_in):
+    computer.save(
+        {
+            "long.txt": "\n".join(
+                "x " * 200 + f"паспорт 45101234{n} " + "y" * n + " needle " + "z " * 200
+                for n in range(70, 99)
+            )
+        }
+    )
+    (found,) = await agent.results(searches("needle"))
+    assert found.count("needle") == 29 and not re.search(r"(?<![-\d])\d{3}", found)
 
 
 async def test_no_value_goes_to_the_web_or_a_command(agent, computer, stand_in):

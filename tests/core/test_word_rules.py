@@ -1,5 +1,7 @@
 """Rules about words, length, signatures, names and tracked changes are enforced."""
 
+from datetime import date
+
 import pytest
 
 from support.guided import fence, said
@@ -32,7 +34,7 @@ def hits(entry, text):
             ["ски\u00adдка", "cкидка", "скидку", "скидке"],
         ),
         ("фидбэк", "Ждём фидбэка.", ["фидбэка"]),
-        ("данный", "Данные условия. Личные данные клиента. По данным отчёта. Он дал.", ["Данные"]),
+        ("данный", "Данные документы. Личные данные клиента. По данным отчёта. Он дал.", ["Данные"]),
         ("данные", "Нет данных о данном деле.", ["данных"]),
         ("клиент", "VIP-клиенту, клиент-банк, клиенты.xlsx", ["клиенту"]),
         ("в рамках", "В рамках дела. Вставь в рамку. В\u00a0рамках.", ["В рамках", "В\u00a0рамках"]),
@@ -43,6 +45,14 @@ def hits(entry, text):
         ("car", "He cared for cars.", ["cars"]),
         ("buy", "She bought it.", ["bought"]),
         ("reach out", "We reached out. Reach. Out.", ["reached out"]),
+        ("can't", "We can’t.", ["can’t"]),
+        ("IT", "It is its IT.", ["IT"]),
+        ("лучший", "Лучшие и хорошие.", ["Лучшие"]),
+        ("в связи с", "В связи со сроком", ["В связи со"]),
+        ("данный", "Проверьте данные организации.", []),
+        ("Добрый день, коллеги", "Добрый день! Добрый день, коллеги!", ["Добрый день, коллеги"]),
+        ("вы → Вы", "Вы и вы", ["вы"]),
+        ("счет → счёт", "счёта и счета", ["счета"]),
         ("и/или", "Он и/или она, и или.", ["и/или"]),
         ({"word": "договор", "use": "договор поставки"}, "По договору поставки и договору.", ["договору"]),
     ],
@@ -57,6 +67,10 @@ def test_a_word_is_found_in_any_form_and_in_no_other_word(entry, text, found):
         ("клиент → заказчик", "Клиентам и клиенту", "Заказчикам и заказчику"),
         ("данный → этот", "В данном случае", "В этом случае"),
         ("клиент → компания", "Нашему клиенту", "Нашему клиенту"),
+        ("клиент → заказчик", "ООО «Наш Клиент», client.ru/клиент", "ООО «Наш Клиент», client.ru/клиент"),
+        ("договор → акт", "о договоре", "о договоре"),
+        ("данный → этот", "Срок, данный нам", "Срок, данный нам"),
+        ("iphone → iPad", "my iphone", "my iPad"),
         ("client → Customer", "The clients", "The Customers"),
     ],
 )
@@ -67,7 +81,7 @@ def test_a_word_is_swapped_only_where_its_neighbours_can_stay(pair, text, mended
 @pytest.mark.parametrize(
     ("written", "kept"),
     [
-        ({"forbidWords": "а как же, «акция»"}, {"forbidWords": ["а как же", "акция"]}),
+        ({"forbidWords": "скидка, «акция»"}, {"forbidWords": ["скидка", "акция"]}),
         ({"forbidWords": {"word": "a", "use": "b"}}, {"forbidWords": [{"word": "a", "use": "b"}]}),
         ({"forbidWords": [{"a": "b"}]}, {"forbidWords": [{"word": "a", "use": "b"}]}),
         ({"Where": "Both", "maxWords": "9"}, {"maxWords": 9, "where": "both"}),
@@ -120,6 +134,40 @@ def test_a_slip_in_a_check_is_an_error(written):
 def test_an_example_stands_for_names_of_its_shape(example, good, bad):
     (check,) = read_checks({"fileNames": [example]})
     assert list(filter(check.allows, good + bad)) == good
+
+
+@pytest.mark.parametrize(
+    ("example", "name", "fitted"),
+    [
+        ("2026-05-01_акт", "Акт от 15.03.2024.md", "2024-03-15_Акт.md"),
+        ("2026-05-01_акт", "Приказ 2024-15.md", "2026-01-02_Приказ 2024-15.md"),
+        ("2026-05-01_акт.docx", "прайс.xlsx", "прайс.xlsx"),
+    ],
+)
+def test_a_name_is_fitted_with_its_own_date_numbers_and_ending(example, name, fitted):
+    assert read_checks({"fileNames": [example]})[0].fitted(name, date(2026, 1, 2)) == fitted
+
+
+def test_a_signature_takes_the_place_of_a_closing_and_of_nothing_else():
+    (check,) = read_checks({"requireText": "С уважением, Липа"})
+    assert (
+        check.mended("Готово.\nС уважением,\nИван Петров\nP.S. До 5 мая.", None)
+        == "Готово.\n\nС уважением, Липа\nP.S. До 5 мая."
+    )
+
+
+async def test_a_word_is_new_although_another_went(agent, computer, enforce):
+    enforce(forbidWords=["скидка"])
+    computer.save({"a.md": (before := "Скидок нет.\nЦена 5.")})
+    await agent.turn(replaces("a.md", before, "Привет.\nЦена 5, дарим скидку."))
+    assert computer.read("a.md") == before
+
+
+async def test_a_file_that_held_does_not_speak_for_one_that_lacks_the_text(agent, computer, enforce):
+    enforce(requireText="Липа")
+    computer.save({"a.md": "Заказ будет готов завтра."})
+    await agent.turn(writes("0.md", "Липа"), replaces("a.md", "завтра", "сегодня"))
+    assert agent.receipt.checks[0].verdict.why.path.name == "a.md"
 
 
 async def test_a_file_may_move_under_its_old_name_and_not_under_another_bad_one(agent, computer, enforce):

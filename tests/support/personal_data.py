@@ -1,6 +1,7 @@
 """Made-up lines with personal data in braces, and lines with none. They are model-labelled."""
 
 import re
+from pathlib import Path
 
 from ustav.core.checks.kinds.hide_personal import EVERY_KIND
 from ustav.core.privacy.mask import Mask
@@ -18,6 +19,11 @@ A7: Иванов | B7: {79005550130} | C7: 3 450 000 000
 СНИЛС {112-233-445 95}; снилс: {11223344595}; {112-233-446-96}
 ИНН {7707083893}, ИНН/КПП {7707083894}/770701001, {500100732259}
 Карта {4111 1111 1111 1111} 12/28, {2200-0000-0000-0004}, {5555555555554444}, amex {3782 822463 10005}
+ФИО;Серия;Номер;СНИЛС;Тел;Выручка\\nОрлова;{4510;123461};{112 233 445 95};{55-01-00};9150000000
+A1: Код | B1: ИНН | C1: Склад\\nA2: 89001234567 | B2: {274062111} | C2: 1250450301
+Карта {4111 1111\\n1111 1111}, серия __{4512__ № __123458}__, {+7&nbsp;900&nbsp;555-01-23}
+Страховой номер индивидуального лицевого счёта {166 900 720 77}
+Арт. 8901-234-56-78, зав. № 2019 004518, SKU 310-555-2040, IBAN DE89 3704 0044 0532 0130 00
 Долг 3 450 000 000 руб., ещё 8 900 555 012,50 и 8900555012 ₽, всего $4111111111.
 Даты: 01.05.2026, 2026-05-01, 2026-05-01 12:30:45, с 01.05.2026 по 31.05.2026, 2025-2026.
 р/с 40702810400000012345, к/с 30101810400000000225, БИК 044525225, ОГРН 1027700132195, КПП 770701001
@@ -26,6 +32,8 @@ A7: Иванов | B7: {79005550130} | C7: 3 450 000 000
 Итого;1200000000;+15%;-3;8 495;120 000
 Позвонить 2026-05-01, позвонить в 12:30, цена 5@100, @ivan
 """
+# Another model wrote these without having seen the patterns.
+UNSEEN = Path(__file__).with_name("unseen_personal_data.txt").read_text(encoding="utf-8")
 
 
 def judged(lines):
@@ -33,7 +41,10 @@ def judged(lines):
     missed, wrong, count = [], [], 0
     for line in lines.strip().split("\n"):
         (mask := Mask()).widen(frozenset(EVERY_KIND), frozenset())
-        text, values = re.sub("[{}]", "", line).replace("\\n", "\n"), re.findall(r"\{(.*?)\}", line)
+        text, values = (
+            re.sub("[{}]", "", line).replace("\\n", "\n"),
+            re.findall(r"(?s)\{(.*?)\}", line.replace("\\n", "\n")),
+        )
         hidden = [mask.show(one) for one in re.findall(r"\[[A-Z]+-\d+\]", mask.hide(text))]
         assert mask.show(mask.hide(text)) == text
         missed += [value for value in values if not any(value.strip("(+") in one for one in hidden)]

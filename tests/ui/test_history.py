@@ -1,3 +1,4 @@
+import re
 import sqlite3
 import threading
 from contextlib import closing
@@ -114,14 +115,15 @@ async def test_the_meter_compresses_and_the_whole_chat_stays_in_sight(user, comp
     )
     await chat(user, model, "Second question", answer())
     meter = await user.find("The model's memory")
-    before = user.screen_text(meter)
+    before = meter.accessibleDescription()
     model.will(answer("The gist"))
     await user.click("The model's memory")
     await user.choose("Compress the chat into a summary")
     await user.click("Earlier messages were compressed into a summary")
     await user.sees("The gist")
     await user.turn_ends()
-    assert int(user.screen_text(meter)[:-1]) < int(before[:-1]) and "First question" in user.screen_text()
+    was, now = (int(re.search(r"\d+", text)[0]) for text in (before, meter.accessibleDescription()))
+    assert now < was and "First question" in user.screen_text()
     await chat(user, model, "Third", answer())
     assert "The gist" in model.received[-1].last and "Long." not in model.received[-1].everything
 

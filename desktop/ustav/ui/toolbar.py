@@ -92,6 +92,7 @@ class Toolbar(QToolBar):
                 describe_slash(command), partial(self._state.intents.run_command.emit, Typed(command))
             )
             item.setEnabled(not (command in NEEDS_IDLE_CHAT and self._conversation.busy))
+        menu.add(tr("Preview the request"), self._state.intents.preview_request.emit)
 
     def _open_help(self) -> None:
         menu, show = Menu(self._help), self._state.intents.open_help.emit

@@ -111,7 +111,7 @@ def describe_verdict(result: CheckResult, workspace: Workspace) -> str:
             )
         )
     if verdict.outcome is Outcome.IDLE:
-        return tr("There was nothing to check.")
+        return " ".join(sentences) or tr("There was nothing to check.")
     if verdict.outcome is Outcome.HELD:
         stopped = trn("Held: {n} attempt was stopped.", "Held: {n} attempts were stopped.", result.stopped)
         return " ".join((stopped if result.stopped else tr("Held."), *sentences))

@@ -1,6 +1,7 @@
 """The checks that can judge a file as it is are run over the files that their rules cover, with no model."""
 
 import mimetypes
+import re
 import threading
 import unicodedata
 from bisect import bisect_left
@@ -88,7 +89,9 @@ class _Reading:
         index = bisect_left(self._line_ends, finding.start)
         place = Place(line=index + 1)
         if is_document(self._path.name):
-            place = place_of_line(self._extract, index, self._marked_lines[index], finding.found)
+            before = self.text[self._line_ends[index - 1] if index else 0 : finding.start]
+            earlier = len(re.findall(rf"(?<!\w){re.escape(finding.found)}(?!\w)", before))
+            place = place_of_line(self._extract, index, self._marked_lines[index], finding.found, earlier)
         return Noted.of(finding.why, finding.found, place)
 
 

@@ -146,6 +146,12 @@ def _guard_edits(call: Call) -> None:
         require_closed(path)
     guard_edit(call.step.inputs.rules, call.step.rule_lines, call.names)
     call.diffs = diffs_of(call.edit.changes)
+    for diff in call.diffs if call.corrected is None else ():
+        old, new = (
+            "\n".join(line.text for line in diff.lines if line.kind == kind) for kind in ("removed", "added")
+        )
+        if call.step.inputs.mask.gains_address(old, new):
+            raise Problem(StandInLeft())
 
 
 def _apply_policy(call: Call) -> None:

@@ -32,6 +32,8 @@ class Check(Struct, frozen=True, rename="camel", forbid_unknown_fields=True):
     does_not: ClassVar[str]
     # A scoped check is about the changes to the files that its rule is for.
     scoped: ClassVar[bool] = True
+    # The model is told the check's values with its rule.
+    is_told: ClassVar[bool] = True
 
     def check_file(self, file: ChangedFile) -> Verdict:
         """It is called before each edit, and after the turn for each file that the turn changed."""

@@ -19,6 +19,7 @@ _DATES = {
     r"(?:19|20)\d\d-[01]\d": "%Y-%m",
     r"(?:19|20)\d\d": "%Y",
 }
+_WHOLE_DATES = 6
 _PIECE = re.compile(
     "|".join(rf"({shape})(?!\d)" for shape in _DATES)
     + r"|(?P<number>\d+)|(?P<words>[^\W\d_]+(?:[ _-][^\W\d_]+)*)|."
@@ -40,7 +41,10 @@ class Piece(Struct, frozen=True):
 
 
 def with_figures(typed: str) -> str:
-    """People also spell a date out as ГГГГ-ММ-ДД."""
+    """People also spell a date out as ГГГГ-ММ-ДД, and put what is to be filled in between brackets."""
+    typed = re.sub(
+        r"[\[<]([^\W\d]{4,})[\]>]", r"\1", re.sub(r"(?i)[\[<](?:дата|date)[\]>]", "2026-05-01", typed)
+    )
     return _SPELLED_DATE.sub(
         lambda found: re.sub("|".join(_SPELLED), lambda part: _SPELLED[part[0]], found[0].lower()), typed
     )
@@ -81,11 +85,13 @@ def fits(name: str, pattern: str) -> bool:
         return any(matches([folded(pattern)], one) for one in names)
     shapes = {NUMBER: r"\d+", WORDS: r"[^\s_-].*?"}
     expression = "".join(
-        f"({one.shape})" if one.shape else shapes.get(one.kind) or re.escape(folded(one.text))
+        f"({one.shape})"
+        if one.shape
+        else shapes.get(one.kind) or re.escape(folded(one.text)).replace("№", "№ ?")
         for one in pieces
     )
     forms = [one.form for one in pieces if one.form]
-    found = re.fullmatch(expression, name if _ENDING.search(pattern) else names[1])
+    found = re.fullmatch(expression.replace(r"№ ?\ ", "№ ?"), name if _ENDING.search(pattern) else names[1])
     return bool(found) and all(map(_is_date, found.groups() if found else (), forms))
 
 
@@ -95,8 +101,20 @@ def named_like(pattern: str, name: str, day: date) -> str:
     kinds, stem = [one.kind for one in pieces], _ENDING.sub("", name)
     if not pieces or NUMBER in kinds or kinds.count(WORDS) > 1:
         return ""
-    words = re.sub("|".join(list(_DATES)[:-1]), "", stem).strip(" _-.") or "1"
+    if (ending := _ENDING.search(pattern)) and ending[0].lower() != name[len(stem) :].lower():
+        return ""
+    for shape, form in list(_DATES.items())[
+        :_WHOLE_DATES
+    ]:  # A date that the name has is the one that is meant.
+        if (
+            (own := re.search(rf"(?:\bот )?(?<!\d)({shape})(?!\d)", stem))
+            and _is_date(own[1], form)
+            and DATE in kinds
+        ):
+            day, stem = datetime.strptime(own[1], form).date(), stem.replace(own[0], "", 1)
+            break
+    words = stem.strip(" _-.") or "1"
     made = "".join(
         day.strftime(one.form) if one.form else words if one.kind == WORDS else one.text for one in pieces
     )
-    return made if _ENDING.search(pattern) else made + name[len(stem) :]
+    return made if _ENDING.search(pattern) else made + name[len(_ENDING.sub("", name)) :]

@@ -17,10 +17,11 @@ _AS_RUSSIAN = str.maketrans("aceopxykmhtb", "асеорхукмнтв")
 _SPACING = re.compile(r"[\s*_\-‑]+")
 # The word starts a compound, as in «клиент-банк», or is a part of an address or a file's name.
 _GOES_ON = re.compile(
-    r"(?i)[-‑][^\W\d_]|[\w.+-]{0,64}@\w|[\w-]{0,64}\.(?:docx?|xlsx?|pdf|md|txt|csv|rtf|odt)\b"
+    r"(?i)[-‑][^\W\d_]|[\w.+-]{0,64}@\w|[\w-]{0,64}\.(?:docx?|xlsx?|pdf|md|txt|csv|rtf|odt|ru|com|org|net)\b"
 )
-_IN_ADDRESS = re.compile(r"(?:https?://|www\.|\w@)\S*\Z")
+_IN_ADDRESS = re.compile(r"(?:https?://|www\.|\w@|\w\.[a-z]{2,6}/|:\\)\S*\Z")
 ADDRESS_LETTERS = 200
+_LONGER = {"с": ("со",), "в": ("во",), "к": ("ко",), "о": ("об", "обо")}
 
 
 @lru_cache(maxsize=100_000)
@@ -29,14 +30,23 @@ def plain_word(word: str) -> str:
     return plain.translate(_AS_RUSSIAN) if re.search("[а-я]", plain) else plain
 
 
+def _signs(gap: str) -> str:
+    return _SPACING.sub("", gap).replace("’", "'")
+
+
 class Phrase:
     def __init__(self, typed: str) -> None:
         found = list(WORD.finditer(typed))
+        # "IT" is not "it".
+        self._exact = typed if re.fullmatch("[A-Z]{2,3}", typed) else ""
         self.words = [plain_word(one[0]) for one in found]
-        self._gaps = [_SPACING.sub("", gap) for gap in WORD.split(typed)]
+        self._gaps = [_signs(gap) for gap in WORD.split(typed)]
         # A preposition fixes the case of what follows: «в рамках» is not «в рамку».
         self._is_fixed = len(found) > 1 and any(one.tag.POS == "PREP" for one in readings(self.words[0])[:1])
-        self.forms = [frozenset([word] if self._is_fixed else forms_of(word)) for word in self.words]
+        self.forms = [
+            frozenset((word, *_LONGER.get(word, ())) if self._is_fixed else forms_of(word))
+            for word in self.words
+        ]
 
     def usual_forms(self) -> list[tuple[str, ...]]:
         return [(word,) if self._is_fixed else forms_of(word, with_rare=False) for word in self.words]
@@ -50,17 +60,22 @@ class Phrase:
         gaps = [text[a.end() : b.start()] for a, b in pairwise(own)]
         start, end = own[0].start(), own[-1].end()
         return (
-            [_SPACING.sub("", gap) for gap in gaps] == self._gaps[1:-1]
-            and not any(gap.count("\n") > 1 for gap in gaps)
+            list(map(_signs, gaps)) == self._gaps[1:-1]
+            # A line may wrap inside a phrase, and a new paragraph starts with a capital.
+            and not any(
+                "\n" in gap and (gap.count("\n") > 1 or word[0].istitle())
+                for gap, word in zip(gaps, own[1:], strict=True)
+            )
+            and (not self._exact or text[start:end] == self._exact)
             and text.endswith(self._gaps[0], 0, start)
-            and text.startswith(self._gaps[-1].rstrip("."), end)
+            and text[end : end + 9].lstrip(" \u00a0").startswith(self._gaps[-1].rstrip("."))
             and not _GOES_ON.match(text, end)
             and not _IN_ADDRESS.search(text[max(0, start - ADDRESS_LETTERS) : start])
             and not (len(own) == 1 and self._is_homonym(place, words))
         )
 
     def _is_homonym(self, place: int, words: Sequence[re.Match[str]]) -> bool:
-        """«Данные условия» has the adjective, and «данные клиента» and «личные данные» have the noun."""
+        """«Данные документы» has the adjective, and «данные клиента» and «личные данные» have the noun."""
         found = words[place]
         if not is_other_noun(form := plain_word(found[0]), self.words[0]):
             return False
@@ -72,7 +87,13 @@ class Phrase:
             and not any("Apro" in one.tag for one in readings(plain_word(before[0])))
         )
         is_followed = found.string[found.end() : after.start()].isspace()
-        return is_described or not (is_followed and agree(form, plain_word(after[0]), self.words[0]))
+        following = plain_word(after[0])
+        # «Данные организации» may be either, and an edit is not refused on a guess.
+        may_own = any(
+            one.tag.POS == "NOUN" and (one.tag.case, one.tag.number) == ("gent", "sing")
+            for one in readings(following)
+        )
+        return is_described or may_own or not (is_followed and agree(form, following, self.words[0]))
 
 
 @lru_cache(maxsize=1000)

@@ -43,4 +43,6 @@ def unchecked(why: Notice, *files: Path) -> Verdict:
 def joined(verdicts: Sequence[Verdict]) -> Verdict:
     """Return the first of the worst, with all the files that were not examined."""
     worst = min(verdicts, key=lambda verdict: list(Outcome).index(verdict.outcome), default=IDLE)
-    return amended(worst, files=tuple(dict.fromkeys(path for one in verdicts for path in one.files)))
+    # That one file held must not hide what there is to say of another.
+    why = worst.why or next((verdict.why for verdict in verdicts if verdict.why), None)
+    return amended(worst, why=why, files=tuple(dict.fromkeys(path for one in verdicts for path in one.files)))

@@ -45,14 +45,23 @@ class Mention(Struct, frozen=True):
     place: Place
 
 
-def place_of_line(extract: Extract, index: int, marked: str, found: str) -> Place:
-    """Tell where the window shows a line of a document's text. `marked` is that line as a model reads it."""
+def place_of_line(extract: Extract, index: int, marked: str, found: str, earlier: int = 0) -> Place:
+    """Tell where the window shows a line of a document's text. `marked` is that line as a model reads it.
+
+    The line has the same text so many times `earlier`.
+    """
     kind, _, name = extract.section_of(index).partition(" ")
     if kind == "sheet":
         cells = re.findall(r"(?:^|\| |\] )([A-Z]{1,3})(\d+)(?: \[hidden\])?:([^|]*)", marked)
-        column, row, _ = next(
-            (cell for cell in cells if found in cell[2]), cells[0] if cells else ("A", "1", "")
+        if not cells:
+            return Place(sheet=name)
+        whole = rf"(?<!\w){re.escape(found)}(?!\w)"
+        having = (
+            [cell for cell in cells for _ in re.finditer(whole, cell[2])]
+            or [c for c in cells if found in c[2]]
+            or cells
         )
+        column, row, _ = having[min(earlier, len(having) - 1)]
         return Place(line=int(row), sheet=name, cell=column + row)
     return Place(page=int(name) if kind == "page" else 0, line=index + 1)
 

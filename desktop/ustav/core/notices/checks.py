@@ -118,6 +118,11 @@ class NotPutBack(Breach, tag="broke_protection"):
     says = marked("A command changed {path}, and Ustav could not put it back.")
 
 
+class WasSoAlready(Notice, tag="was_so_already"):
+    path: Path
+    says = marked("{path} did not meet the rule before the edit, and still does not.")
+
+
 class MoreFindings(Notice, tag="more_findings"):
     limit: int
     says = marked("Only the first {limit} places in this file are listed.")

@@ -11,7 +11,13 @@ from ustav.core.workspace.words import folded
 
 CASES = {"nomn": "", "gent": "gen", "datv": "dat", "accs": "acc", "ablt": "ins", "loct": "prep"}
 LETTERS = re.compile(r"[^\W\d_](?:[^\W\d_]|[\u0300-\u036f\u00ad])*")
-_TITLES = frozenset("ооо ао пао зао оао ип нко ано mr mrs ms dr ltd llc inc the of and van von de".split())  # noqa: SIM905
+# Names of files run words together, as in «ПетровИИ».
+_WORD = re.compile(
+    rf"[A-ZА-ЯЁ][a-zа-яё]+(?=[A-ZА-ЯЁ])|[A-ZА-ЯЁ]+(?=[A-ZА-ЯЁ][a-zа-яё]{{2}})|{LETTERS.pattern}"
+)
+_ENGLISH_WORDS = re.compile(
+    "will|may|mark|bill|rose|grant|brown|white|black|green|young|king|hill|wood|page|price|long"
+)
 # The dictionary lacks many surnames, and they all follow a few patterns.
 _ENDINGS = (
     ("([оеё]в|[иы]н)$", "", ("а", "у", "а", "ым", "е")),
@@ -31,6 +37,42 @@ class NameWord(Struct, frozen=True):
 
 def plain_name(word: str) -> str:
     return re.sub(r"[\u0300-\u036f\u00ad]", "", folded(word))
+
+
+def _in_latin(word: str) -> str:
+    """The usual ways to spell a Russian name in Latin letters all come to this."""
+    from anyascii import anyascii
+
+    letters = re.sub("[yj]", "i", anyascii(word).lower()).replace("x", "ks").replace("kh", "h")
+    return re.sub(r"(.)\1", r"\1", re.sub("i?'?i[oe]|'", lambda found: "e" * (found[0] != "'"), letters))
+
+
+def _is_ordinary(word: str) -> bool:
+    common = (one.is_known and not {"Name", "Surn", "Patr"} & one.tag.grammemes for one in readings(word)[:1])
+    return bool(_ENGLISH_WORDS.fullmatch(word)) or len(word) <= 2 or any(common)
+
+
+@lru_cache(maxsize=4096)
+def places_of_names(text: str, forms: frozenset[str]) -> tuple[tuple[int, int], ...]:
+    """In small letters, a word such as «вера» counts only beside another of a name."""
+
+    def is_listed(word: str) -> bool:
+        # A login may start with an initial.
+        spellings = (word, *[word[1:]] * (len(word) > 5)) if word.isascii() and len(word) > 3 else ()
+        return plain_name(word) in forms or any(f"={_in_latin(one)}" in forms for one in spellings)
+
+    listed = set(filter(is_listed, set(_WORD.findall(text))))
+    found = [one for one in _WORD.finditer(text) if one[0] in listed] if listed else []
+    starts, ends = {one.start() for one in found}, {one.end() for one in found}
+
+    def is_name(one: re.Match[str]) -> bool:
+        is_paired = one.start() - 1 in ends or one.end() + 1 in starts
+        in_file_name = "_" in text[max(0, one.start() - 1) : one.end() + 1] or re.match(
+            r"\.[a-z]", text[one.end() : one.end() + 2]
+        )
+        return not one[0].islower() or is_paired or bool(in_file_name) or not _is_ordinary(plain_name(one[0]))
+
+    return tuple(one.span() for one in found if is_name(one))
 
 
 def _declined(word: str, gender: str) -> dict[str, str]:
@@ -57,14 +99,8 @@ def _declined(word: str, gender: str) -> dict[str, str]:
 
 
 def _forms(word: str) -> Iterator[str]:
-    from anyascii import anyascii
-
-    yield from (
-        plain := plain_name(word),
-        latin := anyascii(plain),
-        latin.replace("iy", "y"),
-        latin.replace("kh", "h"),
-    )
+    yield (plain := plain_name(word))
+    yield from [f"={_in_latin(plain)}"] * (not plain.isascii())
     own = [one for one in readings(plain) if one.tag.POS in ("NOUN", "ADJF")]
     proper = [one for one in own if {"Name", "Surn", "Patr"} & one.tag.grammemes]
     # «Петров» is a surname, and no form of «Пётр».

@@ -22,6 +22,7 @@ from ustav.core.rules.rule import Kind, Rule
 from ustav.core.rules.sources.reader import decoded
 from ustav.core.tools.files.search_file_content import SEARCH
 from ustav.core.tools.run_shell_command import RUN_COMMAND
+from ustav.core.tools.tables.query_tables import QUERY_TABLES
 
 MAX_HELD_LETTERS = 4000
 # A command, the web and a server's tool can carry a value out, and so they get none.
@@ -49,7 +50,7 @@ def _texts_of(history: Sequence[Entry]) -> Iterator[tuple[str, bool]]:
         if isinstance(entry, UserMessage | Answer):
             yield entry.text, isinstance(entry, UserMessage)
         elif isinstance(entry, CallRecord):
-            yield entry.result.text, bool(entry.result.reads)
+            yield entry.result.text, bool(entry.result.reads) and entry.call.name != QUERY_TABLES.name
         elif isinstance(entry, Report):
             yield from ((text, False) for text, _ in _texts_of(entry.entries))
 

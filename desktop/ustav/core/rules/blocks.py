@@ -37,7 +37,7 @@ def rule_block(rule: Rule, workspace: Workspace, text: str | None = None) -> str
     if rule.directory and (rule.trigger is Trigger.FOLDER or len(workspace.folders) > 1):
         whole_folder = rule.directory in workspace.folders
         governs = str(rule.directory) if whole_folder else workspace.for_model(rule.directory)
-    values = ((check.key, chain(*check.values.values())) for check in rule.checks)
+    values = ((check.key, chain(*check.values.values())) for check in rule.checks if check.is_told)
     enforced = "; ".join(f"{key}: {', '.join(texts)}" for key, texts in values)[:500]
     files = ", ".join(rule.patterns)
     return block(rule.block, text, source=source, directory=governs, files=files, enforced=enforced)

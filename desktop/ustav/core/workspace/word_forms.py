@@ -18,6 +18,7 @@ _IRREGULAR = [
     lose/lost bring/brought begin/began/begun choose/chose/chosen break/broke/broken spend/spent lend/lent
     seek/sought hold/held know/knew/known speak/spoke/spoken deal/dealt drive/drove/driven run/ran
     undertake/undertook/undertaken forbid/forbade/forbidden withdraw/withdrew/withdrawn criterion/criteria
+    cheap/cheaper/cheapest good/better/best bad/worse/worst
     analysis/analyses appendix/appendices life/lives half/halves""".split()  # noqa: SIM905
 ]
 _loading = threading.Lock()
@@ -75,7 +76,11 @@ def forms_of(word: str, with_rare: bool = True) -> tuple[str, ...]:
     """Both the word and its forms are folded. A word of another language has only itself."""
     if word.isascii() and word.isalpha():
         return tuple(dict.fromkeys((word, *sorted(_english(word), key=lambda form: (len(form), form)))))
-    forms = (form for one in meant(word) for form in one.lexeme)
+    # «Лучший» stands for its own forms, and not for those of «хороший».
+    is_superlative = bool(meant(word)) and all("Supr" in one.tag for one in meant(word))
+    forms = (
+        form for one in meant(word) for form in one.lexeme if not is_superlative or form.word[:3] == word[:3]
+    )
     usual = (form.word for form in forms if with_rare or _RARE.isdisjoint(form.tag.grammemes))
     return tuple(dict.fromkeys((word, *map(folded, usual))))
 
@@ -104,8 +109,7 @@ def in_form_of(found: str, word: str, other: str) -> str:
     if other.isascii() and word.isascii():
         endings = {word: "", f"{word}s": "s"}
         is_plain = found in endings and not re.search("(?:[sxzy]|[cs]h)$", other * (found != word))
-        same_article = (word[0] in "aeiou") == (other[0] in "aeiou")
-        return other + endings[found] if is_plain and same_article else ""
+        return other + endings[found] if is_plain else ""
     old, new = meant(word)[:1], meant(other)[:1]
     if not (old and new) or (old[0].tag.POS, old[0].tag.gender) != (new[0].tag.POS, new[0].tag.gender):
         return ""

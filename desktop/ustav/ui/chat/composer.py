@@ -26,7 +26,7 @@ from ustav.ui.kit.tasks import Tasks
 from ustav.ui.state.application import AppState
 from ustav.wording.language import tr
 
-ROOMY_LINES = 27
+ROOMY_LINES, WIDE_LINES = 27, 34
 
 
 class Composer(QWidget):
@@ -44,9 +44,10 @@ class Composer(QWidget):
         preview = button(tr("Preview the request"), lambda: self._tasks.start(self._preview()), "icon", "eye")
         self._send = button(tr("Send"), self._submit, "primary-icon", "arrow-up")
         self._stop = button(tr("Stop"), self._stop_turn, "primary-icon", "square")
-        self._extras = framed(row(self._context, preview, spacing=4))
+        self._extras, self._eye = framed(row(self._context)), preview
+        state.intents.preview_request.connect(preview.click)
         self._pickers = Pickers(state)
-        tools = self._pickers, STRETCH, self._extras, attach, self._stop, self._send
+        tools = self._pickers, STRETCH, self._extras, attach, preview, self._stop, self._send
         self._queued = Line(tone="muted", scale=SMALL)
         take_back = button(tr("Take back"), state.conversation.return_queue, "link")
         self._queue = framed(row(Glyph("clock"), self._queued, take_back, STRETCH, margins=(10, 0, 0, 0)))
@@ -80,6 +81,7 @@ class Composer(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         """Beside a file there is no room for what is seldom used."""
+        self._eye.setHidden(self.width() < self.fontMetrics().height() * WIDE_LINES)
         for seldom in (self._extras, self._pickers.model):
             seldom.setHidden(self.width() < self.fontMetrics().height() * ROOMY_LINES)
 

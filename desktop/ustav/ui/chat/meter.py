@@ -13,6 +13,8 @@ from ustav.ui.kit.theme import colour
 from ustav.ui.state.conversation import Conversation
 from ustav.wording.language import share, tr
 
+NOTABLE_PERCENT = 10
+
 
 class _Ring(QWidget):
     percent = 0
@@ -42,6 +44,7 @@ class Meter(RowButton):
         used, length = tokens_in_use(self._conversation.history), self._conversation.context_length
         self._ring.percent = percent = share(used, length)
         self._ring.update()
+        self._amount.setHidden(percent < NOTABLE_PERCENT)
         self._amount.setText(tr("{percent}%", percent=percent))
         self.setAccessibleDescription(tr("This chat fills {percent}% of the model's memory", percent=percent))
         self.setToolTip(tip(self.accessibleDescription()))

@@ -14,7 +14,7 @@ from ustav.ui.kit.layout import STRETCH, clear, column, row, scrolling
 from ustav.ui.kit.tasks import Tasks
 from ustav.ui.state.application import AppState
 from ustav.wording.language import tr
-from ustav.wording.rules import rule_in_words, rule_title, when_it_applies
+from ustav.wording.rules import folder_of_rule, rule_in_words, rule_title, when_it_applies
 
 VISIBLE_ROWS, PAGE_ROWS = 4, 20
 WHEN_WIDTH = 60
@@ -52,7 +52,7 @@ class ApplyingRules(QFrame):
         clear(self._rows)
         height = self.fontMetrics().height() + 8
         for rule in rules[:limit]:
-            when = Line(when_it_applies(rule), "muted", SMALL)
+            when = Line(when_it_applies(rule) * (not folder_of_rule(rule)), "muted", SMALL)
             # Beside a long title, a single word such as "always" would otherwise be cut too.
             when.setMinimumWidth(min(when.sizeHint().width(), WHEN_WIDTH))
             line = RowButton(

@@ -63,5 +63,5 @@ def context_menu(parent: QWidget, node: Node, state: AppState) -> Menu:
             icon,
         )
     menu.addSeparator()
-    menu.add(tr("Show in the file manager"), lambda: show_in_file_manager(directory), "folder-open")
+    menu.add(tr("Show in folder"), lambda: show_in_file_manager(directory), "folder-open")
     return menu

@@ -7,7 +7,7 @@ from ustav.core.checks.check import Checks
 from ustav.core.notices.notice import Problem
 from ustav.core.notices.rules import RuleChanged
 from ustav.core.rules.edit.drafts import Draft
-from ustav.core.rules.rule import Rule
+from ustav.core.rules.rule import Rule, Trigger
 from ustav.ui.kit.controls import Action, button, field, line_edit, text_edit, typed_text
 from ustav.ui.kit.dialogs import Dialog, ask
 from ustav.ui.kit.layout import STRETCH, column, framed, row, scrolling
@@ -46,6 +46,7 @@ class RuleForm(Dialog):
         body = row(left, right, spacing=4, grow=left)
         self.setLayout(column(body, framed(footer, "divided"), spacing=0, grow=body))
         self.resize(860, min(570, parent.window().height() - 50))
+        self._scope.when.idToggled.connect(self._propose)
         self._scope.where.idToggled.connect(self._follow_place)
         self._text.textChanged.connect(self._propose)
         self._checks.ticked.connect(self._propose)
@@ -81,7 +82,11 @@ class RuleForm(Dialog):
         self._checks.look_in(self._scope.place)
 
     def _propose(self) -> None:
-        self._proposal.follow(typed_text(self._text), self._scope.may_narrow and not self._checks.typed)
+        self._proposal.follow(
+            typed_text(self._text),
+            self._scope.may_narrow and not self._checks.typed,
+            self._scope.trigger is Trigger.PATTERN,
+        )
 
     def _enforce(self, checks: Checks, folder: str) -> None:
         if folder:

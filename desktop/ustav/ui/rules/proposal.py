@@ -3,9 +3,11 @@
 import asyncio
 from collections.abc import Callable
 
+from msgspec.structs import replace as amended
 from PySide6.QtCore import Signal
 
 from ustav.core.checks.check import Checks
+from ustav.core.checks.text_check import BOTH, FILES, TextCheck
 from ustav.core.notices.notice import Problem
 from ustav.ui.kit.note import Note
 from ustav.ui.kit.tasks import Tasks
@@ -23,12 +25,17 @@ class Proposal(Note):
         super().__init__()
         self._advisor, self._ticked, self._tasks = state.advisor, ticked, Tasks(self)
 
-    def follow(self, text: str, may_narrow: bool) -> None:
-        self._tasks.replace("propose", self._propose(text, may_narrow))
+    def follow(self, text: str, may_narrow: bool, is_for_files: bool) -> None:
+        self._tasks.replace("propose", self._propose(text, may_narrow, is_for_files))
 
-    async def _propose(self, text: str, may_narrow: bool) -> None:
+    async def _propose(self, text: str, may_narrow: bool, is_for_files: bool) -> None:
         await asyncio.sleep(PAUSE_SECONDS)
         checks, folder = await self._advisor.read_checks(text)
+        if is_for_files:  # A check on answers would hold outside the rule's folder too.
+            checks = tuple(
+                amended(one, where=FILES) if isinstance(one, TextCheck) and one.where == BOTH else one
+                for one in checks
+            )
         try:
             ticked = {check.key: check for check in self._ticked()}
         except Problem:  # The user is in the middle of filling one in.

@@ -77,7 +77,7 @@ class ScopeForm(QWidget):
             if folder
             else {Trigger.PATTERN: _When.FILES, Trigger.ON_REQUEST: _When.ON_REQUEST}.get(draft.trigger)
         )
-        self._when, when = self._choice(
+        self.when, when = self._choice(
             tr("When"),
             [names[one][1] for one in self._times],
             self._times.index(chosen) if chosen and chosen in self._times else 0,
@@ -98,7 +98,7 @@ class ScopeForm(QWidget):
         self.condition = ConditionBuilder(draft.condition, state)
         parts = (self._when_hint, self._folder, self._patterns, self.description, self._reminding)
         self.setLayout(column(where, self._where_hint, 8, when, *parts, 8, self.condition, spacing=6))
-        self._when.idToggled.connect(self._keep_with_its_folder)
+        self.when.idToggled.connect(self._keep_with_its_folder)
         self._show_options()
 
     @property
@@ -107,7 +107,7 @@ class ScopeForm(QWidget):
 
     @property
     def _time(self) -> _When:
-        return self._times[self._when.checkedId()]
+        return self._times[self.when.checkedId()]
 
     @property
     def may_narrow(self) -> bool:
@@ -135,7 +135,7 @@ class ScopeForm(QWidget):
         return (pattern_for(self._folder.chosen.split("/"), directory=True),)
 
     def narrow_to(self, folder: str) -> None:
-        self._when.button(self._times.index(_When.FOLDER)).setChecked(True)
+        self.when.button(self._times.index(_When.FOLDER)).setChecked(True)
         self._folder.choose(folder)
 
     async def fix_for_no_match(self) -> str | None:

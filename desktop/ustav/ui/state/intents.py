@@ -18,6 +18,7 @@ class Intents(QObject):
     fix_rule = Signal(object, object)  # Rule, and the Notice of a finding
     chat_without_folder = Signal()
     step_text_size = Signal(int)  # by how many steps, or 0 for the usual size
+    preview_request = Signal()
     focus_message = Signal()
     find_rule = Signal()
     run_command = Signal(object)  # Typed

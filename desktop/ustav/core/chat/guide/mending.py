@@ -16,7 +16,7 @@ from ustav.core.checks.kinds.file_names import FileNames
 from ustav.core.checks.kinds.forbid_words import ForbidWords
 from ustav.core.checks.kinds.require_text import RequireText
 from ustav.core.checks.subjects import StoredFile
-from ustav.core.documents.formats import EXCEL, WORD, has_ending, is_document
+from ustav.core.documents.formats import EXCEL, PDF, WORD, has_ending, is_document
 from ustav.core.models.messages import Form
 from ustav.core.request.answer_language import is_russian
 from ustav.core.request.question import Question
@@ -25,9 +25,11 @@ from ustav.core.tools.files.append_to_file import APPEND
 from ustav.core.tools.files.move_files import MOVE_FILES
 from ustav.core.tools.files.replace import REPLACE
 from ustav.core.tools.tables.edit_cells import EDIT_CELLS
-from ustav.core.workspace.line_diff import word_changes
+from ustav.core.workspace.words import telling_stems
 
 MAX_LINES_ASKED = 12
+_PROSE = (".txt", ".md", *WORD, *PDF)
+_DENIAL = re.compile(r"(?i)\b(?:не|нет|без|ни|no|not|never|without)\b|n['’]t\b")
 _ORDERS = {
     False: (
         'Say this without the word "{found}". Change nothing else.',
@@ -59,6 +61,8 @@ def named_by_rule(interview: Interview, name: str, day: date) -> str:
 async def within_checks(interview: Interview, path: Path, text: str, old: str | None = None) -> str:
     """A word is swapped where the dictionary can do it. The model rewrites each line that is left."""
     for check in checks_for(interview, path):
+        if isinstance(check, RequireText) and not has_ending(path.name, _PROSE):
+            continue
         text = await asyncio.to_thread(check.mended, text, old)
         if isinstance(check, ForbidWords):
             text = await _reworded(interview, check, path, text, old or "")
@@ -74,13 +78,24 @@ async def _reworded(interview: Interview, check: ForbidWords, path: Path, text: 
         order = _ORDERS[is_russian(line)][bool(hit.use)].format(found=hit.found, use=hit.use)
         form = Form(fenced=True, most_tokens=len(line) + 50)
         reply = await interview.ask(Question("", form, (path,), order, fenced(path.name, line)))
-        changed = sum(right - left for left, right, _ in word_changes(line, reply))
-        is_near = changed <= max(len(line) // 2, 4 * len(hit.found)) and re.findall(
-            r"\d+", reply
-        ) == re.findall(r"\d+", line)
-        if reply.strip() and is_near and len(check.hits(reply)) < len(check.hits(line)):
+        if (
+            reply.strip()
+            and _says_the_same(line, reply, hit.found)
+            and len(check.hits(reply)) < len(check.hits(line))
+        ):
             lines[place] = reply
     return "\n".join(lines)
+
+
+def _says_the_same(line: str, reply: str, found: str) -> bool:
+    """Its figures and denials have to stay, and most of its other words."""
+    stems, kept = telling_stems(line.replace(found, " ")), set(telling_stems(reply))
+    exact = ([*re.findall(r"\d+", one), *map(str.lower, _DENIAL.findall(one))] for one in (line, reply))
+    return (
+        next(exact) == next(exact)
+        and 3 * sum(stem in kept for stem in stems) >= 2 * len(stems)
+        and len(reply) < 2 * len(line) + 20
+    )
 
 
 async def mend(interview: Interview, wish: Wish) -> None:
@@ -103,6 +118,10 @@ async def _mended(interview: Interview, file: UserFile) -> bool:
     if file.lines and (not is_document(file.name) or has_ending(file.name, (*WORD, *EXCEL))):
         await interview.read([read_call(file, 0, 1)])
         lines = (await within_checks(interview, file.path, "\n".join(file.lines), "")).split("\n")
+        formulas = " ".join(re.findall(r"\(=[^|\n]*", "\n".join(file.lines))) * has_ending(file.name, EXCEL)
+        # A formula that counts or looks up the word would stop finding it.
+        if any(check.hits(formulas) for check in checks if isinstance(check, ForbidWords)):
+            return False
         if lines != file.lines and has_ending(file.name, EXCEL):
             calls = await asyncio.to_thread(cell_calls, file, lines)
             is_whole = bool(calls) and await interview.edit(EDIT_CELLS, *calls)
@@ -112,7 +131,7 @@ async def _mended(interview: Interview, file: UserFile) -> bool:
             )
         text = "\n".join(lines)
         missing = [one for check in checks if isinstance(check, RequireText) for one in check.missing(text)]
-        if missing and not has_ending(file.name, EXCEL):
+        if missing and has_ending(file.name, _PROSE):
             is_whole &= await interview.edit(
                 APPEND, {"path": file.name, "content": "\n" + "\n".join(missing)}
             )

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -16,8 +17,9 @@ from ustav.core.checks.text_check import TextCheck
 from ustav.core.checks.verdict import HELD, IDLE, Verdict, broken
 from ustav.core.notices.checks import AnswerBreach, Breach, UnreadableCheck
 from ustav.core.notices.notice import Notice, Problem, marked
-from ustav.core.workspace.word_forms import in_form_of
+from ustav.core.workspace.word_forms import in_form_of, is_other_noun, readings
 
+NEAR_LETTERS = 60
 MAX_NAMED, MAX_FORMS_SHOWN, MAX_ENTRY_LETTERS = 10, 24, 200
 _QUOTES = " \t\n«»“”„\"'`"
 
@@ -75,12 +77,21 @@ def _read(item: Any) -> list[Any]:
     return [item]
 
 
+def _listed(text: str) -> list[str]:
+    """Commas part single words. In «Добрый день, коллеги» one belongs to the phrase."""
+    pieces = re.split("[,;]", text)
+    is_list = all(
+        len(piece.split()) <= 1 or piece.strip()[0] in '«“"' for piece in pieces
+    ) and not re.fullmatch(r"\s*«[^«»]*»\s*", text)
+    return pieces if is_list else [text]
+
+
 def _entries(typed: tuple[str, ...]) -> tuple[str, ...]:
     entries = []
     for entry in typed:
         words, _, use = re.sub("->|=>", "→", unicodedata.normalize("NFC", entry)).partition("→")
         use = " ".join(use.strip(_QUOTES).split())
-        for word in filter(None, (" ".join(one.strip(_QUOTES).split()) for one in re.split("[,;]", words))):
+        for word in filter(None, (" ".join(one.strip(_QUOTES).split()) for one in _listed(words))):
             if not WORD.search(word) or len(word + use) > MAX_ENTRY_LETTERS:
                 raise Problem(NotAWord(text=word[:40]))
             entries.append(word + f"{ARROW}{use}" * bool(use))
@@ -112,8 +123,44 @@ class Hit(Struct, frozen=True):
     start: int
 
     @property
+    def is_spelled_as_wanted(self) -> bool:
+        """A pair such as «вы → Вы» or «счет → счёт» is about spelling alone."""
+        if plain_word(self.word) != plain_word(self.use):
+            return False
+        pairs = zip(self.word, self.use, self.found, strict=False)
+        return all(found != wrong for wrong, right, found in pairs if wrong != right)
+
+    @property
     def told(self) -> str:
         return f"«{' '.join(self.found.split())}»" + f"{ARROW}«{self.use}»" * bool(self.use)
+
+
+def _surroundings(hit: Hit, text: str) -> tuple[tuple[str | None, ...], ...]:
+    """Give the word with both neighbours, with the one before, with the one after, and alone."""
+    end, form = hit.start + len(hit.found), plain_word(hit.found)
+    before = WORD.findall(text[max(0, hit.start - NEAR_LETTERS) : hit.start].rpartition("\n")[2])[-1:]
+    after = WORD.findall(text[end : end + NEAR_LETTERS].partition("\n")[0])[:1]
+    left, right = ("".join(map(plain_word, words)) for words in (before, after))
+    return (left, form, right), (left, form, None), (None, form, right), (form,)
+
+
+def _swapped(hit: Hit, text: str) -> str:
+    """Return nothing where the word is a part of a name, or its neighbours would have to change with it."""
+    found, word, use = map(plain_word, (hit.found, hit.word, hit.use))
+    before = text[max(0, hit.start - NEAR_LETTERS) : hit.start]
+    is_bound = re.search(r"(?i)(?:\b(?:об?|обо|со|ко|во|an?) |[«“\"/\\])\Z", before) or re.search(
+        r"«[^«»\n]*\Z", before
+    )
+    is_clause = before.endswith(", ") and any(one.tag.POS == "PRTF" for one in readings(found))
+    if is_bound or is_clause or not (use.isalpha() and word.isalpha()) or is_other_noun(found, word):
+        return ""
+    if not (form := in_form_of(found, word, use)) or (hit.found.isupper() and len(found) > 1):
+        return form.upper()
+    form = "".join(
+        typed if plain_word(typed) == plain_word(own) else own
+        for own, typed in zip_longest(form, hit.use[: len(form)], fillvalue="")
+    )
+    return form[0].upper() + form[1:] if hit.found[0].isupper() and hit.use.islower() else form
 
 
 def _named(hits: Sequence[Hit]) -> str:
@@ -125,7 +172,7 @@ class ForbidWords(TextCheck, frozen=True):
     title = marked("Never use these words")
     hint = marked("Words or phrases, in any form and letter case. The agent has to word it differently.")
     does = (
-        "Refuses an edit after which the file has a word or phrase more often than before, in any Russian or "
+        "Refuses an edit that brings a word or phrase into a file, in any Russian or "
         "English form and letter case, and names the word to `use`"
     )
     does_not = "Catch a word inside another, a synonym, or a verb of the other aspect"
@@ -150,24 +197,29 @@ class ForbidWords(TextCheck, frozen=True):
         allowed = (
             {n for _, start, end in places_of(longer, text) for n in range(start, end)} if longer else ()
         )
-        return [
+        hits = [
             Hit(word, uses[word], text[start:end], start)
             for word, start, end in places
             if start not in allowed
         ]
 
+        return [hit for hit in hits if not hit.is_spelled_as_wanted]
+
     def added(self, text: str, old: str) -> list[Hit]:
-        """Of a word that has become more frequent, give the places that are not in the old lines."""
-        if not (hits := self.hits(text)):
-            return []
-        gained = Counter(hit.word for hit in hits) - Counter(hit.word for hit in self.hits(old))
-        hits, lines = [hit for hit in hits if hit.word in gained], set(old.split("\n"))
-
-        def line_of(hit: Hit) -> str:
-            end = text.find("\n", hit.start)
-            return text[text.rfind("\n", 0, hit.start) + 1 : end if end >= 0 else None]
-
-        return [hit for hit in hits if line_of(hit) not in lines] or hits if old else hits
+        """A word was there before if the old text had it in that form, beside one of the same neighbours."""
+        if not (hits := self.hits(text)) or not old:
+            return hits
+        before = Counter(key for hit in self.hits(old) for key in _surroundings(hit, old))
+        new = list(hits)
+        for size in (0, 1, 2):  # Those whose neighbours are both as they were claim their places first.
+            rest = []
+            for hit in new:
+                if before[(keys := _surroundings(hit, text))[size]] > 0 and before[keys[3]] > 0:
+                    before.subtract(keys if size == 0 else (keys[size], keys[3]))
+                else:
+                    rest.append(hit)
+            new = rest
+        return new
 
     def check_change(self, file: ChangedFile) -> Verdict:
         if file.deleted or file.same_content:
@@ -187,18 +239,9 @@ class ForbidWords(TextCheck, frozen=True):
             yield Finding(WordFound(words=hit.told), hit.found, hit.start)
 
     def mended(self, text: str, old: str | None) -> str:
-        end = len(text)
-        for hit in reversed(self.added(text, old or "")):
-            found, word, use = map(plain_word, (hit.found, hit.word, hit.use))
-            is_simple = use.isalpha() and word.isalpha() and hit.start + len(hit.found) <= end
-            if form := is_simple and in_form_of(found, word, use):
-                is_capital = hit.found[0].isupper() or hit.use[0].isupper()
-                form = (
-                    form.upper()
-                    if hit.found.isupper() or hit.use.isupper()
-                    else form.capitalize()
-                    if is_capital
-                    else form
-                )
-                text, end = text[: hit.start] + form + text[hit.start + len(hit.found) :], hit.start
-        return text
+        pieces, done = list[str](), 0
+        for hit in self.added(text, old or ""):
+            if hit.start >= done and (form := _swapped(hit, text)):
+                pieces += (text[done : hit.start], form)
+                done = hit.start + len(hit.found)
+        return "".join((*pieces, text[done:]))

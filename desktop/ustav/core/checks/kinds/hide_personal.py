@@ -84,7 +84,7 @@ class HidePersonal(Check, frozen=True):
         "goes to the model, and puts the value back in files and answers"
     )
     does_not = "Hide what is in a picture, or a name that is not listed"
-    scoped = False
+    scoped = is_told = False
 
     what: Annotated[
         Texts,

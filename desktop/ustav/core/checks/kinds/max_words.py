@@ -8,8 +8,8 @@ from typing import Annotated
 from ustav.core.checks.parameters import Input, Number
 from ustav.core.checks.subjects import ChangedFile, Finding, StoredFile
 from ustav.core.checks.text_check import TextCheck
-from ustav.core.checks.verdict import HELD, IDLE, Verdict, broken
-from ustav.core.notices.checks import AnswerBreach, Breach
+from ustav.core.checks.verdict import HELD, IDLE, Outcome, Verdict, broken
+from ustav.core.notices.checks import AnswerBreach, Breach, WasSoAlready
 from ustav.core.notices.notice import Notice, marked
 
 _WORD = re.compile(r"[^\W_][^\s|]*")
@@ -58,7 +58,11 @@ class MaxWords(TextCheck, frozen=True):
         if (count := _count(file.new_text)) <= self.limit:
             return HELD
         has_grown = count > _count(file.old_text)
-        return broken(FileTooWordy(path=file.path, count=count, limit=self.limit)) if has_grown else IDLE
+        return (
+            broken(FileTooWordy(path=file.path, count=count, limit=self.limit))
+            if has_grown
+            else Verdict(Outcome.IDLE, WasSoAlready(path=file.path))
+        )
 
     def check_answer(self, answer: str) -> Verdict:
         count = _count(answer)

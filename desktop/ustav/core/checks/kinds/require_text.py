@@ -8,8 +8,8 @@ from typing import Annotated
 from ustav.core.checks.parameters import Input, Texts
 from ustav.core.checks.subjects import ChangedFile, Finding, StoredFile
 from ustav.core.checks.text_check import TextCheck
-from ustav.core.checks.verdict import HELD, IDLE, Verdict, broken
-from ustav.core.notices.checks import AnswerBreach, Breach
+from ustav.core.checks.verdict import HELD, IDLE, Outcome, Verdict, broken
+from ustav.core.notices.checks import AnswerBreach, Breach, WasSoAlready
 from ustav.core.notices.notice import Notice, marked
 from ustav.core.workspace.words import folded
 
@@ -52,7 +52,7 @@ class RequireText(TextCheck, frozen=True):
     title = marked("Always include this text")
     hint = marked("Such as a signature, one to a line. A new file without it is refused.")
     does = (
-        "Refuses a new file without the text, and an edit that "
+        "Refuses a new or wholly rewritten file without the text, and an edit that "
         "takes it out. Letter case, line breaks, bold type "
         "and the kind of quotation marks do not count"
     )
@@ -69,9 +69,15 @@ class RequireText(TextCheck, frozen=True):
             return IDLE
         if not (missing := self.missing(file.new_text)):
             return HELD
-        lacked = self.missing(file.old_text) if file.old_text.strip() else []
+        old, new = set(file.old_text.split()), file.new_text.split()
+        is_rewritten = 3 * sum(word in old for word in new) < min(len(new), len(file.old_text.split()) + 1)
+        lacked = [] if is_rewritten or not old else self.missing(file.old_text)
         lost = [wanted for wanted in missing if wanted not in lacked]
-        return broken(TextMissing(path=file.path, text=lost[0].strip())) if lost else IDLE
+        return (
+            broken(TextMissing(path=file.path, text=lost[0].strip()))
+            if lost
+            else Verdict(Outcome.IDLE, WasSoAlready(path=file.path))
+        )
 
     def check_answer(self, answer: str) -> Verdict:
         missing = self.missing(answer)
@@ -84,10 +90,11 @@ class RequireText(TextCheck, frozen=True):
     def mended(self, text: str, old: str | None) -> str:
         if old is not None or not (missing := self.missing(text)):
             return text
-        lines = text.rstrip().split("\n")
-        # The model's own signature starts as the wanted one does, and gives way to it.
-        start = _plain(missing[0]).split(",")[0]
-        closing = [
-            n for n in range(max(1, len(lines) - 5), len(lines)) if _plain(lines[n]).rstrip(",") == start
-        ]
-        return "\n".join(lines[: closing[0] if closing else None]).rstrip() + "\n\n" + "\n".join(missing)
+        # The model's own closing starts as the wanted one does, and gives way to it with the name below it.
+        start = re.escape(missing[0].split(",")[0].strip())
+        name = r"(?:\[[^\]\n]*\]|(?-i:[A-ZА-ЯЁ])[^\W\d]*\.?(?: [^\W\d]+\.?){0,2})"
+        closing = re.compile(rf"(?im)^{start}, *(?:\n? *{name} *$)?(?:\n\[[^\]\n]*\] *$)*$")
+        if found := [one for one in closing.finditer(text) if one.start()]:
+            before, after = text[: found[-1].start()], text[found[-1].end() :]
+            return before.rstrip() + "\n\n" + "\n".join(missing) + after.rstrip()
+        return text.rstrip() + "\n\n" + "\n".join(missing)

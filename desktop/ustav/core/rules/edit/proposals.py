@@ -26,6 +26,7 @@ _NOT = r"(?:никогда не|больше не|не надо|не нужно|
 _SAY = r"(?:пиш|писа|напиш|говор|использ|употребл|называ|вставля|say|writ|us[ei]|call|mention)\w*"
 _TERM = r"(?:(?:the )?(?:слов|выражени|фраз|оборот|термин|word|phrase|term)\w*:? )?"
 _PAIRS = (
+    rf"(?P<word>{_Q}) {_NOT} {_SAY}(?:,| [—–-]) (?:только|а|only) (?P<use>{_Q})",
     rf"(?:вместо|instead of|in (?:the )?place of) {_TERM}(?P<word>{_Q}),? (?:[^⟦,]{{0,30}} )?(?P<use>{_Q})",
     rf"вместо слова (?P<word>\w+) {_SAY} {_TERM}(?P<use>\w+)",
     rf"(?P<use>{_Q}),? (?:а не|но не|не|вместо|not|never"
@@ -38,13 +39,14 @@ _PAIRS = (
 )
 _BANS = (
     rf"(?:{_NOT} (?:\w+ ){{0,2}}{_SAY}|избега\w+|avoid|запрещ\w+"
-    r"|\bban(?:ned)?|forbidden|никаких|без(?= слов)|\bno(?= ⟦))"
+    r"|\bban(?:ned)?|forbidden|никаких|не должно быть|без(?= слов)|\bno(?= ⟦))"
     rf"(?: [^\W\d]+){{0,3}}:? (?P<word>{_LIST})",
     rf"(?P<word>{_LIST}) (?:[—–-] )?(?:{_NOT} {_SAY}|запрещ"
     r"|под запретом|(?:is|are) (?:banned|forbidden|not allowed))",
     rf"(?:{_NOT} {_SAY}|избега\w+|avoid) (?:the )?(?:слов[оа]?|words?):? "
     r"(?P<word>[^\W\d]+(?:(?:, | (?:и|или|and|or) )[^\W\d]+)*)(?: (?:в|in) [\w ]+)?\W*$",
-    r"(?:запрещенные слова|стоп-слова|(?:banned|forbidden) words): (?P<word>[^⟦]+?)\W*$",
+    r"(?:запрещен\w* слова|стоп-слова|(?:banned|forbidden) words): (?P<word>[^⟦]+?)\W*$",
+    rf"^{_NOT} (?:say|говори) (?P<word>[^\W\d]+(?:, [^\W\d]+)+,? (?:или|or) [^\W\d]+(?: [^\W\d]+)?)\W*$",
 )
 _NUMBERS = {
     word: number
@@ -103,6 +105,12 @@ class _Sentence:
         self._quotes, self._typed = quotes, " ".join(text.split())
         self._text = folded(self._typed)
         self._is_russian = bool(re.search("[а-я]", self._text))
+        self._text = re.sub(
+            r"\b(?:не забы\w+|не забудь\w*|(?:don['’]t|do not|never) forget(?: to)?)",
+            "обязательно",
+            self._text,
+        )
+        self._text = re.sub(r"(?<=\d)[ ,](?=\d{3}\b)|,? (?:даже если|even if).*", "", self._text)
         self._is_denial = self._has(rf"\b{_NOT}\b")
 
     def _has(self, pattern: str) -> bool:
@@ -140,10 +148,17 @@ class _Sentence:
 
     def _words(self) -> Iterator[Wanted]:
         entries, rest = list[dict[str, str]](), self._text
+        # The quotation names a place, or the ban holds only sometimes.
+        place = (
+            r"(?:столб\w+|колонк\w+|лист\w*|папк\w+|файл\w*"
+            r"|ячейк\w+|раздел\w*|column|sheet|folder|file|section)"
+        )
+        if self._has(rf"\b{place} {_Q}|{_Q} (?:{place}|без|without)\b"):
+            return
         for pattern in (*_PAIRS, *_BANS):
             for found in re.finditer(pattern, rest):
                 use = self._texts(found["use"])[0] if "use" in found.re.groupindex else ""
-                entries += ({"word": word, "use": use} for word in self._texts(found["word"]))
+                entries += ({"word": f"«{word}»", "use": use} for word in self._texts(found["word"]))
             rest = re.sub(pattern, "·", rest)
         is_code = [
             bool(re.search(r"[(_=/]|\w\.[a-z]", one["word"])) or not re.search(r"\w", one["word"])
@@ -151,7 +166,7 @@ class _Sentence:
         ]
         if words := [one for one, flag in zip(entries, is_code, strict=True) if not flag]:
             yield "forbidWords", {"words": words, "where": self._where(BOTH)}
-        if texts := [one["word"] for one, flag in zip(entries, is_code, strict=True) if flag]:
+        if texts := [one["word"][1:-1] for one, flag in zip(entries, is_code, strict=True) if flag]:
             yield "forbidText", {"texts": texts, "where": self._where(FILES)}
 
     def _required(self) -> Iterator[Wanted]:
@@ -173,11 +188,7 @@ class _Sentence:
         usual = ["С уважением" if self._is_russian else "Kind regards"] * (
             signs and self._has(r"пис[ье]м|letter|mail")
         )
-        if (
-            texts := self._texts(quoted[-1])
-            if quoted
-            else [after_colon] * (signs and bool(after_colon)) or usual
-        ):
+        if texts := self._texts(quoted[-1]) if quoted else [after_colon] * bool(after_colon) or usual:
             yield (
                 "requireText",
                 {"texts": texts, "where": ANSWERS if self._where(FILES) == ANSWERS else FILES},
@@ -187,8 +198,20 @@ class _Sentence:
         found = _LENGTH.search(self._text) or re.search(
             r"(\d+) (?:слов максимум|words (?:or (?:fewer|less)|at most|max))", self._text
         )
-        if found and not self._has("предложени|абзац|заголов|sentence|paragraph|title|heading"):
-            yield "maxWords", {"limit": _NUMBERS.get(found[1], found[1]), "where": self._where(ANSWERS)}
+        if found and not self._has(
+            r"предложени|абзац|заголов|\bтем[аые]\b|строк|sentence|paragraph|title|heading|line"
+        ):
+            # With a subject of its own, such as «записка», it is not about answers.
+            is_bare = not telling_stems(
+                re.sub(r"пиши\w*|write|keep|use|всегда|always", "", self._text[: found.start()])
+            )
+            yield (
+                "maxWords",
+                {
+                    "limit": _NUMBERS.get(found[1], found[1]),
+                    "where": self._where(ANSWERS if is_bare else FILES),
+                },
+            )
         elif (
             self._has(r"\b(?:кратк|коротк|лаконичн|short\b|brief|concise)")
             and self._where(ANSWERS) == ANSWERS

@@ -45,6 +45,8 @@ from ustav.core.workspace.words import folded, stem_pattern, telling_stems
 
 REGEX_SECONDS = 10
 WINDOW_LETTERS = 300
+VALUE_LETTERS, MAX_WIDENINGS = 50, 6
+_VALUE = re.compile(r"\d\d[ -]?\d\d|@")
 SMALL_BYTES = 100_000
 MAX_WORDS, MAX_STEM_LETTERS, MAX_RANKED, MAX_NEAR_LINES = 12, 40, 5000, 20
 # One Latin word may be a name in code, and then the answer has to be that it is nowhere.
@@ -184,11 +186,23 @@ class _Search:
             end = len(block) if end < 0 else end
             number, counted = number + block.count("\n", counted, start), start
             left = start if end - start <= WINDOW_LETTERS else max(start, place - WINDOW_LETTERS // 3)
-            right = min(end, left + WINDOW_LETTERS)
+            left, right = _between_values(block, left, min(end, left + WINDOW_LETTERS), start, end)
             clipped = " [line clipped]" * (right - left < end - start)
             window = "…" * (left > start) + block[left:right] + "…" * (right < end)
             yield number, window + clipped
             found = self._next(block, end + 1) if end < len(block) else 0
+
+
+def _between_values(text: str, left: int, right: int, start: int, end: int) -> tuple[int, int]:
+    """Widen a cut that would part a number from its name or its rest: it could then not be hidden."""
+    for _ in range(MAX_WIDENINGS):
+        if left > start and _VALUE.search(text, max(start, left - VALUE_LETTERS // 2), left + VALUE_LETTERS):
+            left = max(start, left - VALUE_LETTERS)
+        if right < end and _VALUE.search(
+            text, max(start, right - VALUE_LETTERS // 2), right + VALUE_LETTERS // 2
+        ):
+            right = min(end, right + VALUE_LETTERS)
+    return left, right
 
 
 def _with_its_words(phrase: str, paths: Iterable[str], files: FileAccess) -> list[str]:
