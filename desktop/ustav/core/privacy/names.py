@@ -15,6 +15,7 @@ LETTERS = re.compile(r"[^\W\d_](?:[^\W\d_]|[\u0300-\u036f\u00ad])*")
 _WORD = re.compile(
     rf"[A-ZА-ЯЁ][a-zа-яё]+(?=[A-ZА-ЯЁ])|[A-ZА-ЯЁ]+(?=[A-ZА-ЯЁ][a-zа-яё]{{2}})|{LETTERS.pattern}"
 )
+_TITLES = re.compile("(?i)ооо|[пзо]?ао|ип|нко|ано|mrs?|ms|dr|ltd|llc|inc|the|of|and|v[ao]n|de")
 _ENGLISH_WORDS = re.compile(
     "will|may|mark|bill|rose|grant|brown|white|black|green|young|king|hill|wood|page|price|long"
 )
@@ -118,7 +119,7 @@ def _forms(word: str) -> Iterator[str]:
 
 @lru_cache(maxsize=1000)
 def words_of_name(name: str) -> tuple[NameWord, ...]:
-    words = [word for word in LETTERS.findall(name) if len(word) > 1 and word.lower() not in _TITLES]
+    words = [word for word in LETTERS.findall(name) if len(word) > 1 and not _TITLES.fullmatch(word)]
     first_names = (
         one
         for word in words
