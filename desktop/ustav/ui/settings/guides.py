@@ -138,7 +138,7 @@ class GuideList(QWidget):
             "pencil",
         )
         folder = button(
-            tr("Show in the file manager"),
+            tr("Show in folder"),
             lambda: show_in_file_manager(guide.path.parent),
             "icon",
             "folder-open",
@@ -204,7 +204,7 @@ class GuideList(QWidget):
             [tr("Delete")],
         ):
             if not await asyncio.to_thread(lambda: QFile(str(target)).moveToTrash()):
-                cure = {tr("Show in the file manager"): partial(show_in_file_manager, target.parent)}
+                cure = {tr("Show in folder"): partial(show_in_file_manager, target.parent)}
                 self._note.say(tr("It could not be moved to the trash."), "danger", cure)
             self._refresh()
 
