@@ -79,18 +79,18 @@ async def test_compress_keeps_system_rules_and_the_plan_and_the_rest_returns_at_
 
 
 @pytest.mark.parametrize(
-    ("rule", "text", "code"),
+    ("prompt", "text", "code"),
     [
         ("word " * 5000, "hello", RulesFillContext),
         ("short", "word " * 5000, MessageFillsContext),
     ],
-    ids=["rules", "message"],
+    ids=["prompt", "message"],
 )
 async def test_what_compaction_cannot_help_is_named_once_with_no_request(
-    agent, computer, model, rule, text, code
+    agent, computer, model, prompt, text, code
 ):
     await agent.turn()
-    computer.configure(model, {"contextLength": 4000}, rules=[rule])
+    computer.configure(model, {"contextLength": 4000, "baseSystemMessage": prompt})
     assert type((await agent.start(text=text)).problem) is code and len(model.received) == 1
 
 

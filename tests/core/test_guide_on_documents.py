@@ -158,3 +158,16 @@ async def test_a_file_is_converted_whole_or_not_at_all(job, agent, computer):
     assert text_of((computer / "заметка.docx").read_bytes()) == "План\nРаз.\n"
     assert not await job("Сохрани договор в PDF", {"договор.docx": CONTRACT})
     assert "не умею" in said(agent) and not (computer / "договор.pdf").exists()
+
+
+async def test_a_letter_among_word_files_is_one_too_with_no_file_name_in_it_and_one_signature(job, computer):
+    signature = "С уважением, Анна"
+    rule = {"rule": f"Подписывай письма так: «{signature}»."}
+    letter = fence(f"Ольге.docx:\n\n{signature}.\n\nЗдравствуйте, Ольга!\n\n{signature}")
+    await job(
+        "Напиши письмо Ольге", {"договор.docx": word(p("Текст"))}, answer("Ольге"), letter, rules=[rule]
+    )
+    assert (
+        text_of((computer / "Ольге.docx").read_bytes()).replace("\n", "")
+        == f"Здравствуйте, Ольга!{signature}"
+    )

@@ -25,10 +25,12 @@ def rule_file(header):
     [
         ("strictness: user-message", [1, 1, 1, 1], [1]),
         ("strictness: tool-call", [0, 1, 1, 1], [0]),
-        ("filePattern: '*.kt'", [0, 0, 1, 1], [0]),
+        ("filePattern: '*.kt'", [0, 0, 1, 1], [1]),
     ],
 )
-async def test_hidden_rules_last_for_their_turn(agent, computer, header, first_turn, second_turn):
+async def test_a_reminder_lasts_for_its_turn_and_a_files_rule_stays(
+    agent, computer, header, first_turn, second_turn
+):
     computer.save(rule_file(header) | {"a.kt": "a"})
     requests = await agent.turn(reads("missing.kt"), reads("a.kt"), reads("a.kt"))
     assert (counts(requests), counts(await agent.turn())) == (first_turn, second_turn)

@@ -13,6 +13,7 @@ from support.model import answer, plans, replaces, writes
 from support.office import p, text_of, word
 from ustav.core.documents.formats import read_document
 from ustav.ui.chat.transcript import Transcript
+from ustav.ui.explorer.applicable_rules import ApplyingRules
 
 SMALL, CONTROL = (1024, 640), Qt.KeyboardModifier.ControlModifier
 
@@ -43,6 +44,9 @@ async def test_a_rule_for_a_folder_is_made_by_right_click(user, computer, model)
     await user.type("What the agent must do", "Пиши вежливо.")
     await user.click("Save")
     await user.sees("Письма [2026]: Пиши вежливо.", user.panel("Rules"))
+    await user.click_file(computer / "Письма [2026]")
+    await user.sees("Пиши вежливо.", user.window.findChild(ApplyingRules))
+    await user.until(lambda: user.badge(computer / "Письма [2026]"))
     await chat(user, model, "Write", writes("Письма [2026]/b.md"), answer())
     assert (
         "Пиши вежливо" not in model.received[0].everything and "Пиши вежливо" in model.received[1].everything
@@ -87,6 +91,7 @@ async def test_a_rule_moves_to_all_projects_and_back_by_undo(user, computer, mod
     await user.click("All projects")
     await user.click("Save")
     await user.until(lambda: not (computer / ".veai/rules/Mine.md").exists())
+    await user.until(lambda: "rules" in computer.settings)
     assert yaml.safe_load(computer.config.read_text())["rules"] == [
         {"name": "Mine", "rule": "Be brief.", "checks": {"maxWords": 5}}
     ]
@@ -101,7 +106,7 @@ async def test_a_word_is_corrected_before_approving_and_the_letter_goes_to_word(
     await user.say("Write")
     await user.click("Correct the text")
     await user.type("The text to be written", "Dear **Ann**")
-    await user.click("Allow")
+    await user.click("Save my version")
     await user.click("Save for Word…")
     await user.pick(computer / "letter.docx")
     await user.sees("Saved as letter.docx")
@@ -119,7 +124,7 @@ async def test_a_correction_meets_the_checks_and_a_file_that_changed_meanwhile(u
         await user.click("Correct the text")
         await user.type("The text to be written", text)
         computer.save({"a.txt": "old, and mine"} if text == "fine" else {})
-        await user.click("Allow")
+        await user.click("Save my version")
     await user.turn_ends()
     assert computer.read("a.txt") == "old, and mine" and "cheap" in model.received[1].last
 

@@ -260,7 +260,7 @@ async def test_search_paging_and_the_total_cost(user, computer, model):
         model, {"contextLength": 1000}, rules=[f"Правило {n:02} " + "x" * 22 for n in range(30)]
     )
     await user.launch(computer.folder)
-    await user.sees("Rules take 30% of the model's memory")
+    await user.sees("Rules would take 30% of the model's memory, so some are left out")
     await user.click("20 more")
     await user.until(lambda: len(titles(user)) == 30)
     await user.click("Search")

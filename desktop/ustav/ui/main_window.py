@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QSize, Qt, Signal
-from PySide6.QtGui import QCloseEvent, QKeyEvent, QKeySequence, QShortcut
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QApplication,
     QDialog,
@@ -28,6 +28,7 @@ from ustav.ui.kit.find_bar import FindBar
 from ustav.ui.kit.keyboard import has_focus_within, move_focus, tab_stops
 from ustav.ui.kit.layout import column, framed
 from ustav.ui.kit.panel import Panel
+from ustav.ui.kit.rule_sets import dropped_rule_set
 from ustav.ui.kit.tasks import Tasks
 from ustav.ui.plan.panel import PlanPanel
 from ustav.ui.rules.panel import RulesPanel
@@ -51,6 +52,7 @@ class MainWindow(QMainWindow):
         self._state = state
         self._tasks = Tasks(self)
         self._may_close = False
+        self.setAcceptDrops(True)
         self._chat, self._home = ChatPanel(state), QStackedWidget()
         self._home.addWidget(self._chat)
         self._wants_no_folder = False
@@ -183,6 +185,17 @@ class MainWindow(QMainWindow):
             self._state.conversation.stop()
         else:
             super().keyPressEvent(event)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if dropped_rule_set(event.mimeData()):
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if path := dropped_rule_set(event.mimeData()):
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+            self._state.intents.add_rule_set.emit(path)
 
     def createPopupMenu(self) -> QMenu:
         # Qt's own menu would offer to hide the toolbar, with no way back.

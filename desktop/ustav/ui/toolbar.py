@@ -21,6 +21,7 @@ from ustav.wording.language import tr
 CHATS_KEYS = "Ctrl+Y" if sys.platform == "darwin" else "Ctrl+H"
 # Each of these only leads to a part of the window that has its own button.
 _FOR_TYPING = (Slash.TOOLS, Slash.SKILLS, Slash.SUBAGENTS, Slash.HELP, Slash.RULES)
+MAX_TASKS = 40
 
 
 class Toolbar(QToolBar):
@@ -84,9 +85,11 @@ class Toolbar(QToolBar):
     def _show_folders(self) -> None:
         names = self._state.folders.workspace.title
         self._folders.show_value(names or tr("No folder"), "folder-open")
-        self._actions.setEnabled(bool(names))
 
     def _fill_actions(self, menu: Menu) -> None:
+        for task in self._state.saved_tasks.all[:MAX_TASKS]:
+            menu.add(task.title[:60], partial(self._state.intents.start_task.emit, task, ""), "play")
+        menu.addSeparator()
         for command in (one for one in Slash if one not in _FOR_TYPING):
             item = menu.add(
                 describe_slash(command), partial(self._state.intents.run_command.emit, Typed(command))

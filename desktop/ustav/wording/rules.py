@@ -35,7 +35,7 @@ def state_word(state: State) -> str:
 def folder_of_rule(rule: Rule) -> str:
     """Return the name of the one folder that the rule is for, if there is one."""
     if rule.trigger is Trigger.FOLDER:
-        return rule.path.parent.name
+        return (rule.directory or rule.path.parent).name
     return folder_in(rule.patterns).rpartition("/")[2]
 
 
@@ -64,7 +64,7 @@ def when_it_applies(rule: Rule) -> str:
         if (folder := folder_of_rule(rule))
         else tr("for {patterns}", patterns=", ".join(rule.patterns)),
         Trigger.ON_REQUEST: tr("on request"),
-        Trigger.FOLDER: tr("in the folder {name}", name=rule.path.parent.name),
+        Trigger.FOLDER: tr("in the folder {name}", name=folder_of_rule(rule)),
     }[rule.trigger]
     if not rule.condition:
         return when

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec.structs import replace as amended
 
-from ustav.core.calls.guarded_files import IGNORE_FILES, GuardedFiles, is_settings_file
+from ustav.core.calls.guarded_files import GuardedFiles, is_settings_file
 from ustav.core.changes.change import Change, invert
 from ustav.core.changes.copies import Copies
 from ustav.core.changes.kept_files import keep_aside
@@ -20,6 +20,7 @@ from ustav.core.notices.notice import Notice, Problem
 from ustav.core.notices.undo import FilesNotCopied, FolderNotCopied
 from ustav.core.tools.results import CommandRun
 from ustav.core.workspace.folders import Workspace, is_directory
+from ustav.core.workspace.ignore import IGNORE_FILES
 
 CLOCK_SLACK_NANOSECONDS = 20_000_000
 # Unpacking and copying also make files with old times, and leave the originals where they were.

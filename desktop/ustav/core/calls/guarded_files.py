@@ -16,12 +16,11 @@ from ustav.core.rules.sources.reader import instruction_names
 from ustav.core.rules.sources.table import SOURCES, SWITCHES_FILE
 from ustav.core.settings.schema import Settings
 from ustav.core.workspace.folders import as_on_disk, find_root, real, way_down
-from ustav.core.workspace.ignore import GIT_IGNORE, KODA_IGNORE
+from ustav.core.workspace.ignore import IGNORE_FILES
 from ustav.core.workspace.pattern_files import held_files, passed_over, plain_start
-from ustav.core.workspace.patterns import holds
+from ustav.core.workspace.patterns import holds, including
 from ustav.core.workspace.places import config_path, data_directory
 
-IGNORE_FILES = (GIT_IGNORE, KODA_IGNORE)
 _SETTINGS_FILES = (SWITCHES_FILE, ".koda/config.yaml", ".ustav/config.yaml", ".git/info/exclude")
 Enforced = Sequence[tuple[Rule, Check]]
 
@@ -41,7 +40,7 @@ class GuardedFiles:
         starts = {
             as_on_disk(folder.joinpath(*plain_start(pattern)))
             for rule, _, guard in self._guards
-            for pattern in guard.patterns
+            for pattern in including(guard.patterns)
             for folder in self._folders(rule)
         }
         self._links = [(start, target) for start in starts if (target := real(start)) != start]
@@ -104,7 +103,7 @@ class GuardedFiles:
                 parts = name.relative_to(folder).parts
                 watching = (
                     p
-                    for p in patterns
+                    for p in including(patterns)
                     if not by_command or passed_over(p).isdisjoint(parts[len(plain_start(p)) :])
                 )
                 if holds(patterns, "/".join(parts)) and holds(watching, "/".join(parts)):
@@ -156,7 +155,7 @@ class GuardedFiles:
         patterns: dict[Path, list[str]] = {}
         for rule, _, guard in self._guards:
             for folder in self._folders(rule):
-                patterns.setdefault(folder, []).extend(guard.patterns)
+                patterns.setdefault(folder, []).extend(including(guard.patterns))
         for folder, named in patterns.items():
             yield from held_files(folder, named)
 
@@ -169,7 +168,7 @@ class GuardedFiles:
         }
         for folder in {folder for folder, _ in scopes}:
             yield from held_files(
-                folder, list({p for f, named in scopes if f == folder for p in named or ["**"]})
+                folder, list({p for f, named in scopes if f == folder for p in including(named) or ["**"]})
             )
 
     def _folders(self, rule: Rule) -> Iterable[Path]:

@@ -10,7 +10,7 @@ from ustav.core.changes.copies import Copies, version_at
 from ustav.core.notices.files import FileNoAccess
 from ustav.core.notices.notice import Notice, Problem
 from ustav.core.notices.undo import NoCopyMade, UndoConflict, UndoWouldLose
-from ustav.core.workspace.ignore import GIT_IGNORE, KODA_IGNORE
+from ustav.core.workspace.ignore import IGNORE_FILES
 
 
 def restore(
@@ -90,10 +90,6 @@ def _from_present(
 def _still_hides(change: Change, leaving: Collection[str]) -> bool:
     """An ignore file goes with its directory only if all that it hides there goes too."""
     directory = change.path.parent
-    if (
-        change.after
-        or change.path.name not in (GIT_IGNORE, KODA_IGNORE)
-        or spelling(directory) not in leaving
-    ):
+    if change.after or change.path.name not in IGNORE_FILES or spelling(directory) not in leaving:
         return False
     return any(spelling(path) not in leaving for path in directory.rglob("*"))

@@ -38,6 +38,7 @@ from ustav.core.notices.chat import (
     TooManySteps,
 )
 from ustav.core.notices.notice import Problem
+from ustav.core.notices.rules import SwitchesBroken
 from ustav.core.privacy.mask import Mask
 from ustav.core.request.build import BuiltRequest
 from ustav.core.request.inputs import Inputs
@@ -46,7 +47,8 @@ from ustav.core.request.question import Question
 from ustav.core.request.send import Save, estimate
 from ustav.core.request.toolbox import Toolbox
 from ustav.core.rules.catalogue import RuleSet
-from ustav.core.rules.rule import Rule
+from ustav.core.rules.rule import Kind, Rule
+from ustav.core.rules.sources.table import SWITCHES_FILE
 from ustav.core.settings.schema import Settings
 from ustav.core.tools.files.read_file import READ_FILE
 from ustav.core.tools.files.read_many_files import READ_MANY
@@ -78,7 +80,15 @@ class Turn:
 
     @cached_property
     def asker(self) -> Asker:
-        fixed = Inputs((), self.rules, self.mode, self.settings, self.toolbox, mask=self.mask)
+        fixed = Inputs(
+            (),
+            self.rules,
+            self.mode,
+            self.settings,
+            self.toolbox,
+            context_length=self.client.facts.context_length,
+            mask=self.mask,
+        )
         return Asker(self.history, fixed, self.client, self.services.emit, self.save)
 
     async def take(self, message: UserMessage) -> Guide | None:
@@ -103,6 +113,9 @@ class Turn:
 
     async def run(self, guide: Guide | None = None) -> None:
         start = len(self.history)
+        for rule in self.rules.all if self.subagents else ():
+            if rule.kind is Kind.BROKEN_SETTINGS and rule.title == SWITCHES_FILE:
+                self.services.emit(Warned(SwitchesBroken(path=rule.path)))
         judge = TurnJudge(self.history, self.asker.inputs(), self.services.runner, self._run_check)
         try:
             led = await guide.lead() if guide else None

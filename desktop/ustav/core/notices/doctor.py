@@ -84,3 +84,16 @@ class NoFix(Notice, tag="no_fix"):
 
 class AdviceUnclear(Notice, tag="advice_unclear"):
     says = marked("The model's answer could not be understood. Try again, or choose another model.")
+
+
+class MisspeltField(Finding, tag="misspelt_field"):
+    name: str
+    instead: str
+    says = marked("The header's field “{name}” has no effect. It should be “{instead}”.")
+
+
+class MergeConflict(Finding, tag="merge_conflict"):
+    says = marked(
+        "Two versions of the text were never merged here, "
+        "and the model gets both with the marks between them."
+    )

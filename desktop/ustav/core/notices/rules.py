@@ -179,3 +179,42 @@ class OnlyListed(Notice, tag="only_listed"):
 
 class NoFolderChosen(Notice, tag="no_folder_chosen"):
     says = marked("Pick the folder that the rule is for.")
+
+
+class OffByAgentChoice(Notice, tag="off_by_agent_choice"):
+    says = marked("Its header says that it is for no file, or not for an agent that changes files.")
+
+
+class OwnExport(Notice, tag="own_export"):
+    other: str
+    says = marked("Ustav exported it from “{other}”, which is used in its place.")
+
+
+class NestedChecks(Notice, tag="nested_checks"):
+    says = marked(
+        "The checks of a rule in a subfolder are not enforced. Move the rule to the project's own rules."
+    )
+
+
+class NoRoomForRule(Notice, tag="no_room_for_rule"):
+    says = marked(
+        "The rules do not all fit the model's memory, and this one was left out. Its checks still hold."
+    )
+
+
+class CutForRoom(Notice, tag="cut_for_room"):
+    lines: int
+    says = marked(
+        "Only its start fits the model's memory (lines: {lines}). The model was told how to read the rest."
+    )
+
+
+class SwitchesBroken(AboutPath, tag="switches_broken"):
+    says = marked(
+        "{path} has a mistake, so Ustav cannot be sure which rules are switched off. "
+        "Those whose names can still be read there stay off, and all others are on."
+    )
+
+
+class NotASetOfRules(AboutPath, tag="not_a_set_of_rules"):
+    says = marked("{path} is not a set of rules that this version of Ustav can read.")

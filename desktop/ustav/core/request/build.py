@@ -4,7 +4,7 @@ The edit guard, the receipt and the inspector all read this one result, so they 
 was sent.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -37,8 +37,10 @@ from ustav.core.notices.calls import CallStopped, RulesNotSeen
 from ustav.core.notices.notice import Notice, Problem
 from ustav.core.notices.rules import (
     ConditionFalse,
+    CutForRoom,
     FolderNotVisited,
     NoMatchingRead,
+    NoRoomForRule,
     NoToolYet,
     OnlyListed,
     SentAfterTools,
@@ -54,6 +56,7 @@ from ustav.core.request.inputs import Inputs
 from ustav.core.request.lists import listed_guides, listed_rules
 from ustav.core.request.masking import hidden_form, hidden_parts, hidden_tools, study, widened
 from ustav.core.request.modes import Mode, prompt
+from ustav.core.request.rule_room import AT_THE_START, RuleRoom
 from ustav.core.request.toolbox import TOOLS
 from ustav.core.rules.blocks import (
     ATTACHMENT_BLOCK,
@@ -102,6 +105,9 @@ class Builder:
         # The system message has no date, so that a server can keep it read from day to day.
         self._date = ""
         self._parts: list[Part] = []
+        self._room = RuleRoom(inputs.context_length, inputs.model.is_small)
+        self._left_out: dict[RuleKey, Rule] = {}
+        self._unlisted: set[RuleKey] = set()
         self._sent: dict[RuleKey, tuple[Rule, Notice]] = {}
         # One that was since switched off or removed drops out, as a rule does.
         offered = usable(inputs.toolbox.library.skills)
@@ -163,17 +169,48 @@ class Builder:
 
     def _line(self, rule: Rule) -> RuleLine:
         if rule.key in self._sent:
-            return RuleLine(rule.ref, True, self._sent[rule.key][1], rule.problems)
-        if rule.trigger is Trigger.ON_REQUEST and rule.active and rule.real_path in self._read:
+            sent, why = self._sent[rule.key]
+            is_cut = sent.kept_lines != rule.kept_lines and rule.trigger is not Trigger.FOLDER
+            return RuleLine(
+                rule.ref, True, why, (*rule.problems, *[CutForRoom(lines=sent.kept_lines or 0)] * is_cut)
+            )
+        is_on_request = rule.trigger is Trigger.ON_REQUEST or rule.key in self._left_out
+        if is_on_request and rule.active and rule.real_path in self._read:
             return RuleLine(rule.ref, True, SentOnRequest(), rule.problems)
+        if rule.key in self._left_out or rule.key in self._unlisted:
+            return RuleLine(rule.ref, False, NoRoomForRule())
         return RuleLine(rule.ref, False, self._why_barred(rule) or _WAITING.get(rule.trigger, NoToolYet)())
 
     def _send(self, rule: Rule, why: Notice, part: Part, again: bool = False) -> None:
         """`part` says where the rule goes."""
-        if (again or rule.key not in self._sent) and not self._why_barred(rule):
-            text = part.text or rule_block(rule, self._workspace)
-            self._parts.append(amended(part, text=text, rule=rule.ref))
-            self._sent[rule.key] = rule, why
+        if (rule.key in self._sent and not again) or self._why_barred(rule):
+            return
+        # A folder's instructions have been cut to fit the result that they came with.
+        if fitted := rule if rule.trigger is Trigger.FOLDER else self._room.fitted(rule):
+            self._parts.append(
+                amended(part, text=part.text or rule_block(fitted, self._workspace), rule=rule.ref)
+            )
+            self._sent[rule.key] = fitted, why
+        else:
+            self._left_out[rule.key] = rule
+
+    def _send_for_files(self, due: Mapping[RuleKey, tuple[Rule, Notice]], again: bool = False) -> None:
+        known = len(self._left_out)
+        self._room.share_out(
+            rule
+            for rule, _ in due.values()
+            if rule.trigger is not Trigger.FOLDER and not self._why_barred(rule)
+        )
+        for rule, why in due.values():
+            self._send(rule, why, Part("user", "rule", ""), again)
+        self._list(list(self._left_out.values())[known:], "user")
+
+    def _list(self, rules: Sequence[Rule], role: Literal["system", "user"]) -> None:
+        """The model can read these when it needs them."""
+        if readable := [rule for rule in rules if rule.real_path]:
+            text, count = listed_rules(readable, self._workspace, self._room.letters_of_a_list)
+            self._parts.append(Part(role, "listed", text))
+            self._unlisted.update(rule.key for rule in readable[count:])
 
     def _send_all(
         self, trigger: Trigger, role: Literal["system", "user"], why: Notice, again: bool = False
@@ -198,10 +235,12 @@ class Builder:
             self._parts.append(Part("system", "role", f"Your role:\n{toolbox.role}"))
         if text := self._inputs.model.base_system_message.strip():
             self._parts.append(Part("system", "model", text))
+        usable_rules = [rule for rule in self._rules.all if not self._why_barred(rule)]
+        constant = (Trigger.ALWAYS, Trigger.EACH_MESSAGE, Trigger.EACH_TOOL_CALL)
+        self._room.share_out((rule for rule in usable_rules if rule.trigger in constant), AT_THE_START)
         self._send_all(Trigger.ALWAYS, "system", SentAlways())
-        rules = [r for r in self._rules.all if r.trigger is Trigger.ON_REQUEST and not self._why_barred(r)]
-        if rules:
-            self._parts.append(Part("system", "listed", listed_rules(rules, self._workspace)))
+        on_request = (rule for rule in usable_rules if rule.trigger is Trigger.ON_REQUEST)
+        self._list([*self._left_out.values(), *on_request], "system")
 
     def _surroundings(self) -> None:
         if files := file_list(self._inputs.history) * self._inputs.mode.reads_project:
@@ -237,16 +276,17 @@ class Builder:
             text = block(ATTACHMENT_BLOCK, record.result.text, path=record.call.id)
             self._result(record, Part("user", "attachment", text))
         self._pictures(attachments)
-        self._patterns(attachments, index)
+        self._patterns(attachments)
 
     def _rules_for(self, paths: Iterable[Path], again: bool = False) -> None:
         due: dict[RuleKey, tuple[Rule, Notice]] = {}
         for path in paths:
             nested = (rule for rule in self._rules.on_the_way(path.parent) if rule.trigger is Trigger.FOLDER)
-            due |= {rule.key: (rule, SentForFolder(path=rule.path.parent)) for rule in nested}
+            due |= {
+                rule.key: (rule, SentForFolder(path=rule.directory or rule.path.parent)) for rule in nested
+            }
             due |= {rule.key: (rule, SentForFile(path=path)) for rule in self._rules.by_pattern(path)}
-        for rule, why in due.values():
-            self._send(rule, why, Part("user", "rule", ""), again)
+        self._send_for_files(due, again)
 
     def _pictures(self, records: Iterable[CallRecord]) -> None:
         """Most services take only text as a tool's result, so pictures follow in a user message."""
@@ -296,22 +336,24 @@ class Builder:
                 text = "[This text of the skill is no longer in force.]"
             self._result(record, Part("tool", "history", text, call_id=call.id))
         self._pictures(records.values())
-        self._patterns(records.values(), index)
+        self._patterns(records.values())
         if calls and self._keeps_places:
             self._send_all(Trigger.EACH_TOOL_CALL, "user", SentAfterTools(), again=True)
 
-    def _patterns(self, records: Iterable[CallRecord], index: int) -> None:
-        """A pattern rule follows the step that first came to a matching file, until the turn ends."""
-        for record in records if index >= self._turn_start or self._keeps_places else ():
+    def _patterns(self, records: Iterable[CallRecord]) -> None:
+        """A pattern rule follows the step that first came to a matching file, and stays there."""
+        for record in records:
             shown, paths = record.result.shown, [file.path for file in record.result.reads]
             if isinstance(shown, Edited):  # A question may have brought the rule, and that is gone.
                 paths += (diff.path for diff in shown.diffs)
                 self._rules_for(paths * self._keeps_places)
             if isinstance(shown, Refusal) and isinstance(shown.why, RulesNotSeen):
                 paths += (shown.why.path, *shown.paths)
-            for path in paths:
+            due: dict[RuleKey, tuple[Rule, Notice]] = {}
+            for path in dict.fromkeys(paths):
                 for rule in self._rules.by_pattern(path):
-                    self._send(rule, SentForFile(path=path), Part("user", "rule", ""))
+                    due.setdefault(rule.key, (rule, SentForFile(path=path)))
+            self._send_for_files(due)
 
     def _result(self, record: CallRecord, part: Part) -> None:
         """An instruction that was since edited or switched off drops out, and so counts as not loaded."""
@@ -321,7 +363,7 @@ class Builder:
                     where = amended(part, origin="rule", text=self._cross_reference(now))
                     self._send(
                         replace(now, kept_lines=given.kept_lines),
-                        SentForFolder(path=given.path.parent),
+                        SentForFolder(path=now.directory or given.path.parent),
                         where,
                     )
         self._parts.append(part)

@@ -25,6 +25,8 @@ class Inputs:
     # The model has just given an empty answer.
     was_silent: bool = False
     question: Question | None = None
+    # It is 0 where the model's context is not known.
+    context_length: int = 0
     mask: Mask = field(default_factory=Mask)
 
     @cached_property

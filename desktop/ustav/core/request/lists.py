@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import accumulate
 
 from ustav.core.notices.notice import Problem
 from ustav.core.request.toolbox import Toolbox
@@ -15,21 +16,22 @@ from ustav.core.workspace.folders import Workspace
 from ustav.core.workspace.ignore import IgnoreFilter
 
 # Of each list's descriptions together: a large collection must not crowd the chat out.
-LIST_LETTERS, LEAST_LETTERS = 6000, 40
+LIST_LETTERS, LEAST_LETTERS, MAX_FOLDERS = 6000, 40, 5
 # A processor reads about 80 bytes of a request a second.
 FILE_LIST_BYTES = 2000
 
 
-def listed_rules(rules: Sequence[Rule], workspace: Workspace) -> str:
-    length = max(LEAST_LETTERS, LIST_LETTERS // len(rules))
-    lines = (
+def listed_rules(rules: Sequence[Rule], workspace: Workspace, letters: int | None) -> tuple[str, int]:
+    """Return the list, and how many of the rules it names. The rest are told by their folders."""
+    length = max(LEAST_LETTERS, min(letters or LIST_LETTERS, LIST_LETTERS) // len(rules))
+    lines = [
         f"- {workspace.for_model(rule.path)}: {rule.description[:length]}".rstrip(": ") for rule in rules
-    )
-    return defused(
-        "\n".join(
-            ("More of the user's rules. Before a task that one suits, read its file and obey it:", *lines)
-        )
-    )
+    ]
+    count = sum(letters is None or size <= letters for size in accumulate(map(len, lines)))
+    folders = list(dict.fromkeys(workspace.for_model(rule.path.parent) for rule in rules[count:]))
+    more = [f"And {len(rules) - count} more in {', '.join(folders[:MAX_FOLDERS])}."] * bool(folders)
+    head = "More of the user's rules. Before a task that one suits, read its file and obey it:"
+    return defused("\n".join((head, *lines[:count], *more))), count
 
 
 def listed_guides(toolbox: Toolbox) -> Iterator[str]:

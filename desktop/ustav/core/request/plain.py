@@ -57,4 +57,4 @@ class _PlainBuilder(Builder):
             told = block(ATTACHMENT_BLOCK, text, path=", ".join(names)) if names else f"[{defused(text)}]"
             self._result(record, Part("user", "attachment" if names else "remark", told))
         self._pictures(records)
-        self._patterns(records, index)
+        self._patterns(records)

@@ -29,7 +29,7 @@ def rule_block(rule: Rule, workspace: Workspace, text: str | None = None) -> str
     if text is None:
         text = rule.sent_text.strip("\n") or rule.description
         if rule.kept_lines is not None:
-            how = f"For the rest, read_file {source} with offset={rule.kept_lines}."
+            how = f"For the rest, read_file {source or rule.path} with offset={rule.kept_lines}."
             if any(imported_files(rule.sent_text)):
                 how = f"For the rest, read the files that {source} names with @."
             text += f"\n[Project instruction truncated. {how}]"

@@ -2,26 +2,33 @@
 
 import re
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from copy import copy
 from pathlib import Path
 
 from msgspec import Struct
 
 from ustav.core.checks.check import Check
+from ustav.core.documents.formats import read_document
 from ustav.core.notices.checks import UnreadableCheck
+from ustav.core.notices.notice import Problem
 from ustav.core.notices.rules import RuleLinkOutside, RuleLinkPrivate
 from ustav.core.rules.doctor.inventory import Inventory
-from ustav.core.rules.precedence import Duplicates, Switches, spend_budget
-from ustav.core.rules.rule import Kind, Rule, State, Trigger
+from ustav.core.rules.precedence import Duplicates, Switches, spend_budget, without_own_exports
+from ustav.core.rules.rule import Kind, Rule, RuleKey, State, Trigger
 from ustav.core.rules.sources.disk import Disk
 from ustav.core.rules.sources.fields import entry_fields
 from ustav.core.rules.sources.reader import Reader, decoded, instruction_names
-from ustav.core.rules.sources.table import SOURCES
+from ustav.core.rules.sources.table import NESTED_SOURCES, SOURCES
 from ustav.core.settings.schema import Settings
 from ustav.core.workspace.directories import walk
 from ustav.core.workspace.folders import Workspace, way_down
 from ustav.core.workspace.patterns import from_the_folder, matches
+from ustav.core.workspace.regexes import compiled
+
+REGEX_SECONDS, MAX_EXPRESSIONS = 0.1, 10
+_NESTED_DIRECTORIES = {tuple(source.directory.split("/")) for source in NESTED_SOURCES}
 
 
 class _Loaded:
@@ -38,7 +45,7 @@ class _Loaded:
         self.switches = Switches({owner: (path, ids) for owner, (path, ids, _) in files.items()})
         found = (self.switches.apply(rule) for source in SOURCES for rule in reader.rules_of(source))
         broken = [row for _, _, row in files.values() if row]
-        rules = list(map(self._duplicates.add, found))
+        rules = list(map(self._duplicates.add, without_own_exports(list(found))))
         # An import neither repeats a rule that is sent anyway nor brings back one that is switched off.
         constant = (
             r for r in rules if r.state is State.DISABLED or (r.active and r.trigger is Trigger.ALWAYS)
@@ -72,6 +79,7 @@ class RuleSet:
         self._loaded = loaded
         self._start, self._nested = loaded.start, dict(loaded.nested)
         self._late = Disk()
+        self._suited: dict[tuple[RuleKey, Path], bool] = {}
         self._reader = Reader(workspace, settings, self._late)
         self._ignore = settings.ignore_filter(workspace)
 
@@ -135,33 +143,52 @@ class RuleSet:
         """These are in force for every file and every message."""
         return [r for r in self.all if r.active and r.trigger in (Trigger.ALWAYS, Trigger.EACH_MESSAGE)]
 
-    def on_the_way(self, directory: Path) -> list[Rule]:
-        """Return the active nested instructions from the opened folder down to `directory`."""
+    def _nested_down_to(self, directory: Path) -> Iterator[Rule]:
         folder = self.workspace.folder_of(directory)
-        rules: list[Rule] = []
         for step in way_down(folder, directory)[1:] if folder else ():
             if self._ignore.level(step).hidden:
                 continue
             if step not in self._nested:
                 self._nested[step] = self._loaded.read_nested(self._reader, step)
-            rules += (rule for rule in self._nested[step] if rule.active)
-        return rules
+            yield from (rule for rule in self._nested[step] if rule.active)
+
+    def on_the_way(self, directory: Path) -> list[Rule]:
+        """Return the active nested instructions from the opened folder down to `directory`."""
+        return [rule for rule in self._nested_down_to(directory) if rule.trigger is Trigger.FOLDER]
 
     def by_pattern(self, path: Path) -> list[Rule]:
         """Return the active pattern rules that match a file."""
-        patterned = (rule for rule in self._start if rule.trigger is Trigger.PATTERN and rule.active)
-        return [rule for rule in patterned if covers(rule, path, self.reach)]
+        rules = (*self._start, *self._nested_down_to(path.parent))
+        patterned = (rule for rule in rules if rule.trigger is Trigger.PATTERN and rule.active)
+        return [rule for rule in patterned if covers(rule, path, self.reach) and self._suits_text(rule, path)]
+
+    def _suits_text(self, rule: Rule, path: Path) -> bool:
+        """A file is read once in a turn. An expression that runs away counts as no match."""
+        if not rule.expressions:
+            return True
+        if (key := (rule.key, path)) not in self._suited:
+            self._suited[key] = False
+            with suppress(Problem, TimeoutError, MemoryError):
+                text = read_document(path).whole()
+                self._suited[key] = any(
+                    compiled(one).search(text, timeout=REGEX_SECONDS)
+                    for one in rule.expressions[:MAX_EXPRESSIONS]
+                )
+        return self._suited[key]
 
     def holds_file(self, path: Path) -> bool:
         """Tell whether an active rule's own file is at this path, with links resolved."""
-        return any(rule.active and rule.real_path == path for rule in self.all)
+        rules = (*self._nested_down_to(path.parent), *self.all)
+        return any(rule.active and rule.real_path == path for rule in rules)
 
 
 def covers(rule: Rule, path: Path, workspace: Workspace) -> bool:
     """Tell whether the rule, active or not, is about this file."""
     holder = workspace.folder_of(path) if rule.patterns and workspace.included else None
     if holder and holder in workspace.included:
-        anywhere = [pattern for pattern in rule.patterns if from_the_folder(pattern).startswith("**/")]
+        anywhere = [
+            pattern for pattern in rule.patterns if from_the_folder(pattern.lstrip("!")).startswith("**/")
+        ]
         return matches(anywhere, path.relative_to(holder).as_posix())
     folder = rule.folder or workspace.folder_of(path)
     if folder is None or rule.kind is Kind.BROKEN_SETTINGS or not rule.governs(path):
@@ -210,6 +237,8 @@ class Catalogue:
             for level, files in walk(folder, ignore, stop):
                 if not names.isdisjoint(files):
                     found.add(level.path)
+                if level.parts[depth:][-2:] in _NESTED_DIRECTORIES:
+                    found.add(level.path.parents[1])
                 start = "\n" + "".join(f"{part}/" for part in level.parts[depth:])
                 lines.append(start.join(["", *files]) if files else start)
             inventories[folder] = Inventory("".join(lines))

@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from ustav.core.notices.notice import Notice
-from ustav.core.notices.rules import ImportCut, OffById, RuleCut, SameFile, SameText
+from ustav.core.notices.rules import ImportCut, OffById, OwnExport, RuleCut, SameFile, SameText
 from ustav.core.rules.rule import Block, Kind, Rule, State, Trigger
 from ustav.core.rules.sources.imports import imported_files
 
@@ -62,8 +62,26 @@ class Duplicates:
         return rule
 
 
+def without_own_exports(rules: Sequence[Rule]) -> list[Rule]:
+    """A copy that Ustav made for another agent is used only where its original is not."""
+    originals = {rule.id: rule for rule in rules if not rule.exported_from}
+    return [
+        rule.put_aside(State.SHADOWED, OwnExport(other=originals[rule.exported_from].title))
+        if rule.active and rule.exported_from in originals
+        else rule
+        for rule in rules
+    ]
+
+
 def _meaning(rule: Rule) -> object:
-    return rule.text.strip(), rule.trigger, frozenset(rule.patterns), rule.condition, rule.checks
+    return (
+        rule.text.strip(),
+        rule.trigger,
+        frozenset(rule.patterns),
+        rule.condition,
+        rule.checks,
+        rule.expressions,
+    )
 
 
 def lines_that_fit(text: str, max_bytes: int, max_lines: int | None = None) -> int | None:

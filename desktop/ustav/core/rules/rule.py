@@ -58,6 +58,20 @@ def estimate_tokens(text: str) -> int:
     return -(-len(text.encode(errors="replace")) // 4)
 
 
+def _without_comments(text: str) -> str:
+    """Claude Code keeps a comment on lines of its own from the model, except in a block of code."""
+    kept, is_code, is_comment = [], False, False
+    for line in text.split("\n"):
+        is_code ^= not is_comment and line.lstrip().startswith(("```", "~~~"))
+        if is_comment or (not is_code and line.lstrip().startswith("<!--")):
+            _, end, rest = line.partition("-->")
+            is_comment = not end
+            kept += [rest] * bool(rest.strip())
+        else:
+            kept.append(line)
+    return text if is_comment else "\n".join(kept)
+
+
 class RuleRef(Struct, frozen=True, omit_defaults=True):
     """This is how a chat names a rule, which may since have been changed or deleted."""
 
@@ -97,6 +111,12 @@ class Rule:
     # The other agent whose rule this is, and what tells the model when to read one that is on request.
     family: str = ""
     description: str = ""
+    # It is for files whose text matches one of these.
+    expressions: tuple[str, ...] = ()
+    # It belongs to a folder above or below the opened one, and its patterns were rewritten for that.
+    is_rebased: bool = False
+    # Ustav exported it from the rule with this ID, and nobody has changed it since.
+    exported_from: str = ""
 
     @property
     def key(self) -> RuleKey:
@@ -117,7 +137,9 @@ class Rule:
 
     @property
     def sent_text(self) -> str:
-        return self.text if self.kept_lines is None else "\n".join(self.text.split("\n")[: self.kept_lines])
+        text = self.text if self.kept_lines is None else "\n".join(self.text.split("\n")[: self.kept_lines])
+        is_claudes = self.family == "claude" or self.path.name.startswith("CLAUDE.")
+        return _without_comments(text) if is_claudes and "<!--" in text else text
 
     @cached_property
     def tokens(self) -> int:

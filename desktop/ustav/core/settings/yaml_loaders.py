@@ -1,9 +1,12 @@
 """These YAML loaders are safe, and their every failure is a YAML error with a line."""
 
+from itertools import chain
 from typing import Any
 
 import yaml
 from yaml.constructor import ConstructorError, SafeConstructor
+
+MAX_VALUES, LETTERS_IN_A_VALUE = 20_000, 100
 
 
 class _Located(SafeConstructor):
@@ -33,3 +36,17 @@ class FastLoader(yaml.CSafeLoader, _Located):
 
 class WaryLoader(yaml.SafeLoader, _Located):
     """This loads a project's files: endless nesting gives RecursionError, where the C parser would crash."""
+
+    def construct_document(self, node: yaml.Node) -> Any:
+        """An alias costs nothing to read, and all that it stands for to show or to copy."""
+        waiting, count = [node], 0
+        while waiting:
+            if (count := count + 1) > MAX_VALUES:
+                raise ConstructorError(
+                    None, None, f"over {MAX_VALUES} values, with its aliases", node.start_mark
+                )
+            if isinstance(one := waiting.pop(), yaml.ScalarNode):
+                count += len(one.value) // LETTERS_IN_A_VALUE
+            else:
+                waiting += chain(*one.value) if isinstance(one, yaml.MappingNode) else one.value
+        return super().construct_document(node)

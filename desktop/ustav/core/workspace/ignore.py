@@ -20,6 +20,9 @@ from ustav.core.workspace.files import read_text
 from ustav.core.workspace.folders import Workspace, find_root
 
 GIT_IGNORE, KODA_IGNORE = ".gitignore", ".kodaignore"
+_AGENTS = "cursor", "ai", "cline", "roo", "codeium", "windsurf", "continue", "gemini", "kiro", "codeassistant"
+OTHER_AGENTS_IGNORES = (*(f".{name}ignore" for name in _AGENTS), ".aiexclude")
+IGNORE_FILES = (GIT_IGNORE, KODA_IGNORE, *OTHER_AGENTS_IGNORES)
 DEFAULT_SECRETS = (".env", ".env.*", "!.env.example", "*.pem", "*.key", "id_rsa*", "id_ed25519*")
 # Programs fill these with dependencies and caches, and nobody gives such a name to a folder of their own.
 TOOL_DIRECTORIES = frozenset(
@@ -98,6 +101,19 @@ def _deciding(layers: Iterable[_Layer], parts: Sequence[str], slash: str) -> tup
     return None
 
 
+def _hiding(layers: Sequence[_Layer], parts: Sequence[str], slash: str) -> tuple[_Layer, _Line] | None:
+    """Each agent's files decide by themselves: a `!` in one shows nothing that another, or git, hides."""
+    names = dict.fromkeys(layer.source.name for layer in layers)
+    decided = (_deciding([one for one in layers if one.source.name == name], parts, slash) for name in names)
+    return next((one for one in decided if one and one[1].hides), None)
+
+
+def _other_ignores(location: str, names: Collection[str] | None = None) -> list[str]:
+    if names is not None:
+        return [name for name in OTHER_AGENTS_IGNORES if name in names]
+    return [name for name in OTHER_AGENTS_IGNORES if os.path.lexists(f"{location}{os.sep}{name}")]
+
+
 @dataclass(frozen=True)
 class Level:
     """A level is a directory as the filter sees it.
@@ -109,6 +125,7 @@ class Level:
     parts: tuple[str, ...]
     git: tuple[_Layer, ...]
     koda: tuple[_Layer, ...]
+    others: tuple[_Layer, ...]
     hidden: Notice | None = None
     # Only what git hides can be brought back by `!` in a .kodaignore.
     final: bool = False
@@ -173,7 +190,10 @@ class IgnoreFilter:
             return _read(Path(location, file_name), len(parts)) if counts else ()
 
         git = layer(GIT_IGNORE) + parent.git if self._respect_git else ()
-        return Level(location, parts, git, layer(KODA_IGNORE) + parent.koda, hidden, final)
+        others = tuple(one for name in _other_ignores(location, names) for one in layer(name))
+        return Level(
+            location, parts, git, layer(KODA_IGNORE) + parent.koda, others + parent.others, hidden, final
+        )
 
     def may_show_below(self, level: Level, name: str) -> bool:
         """A directory that git hides is worth entering only if a `!` line spells out a path into it."""
@@ -196,7 +216,7 @@ class IgnoreFilter:
 
     def _plainly_visible(self, level: Level, names: str) -> bool:
         folded = _folded(names)
-        for layer in self._secrets + level.koda + level.git:
+        for layer in self._secrets + level.koda + level.others + level.git:
             if layer.clues.search(folded):
                 return False
         return not level.hidden and ".git" not in folded
@@ -210,7 +230,7 @@ class IgnoreFilter:
         parts, slash = (*level.parts, name), "/" if is_directory else ""
         if private := self.why_private(parts, slash):
             return private, True
-        by_koda = _deciding(level.koda, parts, slash)
+        by_koda = _deciding(level.koda, parts, slash) or _hiding(level.others, parts, slash)
         if by_koda is None and level.hidden:
             return level.hidden, False
         decided = by_koda or _deciding(level.git, parts, slash)
@@ -240,11 +260,12 @@ class IgnoreFilter:
     def _folder_level(self, folder: Path) -> Level:
         root = find_root(folder, self._markers)
         git = _read(root / GIT_IGNORE, 0) + _read(root / ".git/info/exclude", 0) if self._respect_git else ()
-        level = Level(str(root), (), git, _read(root / KODA_IGNORE, 0))
+        others = tuple(one for name in _other_ignores(str(root)) for one in _read(root / name, 0))
+        level = Level(str(root), (), git, _read(root / KODA_IGNORE, 0), others)
         for name in folder.relative_to(root).parts:
             level = self._below(level, name, str(level.path / name))
         # The user chose this folder, so a pattern above it does not hide it as a whole.
-        return Level(str(folder), level.parts, level.git, level.koda)
+        return Level(str(folder), level.parts, level.git, level.koda, level.others)
 
 
 def _read(source: Path, depth: int) -> tuple[_Layer, ...]:

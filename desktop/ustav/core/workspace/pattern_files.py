@@ -11,7 +11,7 @@ from pathlib import Path
 from ustav.core.workspace.directories import walk
 from ustav.core.workspace.folders import as_on_disk, real
 from ustav.core.workspace.ignore import TOOL_DIRECTORIES, IgnoreFilter
-from ustav.core.workspace.patterns import from_the_folder, holds, matches
+from ustav.core.workspace.patterns import from_the_folder, holds, including, matches
 
 
 def files_under_rule(
@@ -48,7 +48,7 @@ def passed_over(pattern: str) -> frozenset[str]:
 def held_files(folder: Path, patterns: Sequence[str]) -> Iterator[str]:
     """Yield the files that the patterns hold, whether they are ignored or not."""
     alike: defaultdict[tuple[tuple[str, ...], frozenset[str]], list[str]] = defaultdict(list)
-    for pattern in patterns:
+    for pattern in including(patterns):
         alike[tuple(plain_start(pattern)), passed_over(pattern)].append(pattern)
     for (start, skipped), group in alike.items():
         if os.path.lexists(place := as_on_disk(folder.joinpath(*start))) and (
@@ -66,5 +66,11 @@ def held_files(folder: Path, patterns: Sequence[str]) -> Iterator[str]:
 def files_under_check(
     folders: Sequence[Path], patterns: Sequence[str], ignore: IgnoreFilter, stop: threading.Event
 ) -> list[Path]:
-    found = (path for folder in folders for path in held_files(folder, patterns))
+    found = (
+        path
+        for folder in folders
+        for path in held_files(folder, patterns)
+        if including(patterns) == list(patterns)
+        or holds(patterns, Path(os.path.relpath(path, folder)).as_posix())
+    )
     return sorted(map(Path, set(takewhile(lambda _: not stop.is_set(), found))))

@@ -1,15 +1,18 @@
 """This module handles file patterns as rules write them."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import accumulate
 
 from ustav.core.notices.notice import Problem
 from ustav.core.notices.rules import RuleBadField, RuleBadPattern, RuleEmptyPattern
 from ustav.core.workspace.folders import as_typed
 from ustav.core.workspace.ignore import DISK_IGNORES_CASE
 
-MAX_PATTERN_LENGTH, MAX_ALTERNATIVES = 1000, 500
+MAX_PATTERN_LENGTH, MAX_ALTERNATIVES, MAX_IN_A_FIELD = 1000, 500, 2000
+# Each star multiplies the ways in which a long name can fail to match.
+MAX_STARS = 4
 _ESCAPES = {ord(code): f"\\{name}" for code, name in zip("\a\b\t\n\v\f\r\x1b", "abtnvfre", strict=True)}
 
 
@@ -50,6 +53,11 @@ def read_patterns(value: object) -> tuple[str, ...]:
     )
     if not patterns or not all(patterns):
         raise Problem(RuleEmptyPattern())
+    for count in accumulate(len(_spellings(pattern)) for pattern in patterns):
+        if count > MAX_IN_A_FIELD:
+            raise Problem(
+                RuleBadPattern(pattern=patterns[0][:80], detail=f"over {MAX_IN_A_FIELD} patterns in all")
+            )
     for pattern in patterns:
         _matcher(pattern)
     return patterns
@@ -63,18 +71,17 @@ def literal_pattern(name: str) -> str:
 def pattern_for(parts: Iterable[str], directory: bool) -> str:
     """Make a pattern for one file, or for all files in one directory, named from the folder."""
     pattern = "/".join([*map(literal_pattern, parts), *["**"] * directory])
-    return pattern if "/" in pattern or directory else f"/{pattern}"
+    return pattern if ("/" in pattern or directory) and not pattern.startswith("!") else f"/{pattern}"
 
 
 def folder_in(patterns: Sequence[str]) -> str:
     """Return the folder's path if the patterns are those that `pattern_for` makes for one."""
     found = re.fullmatch(r"((?:[^*?{}\[\]\\]|\\[\[\]{}])+)/\*\*", patterns[0]) if len(patterns) == 1 else None
-    return found[1].replace("\\", "") if found else ""
+    return found[1].replace("\\", "").lstrip("/") if found and found[1][0] != "!" else ""
 
 
 def matches(patterns: Iterable[str], relative: str) -> bool:
-    relative = as_typed(relative)
-    return any(_matcher(pattern).match(relative) for pattern in patterns)
+    return _decides(patterns, as_typed(relative), False, False)
 
 
 def holds(patterns: Iterable[str], relative: str) -> bool:
@@ -82,8 +89,21 @@ def holds(patterns: Iterable[str], relative: str) -> bool:
 
     Letter case does not count if the disk ignores it.
     """
-    relative = as_typed(relative)
-    return any(_matcher(pattern, True, DISK_IGNORES_CASE).match(relative) for pattern in patterns)
+    return _decides(patterns, as_typed(relative), True, DISK_IGNORES_CASE)
+
+
+def including(patterns: Sequence[str]) -> Sequence[str]:
+    """Leave out those that exclude. If all start with `!`, it is a part of a name, as in «!Важное»."""
+    return [pattern for pattern in patterns if not pattern.startswith("!")] or patterns
+
+
+def _decides(patterns: Iterable[str], relative: str, with_contents: bool, any_case: bool) -> bool:
+    taking = including(given := tuple(patterns))
+    if not any(_matcher(pattern, with_contents, any_case).match(relative) for pattern in taking):
+        return False
+    return len(taking) == len(given) or not any(
+        _matcher(pattern[1:], True, any_case).match(relative) for pattern in given if pattern.startswith("!")
+    )
 
 
 def from_the_folder(typed: str) -> str:
@@ -124,10 +144,55 @@ def glob_regex(spellings: Sequence[str], any_case: bool) -> re.Pattern[str]:
         raise ValueError(str(error)) from error
 
 
+def _spellings(typed: str) -> list[str]:
+    try:
+        spellings = spelled_out(from_the_folder(typed))
+        for names in (spelling.split("/") for spelling in spellings):
+            if max(names.count("**"), *(len(re.findall(r"\*+", name)) for name in names)) > MAX_STARS:
+                raise ValueError(f"over {MAX_STARS} stars in one name")
+    except ValueError as error:
+        raise Problem(RuleBadPattern(pattern=typed[:80], detail=str(error))) from error
+    return spellings
+
+
+def _below(names: list[str], way: Sequence[str]) -> Iterator[list[str]]:
+    if not way:
+        yield names or ["**"]
+    elif not names:  # It has named a folder above, and so means all of it.
+        yield ["**"]
+    elif names[0] == "**":
+        yield from (*_below(names, way[1:]), *(_below(names[1:], way) if names[1:] else ()))
+    elif _matcher(f"/{names[0]}").match(as_typed(way[0])):
+        yield from _below(names[1:], way[1:])
+
+
+def seen_from_below(patterns: Sequence[str], way: Sequence[str]) -> tuple[str, ...]:
+    """Rewrite the patterns of a folder for the one that these names lead down to. None may be left."""
+    taking, made = including(patterns), list[str]()
+    for pattern in patterns:
+        mark = "!" * (pattern not in taking)
+        for spelling in _spellings(pattern.removeprefix(mark)):
+            rests = (
+                "/".join(rest)
+                for rest in _below(spelling.split("/"), way)
+                if rest != ["**"] or not re.search(r"\*[^/]*[^*/]$", spelling)
+            )
+            made += (mark + (rest if rest.startswith("**") else f"/{rest}") for rest in rests)
+    return tuple(dict.fromkeys(made)) if any(not one.startswith("!") for one in made) else ()
+
+
+def seen_from_above(patterns: Sequence[str], way: Sequence[str]) -> tuple[str, ...]:
+    start, taking = "/" + "/".join(map(literal_pattern, way)), including(patterns)
+    return tuple(
+        f"{start}/{from_the_folder(one)}" if one in taking else f"!{start}/{from_the_folder(one[1:])}"
+        for one in patterns
+    )
+
+
 @lru_cache(maxsize=4096)
 def _matcher(typed: str, with_contents: bool = False, any_case: bool = False) -> re.Pattern[str]:
     try:
-        spellings = spelled_out(from_the_folder(typed))
+        spellings = _spellings(typed)
         # A name with no wildcard may be a folder's, and then it means what is in it.
         if with_contents or not re.search(r"[*?]", typed):
             spellings = [s.removesuffix("/**") + below for s in spellings for below in ("", "/**")]

@@ -279,7 +279,8 @@ class ApprovalCard(QFrame):
         self._layout.insertWidget(2, framed(column(self._editor, margins=_PADDING)))
         self._body.setHidden(len(self._new_text) > SHORT_LETTERS)  # A short one needs the words around it.
         self._editor.setFocus()
-        self._correct.hide()
+        self._correct.setEnabled(False)  # If it were hidden, the next button would slide under the pointer.
+        self._first.setText(tr("Save my version"))
 
     def _allow(self, for_this_chat: bool = False) -> None:
         is_corrected = self._editor and self._editor.document().isUndoAvailable()

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem
 from ustav.core.chat.attachments import mention
 from ustav.core.chat.slash_commands import SPELLINGS, Slash
 from ustav.core.workspace.path_suggestions import suggest_paths
+from ustav.core.workspace.words import folded
 from ustav.ui.chat.message_box import MessageBox
 from ustav.ui.kit.icons import icon
 from ustav.ui.kit.tasks import Tasks
@@ -19,6 +20,7 @@ from ustav.wording.calls import describe_slash
 from ustav.wording.language import tr
 
 _TYPED_PATH = re.compile(r'(?<![^\s(«])@(?:"([^"]*)|([^\s"]*))$')
+MAX_OFFERED = 12
 _INSERTED = Qt.ItemDataRole.UserRole
 _ICONS = {
     Slash.DESCRIBE: "file-pen-line",
@@ -87,7 +89,14 @@ class Completion(QListWidget):
             # An alias is offered only once it is being typed.
             known = (s for s, command in SPELLINGS.items() if s == command or len(before) > 1)
             typing = (s for s in known if before and not cursor.position() and s.startswith(before.lower()))
-            self._offer([(_ICONS[SPELLINGS[s]], f"{s} — {describe_slash(SPELLINGS[s])}", s) for s in typing])
+            offers = [(_ICONS[SPELLINGS[s]], f"{s} — {describe_slash(SPELLINGS[s])}", s) for s in typing]
+            tasks = self._state.saved_tasks.all if before and not cursor.position() else ()
+            offers += (
+                ("play", task.command, task.command)
+                for task in tasks
+                if task.command.startswith(folded(before))
+            )
+            self._offer(offers[:MAX_OFFERED])
 
     async def _offer_paths(self, typed: str) -> None:
         workspace, stop = self._state.folders.workspace, threading.Event()

@@ -136,6 +136,9 @@ class Composer(QWidget):
         if (typed := slash_command(message.text)) and typed.command is not Slash.DESCRIBE:
             if self._commands.obey(typed):
                 self._input.clear()
+        elif not (typed or message.files) and (called := self._state.saved_tasks.called(message.text)):
+            self._input.clear()
+            self._state.intents.start_task.emit(*called)
         elif message.text or message.files:
             self._input.clear()
             self.attachments.clear()

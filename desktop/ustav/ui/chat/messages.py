@@ -26,7 +26,7 @@ from ustav.ui.state.intents import Intents
 from ustav.wording.calls import describe_slash
 from ustav.wording.language import tr
 
-BUBBLE_HEIGHT = 320
+BUBBLE_HEIGHT, MAX_SAVED_OFFERED = 320, 4
 
 
 class UserBubble(QWidget):
@@ -42,7 +42,10 @@ class UserBubble(QWidget):
         bubble.setMaximumWidth(math.ceil(widest) + 34)
         layout = row(STRETCH, spacing=0)
         edit = button(tr("Edit and send again"), self._toggle_editor, "quiet", "pencil")
-        for tool in (edit, *message_tools(text, state.intents)):
+        keep = button(
+            tr("Save as a task"), lambda: state.intents.save_task.emit(text), "quiet", "calendar-sync"
+        )
+        for tool in (edit, keep, *message_tools(text, state.intents)):
             layout.addWidget(tool, 0, Qt.AlignmentFlag.AlignBottom)
         layout.addSpacing(4)
         layout.addWidget(bubble, 20)
@@ -169,6 +172,7 @@ class Greeting(QWidget):
         layout.addWidget(self._describe, 0, Qt.AlignmentFlag.AlignHCenter)
         self._first_tasks, self._tasks = column(), Tasks(self)
         layout.addLayout(self._first_tasks)
+        state.saved_tasks.changed.connect(self._look_for_tasks)
         self.setLayout(layout)
         state.folders.changed.connect(self._look_for_tasks)
         self._look_for_tasks()
@@ -188,6 +192,11 @@ class Greeting(QWidget):
 
     async def _offer_tasks(self) -> None:
         clear(self._first_tasks)
+        for saved in self._state.saved_tasks.all[:MAX_SAVED_OFFERED]:
+            chip = button(
+                saved.title[:60], partial(self._state.intents.start_task.emit, saved, ""), icon_name="play"
+            )
+            self._first_tasks.addWidget(chip, 0, Qt.AlignmentFlag.AlignHCenter)
         for folder in self._state.folders.workspace.folders[:1]:
             for title, task in (await asyncio.to_thread(first_tasks, folder)).items():
                 chip = button(title, partial(self.suggested.emit, task), icon_name="file-pen")

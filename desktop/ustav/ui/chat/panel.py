@@ -6,9 +6,11 @@ from PySide6.QtWidgets import QWidget
 
 from ustav.ui.chat.attachments import can_attach
 from ustav.ui.chat.composer import Composer
+from ustav.ui.chat.saved_tasks import TaskStarter
 from ustav.ui.chat.transcript import COLUMN_WIDTH, Transcript
 from ustav.ui.kit.find_bar import FindBar
 from ustav.ui.kit.layout import column, row
+from ustav.ui.kit.rule_sets import dropped_rule_set
 from ustav.ui.state.application import AppState
 
 
@@ -25,11 +27,12 @@ class ChatPanel(QWidget):
         self.find_bar = FindBar(transcript.find_text, composer)
         self.setLayout(column(self.find_bar, transcript, below, spacing=0, grow=transcript))
         self.setFocusProxy(composer)
+        TaskStarter(self, state)
         self._attachments = composer.attachments
         self.setAcceptDrops(True)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if can_attach(event.mimeData()):
+        if can_attach(event.mimeData()) and not dropped_rule_set(event.mimeData()):
             # A move would tell the file manager to delete the original.
             event.setDropAction(Qt.DropAction.CopyAction)
             event.accept()

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFrame
 
 from ustav.core.rules.catalogue import covers
 from ustav.core.rules.rule import Rule, Trigger
+from ustav.core.workspace.folders import is_directory
 from ustav.ui.kit.controls import RowButton, more_link
 from ustav.ui.kit.labels import SMALL, Line
 from ustav.ui.kit.layout import STRETCH, clear, column, row, scrolling
@@ -41,7 +42,10 @@ class ApplyingRules(QFrame):
 
     async def _find(self, path: Path) -> None:
         rules, workspace = self._state.rules.all, self._state.folders.workspace
-        found = await asyncio.to_thread(lambda: [r for r in rules if r.active and covers(r, path, workspace)])
+        is_folder = await asyncio.to_thread(is_directory, path)
+        # A folder's rules are those that a file in it gets, whatever its name.
+        file = path / "_" if is_folder else path
+        found = await asyncio.to_thread(lambda: [r for r in rules if r.active and covers(r, file, workspace)])
         self._title.setText(tr("Rules for {name}", name=path.name))
         # Those that are about this file in particular are what the user is looking for.
         found.sort(key=lambda rule: rule.trigger not in (Trigger.PATTERN, Trigger.FOLDER))

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from ustav.core.rules.rule import Kind, Rule, State, Trigger
 from ustav.core.workspace.folders import Workspace, way_down
-from ustav.core.workspace.patterns import holds
+from ustav.core.workspace.patterns import folder_in, holds
 from ustav.ui.state.conversation import Conversation
 from ustav.wording.language import tr
 from ustav.wording.notices import word
-from ustav.wording.rules import describe_checks, state_word, when_it_applies
+from ustav.wording.rules import describe_checks, rule_in_words, state_word, when_it_applies
 
 MAX_EXPLAINED = 8
 
@@ -72,7 +72,7 @@ def shield(path: Path, rules: list[Rule], workspace: Workspace) -> Badge | None:
 
 
 def badges(rules: list[Rule], conversation: Conversation, workspace: Workspace) -> dict[Path, Badge]:
-    """Return a badge for each rule's file and each folder above it."""
+    """Return a badge for each rule's file, each folder above it, and a folder that a rule is for."""
     found: dict[Path, Badge] = {}
     inside: defaultdict[Path, list[tuple[Path, Badge]]] = defaultdict(list)
     folders: dict[Path, list[Path]] = {}
@@ -94,4 +94,8 @@ def badges(rules: list[Rule], conversation: Conversation, workspace: Workspace) 
         problems = sum(badge.rank == 0 for _, badge in held)
         text = str(problems) if problems else first.text
         found[directory] = replace(first, text=text, why=why + "\n…" * (len(held) > MAX_EXPLAINED))
+    for rule in rules:
+        if rule.active and rule.folder and (name := folder_in(rule.patterns)):
+            badge = Badge(2, "check", tr("has a rule"), "good", rule_in_words(rule)[:200])
+            found.setdefault(rule.folder / name, badge)
     return found

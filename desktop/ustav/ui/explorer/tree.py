@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
 from ustav.core.notices.notice import Notice, Problem
 from ustav.core.workspace.directories import Entry, list_entries
 from ustav.core.workspace.folders import folder_name
-from ustav.core.workspace.ignore import GIT_IGNORE, KODA_IGNORE
+from ustav.core.workspace.ignore import IGNORE_FILES
 from ustav.ui.kit.tasks import Tasks
 from ustav.ui.state.application import AppState
 from ustav.wording.language import number, tr
@@ -118,7 +118,7 @@ class ProjectTree(QTreeWidget):
         self._follow_disk(set())
 
     def _follow_disk(self, changed: set[Path]) -> None:
-        everything = not changed or any(path.name in (GIT_IGNORE, KODA_IGNORE) for path in changed)
+        everything = not changed or any(path.name in IGNORE_FILES for path in changed)
         touched = {place for path in changed for place in (path, *path.parents)}
         for node in self._open_directories():
             if everything or node.path in touched:

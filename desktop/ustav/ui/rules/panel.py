@@ -9,13 +9,16 @@ from PySide6.QtWidgets import QApplication
 from ustav.core.chat.slash_commands import Slash, Typed
 from ustav.core.history.events import Event, TurnStarted
 from ustav.core.notices.notice import Notice
+from ustav.core.notices.rules import OffByBudget, OffByFamily
+from ustav.core.request.rule_room import RuleRoom
 from ustav.core.rules.doctor.doctor import MAX_PERCENT
 from ustav.core.rules.edit.drafts import Draft
+from ustav.core.rules.edit.operations import can_switch
 from ustav.core.rules.edit.templates import templates
-from ustav.core.rules.rule import Block, Rule, RuleKey, RuleRef, Trigger
-from ustav.core.rules.sources.table import KODARULES
+from ustav.core.rules.rule import Block, Rule, RuleKey, RuleRef, State, Trigger
+from ustav.core.rules.sources.table import KODARULES, RULE_SET_ENDING
 from ustav.core.workspace.patterns import pattern_for
-from ustav.ui.kit.controls import Action, Menu, button, line_edit
+from ustav.ui.kit.controls import Action, Menu, button
 from ustav.ui.kit.dialogs import pick_path
 from ustav.ui.kit.labels import hint, set_style
 from ustav.ui.kit.layout import STRETCH, column, discard, framed, row, scrolling
@@ -25,10 +28,11 @@ from ustav.ui.kit.panel import Panel
 from ustav.ui.rules.group import NEXT_PAGE, Group
 from ustav.ui.rules.memory import Memory
 from ustav.ui.rules.row import RuleRow
+from ustav.ui.rules.rule_filter import RuleFilter
 from ustav.ui.state.application import AppState
 from ustav.wording.calls import describe_slash
 from ustav.wording.language import language, share, tr, trn
-from ustav.wording.rules import describe_checks, rule_title
+from ustav.wording.rules import describe_checks
 
 NEW_ROWS_AT_ONCE = 4
 PROJECT, PERSONAL, INSTRUCTIONS, FOREIGN = range(4)
@@ -50,10 +54,12 @@ class RulesPanel(Panel):
         super().__init__(tr("Rules"), find, self._templates, add)
         self._state = state
         self._rows: dict[RuleKey, RuleRow] = {}
-        self._search = line_edit(tr("Search the rules"), example=tr("Search the rules"))
-        self._search.hide()
+        self._search = RuleFilter()
         titles = (tr("This project"), tr("All projects"), tr("Instruction files"), tr("Other agents"))
-        self._groups = [Group(title, partial(self._show_more, n)) for n, title in enumerate(titles)]
+        self._groups = [
+            Group(title, partial(self._show_more, n), partial(self._switch_all, n))
+            for n, title in enumerate(titles)
+        ]
         self._groups[PROJECT].explain(
             tr("Rules kept in the folder, for all who work in it."),
             tr("Write project rules"),
@@ -76,14 +82,16 @@ class RulesPanel(Panel):
         history = button(tr("History of rules"), self._open_history, "quiet", "history")
         doctor = button(tr("Rule doctor"), self._open_doctor, "quiet", "stethoscope")
         self._problems = button("", self._open_doctor, "link")
+        self._travel = button(tr("Share and export rules"), self._offer_travel, "quiet", "share-2")
+        state.intents.add_rule_set.connect(self._add_set)
         self._check = button(tr("Check the folder"), self._check_folder, icon_name="list-checks")
         above, below = (
-            row(self._search, margins=(12, 0, 12, 0)),
+            self._search,
             column(
                 self._note,
                 self._problems,
                 self._cost,
-                row(self._check, STRETCH, doctor, history, spacing=2),
+                row(self._check, STRETCH, doctor, history, self._travel, spacing=0),
                 spacing=4,
                 margins=(12, 4, 12, 6),
             ),
@@ -93,7 +101,7 @@ class RulesPanel(Panel):
 
         self._more_rows = QTimer(self, singleShot=True, interval=5)
         self._more_rows.timeout.connect(self._show_rules)
-        self._search.textChanged.connect(self._show_rules)
+        self._search.changed.connect(self._show_rules)
         state.rules.changed.connect(self._show_rules)
         state.conversation.controls_changed.connect(self._show_rules)
         state.conversation.happened.connect(self._on_event)
@@ -108,12 +116,7 @@ class RulesPanel(Panel):
         self._show_rules()
 
     def _show_rules(self) -> None:
-        wanted = self._search.text().strip().casefold()
-        rules = [
-            r
-            for r in self._state.rules.all
-            if not wanted or wanted in f"{rule_title(r)}\n{r.id}\n{r.text}".casefold()
-        ]
+        wanted, rules = self._search.is_set, self._search.kept(self._state.rules.all)
         old, self._rows, made = self._rows, {}, 0
         for index, group in enumerate(self._groups):
             members = [rule for rule in rules if _group_of(rule) == index]
@@ -140,7 +143,7 @@ class RulesPanel(Panel):
         for widget in old.values():
             widget.fold()
             discard(widget)
-        self._memory.show_facts(wanted)
+        self._memory.show_facts(self._search.words.text().strip().casefold())
         self._nothing.setHidden(bool(rules) or not wanted)
         problems = sum(len(rule.problems) for rule in self._state.rules.all)
         self._problems.setText(trn("The doctor found {n} problem", "The doctor found {n} problems", problems))
@@ -153,13 +156,60 @@ class RulesPanel(Panel):
         constant = (r for r in self._state.rules.all if r.trigger in (Trigger.ALWAYS, Trigger.EACH_MESSAGE))
         tokens = sum(rule.tokens for rule in constant if rule.active and conversation.mode.uses(rule))
         percent = share(tokens, conversation.context_length)
-        self._cost.setText(tr("Rules take {percent}% of the model's memory", percent=percent) * bool(percent))
+        taken = tr("Rules take {percent}% of the model's memory", percent=percent)
+        too_much = tr(
+            "Rules would take {percent}% of the model's memory, so some are left out", percent=percent
+        )
+        is_small = bool(self._state.settings.current.model and self._state.settings.current.model.is_small)
+        fits = RuleRoom(conversation.context_length, is_small).holds_at_the_start(tokens)
+        self._cost.setText(taken if fits else too_much)
         self._cost.setHidden(not percent)
         set_style(self._cost, "tone", "warning" if percent > MAX_PERCENT else "muted")
 
     def _on_event(self, event: Event) -> None:
         if isinstance(event, TurnStarted):  # The user has moved on, and the history keeps the way back.
             self._note.hide()
+
+    def _switch_all(self, index: int, on: bool) -> None:
+        """It is about those that the search shows."""
+        rules = [
+            r for r in self._search.kept(self._state.rules.all) if _group_of(r) == index and can_switch(r)
+        ]
+        due = [
+            rule
+            for rule in rules
+            if (
+                rule.state is State.DISABLED and not isinstance(rule.reason, OffByBudget | OffByFamily)
+                if on
+                else rule.active
+            )
+        ]
+        self._state.rule_changes.attempt(self._state.rule_changes.switch_all(due, on))
+
+    def _offer_travel(self) -> None:
+        from ustav.ui.rules.sending import ExportDialog, ShareDialog
+
+        menu, rules, title = (
+            Menu(self),
+            self._search.kept(self._state.rules.all),
+            tr("Add rules from a file…"),
+        )
+        menu.add(
+            tr("Save rules as a file for a colleague…"),
+            lambda: ShareDialog(self, self._state, rules).open(),
+            "download",
+        )
+        menu.add(title, lambda: pick_path(self, title, self._add_set, f"*{RULE_SET_ENDING}"), "upload")
+        export = menu.add(
+            tr("Export for another agent…"), lambda: ExportDialog(self, self._state, rules).open(), "bot"
+        )
+        export.setEnabled(bool(self._state.folders.workspace.folders))
+        menu.open_at(self._travel)
+
+    def _add_set(self, path: Path) -> None:
+        from ustav.ui.rules.receiving import ReceiveDialog
+
+        ReceiveDialog(self, self._state, path).open()
 
     def _show_more(self, index: int) -> None:
         self._groups[index].limit += NEXT_PAGE
@@ -178,7 +228,7 @@ class RulesPanel(Panel):
         self._search.clear()
         if rule.key not in self._rows:  # It lies beyond the page, and a search is quicker than paging.
             self._search.show()
-            self._search.setText(rule.id)
+            self._search.words.setText(rule.id)
         if widget := self._rows.get(rule.key):
             widget.unfold()
             QTimer.singleShot(30, widget, lambda: self._area.ensureWidgetVisible(widget, 0, 10))

@@ -197,7 +197,8 @@ class RuleRow(QWidget):
         named = rule.kind in (Kind.RULE_FILE, Kind.FOREIGN_FILE) and rule.digest and rule.path.suffix
         # The form cannot show a header or checks that were not understood.
         unread = any(isinstance(p, RuleBadHeader | UnreadableCheck) for p in rule.problems)
-        if (rule.kind is Kind.CONFIG or named) and not unread:
+        # Nor can it show patterns that start at another folder.
+        if (rule.kind is Kind.CONFIG or named) and not (unread or rule.is_rebased or rule.expressions):
             RuleForm(self, self._state, Draft.of(rule), rule).open()
         else:
             lines = (int(p.values["line"]) for p in rule.problems if p.values.get("line"))

@@ -56,7 +56,7 @@ class ScopeForm(QWidget):
             for f in folders
         ]
         self.where, where = self._choice(
-            tr("Where"), [*here, tr("All projects")], self._places.index(draft.folder)
+            tr("Where it is kept"), [*here, tr("All projects")], self._places.index(draft.folder)
         )
         for option in self.where.buttons() if rule and not can_change_place(rule) else ():
             option.setEnabled(option.isChecked())
@@ -78,7 +78,7 @@ class ScopeForm(QWidget):
             else {Trigger.PATTERN: _When.FILES, Trigger.ON_REQUEST: _When.ON_REQUEST}.get(draft.trigger)
         )
         self.when, when = self._choice(
-            tr("When"),
+            tr("When it applies"),
             [names[one][1] for one in self._times],
             self._times.index(chosen) if chosen and chosen in self._times else 0,
         )

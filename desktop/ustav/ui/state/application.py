@@ -16,6 +16,7 @@ from ustav.ui.state.intents import Intents
 from ustav.ui.state.rule_advisor import RuleAdvisor
 from ustav.ui.state.rule_changes import RuleChanges
 from ustav.ui.state.rules import Rules
+from ustav.ui.state.saved_tasks import SavedTasks
 from ustav.ui.state.settings import SettingsState
 from ustav.ui.state.stored_chats import StoredChats
 from ustav.ui.state.window_memory import WindowMemory
@@ -46,6 +47,7 @@ class AppState:
         self.advisor = RuleAdvisor(core)
         self.documents = Documents(folders, writer, intents, tasks)
         self.rule_changes = RuleChanges(folders, self.rules, writer, tasks)
+        self.saved_tasks = SavedTasks(folders, settings, self.rule_changes, tasks)
         self.downloader = Downloader(self.connections, writer, tasks)
 
     async def close(self) -> None:

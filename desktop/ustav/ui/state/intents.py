@@ -19,6 +19,9 @@ class Intents(QObject):
     chat_without_folder = Signal()
     step_text_size = Signal(int)  # by how many steps, or 0 for the usual size
     preview_request = Signal()
+    add_rule_set = Signal(object)  # the Path of its file
+    save_task = Signal(str)  # its text
+    start_task = Signal(object, str)  # SavedTask, and what was typed after its name
     focus_message = Signal()
     find_rule = Signal()
     run_command = Signal(object)  # Typed

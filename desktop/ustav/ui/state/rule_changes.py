@@ -1,7 +1,7 @@
 """This module handles changes made to rules by mouse, and the way back from each."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
@@ -96,6 +96,11 @@ class RuleChanges(QObject):
         change = await self.make(prepare, sentence)
         if change:
             self._last_switch[rule.key] = (on, change)
+
+    async def switch_all(self, rules: Sequence[Rule], on: bool) -> None:
+        workspace, count = self._folders.workspace, len(rules)
+        sentence = tr("Rules switched on: {n}.", n=count) if on else tr("Rules switched off: {n}.", n=count)
+        await self.make(lambda: operations.switch_all(rules, on, workspace), sentence)
 
     @property
     def last_undoable(self) -> Done | None:

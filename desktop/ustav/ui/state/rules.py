@@ -15,7 +15,7 @@ from ustav.core.rules.rule import Block, Rule, Trigger
 from ustav.core.rules.sources.reader import instruction_names
 from ustav.core.settings.schema import Settings
 from ustav.core.workspace.folders import is_directory
-from ustav.core.workspace.ignore import GIT_IGNORE, KODA_IGNORE
+from ustav.core.workspace.ignore import IGNORE_FILES
 from ustav.ui.kit.tasks import Tasks
 from ustav.ui.state.core import Core
 from ustav.ui.state.folders import Folders
@@ -121,7 +121,7 @@ class Rules(QObject):
             self._tasks.start(self._search_if_reshaped(inside))
 
     async def _search_if_reshaped(self, changed: list[Path]) -> None:
-        names = {*instruction_names(self._settings.current), GIT_IGNORE, KODA_IGNORE}
+        names = {*instruction_names(self._settings.current), *IGNORE_FILES}
         reshaped = (path.name in names or is_directory(path) for path in changed)
         if depends_on_files(self.all) or await asyncio.to_thread(any, reshaped):
             self.refresh(search=True)

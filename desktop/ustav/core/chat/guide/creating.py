@@ -46,6 +46,11 @@ async def create(interview: Interview, wish: Wish) -> None:
     asked = Question(order, form, (path,)), Question(order, form, (path,), wish.text)
     if not (text := await interview.ask(asked[0]) or await interview.ask(asked[1])):
         raise OffTrackError
+    # It may head the text with the file's name.
+    text = (
+        re.sub(rf"\A\W*(?:\w+:? )?(?:.*/)?{re.escape(name.rpartition('/')[2])}\W*\n", "", text).strip("\n")
+        or text
+    )
     redo = REWRITE.format(name=name)
     if missing := _left_out(wish.text, text):
         again = await interview.ask(
@@ -54,7 +59,7 @@ async def create(interview: Interview, wish: Wish) -> None:
         text = again if len(again) > len(text) else text
     inputs = interview.asker.inputs()
     for wording in await asyncio.to_thread(lambda: list(set_words(inputs, path, wish.text))[:MAX_WORDINGS]):
-        if wording.are_in(text):
+        if wording.are_in(text) and not wording.are_at_both_ends(text):
             continue
         if wording.can_be_put_in:
             text = wording.put_into(text)

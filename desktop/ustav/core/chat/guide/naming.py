@@ -82,8 +82,12 @@ async def _stem_and_ending(interview: Interview, request: str, folder: str) -> t
     usual = [ending for ending, _ in Counter(beside).most_common() if ending in (".txt", ".md", ".docx")]
     wanted = [ending for ending, cue in FORMATS.items() if cue.search(folded(FILE_NAME.sub("", request)))]
     ruled = [found for line in lines if OF_FILES.search(folded(line)) for found in _ENDING.findall(line)]
+    endings = Counter(PurePosixPath(one.name).suffix for one in interview.files)
+    is_office = endings[".docx"] > endings[".txt"] + endings[".md"]
     has_workbooks = any(one.name.endswith(".xlsx") for one in interview.files)
     is_table = bool(re.search(r"(?i)\b(?:таблиц|csv)", request))
     script = [".py"] * bool(re.search(r"(?i)\b(?:скрипт|script)", request))
     table = [".csv" if "csv" in folded(request) or not has_workbooks else ".xlsx"] * is_table
-    return stem, next(iter((*wanted, *script, *table, *ruled[: bool(folder)], *usual)), ".txt")
+    return stem, next(
+        iter((*wanted, *script, *table, *ruled[: bool(folder)], *usual)), ".docx" if is_office else ".txt"
+    )

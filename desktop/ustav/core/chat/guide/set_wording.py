@@ -46,6 +46,10 @@ class SetWords(Struct, frozen=True):
             return whole.startswith(wanted) if self.is_first else whole.endswith(wanted)
         return wanted in whole
 
+    def are_at_both_ends(self, text: str) -> bool:
+        wanted, whole = _bare(self.words), _bare(text)
+        return self.can_be_put_in and whole.startswith(wanted) and whole.endswith(wanted)
+
     def put_into(self, text: str) -> str:
         lines = [line for line in text.split("\n") if not _bare(line) or _bare(line) not in _bare(self.words)]
         rest = "\n".join(lines).strip("\n")

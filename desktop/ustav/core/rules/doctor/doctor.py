@@ -26,6 +26,7 @@ from ustav.core.notices.rules import ImportSuspect, LostItsPlace, SameText
 from ustav.core.rules.catalogue import RuleSet
 from ustav.core.rules.doctor import prose
 from ustav.core.rules.doctor.duplicates import near_duplicates
+from ustav.core.rules.doctor.fields import misspelt_fields
 from ustav.core.rules.doctor.inventory import Inventory
 from ustav.core.rules.rule import Kind, Rule, RuleKey, State, Trigger
 from ustav.core.rules.sources.header import split_header
@@ -35,6 +36,7 @@ from ustav.core.settings.schema import Settings
 from ustav.core.workspace.folders import as_on_disk, find_root
 from ustav.core.workspace.ignore import IgnoreFilter
 from ustav.core.workspace.pattern_files import plain_start
+from ustav.core.workspace.patterns import including
 
 MAX_OF_A_KIND, MAX_PERCENT = 5, 25
 _WITH_HEADERS = (Kind.RULE_FILE, Kind.FOREIGN_FILE)
@@ -80,7 +82,8 @@ class Doctor:
         except Problem:
             return
         content = text.content
-        yield from (*prose.invisible(content), *prose.keys(content))
+        yield from (*prose.invisible(content), *prose.keys(content), *prose.conflicts(content))
+        yield from misspelt_fields(rule, content) if rule.kind in _WITH_HEADERS else ()
         for name, imported in imported_files(rule.text):
             if any((*prose.invisible(imported), *prose.keys(imported))):
                 yield ImportSuspect(name=name)
@@ -110,14 +113,17 @@ class Doctor:
     def _dead_patterns(self, rule: Rule, folder: Path, content: str) -> Iterator[Notice]:
         """A list may well name more kinds of files than there are, but hardly a folder that is not there."""
         inventory = self.inventories[folder]
-        if any(map(inventory.has_match, rule.patterns)):
-            dead = [
-                p for p in rule.patterns if not os.path.lexists(as_on_disk(folder.joinpath(*plain_start(p))))
-            ]
+        if rule.is_rebased:  # It may be meant for the rest of its own folder.
+            return
+        patterns = including(rule.patterns)
+        if any(map(inventory.has_match, patterns)):
+            dead = [p for p in patterns if not os.path.lexists(as_on_disk(folder.joinpath(*plain_start(p))))]
         else:
             dead = [", ".join(rule.patterns)] * bool(rule.patterns)
         guards = (check.guard for check in rule.checks)
-        for pattern in (one for guard in guards if guard and not guard.asks for one in guard.patterns):
+        for pattern in (
+            one for guard in guards if guard and not guard.asks for one in including(guard.patterns)
+        ):
             # A file may be protected so that it is never made.
             directory = folder.joinpath(*plain_start(pattern.rpartition("/")[0] + "/"))
             if not as_on_disk(directory).exists():
@@ -137,7 +143,7 @@ class Doctor:
     def _exists(self, name: str, rule: Rule, folder: Path) -> bool:
         """People also name a file from a directory that the text around it implies."""
         bases = {rule.path.parent, folder, find_root(folder, self.settings.project_root_markers)}
-        if any(os.path.lexists(base / name) for base in bases):
+        if any(os.path.lexists(base / name) for base in (*bases, rule.directory or folder)):
             return True
         parts = [part for part in unicodedata.normalize("NFC", name).split("/") if part not in (".", "..")]
         tail, inventory = "/".join(parts), self.inventories[folder]
@@ -150,7 +156,7 @@ class Doctor:
             and not name.endswith(_DOCUMENTS)
             and not any((b / parts[0]).is_dir() for b in bases)
         ):
-            return not namesakes
+            return not namesakes or name.endswith((".h", ".hpp"))
         # What is ignored, such as a build's output, comes and goes.
         return bool(self._ignore.why_hidden(folder / tail, name.endswith("/")))
 

@@ -3,11 +3,13 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from itertools import islice
 
 from ustav.core.documents.markdown import without_code
-from ustav.core.notices.doctor import InvisibleCharacter, LooksLikeKey, VagueLine
+from ustav.core.notices.doctor import InvisibleCharacter, LooksLikeKey, MergeConflict, VagueLine
 from ustav.core.notices.notice import Notice
 
+MAX_MARKS = 100
 # A joiner belongs in an emoji and in some scripts, and only hides something between these letters.
 INVISIBLE = re.compile(
     r"[\u200b\u2060-\u2064\u202a-\u202e\u2066-\u2069\ufeff]"
@@ -63,7 +65,8 @@ _PLAIN_PATH = re.compile(r"(?![\w-]+\.(?:com|org|io|ru|dev|net)/)[\w./-]+(?:\.[A
 # A line with such a word speaks of a file that need not be there.
 _NOT_YET = re.compile(
     r"e\.g|example|such as|like |creat|generat|output|save|writ|\bif\b|\bnot?\b|never|instead"
-    r"|наприм|созда|сохран|запис|если|\bне\b|вместо",
+    r"|\b(?:place|put|store|add|keep|include|import|define|use|go(?:es)?|should|must|new|name)\b|\bor\b"
+    r"|клади|полож|помещ|храни|добав|подключ|наприм|созда|сохран|запис|если|\bне\b|вместо",
     re.IGNORECASE,
 )
 
@@ -126,3 +129,10 @@ def mentioned_paths(text: str) -> Iterator[tuple[str, int]]:
                 plain = _PLAIN_PATH.fullmatch(name) and not re.search(r"^/|\.\.\.|path/to|^[^/]+/$", name)
                 if plain and not _NOT_YET.search(_PATH.sub("", line)):
                     yield name, number
+
+
+def conflicts(text: str) -> Iterator[Notice]:
+    marks = re.finditer(r"(?m)^(<{7}|={7}|>{7})(?: .*)?$", without_code(text)) if "<<<<<<<" in text else ()
+    found = [(one[1][0], line_at(one.string, one.start())) for one in islice(marks, MAX_MARKS)]
+    if (place := "".join(sign for sign, _ in found).find("<=>")) >= 0:
+        yield MergeConflict(line=found[place][1])

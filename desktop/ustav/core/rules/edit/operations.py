@@ -1,7 +1,8 @@
 """These functions are what the rules panel does to files. Each returns a change that is yet to be applied."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from ustav.core.notices.files import OutsideFolder
 from ustav.core.notices.notice import Problem
 from ustav.core.notices.rules import (
     OffByHeader,
+    OffByMark,
     OffBySwitch,
     RuleBadName,
     RuleChanged,
@@ -41,10 +43,18 @@ MAX_NAME_LENGTH = 100
 def create(draft: Draft) -> ChangeSet:
     draft.require_valid()
     if draft.folder is None:
-        return _entries_change(lambda entries: entries.append(as_entry(draft, None, entries)))
+        return create_in_configuration([draft])
     path = _rule_file_path(draft.folder / RULES_DIRECTORY, draft)
     content = file_content(RuleFile(""), draft, None)
     return (file_change(path, None, content.encode()),)
+
+
+def create_in_configuration(drafts: Sequence[Draft]) -> ChangeSet:
+    def alter(entries: list[Any]) -> None:
+        for draft in drafts:
+            entries.append(as_entry(draft, None, entries))
+
+    return _entries_change(alter) if drafts else ()
 
 
 def update(rule: Rule, draft: Draft, workspace: Workspace, overwrite: bool = False) -> ChangeSet:
@@ -68,7 +78,9 @@ def update(rule: Rule, draft: Draft, workspace: Workspace, overwrite: bool = Fal
 
 def can_change_place(rule: Rule) -> bool:
     """A rule that moves is made anew, and would lose its switch, its condition or its agent's format."""
-    return rule.kind in (Kind.CONFIG, Kind.RULE_FILE) and rule.active and not rule.condition
+    return (
+        rule.kind in (Kind.CONFIG, Kind.RULE_FILE) and rule.active and not (rule.condition or rule.is_rebased)
+    )
 
 
 def delete(rule: Rule, workspace: Workspace) -> ChangeSet:
@@ -109,6 +121,35 @@ def switch(rule: Rule, on: bool, workspace: Workspace) -> ChangeSet:
         for owner in _owners_that_list(rule, workspace):
             edits.append(_ids_edit(owner, lambda text: with_id(text, rule.id, disabled=False)))
     return tuple(edit for edit in edits if edit.is_real)
+
+
+def switch_all(rules: Sequence[Rule], on: bool, workspace: Workspace) -> ChangeSet:
+    """Many of them are listed in one file, which has to change once."""
+    entries, edits = [rule for rule in rules if rule.kind is Kind.CONFIG], dict[Path, Change]()
+    listed = [rule for rule in rules if on or rule.kind not in (Kind.CONFIG, Kind.INSTRUCTIONS)]
+    for rule in (
+        rule
+        for rule in rules
+        if rule.kind is Kind.INSTRUCTIONS or isinstance(rule.reason, OffByMark | OffByHeader)
+    ):
+        edits |= {edit.path: edit for edit in switch(rule, on, workspace)}
+    for owner in (*workspace.folders, None):
+        ids = [rule.id for rule in listed if rule.folder == owner or (on and not rule.folder)]
+        if (
+            ids
+            and (
+                edit := _ids_edit(
+                    owner, partial(reduce, lambda text, one: with_id(text, one, disabled=not on), ids)
+                )
+            ).is_real
+        ):
+            edits[edit.path] = edit
+
+    def alter(items: list[Any]) -> None:
+        for rule in entries:
+            _switch_entry(rule, on, items)
+
+    return (*edits.values(), *(edit for edit in (_entries_change(alter) if entries else ()) if edit.is_real))
 
 
 def can_switch(rule: Rule) -> bool:

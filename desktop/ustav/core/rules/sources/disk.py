@@ -87,6 +87,9 @@ class Disk:
 
         return self._look(directory, present)
 
+    def directories_named(self, directory: Path, names: Collection[str]) -> list[str]:
+        return self._look(directory, lambda: [name for name in names if is_directory(directory / name)])
+
     def children(self, directory: Path) -> list[tuple[Path, bool]]:
         """Return each entry, and whether it is a directory."""
         self.directories[directory] = None

@@ -1,7 +1,7 @@
 """The reader finds the files of each source and reads them into rules."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache, partial
@@ -12,18 +12,28 @@ from ustav.core.notices.rules import (
     LostItsPlace,
     OffByBudget,
     OffByFamily,
+    OffById,
     OffByMark,
     RuleEmpty,
     RuleLinkOutside,
     RuleMendedHeader,
 )
 from ustav.core.rules.rule import DISABLED_MARK, Block, Kind, Rule, State, Trigger
+from ustav.core.rules.sources import rebasing
 from ustav.core.rules.sources.disk import Disk
+from ustav.core.rules.sources.export_mark import split_mark
 from ustav.core.rules.sources.fields import rules_of_entries, with_trigger
 from ustav.core.rules.sources.header import split_header
 from ustav.core.rules.sources.imports import with_imports
-from ustav.core.rules.sources.switches import disabled_ids
-from ustav.core.rules.sources.table import FAMILIES, FOREIGN_INSTRUCTIONS, INSTRUCTIONS, SWITCHES_FILE, Source
+from ustav.core.rules.sources.switches import disabled_ids, ids_left_in
+from ustav.core.rules.sources.table import (
+    FAMILIES,
+    FOREIGN_INSTRUCTIONS,
+    INSTRUCTIONS,
+    NESTED_SOURCES,
+    SWITCHES_FILE,
+    Source,
+)
 from ustav.core.settings.reader import parse_yaml
 from ustav.core.settings.schema import Settings
 from ustav.core.workspace.files import digest
@@ -75,17 +85,44 @@ class Reader:
             elif source.kind is Kind.FOREIGN_CONFIG:
                 for path in self._disk.files_named(directory, source.names):
                     yield from self._foreign_config(source, path)
-            elif not source.names:
-                yield from self._rule_files(source, folder, directory, visited=set())
             else:
-                yield from self._first_of(source, folder, directory, source.names)
+                for step in (step for step in way[:-1] if folder and step != self._home):
+                    yield from self._inherited(source, step, way[-1])
+                yield from self._in(source, folder, directory)
+
+    def _in(self, source: Source, folder: Path | None, directory: Path) -> Iterable[Rule]:
+        if source.names:
+            return self._first_of(source, folder, directory, source.names)
+        return self._rule_files(source, folder, directory, visited=set())
+
+    def _inherited(self, source: Source, owner: Path, folder: Path) -> Iterator[Rule]:
+        """What the folder above has switched off is off here too."""
+        for rule in self._in(source, folder, owner / source.directory):
+            path, ids, _ = self.switches(owner)
+            is_off = rule.active and f"{source.prefix}:{rule.path.relative_to(owner).as_posix()}" in ids
+            if found := rebasing.inherited(rule, owner, folder):
+                yield found.put_aside(State.DISABLED, OffById(path=path)) if is_off else found
 
     def nested(self, folder: Path, directory: Path) -> list[Rule]:
         rules = self._first_of(INSTRUCTIONS, folder, directory, instruction_names(self._settings))
-        return [replace(rule, trigger=Trigger.FOLDER) for rule in rules]
+        present = self._disk.directories_named(
+            directory, [one.directory.partition("/")[0] for one in NESTED_SOURCES]
+        )
+        sources = (source for source in NESTED_SOURCES if source.directory.partition("/")[0] in present)
+        others = (
+            rule for source in sources for rule in self._in(source, folder, directory / source.directory)
+        )
+        return [
+            *(replace(rule, trigger=Trigger.FOLDER) for rule in rules),
+            *(rebasing.nested(rule, directory, folder) for rule in others),
+        ]
 
     def with_imports(self, rule: Rule, seen: set[Path]) -> Rule:
-        if not rule.active or rule.path.name not in FOREIGN_INSTRUCTIONS or rule.block is Block.IMPORTANT:
+        if (
+            not rule.active
+            or rule.path.name not in (*FOREIGN_INSTRUCTIONS, "CLAUDE.local.md")
+            or rule.block is Block.IMPORTANT
+        ):
             return rule
         return with_imports(rule, partial(self._importable, rule), seen)
 
@@ -117,10 +154,11 @@ class Reader:
         path = (folder or self._home) / SWITCHES_FILE
         if not self._disk.files_named(path.parent, [path.name]):
             return path, [], None
+        text = ""
         try:
-            return path, disabled_ids(self._text(self._disk.content(path)[1], path), path), None
+            return path, disabled_ids(text := self._text(self._disk.content(path)[1], path), path), None
         except Problem as problem:
-            return path, [], settings_row(folder, path).invalid(problem.notice)
+            return path, ids_left_in(text), settings_row(folder, path).invalid(problem.notice)
 
     def _first_of(
         self, source: Source, folder: Path | None, directory: Path, names: tuple[str, ...]
@@ -175,12 +213,17 @@ class Reader:
             rule = replace(rule, text=self._text(data, path))
             rule = replace(rule, digest=digest(data) if isinstance(data, bytes) else "")
             if source.kind in (Kind.RULE_FILE, Kind.FOREIGN_FILE):
-                parts, style = split_header(rule.text), source.style
+                content, origin = split_mark(rule.text)
+                parts, style = split_header(content), source.style
                 # Such an agent reads its headers as Ustav does, and would misread one that is mended.
                 noted = parts.mended_line and not (style and style.unquoted)
                 mended = [RuleMendedHeader(line=parts.mended_line)] * bool(noted)
-                rule = replace(rule, text=parts.body, problems=tuple(mended))
+                rule = replace(rule, text=parts.body, problems=tuple(mended), exported_from=origin)
                 rule = style.read(rule, parts.fields) if style else with_trigger(rule, parts.fields)
+            if rule.exported_from and rule.patterns == ("**",) and rule.family == "copilot":
+                rule = replace(
+                    rule, trigger=Trigger.ALWAYS, patterns=()
+                )  # Its format has no other way to say so.
             if not rule.text.strip():
                 if not rule.description:
                     raise Problem(RuleEmpty())

@@ -1,17 +1,29 @@
 """A style is how another agent says, in a header, when a rule applies."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ustav.core.checks.registry import checks_among
 from ustav.core.notices.notice import Problem
-from ustav.core.notices.rules import OffByHeader, RuleBadField
+from ustav.core.notices.rules import OffByAgentChoice, OffByHeader, RuleBadField
 from ustav.core.rules.rule import Rule, State, Trigger
 from ustav.core.workspace.patterns import joined_patterns, read_patterns
+from ustav.core.workspace.regexes import compiled
 
 MAX_DESCRIPTION_LENGTH = 500
 ALWAYS, PATTERN, ON_REQUEST = Trigger.ALWAYS, Trigger.PATTERN, Trigger.ON_REQUEST
+
+
+def _expressions(value: object) -> tuple[str, ...]:
+    texts = tuple(str(one) for one in (value if isinstance(value, list) else [value]) if one)
+    try:
+        for text in texts:
+            compiled(text)
+    except ValueError as error:
+        raise Problem(RuleBadField(name="regex", detail=str(error))) from error
+    return texts
 
 
 @dataclass(frozen=True)
@@ -32,6 +44,11 @@ class Style:
     unquoted: bool = False
     # The field that switches a rule off when it says OFF.
     switch: str = ""
+    # An empty list of patterns means no file at all.
+    empty_is_never: bool = False
+    # The field with expressions that a file's text has to match, and the one that names agents to leave out.
+    expressions: str = ""
+    excluded: str = ""
 
     @property
     def triggers(self) -> set[Trigger]:
@@ -47,6 +64,7 @@ class Style:
         if picked not in choices:
             raise Problem(RuleBadField(name=self.selector))
         rule = replace(rule, trigger=choices[picked])
+        expressions = _expressions(fields.get(self.expressions)) if self.expressions else ()
         if rule.trigger is PATTERN:
             given = fields.get(self.patterns.lower())
             items = [
@@ -58,8 +76,16 @@ class Style:
             rule = (
                 replace(rule, patterns=read_patterns(items if isinstance(given, list) else given))
                 if items
+                else replace(rule, patterns=("**",))
+                if expressions
                 else replace(rule, trigger=fallback)
             )
+            rule = replace(rule, expressions=expressions)
+        is_excluded = self.excluded and re.search(
+            "(?:coding|cloud)-agent", str(fields.get(self.excluded.lower()))
+        )
+        if is_excluded or (self.empty_is_never and fields.get(self.patterns) == []):
+            return rule.put_aside(State.SHADOWED, OffByAgentChoice())
         # YAML reads OFF as false.
         if self.switch and str(fields.get(self.switch)).lower() in ("off", "false"):
             return rule.put_aside(State.DISABLED, OffByHeader())

@@ -27,6 +27,11 @@ def disabled_ids(text: str, path: Path) -> list[str]:
     return value
 
 
+def ids_left_in(text: str) -> list[str]:
+    """A slip in the file must not switch on the rules that it plainly lists."""
+    return re.findall(r'"((?:project|global|user|config|koda):[^"\\\n]+)"', text)
+
+
 class _Value(Struct, frozen=True):
     value: object
     start: int

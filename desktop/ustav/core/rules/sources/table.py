@@ -10,6 +10,7 @@ from ustav.core.rules.sources.styles import ALWAYS, ON_REQUEST, PATTERN, Style
 
 KODARULES = ".kodarules"
 RULES_DIRECTORY = ".veai/rules"
+RULE_SET_ENDING = ".ustav-rules"
 SWITCHES_FILE = ".veai/settings.json"
 INSTRUCTION_NAMES = ("AGENTS.override.md", "KODA.md", "AGENTS.md", "agents.md", "AGENT.md")
 # Other agents' instruction files, the last candidates in a directory. Only these may import files.
@@ -49,6 +50,8 @@ class Source(Struct, frozen=True):
     endings: tuple[str, ...] = (".md",)
     deep: bool = True
     skipped: tuple[str, ...] = ()
+    # Its agent also looks for this directory in subfolders.
+    nested: bool = False
 
 
 def _files(family: str, directory: str, style: Style, prefix: str = "project", **more: Any) -> Source:
@@ -60,8 +63,9 @@ def _plain(family: str, directory: str, name: str) -> Source:
 
 
 _BY_PATHS, _GIGACODE = Style("paths"), Style(switch="apply")
-_CONTINUE = Style("globs", "alwaysApply", {True: ALWAYS, False: PATTERN})
-_CURSOR = replace(_CONTINUE, otherwise=ON_REQUEST, listed=False, unquoted=True)
+_CONTINUE = Style("globs", "alwaysApply", {True: ALWAYS, False: PATTERN}, expressions="regex")
+_CURSOR = replace(_CONTINUE, otherwise=ON_REQUEST, listed=False, unquoted=True, expressions="")
+_CLINE = Style("paths", empty_is_never=True)
 _WINDSURF = Style(
     "globs",
     "trigger",
@@ -75,7 +79,7 @@ _KIRO = Style(
     {"always": ALWAYS, "fileMatch": PATTERN, "manual": ON_REQUEST, "auto": ON_REQUEST},
     implied=ALWAYS,
 )
-_COPILOT = Style("applyTo", otherwise=ON_REQUEST, listed=False)
+_COPILOT = Style("applyTo", otherwise=ON_REQUEST, listed=False, excluded="excludeAgent")
 
 SOURCES = (
     Source(Kind.KODARULES, Block.IMPORTANT, "project", names=(KODARULES,)),
@@ -83,18 +87,22 @@ SOURCES = (
     Source(Kind.FOREIGN_CONFIG, Block.IMPORTANT, "koda", ".koda", ("config.yaml",)),
     Source(Kind.RULE_FILE, Block.IMPORTANT, "global", RULES_DIRECTORY),
     Source(Kind.RULE_FILE, Block.IMPORTANT, "project", RULES_DIRECTORY),
-    _files("cursor", ".cursor/rules", _CURSOR, endings=(".mdc",)),
+    _files("cursor", ".cursor/rules", _CURSOR, endings=(".mdc",), nested=True),
     _plain("cursor", "", ".cursorrules"),
     _plain("copilot", ".github", "copilot-instructions.md"),
     _files("copilot", ".github/instructions", _COPILOT, endings=(".instructions.md",)),
     _files("claude", ".claude/rules", _BY_PATHS, "user"),
-    _files("claude", ".claude/rules", _BY_PATHS),
-    _files("cline", "", _BY_PATHS, names=(".clinerules",)),
-    _files("cline", ".clinerules", _BY_PATHS, endings=(".md", ".txt"), skipped=("workflows", "hooks")),
-    _files("windsurf", ".windsurf/rules", _WINDSURF, deep=False),
+    _files("claude", ".claude/rules", _BY_PATHS, nested=True),
+    _files("cline", "Documents/Cline/Rules", _CLINE, "user", endings=(".md", ".txt")),
+    _files("cline", "", _CLINE, names=(".clinerules",)),
+    _files("cline", ".clinerules", _CLINE, endings=(".md", ".txt"), skipped=("workflows", "hooks", "skills")),
+    _files("cline", ".cline/rules", _CLINE, endings=(".md", ".txt")),
+    _files("windsurf", ".windsurf/rules", _WINDSURF, deep=False, nested=True),
     _files("windsurf", ".devin/rules", _WINDSURF, deep=False),
     _plain("windsurf", "", ".windsurfrules"),
+    _files("continue", ".continue/rules", _CONTINUE, "user"),
     _files("continue", ".continue/rules", _CONTINUE),
+    _files("kiro", ".kiro/steering", _KIRO, "user", deep=False),
     _files("kiro", ".kiro/steering", _KIRO, deep=False),
     _files("gigacode", ".gigacode/rules", _GIGACODE, "user", deep=False),
     _files("gigacode", ".gigacode/rules", _GIGACODE, deep=False),
@@ -109,6 +117,7 @@ SOURCES = (
     Source(Kind.PLAIN_FILE, Block.PROJECT, "project", ".claude", ("CLAUDE.md",), True),
     Source(Kind.PLAIN_FILE, Block.PROJECT, "project", "", ("CLAUDE.local.md",), True),
 )
+NESTED_SOURCES = tuple(source for source in SOURCES if source.nested)
 
 
 def style_of(rule: Rule) -> Style | None:

@@ -1,0 +1,129 @@
+"""A saved task is a request with blanks to fill in. Other agents' saved commands are read as tasks too."""
+
+import re
+import shlex
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+from msgspec import Struct
+
+from ustav.core.changes.change import ChangeSet, file_change
+from ustav.core.notices.notice import Notice, Problem, marked
+from ustav.core.rules.edit.operations import usable_name
+from ustav.core.rules.sources.disk import MAX_RULE_BYTES
+from ustav.core.rules.sources.header import split_header
+from ustav.core.settings.schema import Settings
+from ustav.core.workspace.files import read_if_present, read_text
+from ustav.core.workspace.folders import Workspace, find_root, real, way_down
+from ustav.core.workspace.words import folded
+
+OWN_DIRECTORY, MAX_IN_A_DIRECTORY = ".ustav/tasks", 500
+# Each has its directory, the ending of its files, and its family.
+_PLACES = (
+    (OWN_DIRECTORY, ".md", ""),
+    (".claude/commands", ".md", "claude"),
+    (".cursor/commands", ".md", "cursor"),
+    (".github/prompts", ".prompt.md", "copilot"),
+)
+ARGUMENTS = "$ARGUMENTS"
+_OWN_BLANK = re.compile(r"\[\[([^\[\]\n]{1,60})\]\]")
+_OTHER_BLANK = re.compile(
+    r"(\$ARGUMENTS)\b|\$\{input:(\w{1,60})(?::[^}\n]*)?\}|(?<![\w\\])(\$[1-9])(?![\d.,]\d|\d)"
+)
+
+
+class TaskNameTaken(Notice, tag="task_name_taken"):
+    name: str
+    says = marked("There is a task named “{name}” already.")
+
+
+class BlanksLeft(Notice, tag="task_blanks_left"):
+    names: str
+    says = marked("This task needs more after its name, with semicolons between: {names}.")
+
+
+class SavedTask(Struct, frozen=True):
+    title: str
+    text: str
+    path: Path
+    family: str = ""
+
+    @property
+    def command(self) -> str:
+        return "/" + "-".join(folded(self.title).split())
+
+    @property
+    def _blank(self) -> re.Pattern[str]:
+        return _OTHER_BLANK if self.family else _OWN_BLANK
+
+    @property
+    def blanks(self) -> list[str]:
+        return list(dict.fromkeys(found[found.lastindex or 0] for found in self._blank.finditer(self.text)))
+
+    def filled(self, values: Mapping[str, str]) -> str:
+        return self._blank.sub(lambda found: values.get(found[found.lastindex or 0], found[0]), self.text)
+
+    def values_in(self, rest: str) -> dict[str, str]:
+        """Read what follows the command's name."""
+        named = [one for one in self.blanks if not one.startswith("$")]
+        pieces = filter(None, map(str.strip, rest.split(";", len(named) - 1)))
+        words = rest.split()
+        with suppress(ValueError):
+            words = shlex.split(rest.replace("\\", "\\\\"))
+        return (
+            {ARGUMENTS: rest}
+            | {f"${n}": word for n, word in enumerate(words, 1)}
+            | dict(zip(named, pieces, strict=False))
+        )
+
+    def request(self, rest: str) -> str:
+        values = self.values_in(rest)
+        if missing := [one for one in self.blanks if one not in values and not one.startswith("$")]:
+            raise Problem(BlanksLeft(names=", ".join(missing)))
+        return self.filled(values) if self.blanks else f"{self.text}\n\n{rest}".strip()
+
+
+def _tasks_in(top: Path, root: Path | None, settings: Settings, workspace: Workspace) -> Iterator[SavedTask]:
+    for directory, ending, family in (
+        place for place in _PLACES if settings.rule_sources.get(place[2], True)
+    ):
+        for path in sorted(islice((top / directory).rglob(f"*{ending}"), MAX_IN_A_DIRECTORY)):
+            with suppress(Problem):  # One bad file costs only itself.
+                if root:
+                    settings.ignore_filter(workspace).require_harmless_link(real(path), root)
+                content = read_text(path, MAX_RULE_BYTES)[1].content
+                if text := (split_header(content).body if family else content).strip():
+                    yield SavedTask(path.name.removesuffix(ending), text, path, family)
+
+
+def saved_tasks(workspace: Workspace, settings: Settings) -> list[SavedTask]:
+    """Of two with one name, the nearer to the opened folder counts, and the home's last."""
+    roots = ((find_root(folder, settings.project_root_markers), folder) for folder in workspace.folders)
+    tops: list[tuple[Path, Path | None]] = [
+        (step, root) for root, folder in roots for step in way_down(root, folder)[::-1]
+    ]
+    found: dict[str, SavedTask] = {}
+    for top, root in (*tops, (Path.home(), None)):
+        for task in _tasks_in(top, root, settings, workspace):
+            found.setdefault(task.command, task)
+    return list(found.values())
+
+
+def task_called(message: str, workspace: Workspace, settings: Settings) -> tuple[SavedTask, str] | None:
+    """Return the task that a message starts with, and the words after its name."""
+    word, rest, *_ = *message.strip().split(maxsplit=1), "", ""
+    tasks = saved_tasks(workspace, settings) if word.startswith("/") else ()
+    return next(((task, rest) for task in tasks if task.command == folded(word)), None)
+
+
+def save_task(title: str, text: str, folder: Path | None) -> ChangeSet:
+    path = (folder or Path.home()) / OWN_DIRECTORY / f"{usable_name(title).lstrip('.')}.md"
+    if read_if_present(path) is not None:
+        raise Problem(TaskNameTaken(name=path.stem))
+    return (file_change(path, None, f"{text.strip()}\n".encode(errors="replace")),)
+
+
+def delete_task(task: SavedTask) -> ChangeSet:
+    return (file_change(task.path, read_if_present(task.path), None),)

@@ -1,0 +1,48 @@
+"""The saved tasks of the open folders are kept in step with the disk."""
+
+import asyncio
+
+from PySide6.QtCore import QObject, Signal
+
+from ustav.core.rules.travel.saved_tasks import SavedTask, delete_task, save_task, saved_tasks
+from ustav.core.workspace.words import folded
+from ustav.ui.kit.tasks import Tasks
+from ustav.ui.state.folders import Folders
+from ustav.ui.state.rule_changes import RuleChanges
+from ustav.ui.state.settings import SettingsState
+from ustav.wording.language import tr
+
+
+class SavedTasks(QObject):
+    changed = Signal()
+
+    def __init__(self, folders: Folders, settings: SettingsState, changes: RuleChanges, tasks: Tasks) -> None:
+        super().__init__(folders.parent())
+        self._folders, self._settings, self._changes, self._tasks = folders, settings, changes, tasks
+        self.all: list[SavedTask] = []
+        for signal in (folders.opened, folders.files_changed, changes.changed):
+            signal.connect(self._refresh)
+
+    def called(self, message: str) -> tuple[SavedTask, str] | None:
+        word, rest, *_ = *message.split(maxsplit=1), "", ""
+        return next(((task, rest) for task in self.all if task.command == folded(word)), None)
+
+    async def save(self, title: str, text: str) -> None:
+        folder = next(iter(self._folders.workspace.folders), None)
+        await self._changes.make(
+            lambda: save_task(title, text, folder), tr("The task “{name}” was saved.", name=title)
+        )
+
+    def delete(self, task: SavedTask) -> None:
+        self._changes.attempt(
+            self._changes.make(lambda: delete_task(task), tr("“{name}” was deleted.", name=task.title))
+        )
+
+    def _refresh(self) -> None:
+        self._tasks.coalesce("saved tasks", self._read)
+
+    async def _read(self) -> None:
+        found = await asyncio.to_thread(saved_tasks, self._folders.workspace, self._settings.current)
+        if found != self.all:
+            self.all = found
+            self.changed.emit()
