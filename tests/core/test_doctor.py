@@ -94,6 +94,7 @@ def test_a_fault_is_found_at_its_line_and_its_fix_mends_it(computer, content, co
         "---\nfilePattern: ['*.{py,pyi}', '*.kt']\nchecks:\n  protect: [build/**, docs]\n---\nA",
         "See `src/main.py`, `./docs/`, `build/out.js`, `and/or`, `https://a.org/b.md` and `src/<name>.py`.",
         "Create `notes/today.md`. For example `a/b.py`.\n```\n`gone/a.md`\n```",
+        "**Script**, `app/hooks/gate.sh`:\n```\nexit 0\n```",
         "A family: 👩\u200d👩\u200d👧 🏴\U000e0067\U000e0062\U000e007f",
         "API_KEY=your-key-123, token: ${TOKEN}, password = os.environ.PASSWORD, sk-xxxxxxxxxxxxxxxxxxxx1",
         "Follow best practices for SQL.\n- Write clean code\n  - short lines\n# Follow best practices",

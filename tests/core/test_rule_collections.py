@@ -4,6 +4,7 @@ import pytest
 
 from support.agent import rules_of
 from support.model import reads, writes
+from support.office import p, word
 from ustav.core.notices.rules import NoRoomForRule
 from ustav.core.workspace.ignore import OTHER_AGENTS_IGNORES
 
@@ -75,3 +76,11 @@ def test_a_header_of_aliases_costs_only_its_own_rule(computer):
         {".veai/rules/a.md": f"---\na0: &a0 x\n{levels}filePattern: *a12\n---\nA", ".veai/rules/b.md": "B"}
     )
     assert [bool(rule.problems) for rule in rules_of(computer).values()] == [True, False]
+
+
+async def test_the_rules_for_one_file_do_not_fill_the_chat(agent, computer, model):
+    computer.configure(model, {"contextLength": 16384})
+    computer.save({f".claude/rules/{n}.md": f"---\npaths: ['**']\n---\n{n}. {FILLER}" for n in range(40)})
+    computer.save({"AGENTS.md": f"{FILLER}\n" * 12, "a.txt": "a", "a.docx": word(p("a")), "a.csv": "a,b"})
+    sent = await agent.turn(reads("a.txt"), writes("a.txt"))
+    assert computer.read("a.txt") == "written\n" and all(one.tools for one in sent)

@@ -53,7 +53,7 @@ async def test_an_export_says_what_is_lost_before_it_is_made(user, computer):
     await user.choose("Export for another agent…")
     await user.select("Agent", "Cursor")
     await user.sees("enforces none of its checks")
-    await user.click("Export")
+    await user.click("Export these rules")
     await user.sees("Rules exported for Cursor: 1.")
     assert "alwaysApply: true" in computer.read(".cursor/rules/a.mdc")
 

@@ -7,9 +7,10 @@ from ustav.core.rules.precedence import lines_that_fit
 from ustav.core.rules.rule import Block, Kind, Rule, RuleKey
 
 # These are for the prompt and the tools, of an ordinary model and of a small one.
-FIXED_TOKENS, SMALL_FIXED_TOKENS = 3500, 1000
+FIXED_TOKENS, SMALL_FIXED_TOKENS = 5000, 1000
 # These are shares of the rest: for the rules of every request, for all rules, and for each list of rules.
-AT_THE_START, IN_ALL, LISTED = 0.45, 0.65, 0.05
+# With more, the rules for one file would fill the chat so far that it was summarised at once.
+AT_THE_START, IN_ALL, LISTED = 0.4, 0.5, 0.05
 LABEL_TOKENS, LEAST_CUT_TOKENS, BYTES_IN_A_TOKEN = 25, 250, 4
 
 

@@ -68,7 +68,7 @@ class ExportDialog(TickedList):
             parent,
             tr("Export rules"),
             about,
-            tr("Export"),
+            tr("Export these rules"),
             lambda: self._tasks.replace("export", self._export()),
             agent,
         )

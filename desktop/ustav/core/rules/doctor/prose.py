@@ -66,6 +66,7 @@ _PLAIN_PATH = re.compile(r"(?![\w-]+\.(?:com|org|io|ru|dev|net)/)[\w./-]+(?:\.[A
 _NOT_YET = re.compile(
     r"e\.g|example|such as|like |creat|generat|output|save|writ|\bif\b|\bnot?\b|never|instead"
     r"|\b(?:place|put|store|add|keep|include|import|define|use|go(?:es)?|should|must|new|name)\b|\bor\b"
+    r"|:\s*$"  # It introduces a sample.
     r"|клади|полож|помещ|храни|добав|подключ|наприм|созда|сохран|запис|если|\bне\b|вместо",
     re.IGNORECASE,
 )
