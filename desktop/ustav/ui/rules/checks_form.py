@@ -75,7 +75,7 @@ class _CheckBox(QWidget):
         super().__init__()
         self.box = QCheckBox(title := tr(kind.title))
         self.fields = [_Field(one, title, state) for one in parameters_of(kind)]
-        scope = tr("It is about the files chosen under When or, with none, all files.")
+        scope = tr("It is about the files chosen under “Where and when” or, with none, all files.")
         about = hint(" ".join([tr(kind.hint), *[scope] * kind.scoped]))
         body = framed(column(*self.fields, about, spacing=4, margins=(24, 0, 0, 6)))
         self.setLayout(column(self.box, body, spacing=2))
