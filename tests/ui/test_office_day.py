@@ -107,6 +107,7 @@ async def test_a_word_is_corrected_before_approving_and_the_letter_goes_to_word(
     await user.click("Correct the text")
     await user.type("The text to be written", "Dear **Ann**")
     await user.click("Save my version")
+    await user.sees("It was saved with your correction.")
     await user.click("Save for Word…")
     await user.pick(computer / "letter.docx")
     await user.sees("Saved as letter.docx")

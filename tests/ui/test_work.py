@@ -68,7 +68,7 @@ async def test_slash_undo_asks_before_overwriting(user, computer, model):
     await user.launch(computer.folder)
     await stop_asking(user)
     await user.say("Go")
-    await user.sees("1 file changed")
+    await user.sees("1 file created")
     computer.save({"a.txt": "mine"})
     await user.say("/undo")
     await user.click("Cancel")

@@ -1,6 +1,7 @@
 """The bar at the top shows which folders are open, the actions, the chats and the settings."""
 
 import sys
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -121,10 +122,14 @@ class Toolbar(QToolBar):
                 menu.add(folder_name(folder), partial(self._open, folder), "history", str(folder))
 
     def _choose(self) -> None:
-        pick_path(self, tr("Open a folder"), self._open)
+        self._pick(self._open)
 
     def _add(self) -> None:
-        pick_path(self, tr("Open a folder"), partial(self._open, *self._state.folders.workspace.folders))
+        self._pick(partial(self._open, *self._state.folders.workspace.folders))
+
+    def _pick(self, picked: Callable[[Path], object]) -> None:
+        beside = next((folder.parent for folder in self._state.folders.workspace.folders), None)
+        pick_path(self, tr("Open a folder"), picked, start=beside)
 
     def _open(self, *folders: Path) -> None:
         self._state.tasks.start(self._state.folders.open(folders))

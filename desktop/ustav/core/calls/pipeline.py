@@ -30,7 +30,13 @@ from ustav.core.history.events import (
 )
 from ustav.core.mcp.tools import PREFIX
 from ustav.core.models.messages import ToolCall
-from ustav.core.notices.calls import CallNobodyToAsk, CallStopped, NotWhilePlanning, UnknownTool
+from ustav.core.notices.calls import (
+    CallNobodyToAsk,
+    CallStopped,
+    CorrectedByUser,
+    NotWhilePlanning,
+    UnknownTool,
+)
 from ustav.core.notices.chat import InternalError
 from ustav.core.notices.checks import StandInLeft
 from ustav.core.notices.notice import Problem
@@ -42,6 +48,7 @@ from ustav.core.tools.arguments import parse_arguments
 from ustav.core.tools.common_results import edit_result, refuse
 from ustav.core.tools.effects import Command, Edit, Effect, ExternalCall, Read, may_change_any_file
 from ustav.core.tools.files.access import FileAccess, Location
+from ustav.core.tools.results import Edited
 from ustav.core.tools.save_memory import SAVE_MEMORY
 from ustav.core.tools.tool import Action, AsyncAction, Tool
 
@@ -93,6 +100,9 @@ async def _run_stages(call: Call) -> None:
         call.record = with_remark(
             call.record, f"The user corrected your text, and this was written:\n{call.corrected}"
         )
+        if isinstance(shown := call.record.result.shown, Edited):
+            shown = amended(shown, remarks=(*shown.remarks, CorrectedByUser()))
+            call.record = amended(call.record, result=amended(call.record.result, shown=shown))
 
 
 def _find_tool(call: Call) -> Tool:

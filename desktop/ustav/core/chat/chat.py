@@ -5,14 +5,13 @@ import logging
 from collections.abc import Coroutine
 from datetime import date
 from itertools import takewhile
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace as amended
 
 from ustav.core.calls.approvals import Approvals, Level
 from ustav.core.calls.step import CallServices
 from ustav.core.changes.write_lock import sweep_after_kill
-from ustav.core.chat.guide.guide import Guide
 from ustav.core.chat.setup import Services, new_turn
 from ustav.core.chat.slash_commands import Slash, describing_task, slash_command
 from ustav.core.chat.stop import stop_once
@@ -45,6 +44,9 @@ from ustav.core.rules.travel.saved_tasks import task_called
 from ustav.core.shell.runner import Runner
 from ustav.core.tools.results import Plan, ToolResult
 from ustav.core.tools.update_plan import UPDATE_PLAN
+
+if TYPE_CHECKING:
+    from ustav.core.chat.guide.guide import Guide
 
 IDLE_READING_TOKENS = 3000
 
@@ -252,7 +254,7 @@ class Chat:
         finally:
             self._subagents = None
 
-    async def _take_message(self, turn: Turn) -> Guide | None:
+    async def _take_message(self, turn: Turn) -> "Guide | None":
         if not isinstance(message := turn.history[-1], UserMessage):
             return None
         if (typed := slash_command(message.text)) and typed.command is Slash.DESCRIBE:

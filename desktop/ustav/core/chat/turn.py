@@ -4,6 +4,8 @@ import asyncio
 import math
 from dataclasses import dataclass
 from functools import cached_property, partial
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace as amended
 
@@ -12,9 +14,6 @@ from ustav.core.calls.step import CallServices, Step
 from ustav.core.calls.turn_judge import TurnJudge
 from ustav.core.chat.asker import Asker, Exchange
 from ustav.core.chat.attachments import attachment_calls
-from ustav.core.chat.guide.guide import Guide
-from ustav.core.chat.guide.interview import Interview
-from ustav.core.chat.guide.rewording import rewording
 from ustav.core.chat.reminders import reminder_for, reminder_of, was_reminded
 from ustav.core.chat.subagents import Subagents
 from ustav.core.history.entries import (
@@ -58,6 +57,9 @@ from ustav.core.tools.run_subagent import RUN_SUBAGENT
 from ustav.core.tools.size_limit import SizeLimit
 from ustav.core.tools.tool import Tool
 
+if TYPE_CHECKING:
+    from ustav.core.chat.guide.guide import Guide
+
 MAX_STEPS = 200
 MAX_REPEATS, MAX_SMALL_REPEATS = 5, 3
 # Small models also go round two or three calls in turn.
@@ -91,11 +93,15 @@ class Turn:
         )
         return Asker(self.history, fixed, self.client, self.services.emit, self.save)
 
-    async def take(self, message: UserMessage) -> Guide | None:
+    async def take(self, message: UserMessage) -> "Guide | None":
         """Read what goes with the message. An attachment takes the path of a read, in any mode."""
         calls, guide = await asyncio.to_thread(attachment_calls, message, self.rules.workspace), None
         is_helped = self.settings.require_model().is_small and READ_FILE in self.toolbox.tools
         if is_helped and self.rules.workspace.folders and not message.task:
+            await _load("guide")
+            from ustav.core.chat.guide.guide import Guide
+            from ustav.core.chat.guide.interview import Interview
+
             await (interview := Interview(self.asker, self._call_for_the_model)).look_again(message.text)
             guide = await asyncio.to_thread(Guide, interview, message, self._remind)
             calls = calls or await asyncio.to_thread(guide.first_look)
@@ -107,11 +113,11 @@ class Turn:
                 )
         return guide
 
-    async def next_request(self, guide: Guide | None = None) -> SentRequest:
+    async def next_request(self, guide: "Guide | None" = None) -> SentRequest:
         question = await guide.first_question() if guide else None
         return self.asker.as_sent((await self.asker.build(question))[1])
 
-    async def run(self, guide: Guide | None = None) -> None:
+    async def run(self, guide: "Guide | None" = None) -> None:
         start = len(self.history)
         for rule in self.rules.all if self.subagents else ():
             if rule.kind is Kind.BROKEN_SETTINGS and rule.title == SWITCHES_FILE:
@@ -128,6 +134,9 @@ class Turn:
                 if not goes_on:
                     if not (judged := await self._judged(judge)) or not judged.text:
                         return
+                    await _load("rewording")
+                    from ustav.core.chat.guide.rewording import rewording
+
                     led = rewording(judged, self.asker.inputs())
                 self._refuse_loop(start)
             raise Problem(TooManySteps(limit=MAX_STEPS))
@@ -240,3 +249,8 @@ class Turn:
         for length in range(1, MAX_CYCLE + 1):
             if outcomes[-length * limit :] == outcomes[-length:] * limit and outcomes:
                 raise Problem(AgentLooping(limit=limit))
+
+
+async def _load(part: str) -> None:
+    """The guide's patterns take long to compile, which must delay neither the launch nor the window."""
+    await asyncio.to_thread(import_module, f"ustav.core.chat.guide.{part}")

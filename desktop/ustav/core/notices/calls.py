@@ -126,3 +126,7 @@ class OverLimit(AboutName, tag="over_limit"):
     limit: int
     says = marked("The call was refused: its “{name}” is longer than the limit of {limit}.")
     advice = "`{name}` is longer than the limit of {limit}. Shorten it, or split the work."
+
+
+class CorrectedByUser(Notice, tag="corrected_by_user"):
+    says = marked("It was saved with your correction.")

@@ -236,6 +236,7 @@ class ApprovalCard(QFrame):
         title.setFont(font(bold=True))
         head = row(Glyph(wording.icon, "accent"), title, *wording.counts, margins=(12, 10, 12, 0), grow=title)
         self._new_text, self._body = question.new_text, framed(column(*wording.body))
+        self._creates = isinstance(edit := question.subject, Edited) and edit.diffs[0].created
         self._editor: QPlainTextEdit | None = None
         answers = [button(tr("Allow"), self._allow, "primary")]
         if question.new_text:
@@ -277,7 +278,8 @@ class ApprovalCard(QFrame):
         self._editor = text_edit(tr("The text to be written"), self._new_text)
         self._editor.setFixedHeight(DIFF_HEIGHT if len(self._new_text) > SHORT_LETTERS else DIFF_HEIGHT // 2)
         self._layout.insertWidget(2, framed(column(self._editor, margins=_PADDING)))
-        self._body.setHidden(len(self._new_text) > SHORT_LETTERS)  # A short one needs the words around it.
+        # A short change needs the words around it.
+        self._body.setHidden(self._creates or len(self._new_text) > SHORT_LETTERS)
         self._editor.setFocus()
         self._correct.setEnabled(False)  # If it were hidden, the next button would slide under the pointer.
         self._first.setText(tr("Save my version"))

@@ -94,7 +94,11 @@ class ChangesCard(QFrame):
         changes = worth_listing(turn_changes(self._state.conversation.history, self._turn))
         clear(self._content)
         self._buttons = []
-        title = Line(trn("{n} file changed", "{n} files changed", len(changes)), bold=True)
+        are_new = all(one.made.before is None and not one.made.source for one in changes)
+        created = trn("{n} file created", "{n} files created", len(changes))
+        title = Line(
+            created if are_new else trn("{n} file changed", "{n} files changed", len(changes)), bold=True
+        )
         undo = any(not (one.undone or one.made.lacks_copy) for one in changes) or not any(
             one.undone for one in changes
         )

@@ -43,7 +43,7 @@ class AppState:
         self.rules = Rules(core, settings, folders, tasks)
         self.writer = writer = Writer(core, settings, folders, intents, tasks)
         self.conversation = Conversation(core, settings, folders, self.rules, self.memory, intents, tasks)
-        self.chats = StoredChats(core, self.conversation, folders, self.memory)
+        self.chats = StoredChats(core, self.conversation, folders, self.memory, intents)
         self.advisor = RuleAdvisor(core)
         self.documents = Documents(folders, writer, intents, tasks)
         self.rule_changes = RuleChanges(folders, self.rules, writer, tasks)

@@ -10,14 +10,16 @@ from ustav.core.workspace.folders import NO_FOLDER, is_directory
 from ustav.ui.state.conversation import Conversation
 from ustav.ui.state.core import Core
 from ustav.ui.state.folders import Folders
+from ustav.ui.state.intents import Intents
 from ustav.ui.state.window_memory import WindowMemory
+from ustav.wording.language import tr
 
 
 class StoredChats:
     def __init__(
-        self, core: Core, conversation: Conversation, folders: Folders, memory: WindowMemory
+        self, core: Core, conversation: Conversation, folders: Folders, memory: WindowMemory, intents: Intents
     ) -> None:
-        self._memory = memory
+        self._memory, self._intents = memory, intents
         self._folders, self._database, self._conversation = folders, core.services.database, conversation
 
     async def matching(self, query: str) -> list[ChatInfo]:
@@ -32,6 +34,10 @@ class StoredChats:
             if chat.folder and not await asyncio.to_thread(is_directory, chat.folder):
                 return False
             await self._folders.open([chat.folder] if chat.folder else [])
+            if chat.folder:
+                self._intents.announce.emit(
+                    tr("This chat's folder, “{name}”, is now open.", name=chat.folder.name)
+                )
         await self._conversation.open(chat.id)
         return True
 
