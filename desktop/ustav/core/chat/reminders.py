@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from ustav.core.history.entries import CallRecord, Entry, Reminder, UserMessage, turn_start
+from ustav.core.late_patterns import late_pattern
 from ustav.core.notices.calls import BadArguments, RulesNotSeen, TextCountDiffers, TextNotFound
 from ustav.core.notices.chat import CallUnreadable, GaveUpEarly, NothingCalled
 from ustav.core.notices.files import FileMissing, OutsideFolder
@@ -14,7 +15,7 @@ from ustav.core.tools.files.write_file import PlaceholderWritten, ReadInPart
 from ustav.core.tools.results import Refusal
 
 _DONE = "changed|updated|replaced|added|created|renamed|moved|deleted|removed|saved|fixed|edited"
-_CLAIM = re.compile(
+_CLAIM = late_pattern(
     rf"\bI(?:'ve| have)? (?:\w+ly |now )?(?:{_DONE})\b"
     rf"|(?:\bfiles?|\w\.[a-z]{{2,4}}\W?) ha(?:s|ve) been (?:\w+ly )?(?:{_DONE})\b"
     rf"|\bsuccessfully (?:{_DONE})\b"
@@ -25,14 +26,16 @@ _CLAIM = re.compile(
     re.IGNORECASE,
 )
 # Only the last sentence counts, and an offer such as "I'll change it if you like" does not.
-_PROMISE = re.compile(
+_PROMISE = late_pattern(
     r"(?:\b(?:I will|I'll|I am going to|I'm going to|let me) (?:now |first )?"
     r"(?:change|update|replace|add|create|rename|move|delete|save|fix|edit|write|read|check|look|search|open|use|call)"
     r"|\b(?:изменю|заменю|обновлю|добавлю|создам|переименую|перемещу|удалю|сохраню|исправлю|прочитаю|проверю|поищу|открою))"
     r"\b(?:(?![.!?]\s).){0,200}[.:…!]*\s*\Z",
     re.IGNORECASE,
 )
-_OFFER = re.compile(r"(?i)\?\s*\Z|\b(?:if|once|when|and I|если|когда|и я)\b(?:(?![.!?]\s).){0,300}[.!]?\s*\Z")
+_OFFER = late_pattern(
+    r"(?i)\?\s*\Z|\b(?:if|once|when|and I|если|когда|и я)\b(?:(?![.!?]\s).){0,300}[.!]?\s*\Z"
+)
 _MENDABLE = (TextNotFound, TextCountDiffers, BadArguments, RulesNotSeen, ReadInPart, PlaceholderWritten)
 
 

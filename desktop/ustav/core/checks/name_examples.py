@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from msgspec import Struct
 
+from ustav.core.late_patterns import late_pattern
 from ustav.core.workspace.patterns import matches
 from ustav.core.workspace.words import folded
 
@@ -20,13 +21,13 @@ _DATES = {
     r"(?:19|20)\d\d": "%Y",
 }
 _WHOLE_DATES = 6
-_PIECE = re.compile(
+_PIECE = late_pattern(
     "|".join(rf"({shape})(?!\d)" for shape in _DATES)
     + r"|(?P<number>\d+)|(?P<words>[^\W\d_]+(?:[ _-][^\W\d_]+)*)|."
 )
-_ENDING = re.compile(r"\.[A-Za-z][A-Za-z\d]{1,4}\Z")
+_ENDING = late_pattern(r"\.[A-Za-z][A-Za-z\d]{1,4}\Z")
 _SPELLED = {"гггг": "2026", "yyyy": "2026", "мм": "05", "mm": "05", "дд": "01", "dd": "01"}
-_SPELLED_DATE = re.compile(
+_SPELLED_DATE = late_pattern(
     r"(?i)(?:гггг|yyyy)[-._]?(?:мм|mm)(?:[-._]?(?:дд|dd))?|(?:дд|dd)[-._](?:мм|mm)[-._](?:гггг|yyyy)"
 )
 DATE, NUMBER, WORDS, SIGN = "date", "number", "words", "sign"

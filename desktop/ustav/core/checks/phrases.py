@@ -5,21 +5,22 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
+from ustav.core.late_patterns import late_pattern
 from ustav.core.workspace.word_forms import agree, forms_of, is_other_noun, readings
 from ustav.core.workspace.words import folded
 
 # Soft hyphens, marks of stress and joiners stand inside words, where no reader sees them.
 _UNSEEN = "\u00ad\u200b\u200c\u200d\u2060\u0301"
-WORD = re.compile(rf"[^\W\d_]+(?:[{_UNSEEN}]+[^\W\d_]*|_+[^\W_]+)*|\d+")
+WORD = late_pattern(rf"[^\W\d_]+(?:[{_UNSEEN}]+[^\W\d_]*|_+[^\W_]+)*|\d+")
 _WITHOUT_UNSEEN = str.maketrans("", "", _UNSEEN)
 # One of these is typed with the wrong layout, and looks the same.
 _AS_RUSSIAN = str.maketrans("aceopxykmhtb", "асеорхукмнтв")
-_SPACING = re.compile(r"[\s*_\-‑]+")
+_SPACING = late_pattern(r"[\s*_\-‑]+")
 # The word starts a compound, as in «клиент-банк», or is a part of an address or a file's name.
-_GOES_ON = re.compile(
+_GOES_ON = late_pattern(
     r"(?i)[-‑][^\W\d_]|[\w.+-]{0,64}@\w|[\w-]{0,64}\.(?:docx?|xlsx?|pdf|md|txt|csv|rtf|odt|ru|com|org|net)\b"
 )
-_IN_ADDRESS = re.compile(r"(?:https?://|www\.|\w@|\w\.[a-z]{2,6}/|:\\)\S*\Z")
+_IN_ADDRESS = late_pattern(r"(?:https?://|www\.|\w@|\w\.[a-z]{2,6}/|:\\)\S*\Z")
 ADDRESS_LETTERS = 200
 _LONGER = {"с": ("со",), "в": ("во",), "к": ("ко",), "о": ("об", "обо")}
 

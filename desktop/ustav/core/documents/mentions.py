@@ -9,15 +9,16 @@ from pathlib import Path
 from msgspec import Struct
 
 from ustav.core.documents.cache import Extract
+from ustav.core.late_patterns import late_pattern
 from ustav.core.notices.notice import Problem
 from ustav.core.workspace.folders import Workspace, real
 from ustav.core.workspace.words import folded
 
 MAX_MENTIONS, MAX_NAME_LETTERS, MAX_NAME_WORDS = 200, 240, 12
-_ENDING = re.compile(r"(?<=[\w)\]])\.[A-Za-z][A-Za-z\d]{0,4}(?![\w/\\]|\.\w)")
-_NAME_START = re.compile(r"(?:^|(?<=[\s`*_\"'«“(\[]))(?=[^\s`*\"«“])")
+_ENDING = late_pattern(r"(?<=[\w)\]])\.[A-Za-z][A-Za-z\d]{0,4}(?![\w/\\]|\.\w)")
+_NAME_START = late_pattern(r"(?:^|(?<=[\s`*_\"'«“(\[]))(?=[^\s`*\"«“])")
 _JOINT = r"[`*_»”\"']*(?:[,:]? ?\(|[,:#]| [—–-]| (?:на|в|во|on|in|at)\b)? ?[`*]*"
-_PLACE = re.compile(
+_PLACE = late_pattern(
     _JOINT + r"(?:(?:стр\w*\.?(?<!строк.)(?<!строк)|с\.|pages?|pp?\.)[ =]?(?P<page>\d+)"
     r"|(?:п\.?п?\.|пункт\w*|раздел\w*|стать\w+|clause|section|§) ?(?P<clause>\d+(?:\.\d+)*)"
     r"|(?:строк\w*|абзац\w*|line|row|paragraph) (?P<line>\d+)|(?<=:)(?P<number>\d+)"

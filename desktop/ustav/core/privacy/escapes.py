@@ -5,7 +5,9 @@ from bisect import bisect_right
 
 from msgspec import Struct
 
-_ESCAPE = re.compile(r"\\u(?![dD][89a-fA-F])([0-9a-fA-F]{4})|\\([^\w\n\\])|&nbsp;|&#160;| ?_{2,} ?")
+from ustav.core.late_patterns import late_pattern
+
+_ESCAPE = late_pattern(r"\\u(?![dD][89a-fA-F])([0-9a-fA-F]{4})|\\([^\w\n\\])|&nbsp;|&#160;| ?_{2,} ?")
 
 
 class Unescaped(Struct, frozen=True):

@@ -6,17 +6,18 @@ from functools import lru_cache
 
 from msgspec import Struct
 
+from ustav.core.late_patterns import late_pattern
 from ustav.core.workspace.word_forms import readings
 from ustav.core.workspace.words import folded
 
 CASES = {"nomn": "", "gent": "gen", "datv": "dat", "accs": "acc", "ablt": "ins", "loct": "prep"}
-LETTERS = re.compile(r"[^\W\d_](?:[^\W\d_]|[\u0300-\u036f\u00ad])*")
+LETTERS = late_pattern(r"[^\W\d_](?:[^\W\d_]|[\u0300-\u036f\u00ad])*")
 # Names of files run words together, as in «ПетровИИ».
-_WORD = re.compile(
+_WORD = late_pattern(
     rf"[A-ZА-ЯЁ][a-zа-яё]+(?=[A-ZА-ЯЁ])|[A-ZА-ЯЁ]+(?=[A-ZА-ЯЁ][a-zа-яё]{{2}})|{LETTERS.pattern}"
 )
-_TITLES = re.compile("(?i)ооо|[пзо]?ао|ип|нко|ано|mrs?|ms|dr|ltd|llc|inc|the|of|and|v[ao]n|de")
-_ENGLISH_WORDS = re.compile(
+_TITLES = late_pattern("(?i)ооо|[пзо]?ао|ип|нко|ано|mrs?|ms|dr|ltd|llc|inc|the|of|and|v[ao]n|de")
+_ENGLISH_WORDS = late_pattern(
     "will|may|mark|bill|rose|grant|brown|white|black|green|young|king|hill|wood|page|price|long"
 )
 # The dictionary lacks many surnames, and they all follow a few patterns.

@@ -12,17 +12,19 @@ from functools import cached_property, lru_cache
 
 from msgspec import Struct
 
+from ustav.core.late_patterns import late_pattern
+
 NEAR_LETTERS, MAX_LINE_LETTERS, MAX_HEADINGS = 40, 5000, 4
 # Every letter keeps its place.
 _PLAIN = str.maketrans("\u00a0\u202f\u2009\u2007‐‑‒–—−", "    ------")
 _START, _END = r"(?<!\d)", r"(?!\d)"
-_MONEY_AFTER = re.compile(
+_MONEY_AFTER = late_pattern(
     r"(?i)\.\d\d?(?!\d)| ?(?:руб|р\.|р\b|коп|тыс|млн|₽|\$|€|usd|eur|rub|долл|евро|тенге|сум\b)"
 )
-_MONEY_BEFORE = re.compile(r"(?i)(?:[$€£₽] ?|\b(?:сумм\w+|итого|всего|долг|total|amount|balance)[: ]+)\Z")
-_CELL_START = re.compile(r"(?:\A|[\n|;,\t\"]|\b[A-Z]{1,3}\d+:|:\d+:)[ \"']*\Z")
-_CELL_END = re.compile(r"[ \"]*(?:\Z|[\r\n|;,\t])")
-_EMAIL = re.compile(
+_MONEY_BEFORE = late_pattern(r"(?i)(?:[$€£₽] ?|\b(?:сумм\w+|итого|всего|долг|total|amount|balance)[: ]+)\Z")
+_CELL_START = late_pattern(r"(?:\A|[\n|;,\t\"]|\b[A-Z]{1,3}\d+:|:\d+:)[ \"']*\Z")
+_CELL_END = late_pattern(r"[ \"]*(?:\Z|[\r\n|;,\t])")
+_EMAIL = late_pattern(
     r"(?<![\w.+%-])[^\W_][\w.+%-]{0,63}(?:@|%40)(?:[^\W_][\w-]{0,62}\.){1,6}[^\W\d_]{2,24}(?![^\W_])"
 )
 

@@ -6,6 +6,7 @@ import secrets
 from functools import cache
 from pathlib import Path
 
+from ustav.core.late_patterns import late_pattern
 from ustav.core.workspace.files import explained, read_if_present, write_bytes
 
 NAME, DIGITS = "name", 6
@@ -14,7 +15,7 @@ _BODY = (
     r"|\\?_)\d{4,}(?:-(?:nom|gen|dat|acc|ins|prep)[a-z]{0,9})?"
 )
 # A model may drop the brackets, or escape them for Markdown or for a regular expression.
-STAND_IN = re.compile(rf"\\?\[({_BODY})\\?\]|(?<![A-Za-z])({_BODY})")
+STAND_IN = late_pattern(rf"\\?\[({_BODY})\\?\]|(?<![A-Za-z])({_BODY})")
 
 
 @cache

@@ -6,26 +6,27 @@ from collections.abc import Iterator
 from itertools import islice
 
 from ustav.core.documents.markdown import without_code
+from ustav.core.late_patterns import late_pattern
 from ustav.core.notices.doctor import InvisibleCharacter, LooksLikeKey, MergeConflict, VagueLine
 from ustav.core.notices.notice import Notice
 
 MAX_MARKS = 100
 # A joiner belongs in an emoji and in some scripts, and only hides something between these letters.
-INVISIBLE = re.compile(
+INVISIBLE = late_pattern(
     r"[\u200b\u2060-\u2064\u202a-\u202e\u2066-\u2069\ufeff]"
     r"|[\u200c-\u200f](?<=[a-zA-Zа-яА-ЯёЁ].)"
     r"|[\U000e0000-\U000e007f](?<![\U0001f3f4\U000e0000-\U000e007f].)[\U000e0000-\U000e007f]*"
 )
-_KEY = re.compile(
+_KEY = late_pattern(
     r"\b(?:sk-|sk_live_|gh[pousr]_|github_pat_|glpat-|xox[abp]-|hf_|AIza|AKIA|AQVN|y0_)([\w-]{16,})"
     r"|-----BEGIN [A-Z ]*PRIVATE KEY-----\s+(\S{40,})"
 )
-_LONG_WORD = re.compile(r"[A-Za-z0-9_+/-]{18}")
-_ASSIGNED = re.compile(
+_LONG_WORD = late_pattern(r"[A-Za-z0-9_+/-]{18}")
+_ASSIGNED = late_pattern(
     r"(?:password|passwd|secret|token|api[_ -]?key|пароль|токен)(?:_\w+| (?:от|для|к|for|to) [^\n:=]{1,24})?"
     r"[\"'*]* ?[:=][ \t]*[\"'`]?([^\s\"'`,;]{8,})"
 )
-_MADE_UP = re.compile(
+_MADE_UP = late_pattern(
     r"xxx|\.\.\.|[<>{}()\[\]$*/]|example|your|test|dummy|fake|secret|passw|123|abc", re.IGNORECASE
 )
 _GOOD = (
@@ -38,7 +39,7 @@ _GOOD_RU = (
 # A language or a framework: naming it says no more about what to do.
 _TOPIC = r"(?:(?!naming )[\w.#+'-]+ ){0,2}"
 _CHORE = r"(?:error handling|security|logging|performance|testing|documentation)(?: and logging)?"
-_VAGUE = re.compile(
+_VAGUE = late_pattern(
     "(?:always |please |всегда |пожалуйста,? )?(?:"
     + "|".join(
         [
@@ -59,11 +60,11 @@ _VAGUE = re.compile(
     )
     + ")"
 )
-_HEADER = re.compile(r"\s*---[ \t]*\n((?:[A-Za-z][\w-]*:.*\n(?:[ \t-]+\S.*\n)*?)+)---[ \t]*(?:\n|\Z)")
-_PATH = re.compile(r"`([^`\s]+/[^`\s]*)`|\]\((?:mdc:)?([^)\s#]+)(?:#[^)]*)?\)")
-_PLAIN_PATH = re.compile(r"(?![\w-]+\.(?:com|org|io|ru|dev|net)/)[\w./-]+(?:\.[A-Za-z]\w{0,4}|/)")
+_HEADER = late_pattern(r"\s*---[ \t]*\n((?:[A-Za-z][\w-]*:.*\n(?:[ \t-]+\S.*\n)*?)+)---[ \t]*(?:\n|\Z)")
+_PATH = late_pattern(r"`([^`\s]+/[^`\s]*)`|\]\((?:mdc:)?([^)\s#]+)(?:#[^)]*)?\)")
+_PLAIN_PATH = late_pattern(r"(?![\w-]+\.(?:com|org|io|ru|dev|net)/)[\w./-]+(?:\.[A-Za-z]\w{0,4}|/)")
 # A line with such a word speaks of a file that need not be there.
-_NOT_YET = re.compile(
+_NOT_YET = late_pattern(
     r"e\.g|example|such as|like |creat|generat|output|save|writ|\bif\b|\bnot?\b|never|instead"
     r"|\b(?:place|put|store|add|keep|include|import|define|use|go(?:es)?|should|must|new|name)\b|\bor\b"
     r"|:\s*$"  # It introduces a sample.

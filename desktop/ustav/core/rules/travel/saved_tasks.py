@@ -10,6 +10,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from ustav.core.changes.change import ChangeSet, file_change
+from ustav.core.late_patterns import late_pattern
 from ustav.core.notices.notice import Notice, Problem, marked
 from ustav.core.rules.edit.operations import usable_name
 from ustav.core.rules.sources.disk import MAX_RULE_BYTES
@@ -28,8 +29,8 @@ _PLACES = (
     (".github/prompts", ".prompt.md", "copilot"),
 )
 ARGUMENTS = "$ARGUMENTS"
-_OWN_BLANK = re.compile(r"\[\[([^\[\]\n]{1,60})\]\]")
-_OTHER_BLANK = re.compile(
+_OWN_BLANK = late_pattern(r"\[\[([^\[\]\n]{1,60})\]\]")
+_OTHER_BLANK = late_pattern(
     r"(\$ARGUMENTS)\b|\$\{input:(\w{1,60})(?::[^}\n]*)?\}|(?<![\w\\])(\$[1-9])(?![\d.,]\d|\d)"
 )
 
