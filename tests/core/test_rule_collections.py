@@ -84,3 +84,10 @@ async def test_the_rules_for_one_file_do_not_fill_the_chat(agent, computer, mode
     computer.save({"AGENTS.md": f"{FILLER}\n" * 12, "a.txt": "a", "a.docx": word(p("a")), "a.csv": "a,b"})
     sent = await agent.turn(reads("a.txt"), writes("a.txt"))
     assert computer.read("a.txt") == "written\n" and all(one.tools for one in sent)
+
+
+@pytest.mark.parametrize(("beside", "is_sent"), [("AGENTS.md", False), ("README.md", True)])
+async def test_a_claude_file_above_gives_way_to_another_instruction_file(agent, computer, beside, is_sent):
+    computer.save({".git/HEAD": "", "CLAUDE.md": "For Claude.", beside: "For all.", "app/a.py": "a"})
+    agent.open(computer / "app")
+    assert ("For Claude." in (await agent.turn())[0].system) == is_sent

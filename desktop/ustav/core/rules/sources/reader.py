@@ -97,6 +97,10 @@ class Reader:
 
     def _inherited(self, source: Source, owner: Path, folder: Path) -> Iterator[Rule]:
         """What the folder above has switched off is off here too."""
+        # Above the folder, as below it, a directory has one instruction file.
+        is_fallback = not source.directory and source.names == ("CLAUDE.md",)
+        if is_fallback and any(self._disk.files_named(owner, instruction_names(self._settings, False))):
+            return
         for rule in self._in(source, folder, owner / source.directory):
             path, ids, _ = self.switches(owner)
             is_off = rule.active and f"{source.prefix}:{rule.path.relative_to(owner).as_posix()}" in ids
