@@ -40,7 +40,7 @@ from ustav.core.request.lists import listed_files
 from ustav.core.request.modes import Mode
 from ustav.core.request.send import estimate
 from ustav.core.rules.catalogue import Catalogue
-from ustav.core.rules.travel.saved_tasks import task_called
+from ustav.core.rules.travel.saved_tasks import saved_tasks, task_called
 from ustav.core.shell.runner import Runner
 from ustav.core.tools.results import Plan, ToolResult
 from ustav.core.tools.update_plan import UPDATE_PLAN
@@ -264,7 +264,9 @@ class Chat:
             task = describing_task(typed, turn.rules.all, folder, language)
             turn.history[-1] = message = amended(message, task=task)
         elif message.text.startswith("/") and (
-            called := await asyncio.to_thread(task_called, message.text, turn.rules.workspace, turn.settings)
+            called := await asyncio.to_thread(
+                task_called, message.text, lambda: saved_tasks(turn.rules.workspace, turn.settings)
+            )
         ):
             message = amended(message, text=called[0].request(called[1]))
         names = ""

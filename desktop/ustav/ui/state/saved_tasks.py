@@ -4,8 +4,7 @@ import asyncio
 
 from PySide6.QtCore import QObject, Signal
 
-from ustav.core.rules.travel.saved_tasks import SavedTask, delete_task, save_task, saved_tasks
-from ustav.core.workspace.words import folded
+from ustav.core.rules.travel.saved_tasks import SavedTask, delete_task, save_task, saved_tasks, task_called
 from ustav.ui.kit.tasks import Tasks
 from ustav.ui.state.folders import Folders
 from ustav.ui.state.rule_changes import RuleChanges
@@ -24,8 +23,7 @@ class SavedTasks(QObject):
             signal.connect(self._refresh)
 
     def called(self, message: str) -> tuple[SavedTask, str] | None:
-        word, rest, *_ = *message.split(maxsplit=1), "", ""
-        return next(((task, rest) for task in self.all if task.command == folded(word)), None)
+        return task_called(message, lambda: self.all)
 
     async def save(self, title: str, text: str) -> None:
         folder = next(iter(self._folders.workspace.folders), None)

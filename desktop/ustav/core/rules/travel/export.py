@@ -14,6 +14,7 @@ from ustav.core.rules.sources.export_mark import split_mark, with_mark
 from ustav.core.rules.sources.header import RuleFile
 from ustav.core.rules.sources.styles import Style
 from ustav.core.rules.sources.table import SOURCES, Source
+from ustav.core.rules.travel.free_names import claim_name
 from ustav.core.workspace.files import read_text
 from ustav.core.workspace.folders import RESERVED_ON_WINDOWS, is_directory, real
 from ustav.core.workspace.patterns import from_the_folder, including, pattern_for
@@ -115,7 +116,6 @@ def exports(rules: Sequence[Rule], family: str, folder: Path) -> list[Exported]:
     for rule in rules:
         stem = usable_name(rule.title.replace("/", " ").removesuffix(".md").lstrip("."))
         stem += " rule" * bool(RESERVED_ON_WINDOWS.fullmatch(stem))
-        names = (stem + f" {n}" * (n > 1) for n in range(1, len(rules) + 1))
-        taken.add((name := next(one for one in names if one.casefold() not in taken)).casefold())
+        name = claim_name(stem, taken)
         made.append(_exported(rule, folder / source.directory / f"{name}{source.endings[0]}", source, folder))
     return made

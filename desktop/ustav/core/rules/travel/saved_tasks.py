@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -112,11 +112,14 @@ def saved_tasks(workspace: Workspace, settings: Settings) -> list[SavedTask]:
     return list(found.values())
 
 
-def task_called(message: str, workspace: Workspace, settings: Settings) -> tuple[SavedTask, str] | None:
-    """Return the task that a message starts with, and the words after its name."""
+def task_called(message: str, tasks: Callable[[], Iterable[SavedTask]]) -> tuple[SavedTask, str] | None:
+    """Return the task that a message starts with, and the words after its name.
+
+    Only a message with a slash asks for `tasks`, which may read the disk.
+    """
     word, rest, *_ = *message.strip().split(maxsplit=1), "", ""
-    tasks = saved_tasks(workspace, settings) if word.startswith("/") else ()
-    return next(((task, rest) for task in tasks if task.command == folded(word)), None)
+    known = tasks() if word.startswith("/") else ()
+    return next(((task, rest) for task in known if task.command == folded(word)), None)
 
 
 def save_task(title: str, text: str, folder: Path | None) -> ChangeSet:

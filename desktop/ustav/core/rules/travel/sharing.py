@@ -14,6 +14,7 @@ from ustav.core.notices.rules import NotASetOfRules
 from ustav.core.rules.edit import operations
 from ustav.core.rules.edit.drafts import Draft
 from ustav.core.rules.rule import Rule, Trigger
+from ustav.core.rules.travel.free_names import claim_name
 from ustav.core.workspace.files import MAX_FILE_BYTES, read_text
 from ustav.core.workspace.patterns import pattern_for
 
@@ -85,8 +86,7 @@ def placed(drafts: Sequence[Draft], folder: Path | None, present: Sequence[Rule]
     for draft in drafts:
         place = None if draft.condition else folder
         stem = operations.usable_name(draft.name.replace("/", " ")[:90].lstrip("._"))
-        names = (stem + f" {n}" * (n > 1) for n in range(1, len(taken) + 2))
-        taken.add((name := next(one for one in names if one.casefold() not in taken)).casefold())
+        name = claim_name(stem, taken)
         checks = tuple(check for check in draft.checks if place or not check.command_to_run)
         yield replace(draft, name=name, folder=place, checks=checks)
 
