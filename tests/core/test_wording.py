@@ -40,10 +40,10 @@ def test_every_notice_has_the_values_that_its_sentences_need():
 def test_russian_plurals_and_sizes():
     use_language("ru")
     assert [trn("{n} rule sent", "{n} rules sent", n) for n in (1, 3, 11, 21)] == [
-        "Передано 1 правило",
-        "Передано 3 правила",
-        "Передано 11 правил",
-        "Передано 21 правило",
+        "Помощник получил 1 правило",
+        "Помощник получил 3 правила",
+        "Помощник получил 11 правил",
+        "Помощник получил 21 правило",
     ]
     sentence = word(DownloadNoSpace(path="{x}", needed_bytes=2_740_000_000, free_bytes=5_000_000))
     assert sentence == "Для модели нужно 2,7 ГБ на диске, а в {x} свободно 5 МБ."

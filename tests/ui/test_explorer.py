@@ -50,7 +50,7 @@ async def test_a_file_shows_its_rules_and_a_rule_marks_its_files(user, computer,
         }
     )
     await user.launch(computer.folder)
-    explorer = user.panel("Project")
+    explorer = user.panel("Files")
     await user.click_file(computer / "b.txt")
     await user.sees("No rule applies here.", explorer)
     await user.click_file(computer / "a.log")
@@ -104,3 +104,18 @@ async def test_a_second_folder_joins_the_chat_with_its_own_rules(user, computer,
     await user.say("two")
     await user.turn_ends()
     assert "SECOND" in model.received[1].system and len(model.received[1].messages) == 4
+
+
+async def test_a_file_is_renamed_in_the_tree_and_never_over_another(user, computer):
+    computer.save({"draft.txt": "Dear Anna", "offer.txt": "Prices"})
+    await user.launch(computer.folder)
+    await user.click_file(computer.folder / "draft.txt", "right")
+    await user.choose("Rename…")
+    await user.type("New name", "offer")
+    await user.click("Rename")
+    await user.sees("offer.txt", user.front)
+    await user.type("New name", "Letter to Anna")
+    await user.click("Rename")
+    await user.until(lambda: user.row(computer.folder / "Letter to Anna.txt"))
+    assert (computer.folder / "offer.txt").read_text() == "Prices"
+    assert (computer.folder / "Letter to Anna.txt").read_text() == "Dear Anna"

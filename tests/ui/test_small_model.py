@@ -52,6 +52,7 @@ async def test_a_built_in_model_gets_ready_before_anything_is_sent(user, compute
     computer.configure(models=builtin(write_tiny_model(computer / "~/m.gguf")))
     save_state(WindowState(mode="chat"))
     await user.launch(computer.folder)
+    await user.type("Message", "H")
     await user.sees("Loading the model")
     await user.until(lambda: list(data_directory().glob("prompt/*")), "the saved prompt")
     await user.no_longer_sees("The model is reading ahead")

@@ -55,7 +55,7 @@ async def test_a_click_shows_a_document_and_the_next_takes_its_tab(user, compute
     await user.sees("Header: Шапка\n1. Оплата\n1.1. За 10 дней <img src=a>\nСтол\n100")
     handed = []
     monkeypatch.setattr(QDesktopServices, "openUrl", lambda url: handed.append(url.fileName()) or True)
-    await user.click("Open in its own program")
+    await user.click("Open in Word")
     assert handed == ["договор аренды.docx"]
     await user.click_file(computer / "прайс.xlsx", "twice")
     cells = (await user.find("Cells", QTableView)).model()

@@ -219,7 +219,8 @@ async def test_a_rule_change_is_undone_after_a_restart_and_other_settings_stay(u
     rules = computer.settings["rules"]
     computer.configure(model, rules=rules, theme="dark")
     await user.launch(computer.folder)
-    await user.click("History of rules")
+    await user.click("More")
+    await user.choose("History of rules")
     await user.click("Undo this change")
     await user.find("Redo this change")
     assert (computer.settings["rules"], computer.settings["theme"]) == ([], "dark")

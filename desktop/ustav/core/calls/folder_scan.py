@@ -6,7 +6,6 @@ import threading
 import unicodedata
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
@@ -131,13 +130,16 @@ class Scanner:
             ):
                 due.append((path, checks))
         scan.total, memory = len(due), ScanMemory(self._rules.workspace.folders)
-        with suppress(Problem):  # Stop ends the reading of a long document.
+        try:
             for path, checks in due:
                 self._rest()
                 if self._stop.is_set():
                     break
                 self._examine(path, checks, memory, guarded)
                 scan.done += 1
+        except Problem as problem:
+            if not isinstance(problem.notice, CallStopped):  # Stop ends the reading of a long document.
+                raise
         scan.is_whole = scan.done == scan.total and not self._stop.is_set()
         memory.save(forget_others=scan.is_whole and not only)
         return scan

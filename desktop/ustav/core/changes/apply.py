@@ -161,18 +161,25 @@ def _as_found(batch: Sequence[Change], copies: Copies | None, care: Care) -> Ite
 
 
 def _steps(changes: Sequence[Change]) -> Iterator[Change]:
-    """What is in the way goes first, from the deepest up. Then the rest is made from the top down."""
+    """What is in the way goes first, from the deepest up. Then the rest is made from the top down.
+
+    If nothing is in the way, removals come last, so a kill cannot lose a text that moves to another file.
+    """
 
     def stays(change: Change) -> bool:
         return bool(change.before and change.after and change.before.kind == change.after.kind != "link")
 
     ordered = sorted(changes, key=lambda change: change.path.parts)
-    yield from (Change(c.path, c.before, None) for c in reversed(ordered) if c.before and not stays(c))
+    removals = [Change(c.path, c.before, None) for c in reversed(ordered) if c.before and not stays(c)]
+    leaving = {spelling(step.path) for step in removals}
+    is_in_the_way = any(spelling(change.path) in leaving for change in ordered if change.after)
+    yield from removals * is_in_the_way
     for change in ordered:
         if change.after and (change.source or change.after.kind != "directory"):
             yield change if stays(change) else Change(change.path, None, change.after)
         elif change.after and not stays(change):
             yield Change(change.path, None, _NEW_DIRECTORY)
+    yield from removals * (not is_in_the_way)
     # A directory gets its mode last, since that may forbid writing in it.
     for change in reversed(ordered):
         if change.after and change.after.kind == "directory" and not change.source:

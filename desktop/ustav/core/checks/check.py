@@ -34,6 +34,8 @@ class Check(Struct, frozen=True, rename="camel", forbid_unknown_fields=True):
     scoped: ClassVar[bool] = True
     # The model is told the check's values with its rule.
     is_told: ClassVar[bool] = True
+    # The form folds such a kind away.
+    is_for_programmers: ClassVar[bool] = False
 
     def check_file(self, file: ChangedFile) -> Verdict:
         """It is called before each edit, and after the turn for each file that the turn changed."""

@@ -1,16 +1,21 @@
 """A number that only the words beside it gave away is remembered, and stays hidden in other chats.
 
-The file holds keyed digests, and no value.
+The file holds keyed digests, and no value. If it cannot be read or written, nothing is sent.
 """
 
 from collections.abc import Iterable
-from contextlib import suppress
 from functools import cached_property
+from pathlib import Path
 
 from ustav.core.privacy.stand_ins import digits_for
+from ustav.core.workspace.files import explained, read_if_present
 from ustav.core.workspace.places import data_directory
 
 DIGITS, MAX_KEPT = 16, 200_000
+
+
+def _path() -> Path:
+    return data_directory() / "stand-ins.known"
 
 
 def _digest(kind: str, key: str) -> str:
@@ -23,9 +28,7 @@ class KnownValues:
 
     @cached_property
     def _stored(self) -> set[str]:
-        with suppress(OSError):
-            return set((data_directory() / "stand-ins.known").read_text("ascii", "replace").split())
-        return set()
+        return set((read_if_present(_path()) or b"").decode("ascii", "replace").split())
 
     def __contains__(self, value: tuple[str, str]) -> bool:
         if value not in self._answers:
@@ -43,9 +46,6 @@ class KnownValues:
                 new.add(_digest(kind, key))
             self._answers[kind, key] = True
         if new and (new := new - self._stored) and len(self._stored) < MAX_KEPT:
-            self._stored.update(new)
-            with (
-                suppress(OSError),
-                (data_directory() / "stand-ins.known").open("a", encoding="ascii") as file,
-            ):
+            with explained(_path()), _path().open("a", encoding="ascii") as file:
                 file.write("".join(f"{one}\n" for one in new))
+            self._stored.update(new)

@@ -105,7 +105,8 @@ class Builder:
         # The system message has no date, so that a server can keep it read from day to day.
         self._date = ""
         self._parts: list[Part] = []
-        self._room = RuleRoom(inputs.context_length, inputs.model.is_small)
+        of_servers = (tool for tool in inputs.toolbox.offered if tool not in TOOLS)
+        self._room = RuleRoom(inputs.context_length, inputs.model.is_small, of_servers)
         self._left_out: dict[RuleKey, Rule] = {}
         self._unlisted: set[RuleKey] = set()
         self._sent: dict[RuleKey, tuple[Rule, Notice]] = {}

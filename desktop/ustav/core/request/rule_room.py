@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from ustav.core.rules.precedence import lines_that_fit
 from ustav.core.rules.rule import Block, Kind, Rule, RuleKey
+from ustav.core.tools.tool import Tool
 
 # These are for the prompt and the tools, of an ordinary model and of a small one.
 FIXED_TOKENS, SMALL_FIXED_TOKENS = 5000, 1000
@@ -29,9 +30,11 @@ def by_priority(rules: Iterable[Rule]) -> list[Rule]:
 
 
 class RuleRoom:
-    def __init__(self, context_length: int, is_small: bool) -> None:
+    def __init__(self, context_length: int, is_small: bool, added_tools: Iterable[Tool] = ()) -> None:
         fixed = SMALL_FIXED_TOKENS if is_small else FIXED_TOKENS
-        self._room = max(context_length - fixed, context_length // 2) if context_length else 0
+        added = sum(len(f"{tool.description}{tool.parameters}") for tool in added_tools) // BYTES_IN_A_TOKEN
+        room = max(context_length - fixed, context_length // 2) - added
+        self._room = max(room, 1) if context_length else 0
         self._spent = 0
         self._decided: dict[RuleKey, Rule | None] = {}
 

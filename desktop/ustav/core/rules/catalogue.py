@@ -163,13 +163,14 @@ class RuleSet:
         return [rule for rule in patterned if covers(rule, path, self.reach) and self._suits_text(rule, path)]
 
     def _suits_text(self, rule: Rule, path: Path) -> bool:
-        """A file is read once in a turn. An expression that runs away counts as no match."""
+        """A file is read once in a turn. If an expression runs away, the rule is sent rather than lost."""
         if not rule.expressions:
             return True
         if (key := (rule.key, path)) not in self._suited:
             self._suited[key] = False
             with suppress(Problem, TimeoutError, MemoryError):
                 text = read_document(path).whole()
+                self._suited[key] = True
                 self._suited[key] = any(
                     compiled(one).search(text, timeout=REGEX_SECONDS)
                     for one in rule.expressions[:MAX_EXPRESSIONS]

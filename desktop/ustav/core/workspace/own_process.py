@@ -68,24 +68,26 @@ def run_job(name: str, order: object, result: type[Result], stop: threading.Even
     return msgspec.msgpack.decode(reply.result, type=result)
 
 
+def _memory_of(process_id: int) -> int:
+    with suppress(psutil.Error):  # It has just ended.
+        # On Windows, the Python of a virtual environment only starts the real one.
+        top = psutil.Process(process_id)
+        family = [top, *(top.children() if sys.platform == "win32" else ())]
+        return sum(int(one.memory_info().rss) for one in family)
+    return 0
+
+
 def _watch(process: "subprocess.Popen[bytes]", stop: threading.Event | None) -> None:
     deadline = time.monotonic() + MAX_SECONDS
     while True:
         with suppress(subprocess.TimeoutExpired):
             process.wait(POLL_SECONDS)
             return
-        with suppress(psutil.Error):
-            # On Windows, the Python of a virtual environment only starts the real one.
-            top = psutil.Process(process.pid)
-            family = [top, *(top.children() if sys.platform == "win32" else ())]
-            is_stopped, memory = stop and stop.is_set(), sum(one.memory_info().rss for one in family)
-            if is_stopped or time.monotonic() > deadline or memory > MAX_MEBIBYTES * MIB:
-                process.kill()
-                raise Problem(
-                    CallStopped()
-                    if is_stopped
-                    else WorkTooHeavy(seconds=MAX_SECONDS, mebibytes=MAX_MEBIBYTES)
-                )
+        is_stopped = stop and stop.is_set()
+        if is_stopped or time.monotonic() > deadline or _memory_of(process.pid) > MAX_MEBIBYTES * MIB:
+            process.kill()
+            too_heavy = WorkTooHeavy(seconds=MAX_SECONDS, mebibytes=MAX_MEBIBYTES)
+            raise Problem(CallStopped() if is_stopped else too_heavy)
 
 
 def serve_job(function_name: str) -> NoReturn:

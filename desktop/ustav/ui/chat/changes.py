@@ -16,7 +16,13 @@ from ustav.core.notices.documents import DocumentDamaged, DocumentLocked
 from ustav.core.notices.files import FileNotText, FileTooLarge
 from ustav.core.notices.notice import Problem
 from ustav.ui.kit.controls import Action, RowButton, button, more_link
-from ustav.ui.kit.dialogs import is_safe_to_launch, open_in_own_program, pick_new_file, show_in_file_manager
+from ustav.ui.kit.dialogs import (
+    is_safe_to_launch,
+    name_of_opening,
+    open_in_own_program,
+    pick_new_file,
+    show_in_file_manager,
+)
 from ustav.ui.kit.document_diff import PROSE, difference_view
 from ustav.ui.kit.folded import Folded
 from ustav.ui.kit.labels import SMALL, Glyph, Line, hint, label
@@ -140,8 +146,7 @@ class ChangesCard(QFrame):
     def _ways_out(self, path: Path) -> list[QPushButton]:
         actions: dict[str, Action] = {tr("Open"): partial(self._state.documents.open, path)}
         if has_ending(path.name, (*WORD, *EXCEL)):
-            name = tr("Open in Word") if has_ending(path.name, WORD) else tr("Open in Excel")
-            actions[name] = partial(self._launch, path)
+            actions[name_of_opening(path)] = partial(self._launch, path)
         elif has_ending(path.name, PROSE):
             actions[tr("Save for Word…")] = partial(self._choose_word_file, path)
         actions[tr("Show in folder")] = partial(show_in_file_manager, path.parent)
@@ -177,11 +182,7 @@ class ChangesCard(QFrame):
     async def _print(self, path: Path) -> None:
         from ustav.ui.viewer.paper import print_file
 
-        try:
-            if told := await print_file(self, path):
-                self._note.say(told)
-        except Problem as problem:
-            self._note.complain(problem.notice, workspace=self._state.folders.workspace)
+        await print_file(path, self._note, self._state.folders.workspace)
 
     def _show_more(self) -> None:
         self._limit += NEXT_PAGE

@@ -82,8 +82,8 @@ class Composer(QWidget):
     def resizeEvent(self, event: QResizeEvent) -> None:
         """Beside a file there is no room for what is seldom used."""
         self._eye.setHidden(self.width() < self.fontMetrics().height() * WIDE_LINES)
-        for seldom in (self._extras, self._pickers.model):
-            seldom.setHidden(self.width() < self.fontMetrics().height() * ROOMY_LINES)
+        self._pickers.fit(has_room := self.width() >= self.fontMetrics().height() * ROOMY_LINES)
+        self._extras.setVisible(has_room)
 
     def put_text(self, text: str) -> None:
         """Put the text before whatever is being typed, which is not lost either."""
@@ -129,6 +129,7 @@ class Composer(QWidget):
         if (draft := "\n\n".join(filter(None, texts))) != self._state.memory.window.draft:
             self._state.memory.window.draft = draft
             self._state.memory.save_soon()
+        self._show_preparing()
         self._show_state()
 
     def _submit(self) -> None:
@@ -158,7 +159,7 @@ class Composer(QWidget):
 
     def _show_preparing(self) -> None:
         progress = self._conversation.read_ahead.progress
-        self._preparing.setHidden(progress is None)
+        self._preparing.setHidden(progress is None or self._input.document().isEmpty())
         if progress:
             loading, reading = (
                 tr("Loading the model: {percent}%"),

@@ -13,11 +13,11 @@ from ustav.wording.calls import describe_level
 from ustav.wording.language import tr
 
 
-def _modes() -> dict[Mode, tuple[str, str, str]]:
+def _modes() -> dict[Mode, tuple[str, str]]:
     return {
-        Mode.AGENT: (tr("Agent"), "bot", tr("Agent: reads and changes files")),
-        Mode.PLAN: (tr("Plan"), "list-checks", tr("Plan: reads and plans, changes nothing")),
-        Mode.CHAT: (tr("Chat"), "message-circle", tr("Chat: only talks")),
+        Mode.AGENT: (tr("Agent"), tr("Agent: reads and changes files")),
+        Mode.PLAN: (tr("Plan"), tr("Plan: reads and plans, changes nothing")),
+        Mode.CHAT: (tr("Chat"), tr("Chat: only talks")),
     }
 
 
@@ -27,10 +27,11 @@ class Pickers(QWidget):
         self._state, self._conversation = state, state.conversation
         self._mode = Picker(tr("Mode"), self._fill_modes, "plain")
         self._mode.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
-        self.model = Picker(tr("Model"), self._fill_models)
-        self.model.setMaximumWidth(200)
+        self._has_room = True
+        self._model = Picker(tr("Model"), self._fill_models)
+        self._model.setMaximumWidth(200)
         self._level = Picker(tr("Approvals"), self._fill_levels)
-        self.setLayout(row(self._mode, self.model, self._level, spacing=4))
+        self.setLayout(row(self._mode, self._model, self._level, spacing=4))
         state.conversation.controls_changed.connect(self._show_state)
         state.settings.changed.connect(self._show_state)
         self._show_state()
@@ -40,17 +41,24 @@ class Pickers(QWidget):
         level = self._conversation.level
         return Level.EDITS if level is Level.NONE and self._conversation.edits_allowed else level
 
+    def fit(self, has_room: bool) -> None:
+        self._has_room = has_room
+        self._show_state()
+
     def _show_state(self) -> None:
         model, mode = self._state.settings.current.model, self._conversation.mode
-        self._mode.show_value(*_modes()[mode][:2])
-        self.model.show_value(model.name if model else tr("No model"))
+        self._mode.show_value(_modes()[mode][0])
+        # A file's name says nothing to someone who has only the model that came with Ustav.
+        is_only_own = model and model.provider == "builtin" and len(self._state.settings.current.models) == 1
+        self._model.show_value(model.name if model else tr("No model"))
+        self._model.setHidden(bool(is_only_own) or not self._has_room)
         names = {Level.NONE: tr("Ask first"), Level.EDITS: tr("Edit freely"), Level.ALL: tr("Don't ask")}
         self._level.show_value(names[self._present_level])
         self._level.setHidden(mode is Mode.CHAT)
         self._mode.setHidden(not self._state.folders.workspace.folders)
 
     def _fill_modes(self, menu: Menu) -> None:
-        for mode, (*_, about) in _modes().items():
+        for mode, (_, about) in _modes().items():
             menu.choice(about, partial(self._conversation.set_mode, mode), mode is self._conversation.mode)
 
     def _fill_models(self, menu: Menu) -> None:

@@ -13,7 +13,7 @@ from ustav.core.notices.notice import Problem
 from ustav.ui.chat.messages import message_tools
 from ustav.ui.kit.controls import RowButton, button, more_link
 from ustav.ui.kit.folded import Folded
-from ustav.ui.kit.labels import SMALL, Glyph, Line, TextBlock, heading, hint, tip
+from ustav.ui.kit.labels import SMALL, Glyph, Line, TextBlock, TwoLines, heading, hint, tip
 from ustav.ui.kit.layout import STRETCH, Flow, column, discard, framed, row
 from ustav.ui.kit.tasks import Tasks
 from ustav.ui.state.application import AppState
@@ -91,7 +91,7 @@ class ReceiptView(QWidget):
         glyph = Glyph(*_GLYPHS[checks[0].verdict.outcome]) if checks else Glyph("receipt-text")
         self._body = Folded(self._details)
         self._chevron = Glyph("chevron-right")
-        parts = (glyph, Line(summary, "muted", SMALL), self._chevron)
+        parts = (glyph, TwoLines(summary, "muted", SMALL), self._chevron)
         head = RowButton(summary, row(*parts, spacing=6, margins=2))
         head.clicked.connect(self._toggle)
         again = button(

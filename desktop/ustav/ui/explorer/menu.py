@@ -1,5 +1,7 @@
 """This is the explorer's context menu."""
 
+from pathlib import Path
+
 from PySide6.QtWidgets import QWidget
 
 from ustav.core.notices.files import IgnoredFile
@@ -10,9 +12,15 @@ from ustav.core.settings.hidden_files import set_hidden
 from ustav.ui.explorer.badges import shield
 from ustav.ui.explorer.tree import Node
 from ustav.ui.kit.controls import Menu
-from ustav.ui.kit.dialogs import is_safe_to_launch, open_in_own_program, show_in_file_manager
+from ustav.ui.kit.dialogs import is_safe_to_launch, name_of_opening, open_in_own_program, show_in_file_manager
 from ustav.ui.state.application import AppState
 from ustav.wording.language import tr
+
+
+def _rename(parent: QWidget, state: AppState, path: Path) -> None:
+    from ustav.ui.explorer.renaming import RenameDialog
+
+    RenameDialog(parent, state, path).open()
 
 
 def context_menu(parent: QWidget, node: Node, state: AppState) -> Menu:
@@ -22,7 +30,9 @@ def context_menu(parent: QWidget, node: Node, state: AppState) -> Menu:
     if not node.is_directory:
         menu.add(tr("Open"), lambda: state.documents.open(path), "file-text")
         if is_safe_to_launch(path):
-            menu.add(tr("Open in its own program"), lambda: open_in_own_program(path), "external-link")
+            menu.add(name_of_opening(path), lambda: open_in_own_program(path), "external-link")
+        if not node.hidden:  # Under another name it would be in the agent's sight.
+            menu.add(tr("Rename…"), lambda: _rename(parent, state, path), "pencil")
     if not node.hidden:
         menu.add(tr("Attach to the chat"), lambda: state.intents.attach.emit(path), "paperclip")
         # A second instruction file would only shadow the first, or be shadowed by it.

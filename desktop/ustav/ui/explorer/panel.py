@@ -29,7 +29,7 @@ class ExplorerPanel(Panel):
         self._service = button(tr("Show service files"), self._toggle_service_files, "icon", "file-cog")
         self._service.setCheckable(True)
         self._service.setChecked(state.memory.window.shows_service_files)
-        super().__init__(tr("Project"), self._service)
+        super().__init__(tr("Files"), self._service)
         self._state = state
         self._tasks = Tasks(self)
         self._tree = ProjectTree(state)
@@ -86,6 +86,7 @@ class ExplorerPanel(Panel):
         self._state.memory.window.shows_service_files = self._service.isChecked()
         self._state.memory.save_soon()
         self._tree.reload_all()
+        self._state.intents.service_files_toggled.emit()
 
     def _show_badges(self) -> None:
         self._tasks.coalesce("badges", self._work_out_badges)

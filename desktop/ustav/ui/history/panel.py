@@ -17,7 +17,7 @@ from ustav.core.store.chats import MAX_TITLE, ChatInfo
 from ustav.core.workspace.folders import Workspace, folder_name
 from ustav.ui.kit.controls import Menu, RowButton, button, line_edit, more_link
 from ustav.ui.kit.dialogs import Dialog, ask, pick_new_file
-from ustav.ui.kit.labels import SMALL, Line, hint
+from ustav.ui.kit.labels import SMALL, Line, TwoLines, hint
 from ustav.ui.kit.layout import STRETCH, clear, column, discard, framed, row, scrolling
 from ustav.ui.kit.markdown import MarkdownView
 from ustav.ui.kit.note import Note
@@ -93,7 +93,7 @@ class ChatsPanel(Panel):
         is_open = chat.id == self._conversation.chat_id
         place = folder_name(chat.folder) if chat.folder else tr("No folder")
         about = " · ".join((place, tr("open now") if is_open else moment(chat.updated)))
-        lines = [Line(chat.title, bold=is_open), Line(about, "accent" if is_open else "muted", SMALL)]
+        lines = [TwoLines(chat.title, bold=is_open), Line(about, "accent" if is_open else "muted", SMALL)]
         head = RowButton(
             chat.title,
             column(

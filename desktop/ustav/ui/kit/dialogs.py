@@ -4,12 +4,12 @@ import asyncio
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QUrl
+from PySide6.QtCore import QDir, QStandardPaths, Qt, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QDialog, QFileDialog, QToolButton, QWidget
 from shiboken6 import isValid
 
-from ustav.core.documents.formats import DELIMITED, has_ending, is_document
+from ustav.core.documents.formats import DELIMITED, EXCEL, WORD, has_ending, is_document
 from ustav.core.workspace.pictures import is_picture
 from ustav.ui.kit.controls import button, text_edit
 from ustav.ui.kit.icons import icon
@@ -19,6 +19,11 @@ from ustav.ui.kit.layout import STRETCH, column, row
 from ustav.ui.kit.theme import font
 from ustav.wording.language import tr
 
+_USUAL_PLACES = (
+    QStandardPaths.StandardLocation.DocumentsLocation,
+    QStandardPaths.StandardLocation.DesktopLocation,
+    QStandardPaths.StandardLocation.DownloadLocation,
+)
 _FILE_DIALOG_ICONS = {
     "backButton": "arrow-left",
     "forwardButton": "arrow-right",
@@ -85,14 +90,16 @@ def pick_path(
     start: Path | None = None,
 ) -> None:
     """With a filter it picks a file, and without one a folder."""
-    _file_dialog(parent, title, picked, name_filter, start or Path.home()).open()
+    _file_dialog(parent, title, picked, name_filter, start).open()
 
 
 def pick_new_file(
     parent: QWidget, title: str, name: str, picked: Callable[[Path], object], start: Path | None = None
 ) -> None:
     suffix = name.rpartition(".")[2]
-    dialog = _file_dialog(parent, title, picked, f"*.{suffix}", start or Path.home())
+    dialog = _file_dialog(
+        parent, title, picked, tr("{kind} files", kind=suffix.upper()) + f" (*.{suffix})", start
+    )
     dialog.setFileMode(QFileDialog.FileMode.AnyFile)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(suffix)
@@ -101,15 +108,22 @@ def pick_new_file(
 
 
 def _file_dialog(
-    parent: QWidget, title: str, picked: Callable[[Path], object], name_filter: str, start: Path
+    parent: QWidget, title: str, picked: Callable[[Path], object], name_filter: str, start: Path | None
 ) -> QFileDialog:
-    dialog = QFileDialog(parent.window(), title, str(start), name_filter)
+    usual = [QStandardPaths.writableLocation(place) for place in _USUAL_PLACES]
+    dialog = QFileDialog(parent.window(), title, str(start or usual[0]), name_filter)
+    dialog.setSidebarUrls([QUrl("file:"), *(QUrl.fromLocalFile(one) for one in usual if QDir(one).exists())])
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.setFileMode(QFileDialog.FileMode.ExistingFile if name_filter else QFileDialog.FileMode.Directory)
     dialog.setOption(QFileDialog.Option.ShowDirsOnly, not name_filter)
     # Where Qt draws the dialog itself, its Russian lacks these two.
     dialog.setLabelText(QFileDialog.DialogLabel.LookIn, tr("Look in:"))
     dialog.setLabelText(QFileDialog.DialogLabel.FileType, tr("Kind of file:"))
+    if not name_filter:
+        dialog.setLabelText(QFileDialog.DialogLabel.FileName, tr("Folder:"))
+        for name in ("fileTypeLabel", "fileTypeCombo"):
+            if needless := dialog.findChild(QWidget, name):
+                needless.hide()
     dialog.setViewMode(QFileDialog.ViewMode.List)
     for name, icon_name in _FILE_DIALOG_ICONS.items():  # Qt's own arrows are black in any theme.
         if tool := dialog.findChild(QToolButton, name):
@@ -123,6 +137,12 @@ def is_safe_to_launch(path: Path) -> bool:
     return (
         is_document(path.name) or is_picture(path.name) or has_ending(path.name, (".txt", ".md", *DELIMITED))
     )
+
+
+def name_of_opening(path: Path) -> str:
+    if has_ending(path.name, (*WORD, *EXCEL)):
+        return tr("Open in Word") if has_ending(path.name, WORD) else tr("Open in Excel")
+    return tr("Open in another program")
 
 
 def open_in_own_program(path: Path) -> bool:

@@ -77,6 +77,34 @@ class Line(QLabel):
             painter.drawText(self.rect(), self.alignment(), shown)
 
 
+class TwoLines(Line):
+    """This title takes a second line where one is too short, and only then gives way."""
+
+    def _lines(self) -> list[str]:
+        text, metrics, width = self.text(), self.fontMetrics(), self.width()
+        if metrics.horizontalAdvance(text) <= width:
+            return [text]
+        fitting = metrics.elidedText(text, Qt.TextElideMode.ElideRight, width)[:-1]
+        first = text[: len(fitting) + 1].rpartition(" ")[0] or fitting
+        return [first, metrics.elidedText(text[len(first) :].lstrip(), Qt.TextElideMode.ElideRight, width)]
+
+    def _fit(self) -> None:
+        self.setFixedHeight(len(self._lines()) * self.fontMetrics().height())
+
+    def setText(self, text: str) -> None:
+        super().setText(text)
+        self._fit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setPen(colour(self.property("tone") or "text"))
+            for place, line in enumerate(self._lines()):
+                painter.drawText(0, self.fontMetrics().ascent() + place * self.fontMetrics().height(), line)
+
+
 class TextBlock(QTextBrowser):
     """This selectable text is as tall as it needs to be and wraps even a long path."""
 

@@ -112,7 +112,15 @@ class ChecksForm(QWidget):
             tr("The text is advice, which a model can ignore. What you tick here, Ustav enforces itself.")
         )
         suggest = button(tr("Suggest from the text"), self._start_proposing, icon_name="sparkles")
-        self.setLayout(column(about, *self._checks.values(), 4, suggest, self._note, spacing=4))
+        usual = [box for key, box in self._checks.items() if not KINDS[key].is_for_programmers]
+        self._technical = framed(
+            column(*(box for box in self._checks.values() if box not in usual), spacing=4)
+        )
+        self._technical.hide()
+        self._unfold = button(tr("Checks for programmers"), self._show_technical, "link")
+        self.setLayout(
+            column(about, *usual, self._unfold, self._technical, 4, suggest, self._note, spacing=4)
+        )
         for check in self._checks.values():
             check.box.toggled.connect(self._count)
         self.add(checks)
@@ -139,7 +147,13 @@ class ChecksForm(QWidget):
     def add(self, checks: Checks) -> None:
         for check in checks:
             self._checks[check.key].add(check)
+            if check.is_for_programmers:
+                self._show_technical()
         self._note.hide()
+
+    def _show_technical(self) -> None:
+        self._technical.show()
+        self._unfold.hide()
 
     def reveal(self, check: Check) -> None:
         scroll_into_view(self._checks[check.key])

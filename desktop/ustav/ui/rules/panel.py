@@ -18,7 +18,7 @@ from ustav.core.rules.edit.templates import templates
 from ustav.core.rules.rule import Block, Rule, RuleKey, RuleRef, State, Trigger
 from ustav.core.rules.sources.table import KODARULES, RULE_SET_ENDING
 from ustav.core.workspace.patterns import pattern_for
-from ustav.ui.kit.controls import Action, Menu, button
+from ustav.ui.kit.controls import Action, Menu, Picker, button
 from ustav.ui.kit.dialogs import pick_path
 from ustav.ui.kit.labels import hint, set_style
 from ustav.ui.kit.layout import STRETCH, column, discard, framed, row, scrolling
@@ -79,10 +79,8 @@ class RulesPanel(Panel):
             column(*self._groups, self._memory, self._nothing, STRETCH, spacing=4, margins=(6, 0, 6, 4))
         )
         self._note, self._cost = Note(closable=True), hint()
-        history = button(tr("History of rules"), self._open_history, "quiet", "history")
-        doctor = button(tr("Rule doctor"), self._open_doctor, "quiet", "stethoscope")
         self._problems = button("", self._open_doctor, "link")
-        self._travel = button(tr("Share and export rules"), self._offer_travel, "quiet", "share-2")
+        more = Picker(tr("More"), self._fill_more)
         state.intents.add_rule_set.connect(self._add_set)
         self._check = button(tr("Check the folder"), self._check_folder, icon_name="list-checks")
         above, below = (
@@ -91,7 +89,7 @@ class RulesPanel(Panel):
                 self._note,
                 self._problems,
                 self._cost,
-                row(self._check, STRETCH, doctor, history, self._travel, spacing=0),
+                row(self._check, STRETCH, more, spacing=0),
                 spacing=4,
                 margins=(12, 4, 12, 6),
             ),
@@ -106,6 +104,7 @@ class RulesPanel(Panel):
         state.conversation.controls_changed.connect(self._show_rules)
         state.conversation.happened.connect(self._on_event)
         state.folders.changed.connect(self._note.hide)
+        state.intents.service_files_toggled.connect(self._show_rules)
         state.rule_changes.changed.connect(self._offer_undo)
         state.rule_changes.failed.connect(self._complain)
         state.intents.new_rule.connect(self._open_form)
@@ -133,7 +132,9 @@ class RulesPanel(Panel):
                 place += 1
             group.offer_rest(len(members))
             if index == INSTRUCTIONS:
-                invites = self._state.rules.lacks_instructions
+                invites = (
+                    self._state.rules.lacks_instructions and self._state.memory.window.shows_service_files
+                )
             else:
                 invites = not members and (
                     index == PERSONAL or (index == PROJECT and bool(self._state.folders.workspace.folders))
@@ -186,14 +187,13 @@ class RulesPanel(Panel):
         ]
         self._state.rule_changes.attempt(self._state.rule_changes.switch_all(due, on))
 
-    def _offer_travel(self) -> None:
+    def _fill_more(self, menu: Menu) -> None:
         from ustav.ui.rules.sending import ExportDialog, ShareDialog
 
-        menu, rules, title = (
-            Menu(self),
-            self._search.kept(self._state.rules.all),
-            tr("Add rules from a file…"),
-        )
+        rules, title = self._search.kept(self._state.rules.all), tr("Add rules from a file…")
+        menu.add(tr("Look for mistakes in the rules…"), self._open_doctor, "stethoscope")
+        menu.add(tr("History of rules"), self._open_history, "history")
+        menu.addSeparator()
         menu.add(
             tr("Save rules as a file for a colleague…"),
             lambda: ShareDialog(self, self._state, rules).open(),
@@ -204,7 +204,6 @@ class RulesPanel(Panel):
             tr("Export for another agent…"), lambda: ExportDialog(self, self._state, rules).open(), "bot"
         )
         export.setEnabled(bool(self._state.folders.workspace.folders))
-        menu.open_at(self._travel)
 
     def _add_set(self, path: Path) -> None:
         from ustav.ui.rules.receiving import ReceiveDialog

@@ -11,7 +11,7 @@ from ustav.core.rules.edit.operations import can_switch
 from ustav.core.rules.rule import Kind, Rule, State, Trigger
 from ustav.core.rules.sources.table import FAMILIES
 from ustav.ui.kit.controls import RowButton, Switch, button
-from ustav.ui.kit.labels import SMALL, Glyph, Line, TextBlock, set_style, tip
+from ustav.ui.kit.labels import SMALL, Glyph, Line, TextBlock, TwoLines, set_style, tip
 from ustav.ui.kit.layout import STRETCH, Flow, clear, column, framed, row
 from ustav.ui.state.application import AppState
 from ustav.wording.language import clipped, tr
@@ -40,7 +40,7 @@ class RuleRow(QWidget):
         self._rule, self._state, self._changes = rule, state, state.rule_changes
         self._drawn: object = None
         self._chevron, self._warning = Glyph("chevron-right"), Glyph("triangle-alert", "warning")
-        self._title, self._about = Line(), Line(scale=SMALL)
+        self._title, self._about = TwoLines(), Line(scale=SMALL)
         self._shield = Glyph("shield-check", "accent")
         self._shield.setAccessibleName(tr("Enforced"))
         names = column(

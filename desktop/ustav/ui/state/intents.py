@@ -22,6 +22,7 @@ class Intents(QObject):
     add_rule_set = Signal(object)  # the Path of its file
     save_task = Signal(str)  # its text
     start_task = Signal(object, str)  # SavedTask, and what was typed after its name
+    service_files_toggled = Signal()
     focus_message = Signal()
     find_rule = Signal()
     run_command = Signal(object)  # Typed

@@ -1,10 +1,18 @@
 """The saved tasks of the open folders are kept in step with the disk."""
 
 import asyncio
+from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from ustav.core.rules.travel.saved_tasks import SavedTask, delete_task, save_task, saved_tasks, task_called
+from ustav.core.rules.travel.saved_tasks import (
+    SavedTask,
+    delete_task,
+    may_hold_tasks,
+    save_task,
+    saved_tasks,
+    task_called,
+)
 from ustav.ui.kit.tasks import Tasks
 from ustav.ui.state.folders import Folders
 from ustav.ui.state.rule_changes import RuleChanges
@@ -19,8 +27,9 @@ class SavedTasks(QObject):
         super().__init__(folders.parent())
         self._folders, self._settings, self._changes, self._tasks = folders, settings, changes, tasks
         self.all: list[SavedTask] = []
-        for signal in (folders.opened, folders.files_changed, changes.changed):
-            signal.connect(self._refresh)
+        folders.opened.connect(self._refresh)
+        changes.changed.connect(self._refresh)
+        folders.files_changed.connect(self._on_files_changed)
 
     def called(self, message: str) -> tuple[SavedTask, str] | None:
         return task_called(message, lambda: self.all)
@@ -35,6 +44,10 @@ class SavedTasks(QObject):
         self._changes.attempt(
             self._changes.make(lambda: delete_task(task), tr("“{name}” was deleted.", name=task.title))
         )
+
+    def _on_files_changed(self, paths: set[Path]) -> None:
+        if not paths or any(map(may_hold_tasks, paths)):
+            self._refresh()
 
     def _refresh(self) -> None:
         self._tasks.coalesce("saved tasks", self._read)

@@ -13,9 +13,12 @@ from shiboken6 import isValid
 
 from ustav.core.documents.formats import MAX_DOCUMENT_BYTES, PDF, has_ending, is_document, read_document
 from ustav.core.documents.markdown import as_html
+from ustav.core.notices.notice import Problem
 from ustav.core.workspace.files import read_bytes
+from ustav.core.workspace.folders import Workspace
 from ustav.core.workspace.pictures import is_picture
 from ustav.ui.kit.dialogs import open_in_own_program
+from ustav.ui.kit.note import Note
 from ustav.ui.viewer.pages import Pages, read_pages
 from ustav.wording.language import tr
 
@@ -54,8 +57,16 @@ def _paint_text(path: Path, text: str, printer: QPagedPaintDevice) -> None:
     document.print_(printer)
 
 
-async def print_file(parent: QWidget, path: Path) -> str:
-    """Return what the user has to be told, if anything. It raises `Problem` if the file cannot be read."""
+async def print_file(path: Path, note: Note, workspace: Workspace) -> None:
+    try:
+        if told := await _print(note, path):
+            note.say(told)
+    except Problem as problem:
+        note.complain(problem.notice, workspace=workspace)
+
+
+async def _print(parent: QWidget, path: Path) -> str:
+    """Return what the user has to be told, if anything."""
     has_pages = has_ending(path.name, PDF) or is_picture(path.name)
     if is_document(path.name) and not has_pages:
         return _by_its_program(path)

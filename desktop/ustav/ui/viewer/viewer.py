@@ -25,7 +25,7 @@ from ustav.core.notices.notice import Notice, Problem
 from ustav.core.workspace.files import digest, read_bytes
 from ustav.core.workspace.pictures import is_picture
 from ustav.ui.kit.controls import button
-from ustav.ui.kit.dialogs import open_in_own_program
+from ustav.ui.kit.dialogs import name_of_opening, open_in_own_program
 from ustav.ui.kit.find_bar import Show, found_in_texts, plain
 from ustav.ui.kit.labels import Spinner
 from ustav.ui.kit.layout import STRETCH, clear, column, row
@@ -72,7 +72,7 @@ class Viewer(QWidget):
             tr("Edit as text"), lambda: state.documents.open_as_text(viewed.path), "icon", "pencil"
         )
         paper = button(tr("Print"), lambda: self._tasks.replace("print", self._print()), "icon", "printer")
-        own = button(tr("Open in its own program"), self._open_outside, "flat", "external-link")
+        own = button(name_of_opening(viewed.path), self._open_outside, "flat", "external-link")
         self.setAccessibleName(viewed.path.name)
         bar = row(
             own, self._busy, STRETCH, *[as_text] * has_ending(viewed.path.name, DELIMITED), paper, spacing=2
@@ -129,11 +129,7 @@ class Viewer(QWidget):
     async def _print(self) -> None:
         from ustav.ui.viewer.paper import print_file
 
-        try:
-            if told := await print_file(self, self._viewed.path):
-                self._note.say(told)
-        except Problem as problem:
-            self._note.complain(problem.notice, workspace=self._state.folders.workspace)
+        await print_file(self._viewed.path, self._note, self._state.folders.workspace)
 
     def _open_outside(self) -> None:
         if not open_in_own_program(self._viewed.path):

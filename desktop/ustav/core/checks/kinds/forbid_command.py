@@ -33,6 +33,7 @@ def _prefixes(typed: tuple[str, ...]) -> tuple[str, ...]:
 class ForbidCommand(Check, frozen=True):
     key = "forbidCommand"
     title = marked("Never run these commands")
+    is_for_programmers = True
     hint = marked("The first words of each, one to a line. Ustav does not look inside scripts.")
     does = "Refuses a line with [that command in any part](commands.md#allowed-and-forbidden-commands)"
     does_not = "Look inside scripts"

@@ -56,6 +56,7 @@ def _matches(pattern: str, text: str) -> Counter[str]:
 class ForbidRegex(TextCheck, frozen=True):
     key = "forbidRegex"
     title = marked("Never add a match of an expression")
+    is_for_programmers = True
     hint = marked("One to a line. An edit is refused; after a command, the agent is sent back.")
     does = "Refuses an edit after which the file has a match more often than before. Letter case counts"
     does_not = "Stop a command from adding one. That is found when the turn would end"

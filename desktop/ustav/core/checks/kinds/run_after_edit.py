@@ -24,6 +24,7 @@ class CommandNotRun(Breach, tag="broke_not_run"):
 class RunAfterEdit(Check, frozen=True):
     key = "runAfterEdit"
     title = marked("Check changes with this command")
+    is_for_programmers = True
     hint = marked("Otherwise the agent is sent back, twice at most.")
     does = (
         "Runs the command in the folder at the end of a turn that changed the scope, and requires exit code 0"

@@ -99,6 +99,10 @@ def _tasks_in(top: Path, root: Path | None, settings: Settings, workspace: Works
                     yield SavedTask(path.name.removesuffix(ending), text, path, family)
 
 
+def may_hold_tasks(path: Path) -> bool:
+    return any(directory.partition("/")[0] in path.parts for directory, *_ in _PLACES)
+
+
 def saved_tasks(workspace: Workspace, settings: Settings) -> list[SavedTask]:
     """Of two with one name, the nearer to the opened folder counts, and the home's last."""
     roots = ((find_root(folder, settings.project_root_markers), folder) for folder in workspace.folders)
