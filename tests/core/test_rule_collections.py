@@ -1,5 +1,7 @@
 """Large sets of rules, and those that lie above or below the opened folder."""
 
+import json
+
 import pytest
 
 from support.agent import rules_of
@@ -91,3 +93,63 @@ async def test_a_claude_file_above_gives_way_to_another_instruction_file(agent, 
     computer.save({".git/HEAD": "", "CLAUDE.md": "For Claude.", beside: "For all.", "app/a.py": "a"})
     agent.open(computer / "app")
     assert ("For Claude." in (await agent.turn())[0].system) == is_sent
+
+
+@pytest.mark.parametrize("pattern", ["*-архив", "2024-архив", "2024-*/**"])
+async def test_what_the_root_protects_stays_protected_in_an_opened_subfolder(agent, computer, pattern):
+    rule = f"---\nchecks:\n  protect: ['{pattern}']\n---\nKeep."
+    computer.save({".git/HEAD": "", ".veai/rules/a.md": rule, "2024-архив/a.txt": "kept"})
+    agent.open(computer / "2024-архив")
+    await agent.turn(reads("a.txt"), writes("a.txt"))
+    assert computer.read("2024-архив/a.txt") == "kept"
+
+
+@pytest.mark.parametrize("cut", [None, -1])
+def test_the_switches_of_the_root_hold_in_a_subfolder_even_if_their_file_is_broken(computer, cut):
+    ids = ["project:.veai/rules/Письма.md", "project:app/.cursor/rules/a.mdc", "global:.veai/rules/g.md"]
+    computer.save({".git/HEAD": "", ".veai/rules/Письма.md": "A", "~/.veai/rules/g.md": "G"})
+    computer.save({"app/.cursor/rules/a.mdc": "---\nalwaysApply: true\n---\nB"})
+    computer.save({".veai/settings.json": json.dumps({"rules": {"disabledRules": ids}})[:cut]})
+    states = sorted(rule.state for rule in rules_of(computer, computer / "app").values())
+    assert states == ["disabled"] * 3 + ["invalid"] * bool(cut)
+
+
+@pytest.mark.parametrize(
+    ("place", "header"),
+    [("web/.cursor/rules/{}.mdc", "alwaysApply: true"), (".veai/rules/{}.md", "strictness: user-message")],
+)
+async def test_each_rule_is_sent_or_named_and_the_receipt_says_which(agent, computer, model, place, header):
+    computer.configure(model, {"contextLength": 16384})
+    computer.save({place.format(f"r{n:02}"): f"---\n{header}\n---\nRule {n}. {FILLER}" for n in range(30)})
+    computer.save({"web/a.txt": "The body."})
+    last = (await agent.turn(reads("web/a.txt")))[-1].everything
+    lines = await agent.rule_lines()
+    sent = [lines[f"project:{place.format(f'r{n:02}')}"].sent for n in range(30)]
+    assert sent == [f"Rule {n}." in last for n in range(30)] and 0 < sum(sent) < 30
+    assert "The body." in last and all(place.format(f"r{n:02}") in last for n in range(30))
+
+
+async def test_a_link_does_not_make_a_rule_of_a_hidden_file(agent, computer):
+    computer.save({".cursorignore": "pay.txt\n", "pay.txt": "1000000"})
+    (computer / "AGENTS.md").symlink_to("pay.txt")
+    assert "1000000" not in (await agent.turn(reads("pay.txt")))[-1].everything
+
+
+@pytest.mark.parametrize(
+    ("line", "hidden", "shown"),
+    [
+        (
+            "*?" * 14 + "*[#]",
+            "Договор поставки оборудования 2024.txt#",
+            "Договор поставки оборудования 2024.txt",
+        ),
+        ("a*b*c/d*e*", "abxbc/dee", "abxbcx/dee"),
+        ("pay[[:digit:]].txt", "pay1.txt", "payd.txt"),
+        ("[![:alpha:][:space:]]*.txt", "1.txt", "a.txt"),
+        ("x[[:punct:]]y", "x_y", "xay"),
+    ],
+)
+async def test_an_ignore_line_means_what_it_means_to_git(agent, computer, line, hidden, shown):
+    computer.save({".gitignore": line, hidden: "1000000", shown: "2000000"})
+    results = await agent.results(reads(hidden), reads(shown))
+    assert "1000000" not in results[0] and "2000000" in results[1]

@@ -8,7 +8,9 @@ from ustav.core.notices.notice import Problem
 from ustav.core.rules.catalogue import covers
 from ustav.core.rules.rule import Trigger
 from ustav.core.rules.travel.export import TARGETS, CannotSayWhen, ChecksLost, PlaceTaken, exports
+from ustav.core.rules.travel.saved_tasks import saved_tasks
 from ustav.core.rules.travel.sharing import added, packed, placed, unpacked
+from ustav.core.settings.reader import load_settings
 from ustav.core.workspace.folders import Workspace
 
 RULES = {
@@ -109,3 +111,38 @@ async def test_a_saved_task_is_started_by_its_name(agent, computer, path, text, 
     computer.save({path: text})
     (sent,) = await agent.turn(text=message)
     assert sent.last == request_made
+
+
+def test_a_bare_name_is_exported_for_a_file_and_for_a_folder(computer):
+    names = "Dockerfile", "src/Makefile", "01.Договоры/a.txt"
+    computer.save({".veai/rules/a.md": "---\nfilePattern: [Dockerfile, src/Makefile, 01.Договоры]\n---\nX"})
+    export(list(rules_of(computer).values()), "cursor", computer)
+    back = rules_of(computer)["project:.cursor/rules/a.mdc"]
+    assert all(covers(back, computer / name, Workspace((computer.folder,))) for name in names)
+
+
+@pytest.mark.parametrize("opened", [".", "docs"])
+def test_an_export_is_no_second_copy_wherever_its_original_lies(computer, opened):
+    computer.save({".git/HEAD": "", ".veai/rules/a.md": "Old", "docs/AGENTS.md": "Docs"})
+    export(list(rules_of(computer).values()), "claude", computer)
+    computer.save({".veai/rules/a.md": "New"})
+    rules = rules_of(computer, (computer / opened).resolve()).values()
+    assert sorted(rule.text.strip() for rule in rules if rule.active) == ["Docs", "New"]
+
+
+def test_a_received_command_stays_out_of_the_rules_of_the_home_folder(computer):
+    rule = '{"name": "a", "text": "A", "patterns": ["*.md"], "checks": {"runAfterEdit": "make"}}'
+    computer.save({"a.ustav-rules": '{"version": 1, "rules": [' + rule + "]}"})
+    (draft,) = placed(unpacked(computer / "a.ustav-rules"), computer.home, [])
+    assert (draft.folder, draft.checks, draft.trigger) == (None, (), Trigger.PATTERN)
+
+
+def test_a_task_loses_no_word_and_no_task_is_lost(computer):
+    texts = {"front/test": "Front", "back/test": "Back $1", "price": "Tips are $5.", "bad": b"\0\5\0\2"}
+    computer.save({f".claude/commands/{name}.md": text for name, text in texts.items()})
+    tasks = {t.command: t for t in saved_tasks(Workspace((computer.folder,)), load_settings(computer.config))}
+    assert tasks["/price"].request("a b c d e") == "Tips are $5.\n\na b c d e"
+    assert tasks["/back:test"].request("one two") == "Back one\n\ntwo"
+    assert tasks["/front:test"].text == "Front"
+    with pytest.raises(Problem, match="bad"):
+        tasks["/bad"].request("")

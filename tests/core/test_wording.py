@@ -46,7 +46,7 @@ def test_russian_plurals_and_sizes():
         "Помощник получил 21 правило",
     ]
     sentence = word(DownloadNoSpace(path="{x}", needed_bytes=2_740_000_000, free_bytes=5_000_000))
-    assert sentence == "Для модели нужно 2,7 ГБ на диске, а в {x} свободно 5 МБ."
+    assert sentence == "Для нейросети нужно 2,7 ГБ на диске, а в {x} свободно 5 МБ."
 
 
 def test_the_reference_of_checks_is_that_of_their_declarations():

@@ -128,7 +128,7 @@ async def test_a_project_without_instructions_offers_to_describe_itself(user, co
     model.will(writes("KODA.md", "# A shop\n"), answer())
     await user.click("Mode")
     await user.choose("Chat: only talks")
-    await user.until(lambda: not user.named(offer))
+    assert not user.named(offer, inside=user.panel("Rules"))
     await user.click("Show service files")
     await user.click(offer, user.panel("Rules"))
     await user.click("Allow")

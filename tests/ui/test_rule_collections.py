@@ -6,6 +6,8 @@ from PySide6.QtWidgets import QApplication
 
 from support.agent import rules_of
 from support.model import answer
+from ustav.core.changes.apply import apply_changes
+from ustav.core.rules.travel.export import exports
 
 
 async def test_the_rules_that_a_search_finds_are_switched_off_together(user, computer):
@@ -76,3 +78,15 @@ async def test_a_request_is_saved_as_a_task_and_started_with_its_blank_filled(us
     await user.click("Start")
     await user.until(lambda: len(model.received) == 2)
     assert model.received[-1].last == "Report on June"
+
+
+async def test_a_deleted_rule_takes_its_exports_with_it(user, computer):
+    computer.save({".veai/rules/a.md": "Sign every letter."})
+    (made,) = exports(list(rules_of(computer).values()), "claude", computer.folder)
+    apply_changes([made.change])
+    await user.launch(computer.folder)
+    await user.sees("Other agents".upper())
+    user.named("a", inside=user.panel("Rules"))[0].click()
+    await user.click("Delete")
+    await user.sees("Its copies for other agents were removed.")
+    assert not rules_of(computer)

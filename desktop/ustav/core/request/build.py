@@ -171,7 +171,8 @@ class Builder:
     def _line(self, rule: Rule) -> RuleLine:
         if rule.key in self._sent:
             sent, why = self._sent[rule.key]
-            is_cut = sent.kept_lines != rule.kept_lines and rule.trigger is not Trigger.FOLDER
+            if (is_cut := sent.kept_lines != rule.kept_lines) and not sent.kept_lines:
+                return RuleLine(rule.ref, False, NoRoomForRule())
             return RuleLine(
                 rule.ref, True, why, (*rule.problems, *[CutForRoom(lines=sent.kept_lines or 0)] * is_cut)
             )
@@ -240,6 +241,8 @@ class Builder:
         constant = (Trigger.ALWAYS, Trigger.EACH_MESSAGE, Trigger.EACH_TOOL_CALL)
         self._room.share_out((rule for rule in usable_rules if rule.trigger in constant), AT_THE_START)
         self._send_all(Trigger.ALWAYS, "system", SentAlways())
+        repeated = (rule for rule in usable_rules if rule.trigger in constant[1:])
+        self._left_out |= {rule.key: rule for rule in repeated if not self._room.fitted(rule)}
         on_request = (rule for rule in usable_rules if rule.trigger is Trigger.ON_REQUEST)
         self._list([*self._left_out.values(), *on_request], "system")
 

@@ -42,9 +42,14 @@ class _Loaded:
         self._duplicates = Duplicates()
         reader = Reader(workspace, settings, self.disk)
         files = {owner: reader.switches(owner) for owner in (*workspace.folders, None)}
-        self.switches = Switches({owner: (path, ids) for owner, (path, ids, _) in files.items()})
+        above = {folder: reader.switches_above(folder) for folder in workspace.folders}
+        self.switches = Switches(
+            {owner: (path, ids) for owner, (path, ids, _) in files.items()},
+            {folder: listed for folder, (listed, _) in above.items()},
+        )
         found = (self.switches.apply(rule) for source in SOURCES for rule in reader.rules_of(source))
         broken = [row for _, _, row in files.values() if row]
+        broken += (row for _, rows in above.values() for row in rows)
         rules = list(map(self._duplicates.add, without_own_exports(list(found))))
         # An import neither repeats a rule that is sent anyway nor brings back one that is switched off.
         constant = (

@@ -20,18 +20,21 @@ class Switches(Struct, frozen=True):
     """
 
     files: Mapping[Path | None, tuple[Path, Sequence[str]]]
+    # For each opened folder: the IDs that the folders above it list, each with its settings file.
+    above: Mapping[Path | None, Mapping[str, Path]]
 
     def apply(self, rule: Rule) -> Rule:
         if not rule.active or rule.kind is Kind.KODARULES:
             return rule
-        listing = [owner for owner, (_, ids) in self.files.items() if rule.id in ids]
+        listing = {owner: paths[rule.id] for owner, paths in self.above.items() if rule.id in paths}
+        listing |= {owner: path for owner, (path, ids) in self.files.items() if rule.id in ids}
         # One project cannot take the user's own rule away from another that is open beside it.
         # And no project can do so with one that has checks.
         deciding = (
             [rule.folder] if rule.folder or rule.checks or None in listing else [f for f in self.files if f]
         )
         if deciding and all(owner in listing for owner in deciding):
-            return rule.put_aside(State.DISABLED, OffById(path=self.files[deciding[0]][0]))
+            return rule.put_aside(State.DISABLED, OffById(path=listing[deciding[0]]))
         return rule
 
 

@@ -33,6 +33,22 @@ TOOL_DIRECTORIES = frozenset(
 DEFAULT_EXCLUDES = TOOL_DIRECTORIES | {"vendor", "dist", "build", "target", "out", "coverage", ".idea"}
 # Where disks ignore letter case, another spelling must not get past a pattern.
 DISK_IGNORES_CASE = sys.platform in ("win32", "darwin")
+_STAR = "[^/]*"
+# Git knows these within brackets, and pathspec does not. None of the ranges takes in a slash.
+_CLASSES = {
+    "alnum": "a-zA-Z0-9",
+    "alpha": "a-zA-Z",
+    "blank": " \t",
+    "cntrl": "\x01-\x1f\x7f",
+    "digit": "0-9",
+    "graph": '"-.!0-~',
+    "lower": "a-z",
+    "print": " -.0-~",
+    "punct": '"-.!:-@[-`{-~',
+    "space": " \t-\r",
+    "upper": "A-Z",
+    "xdigit": "0-9a-fA-F",
+}
 
 
 class _Line(Struct, frozen=True):
@@ -71,6 +87,20 @@ class _Layer:
         return re.compile("|".join(f"(?:{group})" for group in groups))
 
 
+def _without_backtracking(regex: re.Pattern[str]) -> re.Pattern[str]:
+    """Between two stars of one name, the first match is as good as any, and trying the others takes years."""
+    first, *rest = regex.pattern.split(_STAR)
+    return re.compile(
+        first
+        + "".join(
+            _STAR + piece
+            if place == len(rest) or "/" in piece.replace("[^/]", "")
+            else f"(?>{_STAR}?{piece})"
+            for place, piece in enumerate(rest, 1)
+        )
+    )
+
+
 @lru_cache(maxsize=1024)
 def _compile(text: str, ignore_case: bool) -> tuple[_Line, ...]:
     from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
@@ -78,10 +108,13 @@ def _compile(text: str, ignore_case: bool) -> tuple[_Line, ...]:
     lines = []
     for number, line in enumerate(unicodedata.normalize("NFC", text).split("\n"), 1):
         # To git, a closing `**` is what the directory holds and not the directory itself.
-        meant = re.sub(r"/\*\*(/?) *$", r"/**/*\1", line.lower() if ignore_case else line)
+        meant = re.sub(r"/\*\*(/?) *$", r"/**/*\1", line)
+        meant = re.sub(r"\[:(\w+):\]", lambda found: _CLASSES.get(found[1], found[0]), meant)
+        meant = meant.lower() if ignore_case else meant
         with suppress(ValueError, re.error):  # Git also passes over a line that it cannot read.
             if (pattern := GitIgnoreSpecPattern(meant)).regex is not None:
-                lines.append(_Line(pattern.regex, ignore_case, bool(pattern.include), number, line.strip()))
+                regex = _without_backtracking(pattern.regex)
+                lines.append(_Line(regex, ignore_case, bool(pattern.include), number, line.strip()))
     return tuple(reversed(lines))
 
 

@@ -155,27 +155,33 @@ def _spellings(typed: str) -> list[str]:
     return spellings
 
 
-def _below(names: list[str], way: Sequence[str]) -> Iterator[list[str]]:
+def _below(names: list[str], way: Sequence[str], any_case: bool) -> Iterator[list[str]]:
     if not way:
         yield names or ["**"]
     elif not names:  # It has named a folder above, and so means all of it.
         yield ["**"]
     elif names[0] == "**":
-        yield from (*_below(names, way[1:]), *(_below(names[1:], way) if names[1:] else ()))
-    elif _matcher(f"/{names[0]}").match(as_typed(way[0])):
-        yield from _below(names[1:], way[1:])
+        yield from (
+            *_below(names, way[1:], any_case),
+            *(_below(names[1:], way, any_case) if names[1:] else ()),
+        )
+    elif _matcher(f"/{names[0]}", False, any_case).match(as_typed(way[0])):
+        yield from _below(names[1:], way[1:], any_case)
 
 
-def seen_from_below(patterns: Sequence[str], way: Sequence[str]) -> tuple[str, ...]:
-    """Rewrite the patterns of a folder for the one that these names lead down to. None may be left."""
+def seen_from_below(patterns: Sequence[str], way: Sequence[str], held: bool = False) -> tuple[str, ...]:
+    """Rewrite the patterns of a folder for the one that these names lead down to. None may be left.
+
+    Those that are `held` are meant for `holds`, and the others for `matches`.
+    """
     taking, made = including(patterns), list[str]()
     for pattern in patterns:
         mark = "!" * (pattern not in taking)
         for spelling in _spellings(pattern.removeprefix(mark)):
             rests = (
                 "/".join(rest)
-                for rest in _below(spelling.split("/"), way)
-                if rest != ["**"] or not re.search(r"\*[^/]*[^*/]$", spelling)
+                for rest in _below(spelling.split("/"), way, held and DISK_IGNORES_CASE)
+                if held or rest != ["**"] or not re.search(r"\*[^/]*[^*/]$", spelling)
             )
             made += (mark + (rest if rest.startswith("**") else f"/{rest}") for rest in rests)
     return tuple(dict.fromkeys(made)) if any(not one.startswith("!") for one in made) else ()

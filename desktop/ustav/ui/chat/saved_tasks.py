@@ -132,7 +132,9 @@ class TaskStarter(QObject):
 
     def _start(self, task: SavedTask, rest: str) -> None:
         """A task that was typed with all that it needs starts at once."""
-        if rest and task.values_in(rest).keys() >= {one for one in task.blanks if not one.startswith("$")}:
+        if task.problem:
+            self._state.intents.complain.emit(task.problem)
+        elif rest and task.values_in(rest).keys() >= {one for one in task.blanks if not one.startswith("$")}:
             self._state.conversation.send(UserMessage(task.request(rest)))
         else:
             _Starting(self._owner, self._state, task, rest).open()

@@ -11,7 +11,7 @@ from ustav.core.notices.notice import Problem
 from ustav.core.rules.rule import Rule
 from ustav.core.rules.sources.table import FAMILIES, RULE_SET_ENDING
 from ustav.core.rules.travel.export import TARGETS, Exported, exports
-from ustav.core.rules.travel.sharing import can_be_shared, packed
+from ustav.core.rules.travel.sharing import can_be_shared, is_the_teams, packed
 from ustav.core.workspace.files import write_bytes
 from ustav.ui.kit.controls import Combo
 from ustav.ui.kit.dialogs import pick_new_file
@@ -31,8 +31,7 @@ class ShareDialog(TickedList):
         )
         super().__init__(parent, tr("Share rules"), about, tr("Save the file…"), self._choose_file)
         self._state, self._rules = state, [rule for rule in rules if rule.active and can_be_shared(rule)]
-        # The user's own rules, and their memory among them, go only if they say so.
-        self._fill(list(map(rule_title, self._rules)), [bool(rule.folder) for rule in self._rules])
+        self._fill(list(map(rule_title, self._rules)), list(map(is_the_teams, self._rules)))
         self._describe(
             [
                 "\n\n".join((when_it_applies(r), r.text.strip(), *describe_checks(r.checks)))
@@ -75,7 +74,9 @@ class ExportDialog(TickedList):
         self._state, self._agent, self._folder = state, agent, state.folders.workspace.start
         self._rules = [rule for rule in rules if rule.active and rule.folder in (None, self._folder)]
         self._planned: list[Exported] = []
-        self._fill(list(map(rule_title, self._rules)), [bool(r.folder and not r.family) for r in self._rules])
+        self._fill(
+            list(map(rule_title, self._rules)), [is_the_teams(r) and not r.family for r in self._rules]
+        )
         agent.currentIndexChanged.connect(self._plan_soon)
         self._list.itemChanged.connect(lambda: self._tasks.replace("remarks", self._show_remarks()))
         self._plan_soon()

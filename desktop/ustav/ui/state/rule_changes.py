@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
@@ -65,13 +66,27 @@ class RuleChanges(QObject):
 
     async def update(self, rule: Rule, draft: Draft, overwrite: bool) -> None:
         workspace = self._folders.workspace
-        await self.make(
-            lambda: operations.update(rule, draft, workspace, overwrite), tr("The rule was saved.")
+        update, saved = (
+            partial(operations.update, rule, draft, workspace, overwrite),
+            tr("The rule was saved."),
         )
+        if operations.keeps_id(rule, draft):
+            await self.make(update, saved)
+        else:
+            await self._make_and_remove_exports(rule, update, saved)
+
+    async def _make_and_remove_exports(
+        self, rule: Rule, prepare: Callable[[], ChangeSet], sentence: str
+    ) -> None:
+        from ustav.core.rules.travel.export import exports_removed
+
+        if removed := await asyncio.to_thread(exports_removed, rule, self._rules.all):
+            sentence += " " + tr("Its copies for other agents were removed.")
+        await self.make(lambda: (*prepare(), *removed), sentence)
 
     async def delete(self, rule: Rule) -> None:
         workspace, sentence = self._folders.workspace, tr("“{name}” was deleted.", name=rule_title(rule))
-        await self.make(lambda: operations.delete(rule, workspace), sentence)
+        await self._make_and_remove_exports(rule, lambda: operations.delete(rule, workspace), sentence)
 
     async def move(self, rule: Rule, places: int) -> None:
         await self.make(

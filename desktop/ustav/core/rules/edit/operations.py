@@ -11,6 +11,7 @@ from ustav.core.notices.files import OutsideFolder
 from ustav.core.notices.notice import Problem
 from ustav.core.notices.rules import (
     OffByHeader,
+    OffById,
     OffByMark,
     OffBySwitch,
     RuleBadName,
@@ -74,6 +75,12 @@ def update(rule: Rule, draft: Draft, workspace: Workspace, overwrite: bool = Fal
         entries[index : index + 1] = [as_entry(draft, rule, entries[:index] + entries[index + 1 :])]
 
     return _entries_change(alter)
+
+
+def keeps_id(rule: Rule, draft: Draft) -> bool:
+    """A rule in the configuration that has no name is known by its text."""
+    was = Draft.of(rule)
+    return (draft.folder, draft.name or draft.text) == (was.folder, was.name or was.text)
 
 
 def can_change_place(rule: Rule) -> bool:
@@ -155,7 +162,8 @@ def switch_all(rules: Sequence[Rule], on: bool, workspace: Workspace) -> ChangeS
 def can_switch(rule: Rule) -> bool:
     """Ustav never rewrites another program's configuration, so it cannot lift `enabled: false` there."""
     off_there = rule.kind is Kind.FOREIGN_CONFIG and rule.reason and isinstance(rule.reason, OffBySwitch)
-    return rule.kind not in (Kind.KODARULES, Kind.BROKEN_SETTINGS) and not off_there
+    off_above = isinstance(why := rule.reason, OffById) and rule.folder and why.path.parents[1] != rule.folder
+    return rule.kind not in (Kind.KODARULES, Kind.BROKEN_SETTINGS) and not (off_there or off_above)
 
 
 def _entries_change(alter: Callable[[list[Any]], object]) -> ChangeSet:
@@ -261,5 +269,5 @@ def _owners_that_list(rule: Rule, workspace: Workspace) -> list[Path | None]:
             if rule.id in disabled_ids(read_text(path)[1].content, path):
                 listing[real(path)] = owner
         except Problem:
-            continue  # A broken file switches nothing off.
+            continue  # A broken file cannot be changed.
     return list(listing.values())

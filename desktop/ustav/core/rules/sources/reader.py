@@ -12,10 +12,11 @@ from ustav.core.notices.rules import (
     LostItsPlace,
     OffByBudget,
     OffByFamily,
-    OffById,
     OffByMark,
+    OwnExport,
     RuleEmpty,
     RuleLinkOutside,
+    RuleLinkPrivate,
     RuleMendedHeader,
 )
 from ustav.core.rules.rule import DISABLED_MARK, Block, Kind, Rule, State, Trigger
@@ -96,16 +97,13 @@ class Reader:
         return self._rule_files(source, folder, directory, visited=set())
 
     def _inherited(self, source: Source, owner: Path, folder: Path) -> Iterator[Rule]:
-        """What the folder above has switched off is off here too."""
         # Above the folder, as below it, a directory has one instruction file.
         is_fallback = not source.directory and source.names == ("CLAUDE.md",)
         if is_fallback and any(self._disk.files_named(owner, instruction_names(self._settings, False))):
             return
         for rule in self._in(source, folder, owner / source.directory):
-            path, ids, _ = self.switches(owner)
-            is_off = rule.active and f"{source.prefix}:{rule.path.relative_to(owner).as_posix()}" in ids
             if found := rebasing.inherited(rule, owner, folder):
-                yield found.put_aside(State.DISABLED, OffById(path=path)) if is_off else found
+                yield found
 
     def nested(self, folder: Path, directory: Path) -> list[Rule]:
         rules = self._first_of(INSTRUCTIONS, folder, directory, instruction_names(self._settings))
@@ -164,6 +162,16 @@ class Reader:
         except Problem as problem:
             return path, ids_left_in(text), settings_row(folder, path).invalid(problem.notice)
 
+    def switches_above(self, folder: Path) -> tuple[dict[str, Path], list[Rule]]:
+        """Return the IDs that the folders above switch off, each with its file, and rows for broken files."""
+        listed, broken = dict[str, Path](), []
+        for owner in (step for step in way_down(self._roots[folder], folder)[:-1] if step != self._home):
+            path, ids, row = self.switches(owner)
+            listed |= {rebasing.id_from(folder, one, owner): path for one in ids}
+            if row:
+                broken.append(replace(row, id=rebasing.id_from(folder, row.id, owner), folder=folder))
+        return listed, broken
+
     def _first_of(
         self, source: Source, folder: Path | None, directory: Path, names: tuple[str, ...]
     ) -> list[Rule]:
@@ -213,11 +221,13 @@ class Reader:
         rule = replace(self._blank(source, folder, path), real_path=target)
         try:
             if folder and target != path:
-                self._ignore.require_harmless_link(target, self._roots[folder])
+                self._require_harmless_link(target, self._roots[folder])
             rule = replace(rule, text=self._text(data, path))
             rule = replace(rule, digest=digest(data) if isinstance(data, bytes) else "")
             if source.kind in (Kind.RULE_FILE, Kind.FOREIGN_FILE):
                 content, origin = split_mark(rule.text)
+                owner = path.parents[len(Path(source.directory).parts)]
+                origin = rebasing.id_from(folder, origin, owner) if folder and origin else origin
                 parts, style = split_header(content), source.style
                 # Such an agent reads its headers as Ustav does, and would misread one that is mended.
                 noted = parts.mended_line and not (style and style.unquoted)
@@ -243,9 +253,26 @@ class Reader:
             DISABLED_MARK
         ):
             return rule.put_aside(State.DISABLED, OffByMark())
+        if folder and (original := self._original_of(rule, folder)):
+            return rule.put_aside(State.SHADOWED, OwnExport(other=original.name))
         if source.off_with_zero_budget and not self._settings.project_doc_max_bytes:
             return rule.put_aside(State.DISABLED, OffByBudget())
         return rule
+
+    def _require_harmless_link(self, target: Path, root: Path) -> None:
+        """What git alone ignores may be linked to, as a personal instruction file often is."""
+        self._ignore.require_harmless_link(target, root)
+        ignore = self._settings.ignore_filter(Workspace((root,)))
+        if ignore.judge(ignore.level(target.parent), target.name, is_directory=False)[1]:
+            raise Problem(RuleLinkPrivate())
+
+    def _original_of(self, export: Rule, folder: Path) -> Path | None:
+        """It may lie in a subfolder whose rules are yet to be read."""
+        prefix, _, name = export.exported_from.partition(":")
+        path = Path(os.path.normpath(folder / name))
+        if prefix != "project" or path == export.path or not path.is_relative_to(self._roots[folder]):
+            return None
+        return next(iter(self._disk.files_named(path.parent, [path.name])), None)
 
     @staticmethod
     def _text(data: bytes | Notice, path: Path) -> str:

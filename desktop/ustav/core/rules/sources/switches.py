@@ -29,7 +29,8 @@ def disabled_ids(text: str, path: Path) -> list[str]:
 
 def ids_left_in(text: str) -> list[str]:
     """A slip in the file must not switch on the rules that it plainly lists."""
-    return re.findall(r'"((?:project|global|user|config|koda):[^"\\\n]+)"', text)
+    quoted = re.findall(r'"(?:project|global|user|config|koda):(?:[^"\\\n]|\\u[0-9a-fA-F]{4}|\\/)+"', text)
+    return [json.loads(one, strict=False) for one in quoted]
 
 
 class _Value(Struct, frozen=True):

@@ -1,11 +1,11 @@
 """Rules are written out in another agent's format, marked as Ustav's so that no other text is replaced."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from msgspec import Struct
 
-from ustav.core.changes.change import Change, file_change
+from ustav.core.changes.change import Change, ChangeSet, file_change
 from ustav.core.notices.notice import Notice, marked
 from ustav.core.rules.edit.drafts import with_header_fields
 from ustav.core.rules.edit.operations import usable_name
@@ -15,9 +15,10 @@ from ustav.core.rules.sources.header import RuleFile
 from ustav.core.rules.sources.styles import Style
 from ustav.core.rules.sources.table import SOURCES, Source
 from ustav.core.rules.travel.free_names import claim_name
-from ustav.core.workspace.files import read_text
+from ustav.core.rules.travel.sharing import portable_scope
+from ustav.core.workspace.files import read_if_present, read_text
 from ustav.core.workspace.folders import RESERVED_ON_WINDOWS, is_directory, real
-from ustav.core.workspace.patterns import from_the_folder, including, pattern_for
+from ustav.core.workspace.patterns import from_the_folder, including
 
 # Each family is written to the first directory that its agent reads in a project.
 TARGETS = {
@@ -59,22 +60,17 @@ class Exported(Struct, frozen=True):
 
 def _scope(rule: Rule, folder: Path) -> tuple[Trigger, tuple[str, ...]]:
     """Other agents take `*.md` for the top folder alone, so each pattern is spelled out."""
-    if rule.trigger is Trigger.FOLDER and rule.directory:
-        return Trigger.PATTERN, (
-            pattern_for(rule.directory.relative_to(folder).parts, directory=True).lstrip("/"),
-        )
-    taking, patterns = including(rule.patterns), []
-    for one in rule.patterns:
+    trigger, given = portable_scope(rule)
+    taking, patterns = including(given), list[str]()
+    for one in given:
         mark = "!" * (one not in taking)
-        whole = from_the_folder(one.removeprefix(mark))
-        is_folder = not ("*" in one or "?" in one) and (
-            "." not in whole.rpartition("/")[2] or is_directory(folder / whole)
-        )
-        patterns.append(mark + whole + "/**" * is_folder)
-    return Trigger.ALWAYS if rule.trigger in (
-        Trigger.EACH_MESSAGE,
-        Trigger.EACH_TOOL_CALL,
-    ) else rule.trigger, tuple(patterns)
+        whole = from_the_folder(name := one.removeprefix(mark))
+        # A bare name may be a file's or a folder's.
+        is_bare = not ("*" in name or "?" in name or whole.endswith("**"))
+        patterns += [mark + whole] * (not (is_bare and is_directory(folder / whole)))
+        patterns += [f"{mark}{whole}/**"] * is_bare
+    is_repeated = trigger in (Trigger.EACH_MESSAGE, Trigger.EACH_TOOL_CALL)
+    return Trigger.ALWAYS if is_repeated else trigger, tuple(patterns)
 
 
 def _content(rule: Rule, style: Style, folder: Path) -> str:
@@ -119,3 +115,9 @@ def exports(rules: Sequence[Rule], family: str, folder: Path) -> list[Exported]:
         name = claim_name(stem, taken)
         made.append(_exported(rule, folder / source.directory / f"{name}{source.endings[0]}", source, folder))
     return made
+
+
+def exports_removed(rule: Rule, rules: Iterable[Rule]) -> ChangeSet:
+    """With its original gone or renamed, an export would come into force with the old text."""
+    copies = (one.path for one in rules if one.exported_from == rule.id and rule.folder in (None, one.folder))
+    return tuple(file_change(path, read_if_present(path), None) for path in copies)

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import islice
@@ -50,6 +51,8 @@ class SavedTask(Struct, frozen=True):
     text: str
     path: Path
     family: str = ""
+    # Its file could not be read.
+    problem: Notice | None = None
 
     @property
     def command(self) -> str:
@@ -61,10 +64,13 @@ class SavedTask(Struct, frozen=True):
 
     @property
     def blanks(self) -> list[str]:
-        return list(dict.fromkeys(found[found.lastindex or 0] for found in self._blank.finditer(self.text)))
+        names = dict.fromkeys(found[found.lastindex or 0] for found in self._blank.finditer(self.text))
+        # With no `$1`, a `$5` is a price.
+        return [name for name in names if "$1" in names or not (self.family and name[1:].isdigit())]
 
     def filled(self, values: Mapping[str, str]) -> str:
-        return self._blank.sub(lambda found: values.get(found[found.lastindex or 0], found[0]), self.text)
+        given = {name: values[name] for name in self.blanks if name in values}
+        return self._blank.sub(lambda found: given.get(found[found.lastindex or 0], found[0]), self.text)
 
     def values_in(self, rest: str) -> dict[str, str]:
         """Read what follows the command's name."""
@@ -80,23 +86,34 @@ class SavedTask(Struct, frozen=True):
         )
 
     def request(self, rest: str) -> str:
+        if self.problem:
+            raise Problem(self.problem)
         values = self.values_in(rest)
         if missing := [one for one in self.blanks if one not in values and not one.startswith("$")]:
             raise Problem(BlanksLeft(names=", ".join(missing)))
-        return self.filled(values) if self.blanks else f"{self.text}\n\n{rest}".strip()
+        # Words that no blank takes are still a part of the request.
+        if all(self.family and name[1:].isdigit() for name in self.blanks):
+            unused = (word for name, word in values.items() if name[1:].isdigit() and name not in self.blanks)
+            return f"{self.filled(values)}\n\n{' '.join(unused) if self.blanks else rest}".strip()
+        return self.filled(values)
 
 
 def _tasks_in(top: Path, root: Path | None, settings: Settings, workspace: Workspace) -> Iterator[SavedTask]:
     for directory, ending, family in (
         place for place in _PLACES if settings.rule_sources.get(place[2], True)
     ):
-        for path in sorted(islice((top / directory).rglob(f"*{ending}"), MAX_IN_A_DIRECTORY)):
-            with suppress(Problem):  # One bad file costs only itself.
+        paths = sorted(islice((top / directory).rglob(f"[!.]*{ending}"), MAX_IN_A_DIRECTORY))
+        names = Counter(path.name for path in paths)
+        for path in paths:
+            title = f"{path.parent.name}:" * (names[path.name] > 1) + path.name.removesuffix(ending)
+            try:
                 if root:
                     settings.ignore_filter(workspace).require_harmless_link(real(path), root)
                 content = read_text(path, MAX_RULE_BYTES)[1].content
                 if text := (split_header(content).body if family else content).strip():
-                    yield SavedTask(path.name.removesuffix(ending), text, path, family)
+                    yield SavedTask(title, text, path, family)
+            except Problem as problem:
+                yield SavedTask(title, "", path, family, problem.notice)
 
 
 def may_hold_tasks(path: Path) -> bool:

@@ -16,6 +16,7 @@ from ustav.core.rules.edit.drafts import Draft
 from ustav.core.rules.rule import Rule, Trigger
 from ustav.core.rules.travel.free_names import claim_name
 from ustav.core.workspace.files import MAX_FILE_BYTES, read_text
+from ustav.core.workspace.folders import real
 from ustav.core.workspace.patterns import pattern_for
 
 FORMAT_VERSION, MAX_RULES = 1, 1000
@@ -35,14 +36,21 @@ class _Set(msgspec.Struct):
     rules: list[_Shared]
 
 
+def portable_scope(rule: Rule) -> tuple[Trigger, tuple[str, ...]]:
+    """Away from its place, a folder's instruction file needs a pattern to say what it is for."""
+    if rule.trigger is Trigger.FOLDER and rule.directory and rule.folder:
+        return Trigger.PATTERN, (pattern_for(rule.directory.relative_to(rule.folder).parts, directory=True),)
+    return rule.trigger, rule.patterns
+
+
+def is_the_teams(rule: Rule) -> bool:
+    """The user's own rules, and their memory among them, travel only if they say so."""
+    return bool(rule.folder) and ".local." not in rule.path.name
+
+
 def packed(rules: Sequence[Rule]) -> bytes:
     def shared(rule: Rule) -> _Shared:
-        trigger, patterns = rule.trigger, rule.patterns
-        if trigger is Trigger.FOLDER and rule.directory and rule.folder:
-            trigger, patterns = (
-                Trigger.PATTERN,
-                (pattern_for(rule.directory.relative_to(rule.folder).parts, True),),
-            )
+        trigger, patterns = portable_scope(rule)
         return _Shared(
             rule.title,
             rule.text.strip() or rule.description,
@@ -69,7 +77,15 @@ def unpacked(path: Path) -> list[Draft]:
     if found.version > FORMAT_VERSION or not 0 < len(found.rules) <= MAX_RULES or is_odd:
         raise Problem(NotASetOfRules(path=path))
     drafts = [
-        Draft(one.name, one.text, None, one.trigger, one.patterns, one.condition, read_checks(one.checks))
+        Draft(
+            one.name,
+            one.text,
+            None,
+            Trigger.PATTERN if one.patterns else one.trigger,
+            one.patterns,
+            one.condition,
+            read_checks(one.checks),
+        )
         for one in found.rules
     ]
     for draft in drafts:
@@ -84,7 +100,8 @@ def placed(drafts: Sequence[Draft], folder: Path | None, present: Sequence[Rule]
     """
     taken = {rule.title.casefold() for rule in present}
     for draft in drafts:
-        place = None if draft.condition else folder
+        # The rules folder of the home folder is the one for all projects.
+        place = None if draft.condition or folder == real(Path.home()) else folder
         stem = operations.usable_name(draft.name.replace("/", " ")[:90].lstrip("._"))
         name = claim_name(stem, taken)
         checks = tuple(check for check in draft.checks if place or not check.command_to_run)
