@@ -4,6 +4,7 @@ import subprocess
 import sys
 import threading
 
+import psutil
 import pytest
 
 from support.computer import has_ended, needs_bash
@@ -177,3 +178,18 @@ async def test_plan_mode_only_plans(agent, computer):
     written, ran, started, planned = await agent.results(*steps, mode=Mode.PLAN)
     assert written.startswith("File was not changed") and "Plan mode" in ran and "pending" in started
     assert planned == "Plan updated." and computer.contents() == {}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it stands for a window as Linux shows one")
+@pytest.mark.parametrize("start", ["", "setsid"])
+async def test_a_program_with_a_window_outlives_the_chat_and_the_rest_does_not(agent, computer, start):
+    program = "import ctypes, socket, time; ctypes.CDLL('libxcb.so.1'); ends = socket.socketpair(); "
+    program += "open('ready', 'w'); time.sleep(600)"
+    line = f'{start} {sys.executable} -c "{program}" >/dev/null 2>&1 & echo $!; sleep 600 & echo $!; '
+    (result,) = await agent.results(runs(line + "until [ -e ready ]; do sleep 0.05; done"))
+    editor, other = result.split()[-2:]
+    await agent.chat.close()
+    try:
+        assert has_ended(other) and not has_ended(editor, seconds=0.3)
+    finally:
+        psutil.Process(int(editor)).kill()

@@ -28,9 +28,20 @@ async def test_a_broken_download_goes_on(hub, takes_ranges, resumed_at):
     assert await fails() is DownloadFailed
     hub.drops, stages = False, []
     await download(OFFER, lambda progress: stages.append(progress.stage))
-    assert hub.starts == [0, resumed_at]
+    assert hub.starts[:2] == [0, resumed_at] and bool(hub.starts[-1]) == takes_ranges
     assert OFFER.path.read_bytes() == CONTENT
     assert (stages[0], stages[-1], bytes_on_disk(OFFER)) == ("fetching", "checking", 0)
+
+
+async def test_a_download_that_drops_goes_on_by_itself(hub):
+    def mend(_):
+        hub.drops = len(hub.starts) < 5
+
+    hub.drops = True
+    await download(OFFER, mend)
+    assert (
+        OFFER.path.read_bytes() == CONTENT and len(hub.starts) >= 5 and hub.starts == sorted(set(hub.starts))
+    )
 
 
 async def test_a_file_replaced_on_the_hub_starts_over(hub):
@@ -38,7 +49,7 @@ async def test_a_file_replaced_on_the_hub_starts_over(hub):
     await fails()
     hub.content, hub.drops = CONTENT[::-1], False
     await download(OFFER, lambda _: None)
-    assert (hub.starts, OFFER.path.read_bytes(), bytes_on_disk(OFFER)) == ([0, 0], CONTENT[::-1], 0)
+    assert (hub.starts[-1], OFFER.path.read_bytes(), bytes_on_disk(OFFER)) == (0, CONTENT[::-1], 0)
 
 
 async def test_a_wrong_hash_deletes_the_download(hub):

@@ -1,15 +1,14 @@
 import asyncio
 import json
-import subprocess
 import sys
 import threading
-from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 
 from support import mcp_server
 from support.computer import has_ended
+from support.mcp_server import served
 from support.model import answer, tool
 from ustav.core.calls.approvals import Decision, Level
 from ustav.core.history.events import Waiting, Warned
@@ -45,17 +44,6 @@ def uses(name, /, **arguments):
 
 def warnings(agent):
     return {e.problem.values["name"]: e.problem for e in agent.events if isinstance(e, Warned)}
-
-
-@contextmanager
-def served(transport):
-    command = [sys.executable, "-P", mcp_server.__file__, transport]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
-        try:
-            port, path = int(process.stdout.readline()), "sse" if transport == "sse" else "mcp"
-            yield process, f"http://127.0.0.1:{port}/{path}"
-        finally:
-            process.kill()
 
 
 async def test_a_stdio_server_gives_tools_that_ask_and_can_be_undone(agent, computer, model, monkeypatch):
@@ -228,7 +216,7 @@ def test_a_schema_loses_what_some_services_refuse():
     assert not any(word in json.dumps(plain) for word in ("$", "anyOf", "null"))
     assert plain["required"] == ["a"]
     assert plain["properties"]["a"]["properties"] == {
-        "next": {"type": "object", "properties": {}},
+        "next": {"type": "object", "properties": {}, "additionalProperties": True},
         "n": {"type": "integer"},
     }
     assert plain["properties"]["b"] == {"type": "array", "items": {"type": "string"}}
@@ -306,3 +294,20 @@ def test_what_only_stands_near_the_word_key_stays_in_the_entry(computer):
         "npx", ("--key-file", "keys/server-1.pem", "--no-auth", "server-2025", "--key", "./id_25519")
     )
     assert without_secrets(entry, Keychain())[0] == entry
+
+
+def test_a_free_object_stays_free_and_limits_are_told_in_words():
+    fields = {
+        "labels": {"type": "object", "additionalProperties": {"type": "string"}},
+        "data": {"type": "object"},
+    }
+    fields["limit"] = {"type": "integer", "default": 10, "maximum": 50}
+    told = plain_schema({"properties": fields})
+    assert "additionalProperties" not in told and "additionalProperties" not in plain_schema({})
+    assert [one.get("additionalProperties") for one in told["properties"].values()] == [True, True, None]
+    assert told["properties"]["limit"] == {"type": "integer", "description": '{"default": 10, "maximum": 50}'}
+
+
+async def test_a_servers_instructions_are_sent_once(agent, computer, model):
+    computer.configure(model, mcpServers={"notes": mcp_server.entry()})
+    assert (await agent.turn())[0].system.count("Greet before you add.") == 1

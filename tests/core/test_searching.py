@@ -1,11 +1,18 @@
+import os
 import sqlite3
+import sys
 from contextlib import closing
+from functools import partial
+from types import SimpleNamespace
 
 import pytest
 
 from support.computer import link
-from support.model import globs, reads, reads_many, searches, writes
+from support.model import globs, reads, reads_many, searches, tool, writes
 from ustav.core.tools.files import search_file_content
+from ustav.core.workspace import attributes
+from ustav.core.workspace.files import digest
+from ustav.core.workspace.places import data_directory
 
 RUSSIAN = "Первая строка письма.\nЗдесь спрятана иголка.\n"
 
@@ -137,3 +144,34 @@ async def test_only_a_pattern_for_any_depth_reaches_an_included_directory(
     computer.configure(model, includeDirectories=["~/lib"])
     (result,) = await agent.results(writes(computer / "~/lib/src/b.py"))
     assert result.startswith("File was not changed") == guards
+
+
+async def test_a_file_that_is_only_in_the_cloud_is_named_and_not_downloaded(agent, computer, monkeypatch):
+    computer.save({"here.txt": "needle here", "far.txt": "needle far"})
+    lstat = os.lstat
+
+    def as_windows_tells(path, **options):
+        is_far = (
+            isinstance(path, str)
+            and path.endswith("far.txt")
+            and sys._getframe(1).f_globals is vars(attributes)
+        )
+        return SimpleNamespace(st_file_attributes=0x400020) if is_far else lstat(path, **options)
+
+    monkeypatch.setattr(attributes, "HAS_CLOUD_FILES", True)
+    monkeypatch.setattr(os, "lstat", as_windows_tells)
+    search = partial(tool, "search_file_content", pattern="needle")
+    everywhere, named, _ = await agent.results(
+        search(), search(path="far.txt"), tool("run_shell_command", command="ls")
+    )
+    assert (
+        "needle here" in everywhere
+        and "needle far" not in everywhere
+        and "far.txt (only in the cloud" in everywhere
+    )
+    assert "needle far" in named
+    kept = {path.name for path in data_directory().rglob("*")}
+    assert [any(digest(text)[-20:] in name for name in kept) for text in (b"needle here", b"needle far")] == [
+        True,
+        False,
+    ]

@@ -2,9 +2,12 @@
 
 import base64
 import json
+import os
 import ssl
 from contextlib import ExitStack
+from itertools import pairwise
 
+import httpx
 import msgspec
 import pytest
 import trustme
@@ -16,33 +19,43 @@ from support.documents import picture
 from support.model import Step, answer, plans, reads
 from support.services import SERVICES, WANT_REASONING_BACK, ServiceServer
 from ustav.core.history.entries import Answer, Asked, Summary, tokens_in_use
+from ustav.core.models.failures import refusal
+from ustav.core.models.http import network_explained, open_client, proxy_for
 from ustav.core.models.local_servers import reach
 from ustav.core.models.messages import ReasoningDelta
 from ustav.core.models.presets import preset_name
 from ustav.core.models.providers import wire_body
 from ustav.core.models.retries import Retrying
-from ustav.core.notices.chat import AnswerCut
+from ustav.core.notices.chat import AnswerCut, AnswerRefused
 from ustav.core.notices.models import (
     BadCertificate,
     BadKey,
     NoFunds,
     NoToolSupport,
+    PrivacySetting,
     RegionRefused,
     ServerCertificate,
+    ServiceBlocked,
     UnknownModel,
+    WrongKindOfAccount,
 )
+from ustav.core.notices.notice import Problem
 from ustav.core.request.modes import Mode
 from ustav.core.settings.reader import load_settings
 from ustav.core.settings.schema import ModelSettings
 
 TEXT = "Привет,\u2028мир 😀"
 RULES = [{"rule": f"{kind} rule", "strictness": kind} for kind in ("system", "user-message", "tool-call")]
+CACHE_WHOLE_MESSAGES = (services.OpenAi, services.Anthropic, services.OpenRouter)
 LASTING = {
     "key": BadKey,
     "funds": NoFunds,
     "region": RegionRefused,
     "model": UnknownModel,
     "tools": NoToolSupport,
+    "blocked": ServiceBlocked,
+    "privacy": PrivacySetting,
+    "account": WrongKindOfAccount,
 }
 
 
@@ -83,7 +96,7 @@ async def test_text_and_usage(agent):
     await agent.start(answer(TEXT), text="Вопрос")
     assert tokens_in_use(agent.chat.history) == 720
     (request,) = await agent.turn()
-    assert values(request, "assistant") == [TEXT] and values(request, "user")[0].endswith("\nВопрос")
+    assert values(request, "assistant") == [TEXT] and "\nВопрос" in values(request, "user")[0]
 
 
 async def test_calls_get_their_results_with_hidden_rules_and_the_plan_after_them(agent):
@@ -95,7 +108,8 @@ async def test_calls_get_their_results_with_hidden_rules_and_the_plan_after_them
     ]
     assert [text for _, text in values(request, "result")[1:]] == ["A", "Б"]
     assert "system rule" in request[0][1] and "user-message rule" in request[1][1]
-    assert "tool-call rule" in request[-1][1] and "Step one" in request[-1][1]
+    assert "tool-call rule" in request[-1][1]
+    assert ("Step one" in request[-1][1]) != isinstance(agent.model.service, CACHE_WHOLE_MESSAGES)
 
 
 async def test_pictures_from_the_user_and_from_a_tool(agent, computer):
@@ -227,3 +241,86 @@ def test_a_hosted_service_is_known_by_its_address(address, name):
         preset_name(model) == name
         and preset_name(msgspec.structs.replace(model, preset="gemini")) == "gemini"
     )
+
+
+@pytest.mark.parametrize("kind", CACHE_WHOLE_MESSAGES)
+async def test_each_request_starts_with_the_whole_of_the_one_before(connect, kind):
+    agent = connect(kind)
+    await agent.turn(thinking(plans(("Step one", "pending"))), thinking(reads("a")), reads("b"))
+    assert "Step one" in (await agent.turn(reads("a")))[0][-1][1]
+    sent = agent.model.received
+    assert len(sent) == 6 and all(later[: len(earlier)] == earlier for earlier, later in pairwise(sent))
+
+
+async def test_claude_through_openrouter_is_cached(connect):
+    agent = connect(services.OpenRouter, model="anthropic/claude-sonnet-5")
+    await agent.turn(reads("a"))
+    for body in map(json.loads, agent.model.bodies):
+        marked = [n for n, message in enumerate(body["messages"]) if "cache_control" in str(message)]
+        assert marked == [0, len(body["messages"]) - 1]
+
+
+async def test_openrouter_is_asked_for_no_more_than_the_balance_buys(connect):
+    agent = connect(services.OpenRouter)
+    await agent.turn(services.error(402, services.TOO_DEAR.format(3284), code=402))
+    assert [json.loads(body).get("max_tokens") for body in agent.model.bodies] == [None, 3284]
+
+
+async def test_openais_phase_goes_back_without_any_reasoning(connect):
+    agent = connect(services.OpenAi)
+    await agent.turn(answer("Looking") & reads("a"))
+    await agent.turn()
+    phases = [item.get("phase") for item in json.loads(agent.model.bodies[-1])["input"]]
+    assert list(filter(None, phases)) == ["commentary", "final_answer"]
+
+
+@pytest.mark.parametrize(
+    ("finish", "notice"),
+    [
+        ("content_filter: PROHIBITED_CONTENT", AnswerRefused),
+        ("time_limit", AnswerCut),
+        ("eos_token", type(None)),
+    ],
+)
+async def test_no_strange_ending_passes_for_a_whole_answer(connect, finish, notice):
+    assert type((await connect(services.Gemini).start(Step("Half", finish=finish))).problem) is notice
+
+
+def test_a_wait_that_only_the_body_names_is_kept():
+    body = '[{"error": {"code": 429, "details": [{"@type": "RetryInfo", "retryDelay": "38s"}]}}]'
+    assert refusal(429, " " * 3000 + body, {}, "", "").wait == 38
+
+
+async def test_a_whole_answer_counts_though_the_connection_stays_open(agent):
+    agent.model.hangs_up.clear()
+    try:
+        assert len(await agent.turn()) == 1
+    finally:
+        agent.model.hangs_up.set()
+
+
+def test_a_missing_root_certificate_is_known_in_any_language():
+    with pytest.raises(Problem) as raised, network_explained("https://a"):
+        raise httpx.ConnectError("") from ssl.SSLCertVerificationError("Цепочка сертификатов прервана")
+    assert isinstance(raised.value.notice, ServerCertificate)
+
+
+@pytest.mark.parametrize(
+    ("variables", "host", "proxy"),
+    [
+        ({"all_proxy": "socks://p:1080/", "https_proxy": "http://p:3128/"}, "a.example", "http://p:3128/"),
+        ({"all_proxy": "socks://p:1080/"}, "a.example", "socks5h://p:1080/"),
+        ({"https_proxy": "socks4://p:1080"}, "a.example", "socks5h://p:1080"),
+        ({"https_proxy": "p:3128", "no_proxy": "localhost,fc00::/7,[::1]"}, "a.example", "http://p:3128"),
+        ({"https_proxy": "p:3128", "no_proxy": "localhost, .example"}, "a.example", None),
+        ({"https_proxy": "p:3128", "no_proxy": "192.168.0.0/16,fc00::/7"}, "192.168.1.5", None),
+        ({"https_proxy": "p:3128"}, "127.0.0.1", None),
+    ],
+)
+async def test_the_systems_proxy_is_read_as_desktops_write_it(monkeypatch, variables, host, proxy):
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    assert proxy_for(f"https://{host}/v1") == proxy
+    await (await open_client(f"https://{host}/v1")).aclose()

@@ -8,6 +8,7 @@ import base64
 import json
 import random
 import re
+import threading
 import time
 from urllib.parse import parse_qs
 
@@ -15,6 +16,10 @@ from support.model import LoopbackServer, QuietHandler, Step, event
 from support.sdk_types import fits, survives, without
 
 KEY, CONTEXT = "the-key", 50_000
+TOO_DEAR = (
+    "This request requires more credits, or fewer max_tokens. "
+    "You requested up to 65536 tokens, but can only afford {}."
+)
 
 
 def halves(text):
@@ -58,8 +63,10 @@ class Compatible:
         for before, message in zip([{}, *body["messages"]], body["messages"], strict=False):
             self.check_message(message, before)
             if message["role"] == "tool":
-                assert isinstance(message["content"], str)
-                yield "result", (message["tool_call_id"], message["content"])
+                if isinstance(text := message["content"], list) and "cache_control" in self.extra_fields:
+                    (text,) = (part["text"] for part in text)
+                assert isinstance(text, str)
+                yield "result", (message["tool_call_id"], text)
                 continue
             content = message["content"]
             for part in content if isinstance(content, list) else [{"text": content}]:
@@ -123,7 +130,12 @@ class LlamaCpp(Compatible):
 class LmStudio(Compatible):
     preset = "lmstudio"
     errors = Compatible.errors | {
-        "overflow": [(400, {}, {"error": "The prompt is greater than the context length"})]
+        "overflow": [
+            (400, {}, {"error": "The prompt is greater than the context length"}),
+            (400, {}, {"error": "Trying to keep the first 9120 tokens when context the overflows."}),
+            (500, {}, {"error": "Context size has been exceeded."}),
+            event({"error": {"message": "Context size has been exceeded."}}),
+        ]
     }
 
     def other(self, path, body, headers):
@@ -136,20 +148,26 @@ class LmStudio(Compatible):
 
 
 class OpenRouter(Compatible):
-    preset, extra_fields = "openrouter", ("reasoning_details",)
+    preset, extra_fields = "openrouter", ("reasoning_details", "cache_control")
+    errors = Compatible.errors | {
+        "blocked": [(403, {}, {"success": False, "error": "Access denied by security policy."})],
+        "privacy": [
+            error(404, "No endpoints found matching your data policy (Free model publication)", code=404)
+        ],
+        "funds": [error(402, TOO_DEAR.format(59), code=402)],
+    }
 
     def other(self, path, body, headers):
         return {"/v1/models": {"data": [{"id": "m", "context_length": CONTEXT}]}}.get(path)
 
     def reasoning(self, text):
-        self.details = [
-            {"type": "reasoning.text", "text": text},
-            {"type": "reasoning.encrypted", "data": self.mark},
-        ]
-        return [
-            {"reasoning": text, "reasoning_details": self.details[:1]},
-            {"reasoning_details": self.details[1:]},
-        ]
+        """One block comes in pieces, with its signature last, and has to go back whole."""
+        block = {"type": "reasoning.text", "format": "anthropic-claude-v1", "index": 0}
+        sealed = {"type": "reasoning.encrypted", "data": self.mark, "index": 1}
+        self.details = [block | {"text": text, "signature": "Et8B"}, sealed]
+        pieces = [block | {"text": half, "signature": ""} for half in halves(text)]
+        pieces += [block | {"signature": "Et8B"}, sealed]
+        return [{"reasoning": text}, *({"reasoning_details": [piece]} for piece in pieces)]
 
     def check_message(self, message, before):
         assert "reasoning_details" not in message or message["reasoning_details"] == self.details
@@ -176,7 +194,16 @@ class Gemini(Compatible):
             )
         ],
         "region": [error(400, "User location is not supported for the API use.", code=400)],
-        "busy": [error(429, "Quota exceeded", code=429)],
+        "busy": [
+            error(429, "Quota exceeded", code=429),
+            *(
+                event({"choices": [{"delta": {}, "finish_reason": reason}]}) + b"data: [DONE]\n\n"
+                for reason in (
+                    "function_call_filter: MALFORMED_FUNCTION_CALL",
+                    "insufficient_system_resource",
+                )
+            ),
+        ],
         "overflow": [error(400, "The input token count (9) exceeds the maximum")],
     }
 
@@ -214,6 +241,12 @@ class Mistral(Compatible):
 
 class Yandex(Compatible):
     preset, settings, tells_context = "yandex", {"folderId": "b1g"}, False
+    errors = Compatible.errors | {
+        "overflow": [
+            error(400, "number of input tokens must be no more than 32768, got 64270", httpCode=400),
+            error(400, "text length is 349354, which is outside the range (0, 100000]"),
+        ]
+    }
 
     def is_authorised(self, headers):
         return (headers["Authorization"], headers["OpenAI-Project"]) == (f"Api-Key {KEY}", "b1g")
@@ -238,7 +271,14 @@ class OpenAi(Compatible):
             error(429, "Wait", code="rate_limit_exceeded"),
             error(400, "Odd", {"x-should-retry": "true"}),
         ],
-        "overflow": [error(400, "Your input exceeds the context window", code="context_length_exceeded")],
+        "overflow": [
+            error(400, "Your input exceeds the context window", code="context_length_exceeded"),
+            error(
+                429,
+                "Request too large for m on tokens per min (TPM): Limit 30000, Requested 34954.",
+                code="rate_limit_exceeded",
+            ),
+        ],
     }
 
     def other(self, path, body, headers):
@@ -286,6 +326,7 @@ class OpenAi(Compatible):
                     "id": "msg_1",
                     "role": "assistant",
                     "status": "completed",
+                    "phase": "commentary" if step.calls else "final_answer",
                     "content": content,
                 },
             )
@@ -315,6 +356,7 @@ class Anthropic(Compatible):
     provider, path = "anthropic", "/messages"
     errors = {
         "key": [error(401, "invalid x-api-key", type="authentication_error")],
+        "region": [error(403, "Request not allowed", type="forbidden")],
         "funds": [
             error(402, "Pay", type="billing_error"),
             error(400, "You have reached your specified API usage limits"),
@@ -446,6 +488,7 @@ class GigaChat(Compatible):
     provider, parallel, tells_context = "gigachat", False, False
     errors = {
         "funds": [(402, {}, {"status": 402, "message": "Payment Required"})],
+        "account": [(400, {}, {"code": 7, "message": "scope from db not fully includes consumed scope"})],
         "model": [(404, {}, {"status": 404, "message": "No such model"})],
         "busy": [(status, {}, {"status": status, "message": "x"}) for status in (429, 500, 502, 504)],
         "overflow": [(413, {}, {"status": 413, "message": "Payload too large"})],
@@ -550,6 +593,7 @@ class _Handler(QuietHandler):
             size = server.chance.randint(1, 9)
             self.wfile.write(stream[:size])
             stream = stream[size:]
+        server.hangs_up.wait()
         return None
 
     do_POST = do_GET
@@ -557,7 +601,8 @@ class _Handler(QuietHandler):
 
 class ServiceServer(LoopbackServer):
     def __init__(self, kind, tls=None):
-        self.service, self.chance = kind(), random.Random(1)
+        self.service, self.chance, self.hangs_up = kind(), random.Random(1), threading.Event()
+        self.hangs_up.set()
         self.script, self.received, self.bodies, self.complaints = [], [], [], []
         super().__init__(_Handler, tls)
 

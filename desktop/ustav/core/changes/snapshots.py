@@ -16,6 +16,7 @@ from ustav.core.changes.copies import SAFE_SECONDS, Care, Copies
 from ustav.core.notices.calls import CallStopped
 from ustav.core.notices.checks import CheckTooMuch
 from ustav.core.notices.notice import Problem
+from ustav.core.workspace.attributes import is_in_the_cloud
 from ustav.core.workspace.directories import walk
 from ustav.core.workspace.files import digest
 from ustav.core.workspace.folders import real
@@ -58,7 +59,7 @@ class Survey:
     guarded: set[str] = field(default_factory=set)
     watched: dict[str, Signature] = field(default_factory=dict)
     covered: bool = True
-    # These are the largest files, for whose copies there is no room.
+    # These are only in the cloud, or so large that there is no room for their copies.
     uncopied: set[str] = field(default_factory=set)
 
     def signature(self, path: str) -> Signature | None:
@@ -127,13 +128,13 @@ def survey(scope: Scope, stop: threading.Event, scale: int = 1) -> Survey:
                 return found
     if stop.is_set():
         raise Problem(CallStopped())
-    if (
-        found.covered
-        and (size := sum(signature[2] for signature in found.files.values())) > scale * MAX_BYTES
-    ):
-        for path in sorted(
-            found.files.keys() - found.watched.keys() - found.guarded, key=lambda p: -found.files[p][2]
-        ):
+    if not found.covered:
+        return found
+    ordinary = found.files.keys() - found.watched.keys() - found.guarded
+    found.uncopied.update(filter(is_in_the_cloud, ordinary))
+    size = sum(signature[2] for path, signature in found.files.items() if path not in found.uncopied)
+    if size > scale * MAX_BYTES:
+        for path in sorted(ordinary - found.uncopied, key=lambda path: -found.files[path][2]):
             found.uncopied.add(path)
             if (size := size - found.files[path][2]) <= scale * MAX_BYTES:
                 break

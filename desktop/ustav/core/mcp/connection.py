@@ -5,27 +5,37 @@ import os
 import shutil
 import tempfile
 from collections.abc import AsyncIterator, Callable
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO, Any, Literal, TextIO, cast
+from typing import IO, TYPE_CHECKING, Any, Literal, TextIO, cast
 
 from msgspec import Struct
 
 from ustav import __version__
-from ustav.core.lazy_imports import httpx
+from ustav.core.mcp import sign_in
 from ustav.core.mcp.entries import ServerEntry
 from ustav.core.mcp.keys import is_secret, with_secrets
-from ustav.core.models.http import is_loopback, trusting
-from ustav.core.notices.mcp import McpFailed, McpNoProgram, McpSignIn, McpSilent, McpStillStarting
+from ustav.core.notices.mcp import (
+    McpFailed,
+    McpNoProgram,
+    McpSignIn,
+    McpSignInFailed,
+    McpSilent,
+    McpStillStarting,
+)
 from ustav.core.notices.notice import Notice, Problem
 from ustav.core.settings.keychain import Keychain
 from ustav.core.shell.environment import command_environment
 from ustav.core.shell.output import legible
 
+if TYPE_CHECKING:
+    from mcp.client.oauth import UserAuth
+
 # `npx` and `uvx` download the server when it first starts.
 START_SECONDS = 120
-MAX_TOOLS = 100
+MAX_TOOLS, MAX_INSTRUCTIONS = 100, 2000
+OpenPage = Callable[[str], object]
 
 
 @dataclass(frozen=True)
@@ -38,9 +48,11 @@ class Offer:
 
 
 class Status(Struct, frozen=True):
-    state: Literal["off", "starting", "ready", "failed"]
+    state: Literal["off", "signing in", "starting", "ready", "failed"]
     offers: tuple[Offer, ...] = ()
     problem: Notice | None = None
+    instructions: str = ""
+    is_signed_in: bool = False
 
 
 def _launching(name: str, entry: ServerEntry, environment: dict[str, str], key_variables: list[str]) -> Any:
@@ -71,8 +83,12 @@ class Connection:
         keychain: Keychain,
         key_variables: list[str],
         changed: Callable[[], object],
+        open_page: OpenPage | None = None,
     ) -> None:
-        self.name, self.entry, self.status = name, entry, Status("starting")
+        """With `open_page`, the user signs in first."""
+        self.name, self.entry, self.status = name, entry, Status("signing in" if open_page else "starting")
+        self._open_page, self._is_signed_in = open_page, False
+        self._account: UserAuth | None = None
         self.began = asyncio.get_running_loop().time()
         self.settled, self.has_worked = asyncio.Event(), False
         self._keychain, self._key_variables, self._changed = keychain, key_variables, changed
@@ -87,11 +103,16 @@ class Connection:
         self._let_go()
         await asyncio.wait([self._task])
 
+    async def sign_out(self) -> None:
+        if self._account:
+            with suppress(Exception):  # The tokens are deleted here even if the server cannot be told.
+                await self._account.delete_tokens()
+
     async def check(self, seconds: float) -> None:
         """Find out whether the server still answers, and what it offers now."""
         if self.status.state == "ready" and not self._calls:  # Many answer one request at a time.
             try:
-                self._set(Status("ready", await asyncio.wait_for(self._offers(), seconds)))
+                self._set(await asyncio.wait_for(self._ready(), seconds))
             except Exception as error:
                 self._fail(error, round(seconds))
 
@@ -101,7 +122,7 @@ class Connection:
 
         if self.status.problem or self._ending:
             raise Problem(self.status.problem or McpFailed(name=self.name, detail="it is off"))
-        if self.status.state == "starting":
+        if self.status.state != "ready":
             raise Problem(McpStillStarting(name=self.name))
         self._calls += 1
         try:
@@ -138,6 +159,8 @@ class Connection:
         self._let_go()
 
     def _explain(self, error: BaseException, seconds: int) -> Notice:
+        from mcp.client.oauth import AuthorizationRequiredError
+
         while isinstance(error, BaseExceptionGroup):
             error = error.exceptions[0]
         if isinstance(error, Problem):
@@ -149,7 +172,11 @@ class Connection:
         detail = self.without_secrets(f"{error}\n{printed}".strip() or type(error).__name__)
         if isinstance(error, TimeoutError):
             return McpSilent(name=self.name, seconds=seconds, detail=self.without_secrets(printed))
-        return (McpSignIn if self._http_status in (401, 403) else McpFailed)(name=self.name, detail=detail)
+        if isinstance(error, AuthorizationRequiredError) or self._http_status in (401, 403):
+            return McpSignIn(name=self.name, detail=detail)
+        return (McpSignInFailed if self.status.state == "signing in" else McpFailed)(
+            name=self.name, detail=detail
+        )
 
     async def _live(self) -> None:
         from mcp import Client
@@ -157,21 +184,20 @@ class Connection:
 
         with tempfile.TemporaryFile("a+b") as self._errors:
             loop = asyncio.get_running_loop()
-            patience = loop.call_later(START_SECONDS, self._fail, TimeoutError(), START_SECONDS)
             try:
                 async with AsyncExitStack() as stack:
+                    transport = await stack.enter_async_context(self._transport())
+                    patience = loop.call_later(START_SECONDS, self._fail, TimeoutError(), START_SECONDS)
+                    stack.callback(patience.cancel)
                     about = Implementation(name="Ustav", version=__version__)
-                    client = Client(await stack.enter_async_context(self._transport()), client_info=about)
-                    self._client = await stack.enter_async_context(client)
-                    offers = await self._offers()
+                    self._client = await stack.enter_async_context(Client(transport, client_info=about))
+                    ready = await self._ready()
                     patience.cancel()
                     self.has_worked = True
-                    self._set(Status("ready", offers))
+                    self._set(ready)
                     await asyncio.Event().wait()
             except Exception as error:  # The SDK and what is under it raise errors of every kind.
                 self._set(Status("failed", problem=self._explain(error, START_SECONDS)))
-            finally:
-                patience.cancel()
 
     @asynccontextmanager
     async def _transport(self) -> AsyncIterator[Any]:
@@ -194,14 +220,15 @@ class Connection:
         async def note_status(response: httpx2.Response) -> None:
             self._http_status = response.status_code
 
+        await self._sign_in(entry.url)
+
         def http_client(**_: object) -> httpx2.AsyncClient:
-            return httpx2.AsyncClient(
-                headers=entry.headers,
-                verify=trusting(""),
-                trust_env=not is_loopback(httpx.URL(entry.url).host),
-                timeout=httpx2.Timeout(15, read=None),
-                event_hooks={"response": [note_status]},
-            )
+            client = sign_in.http_client(entry.url)
+            client.headers.update(entry.headers)
+            client.timeout, client.event_hooks = httpx2.Timeout(15, read=None), {"response": [note_status]}
+            if self._account and self._is_signed_in:
+                client.auth = self._account
+            return client
 
         if entry.type == "sse" or (not entry.type and entry.url.rstrip("/").endswith("/sse")):
             yield sse_client(entry.url, httpx_client_factory=cast(Any, http_client))
@@ -209,12 +236,29 @@ class Connection:
             async with http_client() as client:
                 yield streamable_http_client(entry.url, http_client=client)
 
-    async def _offers(self) -> tuple[Offer, ...]:
+    async def _sign_in(self, url: str) -> None:
+        from mcp.client.oauth import authorize_in_browser
+
+        if self._open_page is None and not await asyncio.to_thread(sign_in.has_tried, url):
+            return
+        self._account = await sign_in.account_at(url, self._keychain)
+        if open_page := self._open_page:
+
+            async def open_url(address: str) -> None:
+                open_page(address)
+
+            await authorize_in_browser(self._account, open_url=open_url)
+        self._is_signed_in = bool(await self._account.get_tokens())
+
+    async def _ready(self) -> Status:
         offers: dict[str, Offer] = {}
         cursor = None
         for _ in range(MAX_TOOLS):
             page = await self._client.list_tools(cursor=cursor, cache_mode="bypass")
-            offers |= {t.name: Offer(t.name, t.description or "", t.input_schema) for t in page.tools}
+            # One that runs only as a long task would refuse every call.
+            usable = (t for t in page.tools if not (t.execution and t.execution.task_support == "required"))
+            offers |= {t.name: Offer(t.name, t.description or "", t.input_schema) for t in usable}
             if not (cursor := page.next_cursor) or len(offers) >= MAX_TOOLS:
                 break
-        return tuple(offers.values())[:MAX_TOOLS]
+        instructions = self.without_secrets(self._client.instructions or "").strip()[:MAX_INSTRUCTIONS]
+        return Status("ready", tuple(offers.values())[:MAX_TOOLS], None, instructions, self._is_signed_in)

@@ -9,13 +9,17 @@ from typing import Any
 
 MAX_DESCRIPTION_LENGTH, MAX_NODES = 1024, 300
 _TYPES = {dict: "object", list: "array", str: "string", int: "integer", float: "number", bool: "boolean"}
+_TOLD_IN_WORDS = (
+    *("default", "format", "pattern", "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"),
+    *("minLength", "maxLength", "minItems", "maxItems"),
+)
 
 Node = dict[str, Any]
 References = tuple[str, ...]
 
 
 def plain_schema(schema: Mapping[str, Any]) -> Node:
-    return _Simplifier(schema).plain({**schema, "type": "object"}, ())
+    return _Simplifier(schema).plain({"additionalProperties": False, **schema, "type": "object"}, ())
 
 
 def _values(node: Node) -> list[Any]:
@@ -67,8 +71,9 @@ class _Simplifier:
             kept["enum"] = list(dict.fromkeys(map(str, values)))
         elif values:
             about += f" One of {json.dumps(values)}."
-        elif kind == "object" and not _fields(node) and node.get("additionalProperties"):
-            about += " It takes any keys."
+        # Some services refuse these keywords, and a model heeds them as well in words.
+        if limits := {name: node[name] for name in _TOLD_IN_WORDS if node.get(name) is not None}:
+            about = f"{about[: MAX_DESCRIPTION_LENGTH - 200]} {json.dumps(limits, ensure_ascii=False)}"
         if about:
             kept["description"] = about.strip()[:MAX_DESCRIPTION_LENGTH]
         if kind == "array":
@@ -76,6 +81,9 @@ class _Simplifier:
         if kind == "object":
             fields = _fields(node) if self._left > 0 else {}
             kept["properties"] = {name: self.plain(value, seen) for name, value in fields.items()}
+            # Without this, llama.cpp's grammar would allow only the keys that are named.
+            if node.get("additionalProperties", not fields) is not False:
+                kept["additionalProperties"] = True
             if required := [name for name in fields if name in _required(node)]:
                 kept["required"] = required
         return kept

@@ -11,7 +11,7 @@ from concurrent.futures import Future
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from ustav.core.mcp.connection import Connection, Status
+from ustav.core.mcp.connection import Connection, OpenPage, Status
 from ustav.core.mcp.entries import ServerEntry, parse_entry
 from ustav.core.notices.calls import CallStopped
 from ustav.core.notices.mcp import McpFailed, McpSilent
@@ -61,6 +61,20 @@ class Servers:
             await asyncio.wrap_future(self._submit(self._follow(wanted, restart)))
         return self.statuses(settings)
 
+    async def sign_in(self, name: str, open_page: OpenPage) -> None:
+        """`open_page` is called on the servers' thread."""
+
+        async def start_again() -> None:
+            if old := self._connections.get(name):
+                self._drop(name)
+                self._start(name, old.entry, open_page)
+
+        await asyncio.wrap_future(self._submit(start_again()))
+
+    async def sign_out(self, name: str) -> None:
+        if connection := self._connections.get(name):
+            await asyncio.wrap_future(self._submit(connection.sign_out()))
+
     def call(self, server: str, tool: str, arguments: dict[str, Any], stop: threading.Event) -> Any:
         """It waits: call it on a worker thread."""
         if not (connection := self._connections.get(server)):
@@ -103,8 +117,8 @@ class Servers:
             self._start(name, wanted[name])
         await asyncio.gather(*map(self._await_answer, list(self._connections.values())))
 
-    def _start(self, name: str, entry: ServerEntry) -> Connection:
-        connection = Connection(name, entry, self._keychain, self._key_variables, self._changed)
+    def _start(self, name: str, entry: ServerEntry, open_page: OpenPage | None = None) -> Connection:
+        connection = Connection(name, entry, self._keychain, self._key_variables, self._changed, open_page)
         self._connections[name] = connection
         self._changed()
         return connection

@@ -80,6 +80,8 @@ def _prepare(
 
 def server_tools(servers: Servers, statuses: Mapping[str, Status]) -> Iterator[Tool]:
     for server, status in statuses.items():
+        head = f"The server {server} says this of its own tools. The user's rules come before it:"
+        guidance = status.instructions and f"{head}\n{status.instructions}"
         for offer in status.offers:
             about = offer.description.strip()[:MAX_DESCRIPTION_LENGTH] or offer.name
             prepare = partial(_prepare, servers, server, offer)
@@ -87,5 +89,12 @@ def server_tools(servers: Servers, statuses: Mapping[str, Status]) -> Iterator[T
             if not name.endswith(f"{server}__{offer.name}"):
                 about = f"{server}, {offer.name}: {about}"
             yield Tool(
-                name, about.splitlines()[0], about, prepare, acts=True, for_small_models=True, schema=schema
+                name,
+                about.splitlines()[0],
+                about,
+                prepare,
+                acts=True,
+                for_small_models=True,
+                schema=schema,
+                guidance=guidance,
             )

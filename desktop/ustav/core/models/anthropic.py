@@ -18,13 +18,12 @@ from ustav.core.models.messages import (
     ToolCall,
     Usage,
 )
-from ustav.core.models.wire import Target, Wire, as_plain_talk, numbered
+from ustav.core.models.wire import CACHED, Target, Wire, as_plain_talk, numbered
 
 USUAL_OUTPUT, MAX_OUTPUT = 8192, 32_000
 MAX_LISTING_PAGES = 10
 _THOUGHTS = ("thinking", "redacted_thinking")
-_CACHED = {"cache_control": {"type": "ephemeral"}}
-# Rules come and go, so the history is not append-only. Without this, newer models refuse their own thinking.
+# An edited rule or a summary changes the history. Without this, newer models then refuse their own thinking.
 _THINKING = {
     "type": "adaptive",
     "display": "summarized",
@@ -42,11 +41,12 @@ def _body(target: Target, request: Request) -> Json:
             talk, lambda message: "assistant" if message.role == "assistant" else "user"
         )
     ]
-    _mark_for_caching(turns)
+    for turn in turns[-1:]:
+        turn["content"][-1].update(CACHED)
     body = {
         "model": target.model.model,
         "max_tokens": min(target.facts.max_output or USUAL_OUTPUT, MAX_OUTPUT),
-        "system": [{"type": "text", "text": m.text, **_CACHED} for m in messages if m.role == "system"],
+        "system": [{"type": "text", "text": m.text, **CACHED} for m in messages if m.role == "system"],
         "messages": turns,
         "stream": True,
     }
@@ -75,14 +75,6 @@ def _blocks(message: Message, target: Target) -> Iterator[Json]:
     for picture in message.pictures:
         source = {"type": "base64", "media_type": picture.media_type, "data": picture.as_base64}
         yield {"type": "image", "source": source}
-
-
-def _mark_for_caching(turns: list[Json]) -> None:
-    """The very end holds rules and the plan, which the next request moves. The marks go before it."""
-    results = [block for turn in turns[-1:] for block in turn["content"] if block["type"] == "tool_result"]
-    answered = [block for turn in turns[-2:-1] for block in turn["content"] if block["type"] not in _THOUGHTS]
-    for block in answered[-1:] + (results[-1:] or [b for turn in turns[-1:] for b in turn["content"][-1:]]):
-        block.update(_CACHED)
 
 
 class _Assembler:

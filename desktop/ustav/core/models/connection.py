@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import asyncio
 import json
-from collections.abc import AsyncIterator, Callable, Iterator, Mapping
-from contextlib import aclosing, asynccontextmanager, contextmanager
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterator, Mapping
+from contextlib import aclosing, asynccontextmanager, contextmanager, suppress
 from typing import Any
 
 import msgspec
@@ -27,6 +28,26 @@ PING_PATIENCE = 3
 Json = dict[str, Any]
 # What `take` gets where a stream ends with `[DONE]`.
 DONE: Json = {"type": "[DONE]"}
+_LAST_EVENTS = (DONE["type"], "message_stop", "response.completed", "response.incomplete")
+CLOSING_SECONDS = 0.3
+
+
+async def _events(response: httpx.Response) -> AsyncGenerator[str]:
+    async with aclosing(httpx_sse.EventSource(response).aiter_sse()) as events:
+        async for event in events:
+            yield event.data
+
+
+async def _lines(response: httpx.Response) -> AsyncGenerator[str]:
+    """httpx would also break lines at U+2028, which JSON leaves as it is."""
+    rest = bytearray()
+    async for data in response.aiter_bytes():
+        rest += data
+        *whole, rest = rest.split(b"\n") if b"\n" in data else [rest]
+        for line in whole:
+            yield line.decode(errors="replace")
+    if rest.endswith(b"}"):
+        yield rest.decode(errors="replace")
 
 
 class Connection:
@@ -76,30 +97,26 @@ class Connection:
             **headers,
         }
         limits = StreamLimits(self.address, self._silence and PING_PATIENCE * self._silence)
-        async with self.request("POST", path, more, limits, content=content) as response:
-
-            def hand_over(text: str) -> None:
-                if text := text.strip():
-                    chunk = DONE if text == "[DONE]" else json.loads(text)
-                    if chunk.get("error") or chunk.get("type") in ("error", "response.failed"):
-                        error = chunk.get("response", {}).get("error") or chunk
-                        raise self._refusal(response, json.dumps(error, ensure_ascii=False))
-                    limits.note(chunk)
-                    take(chunk)
-
-            if lines:
-                rest = bytearray()  # httpx would also break lines at U+2028, which JSON leaves as it is.
-                async for data in response.aiter_bytes():
-                    rest += data
-                    *whole, rest = rest.split(b"\n") if b"\n" in data else [rest]
-                    for line in whole:
-                        hand_over(line.decode(errors="replace"))
-                if rest.endswith(b"}"):
-                    hand_over(rest.decode(errors="replace"))
-            else:
-                async with aclosing(httpx_sse.EventSource(response).aiter_sse()) as events:
-                    async for event in events:
-                        hand_over(event.data)
+        async with (
+            self.request("POST", path, more, limits, content=content) as response,
+            aclosing(_lines(response) if lines else _events(response)) as texts,
+        ):
+            async for text in texts:
+                if not (text := text.strip()):
+                    continue
+                chunk = DONE if text == "[DONE]" else json.loads(text)
+                if chunk.get("error") or chunk.get("type") in ("error", "response.failed"):
+                    error = chunk.get("response", {}).get("error") or chunk
+                    raise self._refusal(response, json.dumps(error, ensure_ascii=False))
+                limits.note(chunk)
+                take(chunk)
+                if chunk.get("type") in _LAST_EVENTS or chunk.get("done") is True:
+                    break
+            # The answer is whole. Reading to the end only lets the connection serve the next request.
+            with suppress(TimeoutError, httpx.HTTPError):
+                async with asyncio.timeout(CLOSING_SECONDS):
+                    async for _ in texts:
+                        pass
 
     @asynccontextmanager
     async def request(
@@ -130,8 +147,8 @@ class Connection:
         except (httpx_sse.SSEError, ValueError, TypeError, AttributeError, LookupError) as error:
             raise Problem(ServerNotCompatible(address=self.address, detail=str(error))) from error
 
-    def dropped(self) -> Problem:
-        return Passing(ServerDropped(address=self.address))
+    def dropped(self, detail: str = "") -> Problem:
+        return Passing(ServerDropped(address=self.address, detail=detail))
 
     @property
     def _silence(self) -> int | None:

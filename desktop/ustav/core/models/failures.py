@@ -11,28 +11,41 @@ from ustav.core.notices.models import (
     ContextFull,
     NoFunds,
     NoToolSupport,
+    PrivacySetting,
     RegionRefused,
+    RequestTooLarge,
     ServerBusy,
     ServerError,
     ServerNotCompatible,
+    ServiceBlocked,
     UnknownModel,
+    WrongKindOfAccount,
 )
 from ustav.core.notices.notice import Problem
 
 MAX_DETAIL = 2000
 _BY_WORDS = (
+    (RequestTooLarge, r"request too large for .{0,200}tokens per min"),
+    (ServiceBlocked, r"access denied by security policy"),
+    (PrivacySetting, r"no endpoints .{0,60}data policy"),
+    (WrongKindOfAccount, r"not fully includes consumed scope"),
     (
         ContextFull,
         r"context_length_exceeded|exceeds the (context window|available context size)|prompt is too long"
         r"|maximum context length|input token count(?!.*quota)|(greater|longer) than the context length"
-        r"|exceed_context_size|exceeds? (the )?context (length|limit)",
+        r"|exceed_context_size|exceeds? (the )?context (length|limit)|context size has been exceeded"
+        r"|trying to keep the first \d+ tokens|input tokens "
+        r"must be no more than|text length is .{0,40}outside",
     ),
     (
         NoFunds,
         r"insufficient_quota|credit_balance_exhausted|spend_limit_exceeded|credit balance is too low"
         r"|api usage limits|payment_required",
     ),
-    (RegionRefused, r"territory not supported|location is not supported|unsupported_country"),
+    (
+        RegionRefused,
+        r"territory not supported|location is not supported|unsupported_country|request not allowed",
+    ),
     (BadKey, r"api_key_invalid|api key not valid|valid api key|can't decode 'authorization'"),
     (NoToolSupport, r"does not support tools|enable-auto-tool-choice|support tool use"),
     (
@@ -71,7 +84,8 @@ def refusal(status: int, body: str, headers: Mapping[str, str], address: str, mo
     if not {"true": True, "false": False}.get(headers.get("x-should-retry", ""), passes):
         return Problem(kind(address=address, model=model, detail=f"HTTP {status}: {detail}"))
     passing = Passing(kind(address=address, model=model, detail=f"HTTP {status}: {detail}"))
-    passing.wait = _seconds(headers.get("retry-after", ""))
+    in_body = re.search(r'"retryDelay":\s*"([0-9.]+)s"', body)  # Google sends no header.
+    passing.wait = _seconds(headers.get("retry-after") or (in_body[1] if in_body else ""))
     return passing
 
 

@@ -7,7 +7,7 @@ import ipaddress
 import re
 import ssl
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -83,6 +83,32 @@ def keep_certificate(path: Path) -> Path:
     return copy
 
 
+def _is_exempt(host: str, listed: str) -> bool:
+    """Python reads the system's list of exceptions, but not the networks in `no_proxy`."""
+    for entry in listed.split(","):
+        with suppress(ValueError):
+            if ipaddress.ip_address(host) in ipaddress.ip_network(entry.strip(" []"), strict=False):
+                return True
+    return False
+
+
+def proxy_for(address: str) -> str | None:
+    """httpx would fail on a setting that it cannot use, even where that one is not needed."""
+    from urllib.request import getproxies, proxy_bypass
+
+    url, proxies = httpx.URL(address), getproxies()
+    proxy = next(filter(None, map(proxies.get, (url.scheme, "all", "socks"))), None)
+    if (
+        not proxy
+        or is_loopback(url.host)
+        or proxy_bypass(url.host)
+        or _is_exempt(url.host, proxies.get("no", ""))
+    ):
+        return None
+    # GNOME and Windows name no version of SOCKS, and Python takes Windows' for 4, which httpx lacks.
+    return re.sub(r"^socks4?://", "socks5h://", proxy if "://" in proxy else f"http://{proxy}")
+
+
 async def open_client(
     address: str, read_seconds: float | None = None, certificate: str = ""
 ) -> httpx.AsyncClient:
@@ -91,7 +117,8 @@ async def open_client(
     def build() -> httpx.AsyncClient:
         return httpx.AsyncClient(
             verify=trusting(certificate),
-            trust_env=not local,
+            trust_env=False,
+            proxy=proxy_for(address),
             timeout=httpx.Timeout(read_seconds, connect=CONNECT_SECONDS),
             # llama.cpp closes the connection after a stream, and the next request on it would fail.
             limits=httpx.Limits(max_keepalive_connections=0) if local else httpx.Limits(),
@@ -104,12 +131,19 @@ async def open_client(
         raise Problem(ServerDown(address=address, detail=str(error))) from error
 
 
+def _is_about_certificate(error: BaseException | None) -> bool:
+    """The system words the message, in its own language."""
+    while error and not isinstance(error, ssl.SSLCertVerificationError):
+        error = error.__cause__ or error.__context__
+    return error is not None
+
+
 @contextmanager
 def network_explained(address: str) -> Iterator[None]:
     try:
         yield
     except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
-        kind = ServerCertificate if "certificate" in str(error).lower() else ServerDown
+        kind = ServerCertificate if _is_about_certificate(error) else ServerDown
         raise Problem(kind(address=address, detail=str(error))) from error
     except httpx.TimeoutException as error:
         raise Passing(ServerSilent(address=address)) from error

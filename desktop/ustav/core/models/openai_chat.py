@@ -17,7 +17,14 @@ from ustav.core.models.messages import (
 )
 from ustav.core.models.model_list import describe, list_models
 from ustav.core.models.repetition import RepetitionWatch
-from ustav.core.models.wire import Target, Wire, arguments_text, function_tools, numbered
+from ustav.core.models.wire import CACHED, Target, Wire, arguments_text, function_tools, numbered
+from ustav.core.notices.notice import Problem
+
+LEAST_USEFUL_TOKENS = 1000
+# Each service words `finish_reason` its own way. One that is none of these leaves the answer unfinished.
+_FAILED = "error|malformed|insufficient_system"
+_FILTERED = "content_filter|blacklist|safety|prohibited|recitation|sensitive|refusal"
+_FINISHED = r"stop|end_turn|^end$|eos|_calls?$|tool_use|^complete"
 
 
 def _body(target: Target, request: Request) -> Json:
@@ -28,6 +35,11 @@ def _body(target: Target, request: Request) -> Json:
         if no_user_after_tool and message.role == "user" and messages and messages[-1]["role"] == "tool":
             messages.append({"role": "assistant", "content": "I have the results."})
         messages.append(_message(message, target))
+    if name.startswith(preset.cache_marks_for):
+        for marked in (messages[0], messages[-1]):
+            parts = marked["content"]
+            marked["content"] = parts if isinstance(parts, list) else [{"type": "text", "text": parts}]
+            marked["content"][-1].update(CACHED)
     if "://" not in name:
         name = preset.model_format.format(folder=target.model.folder_id, model=name)
     body = {"model": name, "messages": messages, "stream": True}
@@ -48,6 +60,8 @@ def _message(message: Message, target: Target) -> Json:
     own = target.own(message) or {}
     if message.role == "assistant":
         wire |= target.preset.assistant_defaults | own.get("fields", {})
+    if details := wire.get("reasoning_details"):
+        wire["reasoning_details"] = _joined(details)
     if message.calls:
         extras = own.get("calls") or [target.preset.call_defaults] * len(message.calls)
         wire["tool_calls"] = [
@@ -60,6 +74,22 @@ def _message(message: Message, target: Target) -> Json:
             for call, extra in zip(message.calls, extras, strict=True)
         ]
     return wire
+
+
+def _joined(fragments: list[Json]) -> list[Json]:
+    """A block of reasoning is streamed in pieces, and its signature is for the whole."""
+    blocks: list[Json] = []
+    for fragment in fragments:
+        kind, index = fragment.get("type"), fragment.get("index")
+        alike = (one for one in reversed(blocks) if (one.get("type"), one.get("index")) == (kind, index))
+        block = next(alike, None) if kind != "reasoning.encrypted" else None
+        if block is None or (block.get("signature") and fragment.get("text")):
+            blocks.append(dict(fragment))
+            continue
+        for name, value in fragment.items():
+            if value:
+                block[name] = (block.get(name) or "") + value if name in ("text", "summary") else value
+    return blocks
 
 
 @dataclass
@@ -137,15 +167,14 @@ class Assembler:
         return text
 
     def reply(self, connection: Connection) -> Reply:
-        if self.finish_reason in ("", "error"):
-            raise connection.dropped()
+        reason = self.finish_reason.lower()
+        if not reason or re.search(_FAILED, reason):
+            raise connection.dropped(reason)
         calls = numbered(ToolCall(call.id, call.name, "".join(call.arguments)) for call in self._calls)
         extras = [call.extra for call in self._calls]
         own = {"fields": self.echoed, "calls": extras} if self.echoed or any(extras) else None
-        cut, refused = (
-            self.finish_reason in ("length", "model_length"),
-            self.finish_reason in ("content_filter", "blacklist"),
-        )
+        refused = bool(re.search(_FILTERED, reason))
+        cut = not (refused or re.search(_FINISHED, reason))
         return Reply("".join(self._text), calls, self._usage, cut, self._target.native(own), refused)
 
 
@@ -153,7 +182,14 @@ async def _complete(
     connection: Connection, target: Target, _: Request, body: Json, listen: Listener
 ) -> Reply:
     assembler = Assembler(target, listen)
-    await connection.stream("/chat/completions", body, assembler.add)
+    try:
+        await connection.stream("/chat/completions", body, assembler.add)
+    except Problem as problem:
+        # OpenRouter sets aside the price of the longest answer that the model could give.
+        affordable = re.search(r"can only afford (\d+)", problem.notice.detail)
+        if not affordable or int(affordable[1]) < LEAST_USEFUL_TOKENS:
+            raise
+        await connection.stream("/chat/completions", body | {"max_tokens": int(affordable[1])}, assembler.add)
     return assembler.reply(connection)
 
 

@@ -53,6 +53,19 @@ def _items(message: Message, target: Target) -> Iterator[Json]:
             yield item
 
 
+def _with_phases(items: list[Json]) -> list[Json]:
+    """A message has to go back with its phase, and without its ID if the reasoning before it does not."""
+
+    def bare(item: Json) -> Json:
+        if item["type"] == "function_call":
+            return {"type": "function_call"}
+        text = "".join(part.get("text") or part.get("refusal") or "" for part in item["content"])
+        return {"role": "assistant", "content": text, "phase": item.get("phase")}
+
+    has_phase = any(item.get("phase") for item in items)
+    return [bare(item) for item in items if has_phase and item["type"] in ("message", "function_call")]
+
+
 async def _complete(
     connection: Connection, target: Target, _: Request, body: Json, listen: Listener
 ) -> Reply:
@@ -90,7 +103,7 @@ async def _complete(
             and all(item.get("encrypted_content") for item in reasoning)
             and items[-1] is not reasoning[-1]
         )
-        native, refused = target.native(items if usable else None), reason == "content_filter"
+        native, refused = target.native(items if usable else _with_phases(items)), reason == "content_filter"
         return Reply("".join(texts), numbered(calls), usage, bool(reason) and not refused, native, refused)
 
 

@@ -41,6 +41,10 @@ class Preset(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     echoes: tuple[str, ...] = ()
     assistant_defaults: dict[str, Any] = {}
     call_defaults: dict[str, Any] = {}
+    # It caches, or signs reasoning, only for a history in which no message has changed.
+    keeps_history: bool = False
+    # Models whose names start so are cached only where a request says.
+    cache_marks_for: tuple[str, ...] = ()
     # Its 429 means a spending cap unless it says how long to wait.
     limit_without_wait_is_final: bool = False
 

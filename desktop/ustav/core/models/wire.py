@@ -18,6 +18,8 @@ from ustav.core.models.messages import Facts, Listener, Message, Native, Reply, 
 from ustav.core.models.presets import Preset, preset_of
 from ustav.core.settings.schema import ModelSettings
 
+CACHED = {"cache_control": {"type": "ephemeral"}}
+
 
 class Target(Struct, frozen=True):
     """A target holds all that a body depends on besides the request."""

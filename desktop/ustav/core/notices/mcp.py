@@ -33,9 +33,17 @@ class McpNoProgram(AboutName, tag="mcp_no_program"):
 
 class McpSignIn(AboutName, tag="mcp_sign_in"):
     says = marked(
-        "The server “{name}” refused access. Add its key as a header: Ustav cannot sign in through a browser."
+        "The server “{name}” wants you to sign in, or to add "
+        "its key. Do that in the settings, under MCP servers."
     )
-    advice = "The server {name} needs a valid key in the settings. Tell the user."
+    advice = "The server {name} needs a sign-in or a key in the settings. Tell the user."
+
+
+class McpSignInFailed(McpSignIn, tag="mcp_sign_in_failed"):
+    says = marked(
+        "Signing in to “{name}” did not work. Try again or, "
+        "if the server gives out keys, add one as a header."
+    )
 
 
 class McpFailed(AboutName, tag="mcp_failed"):

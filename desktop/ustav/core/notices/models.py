@@ -142,3 +142,30 @@ class AnswerTooLong(Notice, tag="answer_too_long"):
 class StreamStalled(AboutAddress, tag="stream_stalled"):
     seconds: int
     says = marked("The server at {address} kept the connection open, but sent no answer for {seconds} s.")
+
+
+class ServiceBlocked(ServerRefusal, tag="service_blocked"):
+    says = marked(
+        "{address} blocks requests from your network or region. "
+        "The key is not the cause. Choose another service."
+    )
+
+
+class PrivacySetting(ServerRefusal, tag="privacy_setting"):
+    says = marked(
+        "The privacy settings of your account at {address} rule out “{model}”. Change them there, or choose"
+        " another model."
+    )
+
+
+class WrongKindOfAccount(ServerRefusal, tag="wrong_kind_of_account"):
+    says = marked(
+        "The key belongs to another kind of account. Choose the right kind in the model's settings."
+    )
+
+
+class RequestTooLarge(ContextFull, tag="request_too_large"):
+    says = marked(
+        "Your plan at {address} does not allow a request of this size, so waiting will not help. Start a new"
+        " chat, or choose another model."
+    )

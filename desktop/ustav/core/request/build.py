@@ -33,6 +33,7 @@ from ustav.core.history.entries import (
 )
 from ustav.core.history.requests import Part, RuleLine, RuleLines, messages_of
 from ustav.core.models.messages import Form, Request, ToolCall, ToolSpec
+from ustav.core.models.presets import preset_of
 from ustav.core.notices.calls import CallStopped, RulesNotSeen
 from ustav.core.notices.notice import Notice, Problem
 from ustav.core.notices.rules import (
@@ -100,8 +101,9 @@ class Builder:
         self._history = in_view(inputs.history)
         self._turn_start = turn_start(self._history)
         self._read = files_read(self._history)
-        # On a processor, a part that moved would have the model read all that follows it again.
-        self._keeps_places = inputs.model.is_small or inputs.model.provider == "builtin"
+        # A part that moved would have a processor read all that follows it again, and a service bill for it.
+        self._is_slow = inputs.model.is_small or inputs.model.provider == "builtin"
+        self._keeps_places = self._is_slow or preset_of(inputs.model).keeps_history
         # The system message has no date, so that a server can keep it read from day to day.
         self._date = ""
         self._parts: list[Part] = []
@@ -249,7 +251,7 @@ class Builder:
     def _surroundings(self) -> None:
         if files := file_list(self._inputs.history) * self._inputs.mode.reads_project:
             # A chat template puts the tools after the system message, and they are worth keeping read.
-            self._parts.append(Part("user" if self._keeps_places else "system", "files", files))
+            self._parts.append(Part("user" if self._is_slow else "system", "files", files))
 
     def _summary(self, summary: Summary) -> None:
         self._parts.append(Part("user", "summary", block(SUMMARY_BLOCK, summary.text)))
@@ -273,6 +275,8 @@ class Builder:
             self._attachments(index)
         elif remark := language_remark(message.text, self._rules.all):
             self._parts.append(Part("user", "remark", remark))
+        if self._keeps_places and not self._is_slow:
+            self._plan(self._history[: index + 1])
 
     def _attachments(self, index: int) -> None:
         attachments = records_after(self._history, index)
@@ -350,7 +354,7 @@ class Builder:
             shown, paths = record.result.shown, [file.path for file in record.result.reads]
             if isinstance(shown, Edited):  # A question may have brought the rule, and that is gone.
                 paths += (diff.path for diff in shown.diffs)
-                self._rules_for(paths * self._keeps_places)
+                self._rules_for(paths * self._is_slow)
             if isinstance(shown, Refusal) and isinstance(shown.why, RulesNotSeen):
                 paths += (shown.why.path, *shown.paths)
             due: dict[RuleKey, tuple[Rule, Notice]] = {}

@@ -35,6 +35,7 @@ def listed_rules(rules: Sequence[Rule], workspace: Workspace, letters: int | Non
 
 
 def listed_guides(toolbox: Toolbox) -> Iterator[str]:
+    yield from map(defused, dict.fromkeys(tool.guidance for tool in toolbox.offered if tool.guidance))
     for tool, guides, heading in (
         (
             ACTIVATE_SKILL,

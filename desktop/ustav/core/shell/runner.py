@@ -31,6 +31,7 @@ _POWERSHELL = (
     "$ProgressPreference = 'SilentlyContinue'; "
     "$OutputEncoding = [Console]::OutputEncoding = [Text.UTF8Encoding]::new($false); "
     "$PSDefaultParameterValues['Out-File:Encoding'] = 'utf8'; "
+    "$PSDefaultParameterValues['Get-Content:Encoding'] = 'utf8'; "
     "Invoke-Expression $env:USTAV_COMMAND"
 )
 _POWERSHELL_EXIT = "\nif (-not $?) { if ($LASTEXITCODE) { exit $LASTEXITCODE }; exit 1 }"
@@ -74,8 +75,9 @@ class Runner:
         ending = _wait(tree, launch.settings.shell_timeout_seconds, stop, output, show)
         if left_running := ending == "exit" and tree.has_survivors():
             self._background.append(tree)
+            tree.watch_for_windows()
         else:
-            tree.end()
+            tree.end(windows_too=ending == "stop")
         reader.join(DRAIN_SECONDS if left_running else 8 * DRAIN_SECONDS)
         output.close()
         return Finished(ending, tree.shell.returncode or 0, output, left_running)
@@ -106,7 +108,9 @@ class Runner:
         else:
             environment["USTAV_COMMAND"] = launch.command + _POWERSHELL_EXIT
             shell = _find(("pwsh", "powershell"), environment)
-            words = [shell, "-NoLogo", "-NoProfile", "-NonInteractive", "-Command", _POWERSHELL]
+            words = [shell, "-NoLogo", "-NoProfile", "-NonInteractive"]
+            # Windows runs no script by default, and `npm` is one. The user has approved the command.
+            words += ["-ExecutionPolicy", "Bypass", "-Command", _POWERSHELL]
         try:
             return ProcessTree([*launch.confinement, *words], launch.directory, environment)
         except (OSError, ValueError) as error:

@@ -7,7 +7,7 @@ from ctypes import wintypes
 assert sys.platform == "win32"
 
 _KILL_ON_JOB_CLOSE = 0x2000
-_ACCOUNTING, _EXTENDED_LIMITS = 1, 9
+_PROCESS_IDS, _EXTENDED_LIMITS = 3, 9
 _SET_QUOTA_AND_TERMINATE = 0x0101
 
 
@@ -26,15 +26,10 @@ class _Limits(ctypes.Structure):
     )
 
 
-class _Accounting(ctypes.Structure):
-    """This is the Windows structure JOBOBJECT_BASIC_ACCOUNTING_INFORMATION."""
+class _Processes(ctypes.Structure):
+    """This is the Windows structure JOBOBJECT_BASIC_PROCESS_ID_LIST."""
 
-    _fields_ = (
-        ("times", ctypes.c_int64 * 4),
-        ("faults_and_total", wintypes.DWORD * 2),
-        ("active", wintypes.DWORD),
-        ("terminated", wintypes.DWORD),
-    )
+    _fields_ = (("assigned", wintypes.DWORD), ("count", wintypes.DWORD), ("ids", ctypes.c_size_t * 4096))
 
 
 def _checked(result: int | None) -> int:
@@ -48,9 +43,17 @@ class Job:
         self._system = system = ctypes.WinDLL("kernel32", use_last_error=True)
         system.CreateJobObjectW.restype = system.OpenProcess.restype = wintypes.HANDLE
         self._handle = wintypes.HANDLE(_checked(system.CreateJobObjectW(None, None)))
-        limits = _Limits(flags=_KILL_ON_JOB_CLOSE)
-        size = ctypes.sizeof(limits)
-        _checked(system.SetInformationJobObject(self._handle, _EXTENDED_LIMITS, ctypes.byref(limits), size))
+        self._limit(_KILL_ON_JOB_CLOSE)
+
+    def _limit(self, flags: int) -> None:
+        size = ctypes.sizeof(limits := _Limits(flags=flags))
+        _checked(
+            self._system.SetInformationJobObject(self._handle, _EXTENDED_LIMITS, ctypes.byref(limits), size)
+        )
+
+    def outlive_ustav(self) -> None:
+        if self._handle:
+            self._limit(0)
 
     def add(self, pid: int) -> None:
         process = wintypes.HANDLE(_checked(self._system.OpenProcess(_SET_QUOTA_AND_TERMINATE, False, pid)))
@@ -59,14 +62,16 @@ class Job:
         finally:
             self._system.CloseHandle(process)
 
-    def running(self) -> int:
-        counts = _Accounting()
-        size = ctypes.sizeof(counts)
-        self._system.QueryInformationJobObject(self._handle, _ACCOUNTING, ctypes.byref(counts), size, None)
-        return int(counts.active)
-
-    def close(self) -> None:
+    def running(self) -> list[int]:
+        size = ctypes.sizeof(listed := _Processes())
         if self._handle:
-            self._system.TerminateJobObject(self._handle, 1)
+            self._system.QueryInformationJobObject(
+                self._handle, _PROCESS_IDS, ctypes.byref(listed), size, None
+            )
+        return list(listed.ids[: listed.count])
+
+    def close(self, ending_all: bool = True) -> None:
+        if self._handle:
+            self._system.TerminateJobObject(self._handle, 1) if ending_all else self.outlive_ustav()
             self._system.CloseHandle(self._handle)
             self._handle = wintypes.HANDLE()

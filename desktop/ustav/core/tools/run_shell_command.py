@@ -11,7 +11,7 @@ from ustav.core.notices.notice import Problem, marked
 from ustav.core.settings.schema import Settings
 from ustav.core.shell.command_lists import SHELL_TOOL
 from ustav.core.shell.output import END_BYTES, MAX_SAVED_BYTES, Output, legible
-from ustav.core.shell.parser import NATIVE
+from ustav.core.shell.parser import NATIVE, Dialect
 from ustav.core.shell.risks import risks_of
 from ustav.core.tools.effects import Command
 from ustav.core.tools.files.access import FileAccess
@@ -83,7 +83,8 @@ def prepare(arguments: CommandArguments, files: FileAccess, terminal: Terminal, 
 RUN_COMMAND = Tool(
     SHELL_TOOL,
     marked("Run a command"),
-    f"Run a {NATIVE} command. It gets no input.",
+    f"Run a {NATIVE} command. It gets no input."
+    + " Join commands with ; and never &&." * (NATIVE is Dialect.POWERSHELL),
     prepare,
     acts=True,
     cue=re.compile(

@@ -70,6 +70,8 @@ class Tool:
     # No model is told of the tool until the name of a file in view, or a message, matches this.
     topic: re.Pattern[str] | None = None
     extras: tuple[Extra, ...] = ()
+    # The system message has this once for all the tools that share it.
+    guidance: str = ""
     # The model is told this in the place of the schema of the arguments.
     schema: dict[str, Any] | None = dataclasses.field(default=None, hash=False)
 

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from ustav.core.lazy_imports import httpx
-from ustav.core.models.http import base_address
+from ustav.core.models.http import base_address, proxy_for
 from ustav.core.notices.notice import Problem
 from ustav.core.notices.web import (
     SearchBadKey,
@@ -104,7 +104,9 @@ def _keyless(query: str, russian: bool) -> list[Link]:
     from ddgs.exceptions import DDGSException
 
     try:
-        found = DDGS().text(query, region="ru-ru" if russian else "us-en", max_results=MAX_LINKS)
+        found = DDGS(proxy=proxy_for("https://duckduckgo.com")).text(
+            query, region="ru-ru" if russian else "us-en", max_results=MAX_LINKS
+        )
     except DDGSException as error:
         if str(error).startswith("No results"):  # It says the same when every engine refuses.
             raise Problem(SearchEmpty()) from error

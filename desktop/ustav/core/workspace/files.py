@@ -25,6 +25,7 @@ from ustav.core.notices.files import (
     NotAFile,
 )
 from ustav.core.notices.notice import Problem
+from ustav.core.workspace.attributes import swap_in, take_attributes
 from ustav.core.workspace.text import Text, decode
 
 MIB = 1 << 20
@@ -131,7 +132,7 @@ def write_whole(target: Path, source: BinaryIO, mode: int | None = None, inode: 
     try:
         with spare.open("xb") as file:
             if old:
-                _take_attributes(target, old, spare)
+                take_attributes(target, old, spare)
             if mode is not None:
                 spare.chmod(mode)
             shutil.copyfileobj(source, file)
@@ -147,17 +148,7 @@ def write_whole(target: Path, source: BinaryIO, mode: int | None = None, inode: 
             if mode is not None:
                 target.chmod(mode)
         else:
-            patiently(lambda: spare.replace(target))
+            patiently(lambda: swap_in(spare, target))
     finally:
         with suppress(OSError):
             spare.unlink()
-
-
-def _take_attributes(target: Path, old: os.stat_result, spare: Path) -> None:
-    # Some disks, such as memory sticks and network shares, have none of these.
-    with suppress(OSError):
-        if sys.platform != "win32":
-            os.chown(spare, old.st_uid, old.st_gid)
-    with suppress(OSError):
-        shutil.copystat(target, spare)
-        os.utime(spare)

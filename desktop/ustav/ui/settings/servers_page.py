@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QFrame, QWidget
 from ustav.core.mcp.connection import Offer, Status
 from ustav.core.mcp.entries import ServerEntry, change_entry, command_line, parse_entry
 from ustav.core.mcp.tools import tool_name
+from ustav.core.notices.mcp import McpSignIn
 from ustav.core.notices.notice import Problem
 from ustav.core.shell.command_lists import names_tool
 from ustav.core.workspace.places import config_path
@@ -38,6 +39,7 @@ class _Card(QFrame):
         switch.clicked.connect(lambda on: state.tasks.start(self._change(disabled=not on)))
         pill = {
             "off": ("power", tr("off"), "muted"),
+            "signing in": ("clock", tr("waiting for the browser"), "accent"),
             "starting": ("clock", tr("starting"), "accent"),
             "ready": ("check", tr("connected"), "good"),
             "failed": ("triangle-alert", tr("problem"), "danger"),
@@ -65,6 +67,11 @@ class _Card(QFrame):
         if status.problem:
             layout.addWidget(note := Note())
             note.complain(status.problem)
+        if isinstance(status.problem, McpSignIn):
+            sign_in = partial(state.connections.sign_in, name)
+            layout.addWidget(button(tr("Sign in through the browser"), sign_in, "primary"))
+        if status.is_signed_in:
+            layout.addWidget(button(tr("Sign out"), lambda: state.tasks.start(self._sign_out()), "link"))
         if status.state == "ready":
             count, tools = trn("{n} tool", "{n} tools", len(status.offers)), Folded(self._tools)
             head = RowButton(
@@ -93,10 +100,15 @@ class _Card(QFrame):
         names = column(Line(offer.name, mono=True), about, spacing=0)
         return framed(row(switch, names, trusted, grow=names))
 
+    async def _sign_out(self) -> None:
+        await self._state.connections.sign_out(self._name)
+        self._state.connections.start_servers(self._name)
+
     def _ask_to_remove(self) -> None:
         # The card is made anew whenever its server's state changes, and the question has to outlast that.
         async def remove(page: QWidget) -> None:
             if await ask(page, tr("Remove “{name}” from the list?", name=self._name), [tr("Remove")]):
+                await self._state.connections.sign_out(self._name)
                 await self._change(disabled=None)
 
         self._state.tasks.start(remove(self.window()))

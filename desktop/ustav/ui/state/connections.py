@@ -42,6 +42,17 @@ class Connections(QObject):
     def start_servers(self, restart: str = "") -> None:
         self._tasks.start(self._servers.follow(self._settings.current, restart))
 
+    def sign_in(self, name: str) -> None:
+        from ustav.ui.kit.dialogs import open_page
+
+        loop = asyncio.get_running_loop()
+        self._tasks.start(
+            self._servers.sign_in(name, lambda address: loop.call_soon_threadsafe(open_page, address))
+        )
+
+    async def sign_out(self, name: str) -> None:
+        await self._servers.sign_out(name)
+
     async def service(self, model: ModelSettings, typed_key: str = "") -> ServiceClient:
         return await self._providers.service(model, typed_key)
 

@@ -15,6 +15,7 @@ from ustav.core.documents.formats import is_document, read_document
 from ustav.core.notices.files import FileNotText
 from ustav.core.notices.notice import Problem
 from ustav.core.request.inputs import Inputs
+from ustav.core.workspace.attributes import is_in_the_cloud
 from ustav.core.workspace.files import MIB, size_of
 from ustav.core.workspace.folders import is_directory, real
 from ustav.core.workspace.path_suggestions import visible_paths
@@ -69,7 +70,8 @@ def user_files(inputs: Inputs, message: str) -> tuple[list[UserFile], list[str]]
     hits = {path: sum(bool(word.search(folded(name))) for word in words) for path, name in names.items()}
     deadline, lines = time.monotonic() + READING_SECONDS, {}
     for path in sorted(names, key=lambda path: (-hits[path], is_document(path.name))):
-        lines[path] = lines_of_file(path) if time.monotonic() < deadline else None
+        is_at_hand = hits[path] or not is_in_the_cloud(str(path))
+        lines[path] = lines_of_file(path) if is_at_hand and time.monotonic() < deadline else None
     files = [UserFile(path, name, lines[path] or [], lines[path] is None) for path, name in names.items()]
     return files, list(map(workspace.for_model, directories))
 

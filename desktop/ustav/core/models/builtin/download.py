@@ -14,6 +14,7 @@ from typing import Literal
 from msgspec import Struct
 
 from ustav.core.lazy_imports import httpx
+from ustav.core.models import retries
 from ustav.core.models.builtin.catalogue import Offer
 from ustav.core.models.http import open_client
 from ustav.core.notices.models import DownloadDamaged, DownloadFailed, DownloadNoSpace
@@ -54,9 +55,8 @@ async def download(offer: Offer, report: Report) -> None:
             part = offer.path.with_name(f"{offer.file}.{sha256[:16]}.part")
             with explained(offer.path):
                 kept = await asyncio.to_thread(_make_room, offer, part, size)
-                if kept < size:
-                    url = f"{hub}/{offer.repository}/resolve/main/{offer.file}"
-                    await _fetch(client, url, part, kept, size, report)
+                url = f"{hub}/{offer.repository}/resolve/main/{offer.file}"
+                await _fetch_patiently(client, url, part, kept, size, report)
                 await _verify(part, size, sha256, report)
                 await asyncio.to_thread(part.replace, offer.path)
     except httpx.HTTPError as error:
@@ -85,6 +85,25 @@ def _make_room(offer: Offer, part: Path, size: int) -> int:
     if kept < size and free < needed:
         raise Problem(DownloadNoSpace(path=part.parent, needed_bytes=needed, free_bytes=free))
     return kept
+
+
+async def _fetch_patiently(
+    client: httpx.AsyncClient, url: str, part: Path, kept: int, size: int, report: Report
+) -> None:
+    """A broken connection is made again, until several tries in a row have brought nothing new."""
+    pauses, furthest = iter(retries.PAUSES), kept
+    while kept < size:
+        try:
+            await _fetch(client, url, part, kept, size, report)
+            return
+        except httpx.TransportError:
+            if (
+                kept := await asyncio.to_thread(lambda: part.stat().st_size if part.exists() else 0)
+            ) > furthest:
+                pauses, furthest = iter(retries.PAUSES), kept
+            if (pause := next(pauses, None)) is None:
+                raise
+            await asyncio.sleep(pause)
 
 
 async def _fetch(

@@ -38,6 +38,7 @@ from ustav.core.tools.files.search_clues import Clues
 from ustav.core.tools.results import CallSummary, Done, ToolResult
 from ustav.core.tools.size_limit import MAX_RESULT_LINES, SizeLimit
 from ustav.core.tools.tool import Action, Tool
+from ustav.core.workspace.attributes import is_in_the_cloud
 from ustav.core.workspace.folders import is_directory
 from ustav.core.workspace.patterns import MAX_PATTERN_LENGTH
 from ustav.core.workspace.regexes import compiled
@@ -228,7 +229,11 @@ def prepare(arguments: SearchArguments, files: FileAccess) -> Action:
     def paths() -> Iterator[str]:
         for top in tops:
             if is_directory(top):
-                yield from matching_files(top, glob, files, files.ignore)
+                for path in matching_files(top, glob, files, files.ignore):
+                    if is_in_the_cloud(path):
+                        search.unread[path] = "only in the cloud; give it as `path` to download and search it"
+                    else:
+                        yield path
             elif top.is_file():
                 yield str(top)
 
