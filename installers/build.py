@@ -1,6 +1,6 @@
 """Freezes Ustav, proves the result, and writes this system's installers to dist/.
 
-uv run --group build python installers/build.py
+.ci/install && uv run --no-sync python installers/build.py
 """
 
 import argparse
@@ -13,6 +13,7 @@ from checks.frozen import check_frozen
 from making import linux, macos, windows
 from making.icons import make_icons
 from making.notices import write_notices
+from making.pins import require_pinned
 from making.places import BUILD, DIST, INSTALLERS, MADE, PROGRAM
 
 MAX_BYTES = 125_000_000
@@ -23,6 +24,7 @@ def main():
     parser.add_argument("--no-package", action="store_true", help="stop at the proved folder in build/")
     arguments = parser.parse_args()
     system = {"linux": linux, "darwin": macos, "win32": windows}[sys.platform]
+    require_pinned()
     shutil.rmtree(BUILD, ignore_errors=True)
     MADE.mkdir(parents=True)
     DIST.mkdir(exist_ok=True)

@@ -56,7 +56,17 @@ def files_under(root: Path) -> set[Path]:
 def check(requirement: object, base: Path) -> None:
     output("uv", "venv", "--quiet", "--python", sys.executable, base / "venv")
     programs = base / "venv" / ("Scripts" if sys.platform == "win32" else "bin")
-    output("uv", "pip", "install", "--quiet", "--python", base / "venv", requirement)
+    output(
+        "uv",
+        "pip",
+        "install",
+        "--quiet",
+        "--python",
+        base / "venv",
+        "--constraints",
+        PROJECT / "requirements.lock",
+        requirement,
+    )
 
     computer = Computer(base)
     computer.configure(language="ru", models=builtin(write_tiny_model(base / "tiny.gguf")))

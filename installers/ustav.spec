@@ -58,7 +58,7 @@ if sys.platform == "darwin":
         info_plist={
             "CFBundleVersion": VERSION,
             "CFBundleLocalizations": ["en", "ru"],
-            "LSMinimumSystemVersion": "13.0",
+            "LSMinimumSystemVersion": "13.3",
             "LSApplicationCategoryType": "public.app-category.productivity",
         },
     )

@@ -12,6 +12,7 @@ permissions:
 
 env:
   UV_PYTHON: "3.11"
+  UV_NO_SYNC: "1"
 
 defaults:
   run:
@@ -22,7 +23,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        system: [ubuntu-22.04, windows-2022, macos-15]
+        system: [ubuntu-24.04, windows-2022, macos-15]
     runs-on: ${{ matrix.system }}
     timeout-minutes: 45
     steps:
@@ -31,28 +32,30 @@ jobs:
       - if: runner.os == 'Linux'
         run: .ci/run
       - if: runner.os != 'Linux'
-        run: uv run pytest
+        run: .ci/install && uv run pytest
 
   build:
     strategy:
       fail-fast: false
       matrix:
-        # A Linux build runs on systems as new as the one that made it.
-        system: [ubuntu-22.04, windows-2022, macos-15]
+        include:
+          # A Linux build runs only on systems as new as the one that made it, so it is made in an old one.
+          - { system: ubuntu-24.04, image: "ubuntu:22.04" }
+          - { system: windows-2022, image: "" }
+          - { system: macos-15, image: "" }
     runs-on: ${{ matrix.system }}
+    container: ${{ matrix.image }}
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v5
+      - name: Install Linux tools
+        if: runner.os == 'Linux'
+        run: installers/linux/prepare.sh
       - uses: astral-sh/setup-uv@v6
+      - run: .ci/install
       - name: Check the tag against the version
         if: github.ref_type == 'tag'
         run: test "$(uv run ustav --version | tr -d '\r')" = "Ustav ${GITHUB_REF_NAME#v}"
-      - name: Install Linux tools
-        if: runner.os == 'Linux'
-        run: |
-          sudo apt-get update
-          sudo apt-get install -y libegl1 libgl1 libxkbcommon-x11-0 libxcb-{cursor0,icccm4,image0,keysyms1,render-util0,shape0} \
-            debootstrap debian-archive-keyring imagemagick xdotool xvfb
       - name: Install NSIS
         if: runner.os == 'Windows'
         run: choco install nsis --no-progress -y
@@ -78,10 +81,7 @@ jobs:
           APPLE_ID: ${{ secrets.APPLE_ID }}
           APPLE_TEAM_ID: ${{ secrets.APPLE_TEAM_ID }}
           APPLE_APP_PASSWORD: ${{ secrets.APPLE_APP_PASSWORD }}
-        run: uv run --group build python installers/build.py
-      - name: Install and launch on Linux
-        if: runner.os == 'Linux'
-        run: sudo env "PATH=$PATH:/usr/sbin" UV_NO_SYNC=1 xvfb-run installers/linux/check_deb.sh
+        run: uv run python installers/build.py
       - name: Install and launch on Windows
         if: runner.os == 'Windows'
         run: uv run python installers/windows/check_setup.py
@@ -93,13 +93,34 @@ jobs:
           name: installers-${{ runner.os }}
           path: dist/
       - uses: actions/upload-artifact@v4
+        if: runner.os != 'Linux'
         with:
           name: window-${{ runner.os }}
           path: build/*.png
 
+  # It needs mounts, which a container lacks, and Debian 12's keys, which Ubuntu 22.04 lacks.
+  install-on-linux:
+    needs: build
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v5
+      - uses: astral-sh/setup-uv@v6
+      - uses: actions/download-artifact@v5
+        with:
+          name: installers-Linux
+          path: dist
+      - run: sudo installers/linux/prepare.sh debootstrap debian-archive-keyring imagemagick xauth xdotool xvfb
+      - run: .ci/install
+      - run: sudo env "PATH=$PATH:/usr/sbin" UV_NO_SYNC=1 xvfb-run installers/linux/check_deb.sh
+      - uses: actions/upload-artifact@v4
+        with:
+          name: window-Linux
+          path: build/*.png
+
   publish:
     if: github.ref_type == 'tag'
-    needs: [test, build]
+    needs: [test, build, install-on-linux]
     runs-on: ubuntu-24.04
     permissions:
       contents: write

@@ -39,6 +39,7 @@ mkdir "$tree/root/мой проект"
 trap 'kill "$!" 2>/dev/null || true' EXIT
 window=$(timeout 60 xdotool search --sync --onlyvisible --pid "$!" | tail -1) || fail "no window"
 sleep 2
+mkdir -p build
 import -window "$window" build/deb-window.png
 kill "$!"
 echo "the window: ok"

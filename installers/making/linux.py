@@ -1,6 +1,7 @@
 """The .deb and the portable archive."""
 
 import platform
+import re
 import shutil
 import subprocess
 import tarfile
@@ -30,12 +31,20 @@ def _filled(name, **values):
     return (INSTALLERS / "linux" / name).read_text(encoding="utf-8").format(version=VERSION, **values)
 
 
+def _oldest_libc():
+    """Return the newest glibc that any of the files asks for. It may be older than this system's."""
+    told = _output(
+        "objdump", "-p", FROZEN / "ustav", *(path for path in LIBRARIES.rglob("*.so*") if path.is_file())
+    )
+    return f"2.{max(map(int, re.findall(r'GLIBC_2[.]([0-9]+)', told)))}"
+
+
 def package():
     root, architecture = BUILD / "deb", _output("dpkg", "--print-architecture")
     shutil.rmtree(root, ignore_errors=True)
     shutil.copytree(FROZEN, root / "opt/ustav", symlinks=True)
     size = _output("du", "-sk", root).split()[0]
-    control = _filled("control", architecture=architecture, size=size, libc=platform.libc_ver()[1])
+    control = _filled("control", architecture=architecture, size=size, libc=_oldest_libc())
     files = {
         "DEBIAN/control": control.encode(),
         "usr/share/applications/ustav.desktop": (INSTALLERS / "linux/ustav.desktop").read_bytes(),

@@ -3,14 +3,11 @@
 import re
 import sys
 import sysconfig
-import tomllib
 import urllib.request
-from importlib.metadata import distribution
 from pathlib import Path
 
-from packaging.requirements import Requirement
-
-from making.places import MADE, PROJECT
+from making.pins import carried_packages
+from making.places import MADE
 
 OPENING = """Third-party software in Ustav
 
@@ -19,31 +16,28 @@ the end. They are separate files in the PySide6 folder of the program, and you m
 of your own. Their source is at https://download.qt.io/official_releases/, and the notices of the code that
 Qt holds are at https://doc.qt.io/qt-6/licenses-used-in-qt.html.
 
-xllamacpp holds llama.cpp (MIT License, copyright the ggml authors, https://github.com/ggml-org/llama.cpp).
+xllamacpp holds these. The terms of the MIT License are in its section below, and the Apache License is at the
+end.
+- llama.cpp: MIT License, copyright the ggml authors, https://github.com/ggml-org/llama.cpp
+- llguidance: MIT License, copyright Microsoft Corporation, https://github.com/guidance-ai/llguidance
+- cpp-httplib: MIT License, copyright Yuji Hirose, https://github.com/yhirose/cpp-httplib
+- JSON for Modern C++: MIT License, copyright Niels Lohmann, https://github.com/nlohmann/json
+- stb_image: public domain, by Sean Barrett, https://github.com/nothings/stb
+- BoringSSL: Apache License 2.0, copyright the BoringSSL authors and the OpenSSL Project,
+  https://boringssl.googlesource.com/boringssl
+
 The icons are Lucide's (ISC License, copyright the Lucide contributors and Cole Bemis,
 https://lucide.dev/license).
 
 The Russian dictionary in pymorphy3-dicts-ru is made from OpenCorpora's (https://opencorpora.org), and is used
 unmodified under CC BY-SA 3.0 (https://creativecommons.org/licenses/by-sa/3.0/).
 """
+_COMMON_LICENCES = {
+    "LGPL-3": "https://www.gnu.org/licenses/lgpl-3.0.txt",
+    "GPL-3": "https://www.gnu.org/licenses/gpl-3.0.txt",
+    "Apache-2.0": "https://www.apache.org/licenses/LICENSE-2.0.txt",
+}
 _LICENCE_FILE = re.compile(r"licen[cs]e|copying|notice", re.IGNORECASE)
-
-
-def _distributions():
-    project = tomllib.loads((PROJECT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-    found, seen, wanted = {}, set(), [Requirement(line) for line in project["dependencies"]]
-    while wanted:
-        requirement = wanted.pop()
-        package = distribution(requirement.name)
-        found[package.name.lower()] = package
-        for extra in ("", *requirement.extras):
-            if (package.name, extra) not in seen:
-                seen.add((package.name, extra))
-                needs = map(Requirement, package.requires or ())
-                wanted += (
-                    need for need in needs if not need.marker or need.marker.evaluate({"extra": extra})
-                )
-    return [found[name] for name in sorted(found)]
 
 
 def _section(title, text):
@@ -61,11 +55,11 @@ def _of_package(package):
     return _section(f"{package.name} {package.version}", "\n\n".join((name, *texts)))
 
 
-def _gnu_licence(name):
-    """PySide6's wheels do not carry it."""
+def _common_licence(name):
+    """The wheels that it is for do not carry it."""
     if (local := Path("/usr/share/common-licenses", name)).exists():
         return local.read_text(encoding="utf-8")
-    with urllib.request.urlopen(f"https://www.gnu.org/licenses/{name.lower()}.0.txt", timeout=60) as reply:
+    with urllib.request.urlopen(_COMMON_LICENCES[name], timeout=60) as reply:
         return reply.read().decode()
 
 
@@ -75,8 +69,8 @@ def write_notices():
     sections = [
         OPENING,
         _section(f"Python {sys.version.split()[0]}", python.read_text(encoding="utf-8")),
-        *map(_of_package, _distributions()),
-        *(_section(f"GNU {name}", _gnu_licence(name)) for name in ("LGPL-3", "GPL-3")),
+        *map(_of_package, carried_packages()),
+        *(_section(name, _common_licence(name)) for name in _COMMON_LICENCES),
     ]
     (MADE / "THIRD-PARTY.txt").write_text("".join(sections), encoding="utf-8")
 

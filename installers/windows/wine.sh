@@ -58,7 +58,7 @@ make_powershell() {
 
 install_packages() {
   # Tests use numpy, whose later versions call functions that Wine lacks.
-  (cd "$project" && uv export --quiet --all-groups --no-hashes --no-emit-project) | sed 's/^numpy==[^ ]*/numpy<2/' |
+  sed 's/^numpy==[^ ]*/numpy<2/' "$project/requirements.lock" |
     uv pip install --quiet --target "$python/Lib/site-packages" --python-platform x86_64-pc-windows-msvc \
       --python-version 3.11 --link-mode copy -r -
 }
@@ -74,7 +74,7 @@ once make_wine
 once make_python
 once make_icu
 once make_powershell
-once install_packages "-$(cksum <"$project/pyproject.toml" | tr -d ' ')"
+once install_packages "-$(cksum <"$project/requirements.lock" | tr -d ' ')"
 ln -sfn "$project/desktop/ustav" "$python/Lib/site-packages/ustav"
 ln -sfn "$project/resources" "$python/Lib/site-packages/ustav_resources"
 ln -sfn "$project/docs/guide" "$python/Lib/site-packages/ustav_guide"

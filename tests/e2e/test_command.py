@@ -2,11 +2,17 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
+import tomllib
+from itertools import chain
+from pathlib import Path
 
 import psutil
 import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 from support.computer import has_ended, needs_bash
 from support.model import Step, answer, refusal, runs, writes
@@ -216,3 +222,13 @@ def test_the_exit_code_tells_broken_from_unchecked(computer, model, command, cod
     computer.configure(model, rules=[{"rule": "No.", "checks": {"forbidText": ["TODO"]}}])
     model.will(runs(command), *[answer()] * 3)
     assert run(computer, "ask", "--approve", "all", "Go")[0] == code
+
+
+def test_the_pins_meet_every_requirement_and_name_no_host():
+    root = Path(__file__).parents[2]
+    text = (root / "requirements.lock").read_text(encoding="utf-8")
+    pins = dict(re.findall(r"(?m)^([\w.-]+)==(\S+)", text))
+    project = tomllib.loads((root / "pyproject.toml").read_text(encoding="utf-8"))
+    for line in chain(project["project"]["dependencies"], *project["dependency-groups"].values()):
+        assert pins[canonicalize_name((wanted := Requirement(line)).name)] in wanted.specifier, line
+    assert "://" not in text

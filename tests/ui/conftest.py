@@ -1,7 +1,9 @@
 import asyncio
 
+import keyring
 import pytest
 import qasync
+from keyring.backend import KeyringBackend
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QWidget
 
@@ -52,3 +54,25 @@ def user(computer, runner, qtbot):
     assert [
         widget for widget in QApplication.topLevelWidgets() if widget.windowType() == Qt.WindowType.Window
     ] == []
+
+
+class _Keychain(KeyringBackend):
+    priority = 0
+
+    def __init__(self):
+        self.keys = {}
+
+    def get_password(self, service, account):
+        return self.keys.get(account)
+
+    def set_password(self, service, account, key):
+        self.keys[account] = key
+
+    def delete_password(self, service, account):
+        del self.keys[account]
+
+
+@pytest.fixture
+def keys(computer):
+    keyring.set_keyring(keychain := _Keychain())
+    return keychain.keys

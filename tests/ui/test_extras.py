@@ -3,9 +3,7 @@
 import json
 import zipfile
 
-import keyring
 import pytest
-from keyring.backend import KeyringBackend
 from PySide6.QtCore import QObject, QUrl, Slot
 from PySide6.QtGui import QDesktopServices
 
@@ -15,28 +13,6 @@ from support.web import data, page
 from ustav.core.settings.memory import HEADING
 
 MEMORY = "~/.kodacli/KODA.md"
-
-
-class _Keychain(KeyringBackend):
-    priority = 0
-
-    def __init__(self):
-        self.keys = {}
-
-    def get_password(self, service, account):
-        return self.keys.get(account)
-
-    def set_password(self, service, account, key):
-        self.keys[account] = key
-
-    def delete_password(self, service, account):
-        del self.keys[account]
-
-
-@pytest.fixture
-def keys(computer):
-    keyring.set_keyring(keychain := _Keychain())
-    return keychain.keys
 
 
 class _Browser(QObject):
