@@ -16,68 +16,55 @@ import qasync  # noqa: E402
 from PySide6.QtWidgets import QApplication  # noqa: E402
 
 from support.computer import Computer  # noqa: E402
-from support.model import FakeModel, answer, lists, plans, reads, replaces  # noqa: E402
+from support.model import FakeModel, answer, reads, replaces  # noqa: E402
 from support.screen import use_offscreen_display  # noqa: E402
 from support.user import User  # noqa: E402
-from ustav.core.changes.apply import apply_changes  # noqa: E402
-from ustav.core.rules.edit.operations import create  # noqa: E402
-from ustav.core.rules.edit.templates import hands_off, templates  # noqa: E402
 from ustav.core.workspace.sample import unpack_sample  # noqa: E402
 from ustav.ui.app import prepare_application  # noqa: E402
+from ustav.ui.chat.receipt import ReceiptView  # noqa: E402
+from ustav.ui.kit.controls import RowButton  # noqa: E402
 from ustav.wording.language import tr  # noqa: E402
 
 SCENES = {
     "en": {
         "theme": "light",
-        "names": ("bakery", "menu.md", "prices.csv", "letters"),
-        "question": "Does the menu agree with the price list?",
-        "answer": "Almost. The **croissant** costs 1.90 in the menu and 2.10 in the price list.",
-        "task": "Fix it, and write to our customers",
-        "plan": ("Read the earlier letters", "Correct the price in the menu", "Write the letter"),
-        "edit": ("1.90", "2.10"),
+        "names": ("bakery", "contract.docx"),
+        "guard": ("Contracts", "Change a contract only with tracked changes."),
+        "task": "In the contract, extend the time to pay to 15 working days",
+        "edit": ("10 working days", "15 working days"),
+        "answer": "The time to pay is now 15 working days. Accept the change in Word.",
         "rule": "Say “customer”, not “client”.",
     },
     "ru": {
         "theme": "dark",
-        "names": ("пекарня", "меню.md", "цены.csv", "письма"),
-        "question": "Меню совпадает с прайс-листом?",
-        "answer": "Почти. **Круассан** в меню стоит 120 ₽, а в прайс-листе — 130 ₽.",
-        "task": "Исправь и напиши покупателям",
-        "plan": ("Посмотреть прежние письма", "Исправить цену в меню", "Написать письмо"),
-        "edit": ("120", "130"),
+        "names": ("пекарня", "договор.docx"),
+        "guard": ("Договоры", "Меняй договоры только в режиме правки."),
+        "task": "Продли срок оплаты в договоре до 15 рабочих дней",
+        "edit": ("10 рабочих дней", "15 рабочих дней"),
+        "answer": "Срок оплаты теперь 15 рабочих дней. Правку можно принять в Word.",
         "rule": "Пиши «заказчик», а не «клиент».",
     },
 }
 
 
 async def shoot(language, scene, computer, model):
-    project, menu, prices, letters = scene["names"]
-    folder = computer.base / project
-    unpack_sample(language, folder)
-    apply_changes(create(protecting := hands_off(language, folder, folder / prices)))
-    brief = templates(language, None)[1]
-    rules = [{"name": brief.name, "rule": brief.text}]
+    (project, contract), (name, text) = scene["names"], scene["guard"]
+    unpack_sample(language, folder := computer.base / project)
+    header = f"---\nfilePattern: {contract}\nchecks:\n  trackChanges: true\n---\n"
+    (folder / ".veai/rules" / f"{name}.md").write_text(header + text, encoding="utf-8")
     shown_model = {"name": "Demo", "contextLength": 16384}
-    computer.configure(model, shown_model, language=language, theme=scene["theme"], rules=rules)
-    plan = plans(*zip(scene["plan"], ("completed", "in_progress", "pending"), strict=True))
-    model.will(
-        reads(menu) & reads(prices),
-        answer(scene["answer"]),
-        lists(letters),
-        plan,
-        replaces(menu, *scene["edit"]),
-    )
+    computer.configure(model, shown_model, language=language, theme=scene["theme"])
+    model.will(reads(contract), replaces(contract, *scene["edit"]), answer(scene["answer"]))
 
     user = User()
-    await user.launch(folder, size=(1360, 800))
-    await user.click_file(folder / letters)
-    await user.click_file(folder / prices)
-    await user.click(protecting.name, inside=user.panel(tr("Rules")))
-    await user.say(scene["question"], tr("Message"))
-    await user.turn_ends()
+    await user.launch(folder, size=(1500, 860))
     await user.say(scene["task"], tr("Message"))
-    await user.find(tr("Allow"))
-    await asyncio.sleep(0.6)
+    await user.click(tr("Allow"))
+    await user.turn_ends()
+    await user.click_file(folder / contract)
+    (receipt,) = user.visible(ReceiptView)
+    receipt.findChild(RowButton).click()
+    await asyncio.sleep(1.5)
     user.window.grab().save(str(DOCS / "guide" / f"window-{language}.png"))
     await user.click(tr("Add"))
     await user.type(tr("What the agent must do"), scene["rule"])

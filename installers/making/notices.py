@@ -23,6 +23,7 @@ end.
 - cpp-httplib: MIT License, copyright Yuji Hirose, https://github.com/yhirose/cpp-httplib
 - JSON for Modern C++: MIT License, copyright Niels Lohmann, https://github.com/nlohmann/json
 - stb_image: public domain, by Sean Barrett, https://github.com/nothings/stb
+- miniaudio: public domain, by David Reid, https://github.com/mackron/miniaudio
 - BoringSSL: Apache License 2.0, copyright the BoringSSL authors and the OpenSSL Project,
   https://boringssl.googlesource.com/boringssl
 

@@ -5,16 +5,19 @@ import logging
 import subprocess
 import sys
 import threading
+from importlib.resources import files
 
 import pytest
 from PySide6.QtCore import QObject, Qt, QUrl, Slot
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QPushButton
 
 from ustav import __version__
 from ustav.core.settings import error_log
 from ustav.core.workspace.places import logs_directory
+from ustav.core.workspace.sample import unpack_sample
+from ustav.ui.chat.messages import Greeting
 from ustav.ui.help.guide import chapters
 
 
@@ -91,3 +94,14 @@ def test_the_log_keeps_to_its_size(monkeypatch):
 def test_the_self_check_passes_from_source():
     done = subprocess.run([sys.executable, "-m", "ustav", "--self-check"], capture_output=True)
     assert done.returncode == 0 and b"keychain: ok" in done.stdout, done
+
+
+@pytest.mark.parametrize("code", ["en", "ru"])
+async def test_the_guide_covers_every_job_that_the_sample_offers(user, computer, code):
+    computer.configure(models=[{"name": "m", "provider": "ollama", "model": "m"}], language=code)
+    unpack_sample(code, folder := computer.base / "sample")
+    await user.launch(folder)
+    (greeting,) = user.visible(Greeting)
+    await user.until(lambda: len(user.visible(QPushButton, greeting)) == 5)
+    guide = (files("ustav_guide") / f"{code}.md").read_text(encoding="utf-8")
+    assert all(f"**{job.text().strip()}.**" in guide for job in user.visible(QPushButton, greeting))

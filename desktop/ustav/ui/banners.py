@@ -41,7 +41,7 @@ class Banners(QWidget):
             self._folder.complain(problem, {tr("Open a folder…"): self._state.intents.choose_folder.emit})
 
     def _announce(self, text: str) -> None:
-        self._passing.say(text, "warning")
+        self._passing.say(text)
 
     def _complain(self, problem: Notice) -> None:
         self._passing.complain(problem, workspace=self._state.folders.workspace)

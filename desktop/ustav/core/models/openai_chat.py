@@ -36,10 +36,10 @@ def _body(target: Target, request: Request) -> Json:
             messages.append({"role": "assistant", "content": "I have the results."})
         messages.append(_message(message, target))
     if name.startswith(preset.cache_marks_for):
-        for marked in (messages[0], messages[-1]):
-            parts = marked["content"]
-            marked["content"] = parts if isinstance(parts, list) else [{"type": "text", "text": parts}]
-            marked["content"][-1].update(CACHED)
+        for ending in (messages[0], messages[-1]):
+            parts = ending["content"]
+            ending["content"] = parts if isinstance(parts, list) else [{"type": "text", "text": parts}]
+            ending["content"][-1].update(CACHED)
     if "://" not in name:
         name = preset.model_format.format(folder=target.model.folder_id, model=name)
     body = {"model": name, "messages": messages, "stream": True}

@@ -144,7 +144,7 @@ class ChangesCard(QFrame):
             )
 
     def _ways_out(self, path: Path) -> list[QPushButton]:
-        actions: dict[str, Action] = {tr("Open"): partial(self._state.documents.open, path)}
+        actions: dict[str, Action] = {tr("Open here"): partial(self._state.documents.open, path)}
         if has_ending(path.name, (*WORD, *EXCEL)):
             actions[name_of_opening(path)] = partial(self._launch, path)
         elif has_ending(path.name, PROSE):

@@ -2,10 +2,11 @@
 
 import asyncio
 import math
+import time
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QTextCursor
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QHideEvent, QShowEvent, QTextCursor
 from PySide6.QtWidgets import QWidget
 
 from ustav.core.chat.slash_commands import Slash
@@ -17,7 +18,7 @@ from ustav.ui.chat.message_box import MessageBox
 from ustav.ui.kit.code import copy_formatted
 from ustav.ui.kit.controls import RowButton, button, progress_bar, typed_text
 from ustav.ui.kit.folded import Folded
-from ustav.ui.kit.labels import Glyph, Line, Spinner, TextBlock, label
+from ustav.ui.kit.labels import Glyph, Line, Spinner, TextBlock, hint, label
 from ustav.ui.kit.layout import STRETCH, clear, column, framed, row
 from ustav.ui.kit.markdown import PROSE_SCALE
 from ustav.ui.kit.tasks import Tasks
@@ -27,6 +28,8 @@ from ustav.wording.calls import describe_slash
 from ustav.wording.language import tr
 
 BUBBLE_HEIGHT, MAX_SAVED_OFFERED = 320, 4
+
+LONG_WAIT_SECONDS = 10
 
 
 class UserBubble(QWidget):
@@ -122,10 +125,29 @@ class Activity(QWidget):
         super().__init__()
         self._text, self._bar = label(tone="muted", wrap=True), progress_bar(tr("Progress"))
         self._bar.setFixedWidth(240)
-        lines = column(self._text, row(self._bar, STRETCH), spacing=6)
+        self._waited, self._since = hint(), time.monotonic()
+        self._clock = QTimer(self, interval=1000)
+        self._clock.timeout.connect(self._show_wait)
+        lines = column(self._text, row(self._bar, STRETCH), self._waited, spacing=6)
         layout = row(spinner := Spinner(), lines, margins=2, grow=lines)
         layout.setAlignment(spinner, Qt.AlignmentFlag.AlignTop)
         self.setLayout(layout)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if not event.spontaneous():
+            self._since = time.monotonic()
+        self._clock.start()
+        self._show_wait()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._clock.stop()
+
+    def _show_wait(self) -> None:
+        """A spinner that turns for a minute is taken for a hang."""
+        seconds = int(time.monotonic() - self._since)
+        clock = f"{seconds // 60}:{seconds % 60:02}"
+        self._waited.setText(tr("{time} so far. It can take a few minutes.", time=clock))
+        self._waited.setHidden(seconds < LONG_WAIT_SECONDS)
 
     def show_waiting(self) -> None:
         self.say(tr("The model is thinking…"))

@@ -10,14 +10,14 @@ from ustav.core.rules.catalogue import covers
 from ustav.core.rules.rule import Rule, Trigger
 from ustav.core.workspace.folders import is_directory
 from ustav.ui.kit.controls import RowButton, more_link
-from ustav.ui.kit.labels import SMALL, Line
+from ustav.ui.kit.labels import SMALL, Line, TwoLines
 from ustav.ui.kit.layout import STRETCH, clear, column, row, scrolling
 from ustav.ui.kit.tasks import Tasks
 from ustav.ui.state.application import AppState
 from ustav.wording.language import tr
 from ustav.wording.rules import folder_of_rule, rule_in_words, rule_title, when_it_applies
 
-VISIBLE_ROWS, PAGE_ROWS = 4, 20
+VISIBLE_ROWS, PAGE_ROWS = 3, 20
 WHEN_WIDTH = 60
 
 
@@ -54,13 +54,14 @@ class ApplyingRules(QFrame):
 
     def _show_rules(self, rules: list[Rule], limit: int) -> None:
         clear(self._rows)
-        height = self.fontMetrics().height() + 8
+        height = 2 * self.fontMetrics().height() + 4
         for rule in rules[:limit]:
             when = Line(when_it_applies(rule) * (not folder_of_rule(rule)), "muted", SMALL)
             # Beside a long title, a single word such as "always" would otherwise be cut too.
             when.setMinimumWidth(min(when.sizeHint().width(), WHEN_WIDTH))
+            words = rule_in_words(rule).removeprefix(f"{folder_of_rule(rule)}: ")
             line = RowButton(
-                rule_title(rule), row(Line(rule_in_words(rule)[:200]), STRETCH, when, margins=(6, 0, 6, 0))
+                rule_title(rule), row(TwoLines(words[:200]), STRETCH, when, margins=(6, 0, 6, 0))
             )
             line.setFixedHeight(height)
             line.clicked.connect(partial(self._reveal, rule))

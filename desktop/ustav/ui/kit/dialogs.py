@@ -110,9 +110,9 @@ def pick_new_file(
 def _file_dialog(
     parent: QWidget, title: str, picked: Callable[[Path], object], name_filter: str, start: Path | None
 ) -> QFileDialog:
-    usual = [QStandardPaths.writableLocation(place) for place in _USUAL_PLACES]
-    dialog = QFileDialog(parent.window(), title, str(start or usual[0]), name_filter)
-    dialog.setSidebarUrls([QUrl("file:"), *(QUrl.fromLocalFile(one) for one in usual if QDir(one).exists())])
+    usual = [one for one in map(QStandardPaths.writableLocation, _USUAL_PLACES) if QDir(one).exists()]
+    dialog = QFileDialog(parent.window(), title, str(start or next(iter(usual), Path.home())), name_filter)
+    dialog.setSidebarUrls([QUrl("file:"), *map(QUrl.fromLocalFile, usual or [str(Path.home())])])
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.setFileMode(QFileDialog.FileMode.ExistingFile if name_filter else QFileDialog.FileMode.Directory)
     dialog.setOption(QFileDialog.Option.ShowDirsOnly, not name_filter)

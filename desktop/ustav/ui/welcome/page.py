@@ -87,7 +87,10 @@ class WelcomePage(QWidget):
     def _show_progress(self) -> None:
         state = self._state
         self._folder.show_result(state.folders.workspace.title or tr("No folder") * self._has_no_folder)
-        self._model.show_result(state.settings.current.model.name if state.settings.current.model else "")
+        model = state.settings.current.model
+        self._model.show_result(
+            tr("Built-in") if model and model.provider == "builtin" else model.name if model else ""
+        )
 
     async def _open_sample(self) -> None:
         name, code = tr("Ustav sample"), language()
