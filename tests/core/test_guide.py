@@ -456,3 +456,16 @@ async def test_a_plural_that_names_no_files_does_not_widen_a_change(job, compute
         "Поменяй цену чая в рублях на 140", {"а.txt": "Чай 120\n", "б.txt": "Дом 120\n"}, fence("Чай 140")
     )
     assert (computer.read("а.txt"), computer.read("б.txt")) == ("Чай 140\n", "Дом 120\n")
+
+
+@pytest.mark.parametrize(
+    ("message", "kind"),
+    [
+        ("In docs/notes.md change Monday to Friday", "CHANGE"),
+        ("From the price list remove tea", "REMOVE"),
+        ("To my notes add milk", "ADD"),
+        ("In the contract change of terms needs notice", "ANSWER"),
+    ],
+)
+def test_an_order_may_start_with_its_place_and_no_comma(message, kind):
+    assert [wish.kind.name for wish in wishes_in(message, ["docs/notes.md"])] == [kind]

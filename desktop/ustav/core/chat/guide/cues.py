@@ -57,6 +57,9 @@ _VERBS = {
 _CLAUSE_START = (
     r"^|[.,;:!?—–\n-]\s*|(?=[а-я]|should )"
     r"|\b(?:and|then|please|pls|you|to|just|also|so|let's|now|kindly|mind) "
+    # People leave out the comma in "In the menu, change…".
+    r"|(?:^|[.!?] )(?:in|from|to) (?:(?:the|my|our) [\w-]+(?: "
+    r"[\w-]+)?|\S+\.\w+) (?=\w+ (?!of |is |are |was ))"
 )
 VERB = re.compile(
     rf"(?:{_CLAUSE_START})(?<!\bне )(?<!\bне надо )(?<!\bне нужно )(?<!\bчтобы )\b(?:"
