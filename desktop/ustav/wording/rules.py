@@ -55,14 +55,18 @@ def describe_cost(tokens: int, context_length: int) -> str:
     return tr("Takes {percent}% of the model's memory", percent=max(1, share(tokens, context_length)))
 
 
+def describe_patterns(patterns: Sequence[str]) -> str:
+    if folder := folder_in(patterns).rpartition("/")[2]:
+        return tr("in the folder {name}", name=folder)
+    return tr("for {patterns}", patterns=", ".join(patterns))
+
+
 def when_it_applies(rule: Rule) -> str:
     when = {
         Trigger.ALWAYS: tr("always"),
         Trigger.EACH_MESSAGE: tr("always"),
         Trigger.EACH_TOOL_CALL: tr("always"),
-        Trigger.PATTERN: tr("in the folder {name}", name=folder)
-        if (folder := folder_of_rule(rule))
-        else tr("for {patterns}", patterns=", ".join(rule.patterns)),
+        Trigger.PATTERN: describe_patterns(rule.patterns),
         Trigger.ON_REQUEST: tr("on request"),
         Trigger.FOLDER: tr("in the folder {name}", name=folder_of_rule(rule)),
     }[rule.trigger]

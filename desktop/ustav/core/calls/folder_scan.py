@@ -102,20 +102,19 @@ def _examined(check: Check, file: StoredFile, reading: _Reading) -> Iterator[Not
 
 
 class Scanner:
-    """`rest` is called between files. It all runs on one worker thread."""
+    """It all runs on one worker thread, which calls `rest` between files."""
 
     def __init__(
         self,
         rules: RuleSet,
         settings: Settings,
         stop: threading.Event,
-        rest: Callable[[], None] = lambda: None,
     ) -> None:
-        self._rules, self._settings, self._stop, self._rest = rules, settings, stop, rest
+        self._rules, self._settings, self._stop = rules, settings, stop
         self._checks = [(rule, check) for rule, check in rules.enforced if check.judges_stored_files]
         self.scan = Scan(list(dict.fromkeys(rule for rule, _ in self._checks)))
 
-    def run(self, only: Sequence[Path] = ()) -> Scan:
+    def run(self, only: Sequence[Path] = (), rest: Callable[[], None] = lambda: None) -> Scan:
         scan, guarded = self.scan, GuardedFiles(self._rules, (), self._settings)
         unread = self._rules.unreadable
         scan.spotted += (
@@ -123,7 +122,7 @@ class Scanner:
         )
         due = []
         for path in (only or self._files()) if self._checks else ():
-            self._rest()
+            rest()
             if (checks := [one for one in self._checks if self._is_for(one[0], path)]) and not (
                 guarded.is_rule_file(path)
                 or (path.name.startswith((".", "config.", "settings.")) and is_settings_file(path))
@@ -132,7 +131,7 @@ class Scanner:
         scan.total, memory = len(due), ScanMemory(self._rules.workspace.folders)
         try:
             for path, checks in due:
-                self._rest()
+                rest()
                 if self._stop.is_set():
                     break
                 self._examine(path, checks, memory, guarded)

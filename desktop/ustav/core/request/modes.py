@@ -13,6 +13,8 @@ from ustav.core.settings.schema import Settings
 from ustav.core.shell.command_lists import names_tool
 from ustav.core.tools.tool import Tool
 
+_NEED_TOOLS = (Trigger.EACH_TOOL_CALL, Trigger.ON_REQUEST)
+
 
 class Mode(StrEnum):
     CHAT = "chat"
@@ -33,8 +35,7 @@ class Mode(StrEnum):
         return self is not Mode.CHAT
 
     def uses(self, rule: Rule) -> bool:
-        needs_tools = rule.trigger in (Trigger.EACH_TOOL_CALL, Trigger.ON_REQUEST)
-        return self.reads_project or not (rule.block is Block.PROJECT or needs_tools)
+        return self.reads_project or not (rule.block is Block.PROJECT or rule.trigger in _NEED_TOOLS)
 
 
 @cache

@@ -2,7 +2,7 @@
 
 import re
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from copy import copy
 from pathlib import Path
@@ -219,12 +219,12 @@ class Catalogue:
         self.inventories: dict[Path, Inventory] = {}
         self._lock = threading.Lock()
 
-    def snapshot(self, settings: Settings) -> RuleSet:
+    def snapshot(self, settings: Settings, rest: Callable[[], None] = lambda: None) -> RuleSet:
         with self._lock:
             kept, directories = self._kept, self._directories
             same = kept and kept.settings == settings and kept.directories == directories
-            if not (kept and same and kept.loaded.disk.unchanged()):
-                loaded = _Loaded(self.workspace, settings, sorted(directories), Disk())
+            if not (kept and same and kept.loaded.disk.unchanged(rest)):
+                loaded = _Loaded(self.workspace, settings, sorted(directories), Disk(rest=rest))
                 kept = self._kept = _Kept(settings, directories, loaded)
         return RuleSet(self.workspace, settings, kept.loaded)
 
@@ -234,13 +234,16 @@ class Catalogue:
         loaded = _Loaded(self.workspace, settings, sorted(nested), Disk((path, data)))
         return RuleSet(self.workspace, settings, loaded)
 
-    def search(self, settings: Settings, stop: threading.Event) -> None:
+    def search(
+        self, settings: Settings, stop: threading.Event, rest: Callable[[], None] = lambda: None
+    ) -> None:
         """Find the directories that hold nested instruction files, so that snapshots list them."""
         names, ignore = set(instruction_names(settings)), settings.ignore_filter(self.workspace)
         found, inventories = set(), {}
         for folder in self.workspace.folders:
             lines, depth = [], len(ignore.level(folder).parts)
             for level, files in walk(folder, ignore, stop):
+                rest()
                 if not names.isdisjoint(files):
                     found.add(level.path)
                 if level.parts[depth:][-2:] in _NESTED_DIRECTORIES:

@@ -51,12 +51,17 @@ class DirectoryWatcher(events.FileSystemEventHandler):
                 self._replaced.update(old for old in list(self._watches) if old.is_relative_to(path))
             self._changed(path)
 
-    def watch(self, directories: Sequence[Path]) -> bool:
+    def watch(self, directories: Sequence[Path], rest: Callable[[], None] = lambda: None) -> bool:
         """Watch these directories, the first ones foremost, and tell whether any is new.
 
         A missing one is watched through its parent.
         """
-        wanted = list(dict.fromkeys(map(_nearest_present, directories)))[:MAX_WATCHES]
+        wanted: dict[Path, None] = {}
+        for directory in directories:
+            rest()
+            wanted[_nearest_present(directory)] = None
+            if len(wanted) == MAX_WATCHES:
+                break
         with self._lock:
             if self._closed:
                 return False
@@ -66,6 +71,7 @@ class DirectoryWatcher(events.FileSystemEventHandler):
                     self._observer.unschedule(self._watches.pop(directory))
             before = len(self._watches)
             for directory in wanted:
+                rest()
                 if directory not in self._watches:
                     with suppress(OSError):
                         self._watches[directory] = self._observer.schedule(

@@ -93,7 +93,7 @@ class _Starting(Dialog):
             )
         )
         self.setLayout(column(body, self._note, footer, spacing=10, margins=16, grow=body))
-        self.resize(560, 400)
+        self.resize(560, 440)
         self._show_request()
         next(iter(self._blanks.values()), start).setFocus()
 

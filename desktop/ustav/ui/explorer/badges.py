@@ -1,6 +1,7 @@
 """This module decides which badge a file or folder carries, and says why."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -71,12 +72,15 @@ def shield(path: Path, rules: list[Rule], workspace: Workspace) -> Badge | None:
     return None
 
 
-def badges(rules: list[Rule], conversation: Conversation, workspace: Workspace) -> dict[Path, Badge]:
+def badges(
+    rules: list[Rule], conversation: Conversation, workspace: Workspace, rest: Callable[[], None]
+) -> dict[Path, Badge]:
     """Return a badge for each rule's file, each folder above it, and a folder that a rule is for."""
     found: dict[Path, Badge] = {}
     inside: defaultdict[Path, list[tuple[Path, Badge]]] = defaultdict(list)
     folders: dict[Path, list[Path]] = {}
     for rule in rules:
+        rest()
         if rule.kind in (Kind.CONFIG, Kind.FOREIGN_CONFIG) or rule.path in found:
             continue
         if (parent := rule.path.parent) not in folders:
@@ -86,6 +90,7 @@ def badges(rules: list[Rule], conversation: Conversation, workspace: Workspace) 
         for directory in folders[parent]:
             inside[directory].append((rule.path, found[rule.path]))
     for directory, held in inside.items():
+        rest()
         held.sort(key=lambda pair: pair[1].rank)
         why = "\n".join(
             f"{path.relative_to(directory).as_posix()}: {b.why}" for path, b in held[:MAX_EXPLAINED]

@@ -1,6 +1,6 @@
 """The project explorer shows the tree, and under it the rules for the selected file."""
 
-import asyncio
+from functools import partial
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QTreeWidgetItem
@@ -21,6 +21,7 @@ from ustav.ui.kit.panel import Panel
 from ustav.ui.kit.tasks import Tasks
 from ustav.ui.state.application import AppState
 from ustav.ui.state.documents import is_viewed
+from ustav.ui.state.pacer import paced
 from ustav.wording.language import tr
 
 
@@ -93,11 +94,11 @@ class ExplorerPanel(Panel):
 
     async def _work_out_badges(self) -> None:
         state = self._state
-        found = await asyncio.to_thread(
-            badges, state.rules.all, self._state.conversation, state.folders.workspace
-        )
+        found = await paced(partial(badges, state.rules.all, state.conversation, state.folders.workspace))
         self._painter.badges = found
-        self._painter.enforced = [rule for rule in state.rules.all if rule.enforced]
+        self._painter.enforced = [
+            r for r in state.rules.all if r.enforced and any(check.guard for check in r.checks)
+        ]
         self._tree.viewport().update()
 
     def _on_event(self, event: Event) -> None:

@@ -18,6 +18,7 @@ from ustav.ui.kit.layout import STRETCH, clear, column, discard, framed, row, sc
 from ustav.ui.kit.note import Note
 from ustav.ui.kit.tasks import Tasks
 from ustav.ui.state.application import AppState
+from ustav.ui.state.pacer import paced
 from ustav.wording.language import number, tr
 from ustav.wording.notices import word
 from ustav.wording.rules import rule_title
@@ -68,7 +69,7 @@ class FolderCheck(Dialog):
         self._show_progress(Scan())
         try:
             scanner = await self._state.rules.scanner(stop)
-            work = asyncio.ensure_future(asyncio.to_thread(scanner.run))
+            work = asyncio.ensure_future(paced(partial(scanner.run, ())))
             while not (await asyncio.wait([work], timeout=PROGRESS_SECONDS))[0]:
                 self._show_progress(scanner.scan)
             await self._show_result(work.result())

@@ -34,7 +34,8 @@ from ustav.wording.calls import describe_slash
 from ustav.wording.language import language, share, tr, trn
 from ustav.wording.rules import describe_checks
 
-NEW_ROWS_AT_ONCE = 4
+# A row takes several milliseconds to make and style, so the window gets a turn after each.
+NEW_ROWS_AT_ONCE = 1
 PROJECT, PERSONAL, INSTRUCTIONS, FOREIGN = range(4)
 
 
@@ -116,9 +117,9 @@ class RulesPanel(Panel):
 
     def _show_rules(self) -> None:
         wanted, rules = self._search.is_set, self._search.kept(self._state.rules.all)
-        old, self._rows, made = self._rows, {}, 0
+        old, self._rows, made, groups = self._rows, {}, 0, list(map(_group_of, rules))
         for index, group in enumerate(self._groups):
-            members = [rule for rule in rules if _group_of(rule) == index]
+            members = [rule for rule, own in zip(rules, groups, strict=True) if own == index]
             place = 0
             for rule in members[: group.limit]:
                 if rule.key not in old and (made := made + 1) > NEW_ROWS_AT_ONCE:
@@ -153,9 +154,9 @@ class RulesPanel(Panel):
         self._show_cost()
 
     def _show_cost(self) -> None:
-        conversation = self._state.conversation
-        constant = (r for r in self._state.rules.all if r.trigger in (Trigger.ALWAYS, Trigger.EACH_MESSAGE))
-        tokens = sum(rule.tokens for rule in constant if rule.active and conversation.mode.uses(rule))
+        conversation, triggers = self._state.conversation, (Trigger.ALWAYS, Trigger.EACH_MESSAGE)
+        constant = (rule for rule in self._state.rules.all if rule.trigger in triggers and rule.active)
+        tokens = sum(rule.tokens for rule in filter(conversation.mode.uses, constant))
         percent = share(tokens, conversation.context_length)
         taken = tr("Rules take {percent}% of the model's memory", percent=percent)
         too_much = tr(

@@ -11,12 +11,12 @@ from ustav.core.rules.travel.sharing import added, placed, unpacked
 from ustav.ui.rules.ticked_list import TickedList
 from ustav.ui.state.application import AppState
 from ustav.wording.language import tr
-from ustav.wording.rules import describe_checks
+from ustav.wording.rules import describe_checks, describe_patterns
 
 
 def _described(draft: Draft) -> str:
     place = tr("This project") if draft.folder else tr("All projects")
-    files = [tr("for {patterns}", patterns=", ".join(draft.patterns))] * bool(draft.patterns)
+    files = [describe_patterns(draft.patterns)] * bool(draft.patterns)
     return "\n\n".join(
         (
             " · ".join((place, *files, *[draft.condition] * bool(draft.condition))),

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
@@ -17,6 +17,7 @@ from ustav.ui.kit.controls import Combo
 from ustav.ui.kit.dialogs import pick_new_file
 from ustav.ui.rules.ticked_list import TickedList
 from ustav.ui.state.application import AppState
+from ustav.ui.state.pacer import paced
 from ustav.wording.language import tr
 from ustav.wording.notices import word
 from ustav.wording.rules import describe_checks, rule_title, when_it_applies
@@ -87,20 +88,23 @@ class ExportDialog(TickedList):
 
     async def _plan(self) -> None:
         workspace = self._state.folders.workspace
+        family = self._agent.currentData()
+
+        def plan(rest: Callable[[], None]) -> tuple[list[Exported], list[str]]:
+            planned, previews = exports(self._rules, family, self._folder, rest), []
+            for one in planned:
+                rest()
+                name = workspace.short(one.change.path) if one.change else ""
+                remarks = (word(why, workspace) for why in one.remarks)
+                previews.append("\n\n".join(filter(None, (name, *remarks, one.content))))
+            return planned, previews
+
         try:
-            self._planned = await asyncio.to_thread(
-                exports, self._rules, self._agent.currentData(), self._folder
-            )
+            self._planned, previews = await paced(plan)
         except Problem as problem:
             self._note.complain(problem.notice, workspace=workspace)
             return
-        names = (workspace.short(one.change.path) if one.change else "" for one in self._planned)
-        self._describe(
-            [
-                "\n\n".join(filter(None, (name, *(word(why, workspace) for why in one.remarks), one.content)))
-                for name, one in zip(names, self._planned, strict=True)
-            ]
-        )
+        self._describe(previews)
         self._do.setEnabled(True)
         await self._show_remarks()
 
@@ -109,10 +113,10 @@ class ExportDialog(TickedList):
             (self._planned[n] for n in self._ticked if n < len(self._planned)),
             self._state.folders.workspace,
         )
-        counts = Counter(word(why, workspace) for one in chosen for why in one.remarks)
+        counts = Counter(why for one in chosen for why in one.remarks)
         lines = [
-            tr("{sentence} Rules: {n}.", sentence=text, n=count)
-            for text, count in counts.most_common(MAX_REMARKS)
+            tr("{sentence} Rules: {n}.", sentence=word(why, workspace), n=count)
+            for why, count in counts.most_common(MAX_REMARKS)
         ]
         self._remarks.say(
             "\n".join(lines) + "\n…" * (len(counts) > MAX_REMARKS), "warning"

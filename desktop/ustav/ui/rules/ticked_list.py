@@ -29,6 +29,7 @@ class TickedList(Dialog):
         self._list.setAccessibleName(tr("Rules"))
         self._list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._list.setFixedWidth(280)
+        self._list.setUniformItemSizes(True)
         self._preview.setReadOnly(True)
         self._list.currentRowChanged.connect(self._show_preview)
         self._do = button(verb, action, "primary")

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -14,6 +15,7 @@ from ustav.core.workspace.watcher import DirectoryWatcher
 from ustav.ui.kit.tasks import Tasks
 from ustav.ui.state.core import Core
 from ustav.ui.state.intents import Intents
+from ustav.ui.state.pacer import paced
 from ustav.ui.state.window_memory import WindowMemory
 
 MAX_RECENT = 8
@@ -90,5 +92,5 @@ class Folders(QObject):
         # When there are too many, those that the user has in view come first.
         for purpose in sorted(self._watched, key=lambda purpose: purpose == "rules"):
             wanted += self._watched[purpose]
-        if await asyncio.to_thread(self._watcher.watch, wanted):
+        if await paced(partial(self._watcher.watch, wanted)):
             self.files_changed.emit(set())  # A file may have changed just before its watch began.

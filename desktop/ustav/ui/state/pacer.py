@@ -1,20 +1,39 @@
-"""The pacer leaves the interface room beside a worker thread that computes in Python."""
+"""A worker that computes in Python stands still while the interface is busy.
 
-import threading
+Drawing takes the interpreter's lock hundreds of times, and would wait for the worker at each.
+"""
+
+import asyncio
 import time
+from collections.abc import Callable
+from typing import TypeVar
 
-SLICE_SECONDS = 0.002
-REST_FOR_WORK = 1.5
+from PySide6.QtCore import Qt, QTimer
+
+BEAT_MILLISECONDS, LATE_SECONDS = 4, 0.006
+# A system may slow the timers of a window that is out of sight, and the work must still go on.
+LONGEST_REST_SECONDS = 0.1
+
+Result = TypeVar("Result")
 
 
-class Pacer:
-    """Drawing takes the interpreter's lock hundreds of times, and waits for a busy worker at each."""
+async def paced(work: Callable[[Callable[[], None]], Result]) -> Result:
+    """Run the work on a thread. It is given a function to call between its pieces."""
+    beat = time.perf_counter()
 
-    def __init__(self, hurry: threading.Event) -> None:
-        self._hurry, self._since = hurry, time.perf_counter()
+    def note_beat() -> None:
+        nonlocal beat
+        beat = time.perf_counter()
 
-    def rest(self) -> None:
-        """The worker calls it between the pieces of its work."""
-        if (worked := time.perf_counter() - self._since) > SLICE_SECONDS:
-            self._hurry.wait(worked * REST_FOR_WORK)
-            self._since = time.perf_counter()
+    def rest() -> None:
+        while LATE_SECONDS < time.perf_counter() - beat < LONGEST_REST_SECONDS:
+            time.sleep(BEAT_MILLISECONDS / 2000)
+
+    timer = QTimer(interval=BEAT_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer)
+    timer.timeout.connect(note_beat)
+    timer.start()
+    try:
+        return await asyncio.to_thread(work, rest)
+    finally:
+        timer.stop()
+        timer.deleteLater()

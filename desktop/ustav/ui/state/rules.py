@@ -3,6 +3,7 @@
 import asyncio
 import threading
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,7 +20,7 @@ from ustav.core.workspace.ignore import IGNORE_FILES
 from ustav.ui.kit.tasks import Tasks
 from ustav.ui.state.core import Core
 from ustav.ui.state.folders import Folders
-from ustav.ui.state.pacer import Pacer
+from ustav.ui.state.pacer import paced
 from ustav.ui.state.settings import SettingsState
 
 if TYPE_CHECKING:
@@ -89,7 +90,7 @@ class Rules(QObject):
         def make(settings: Settings) -> "Scanner":
             from ustav.core.calls.folder_scan import Scanner
 
-            return Scanner(self._core.catalogue.snapshot(settings), settings, stop, Pacer(hurry=stop).rest)
+            return Scanner(self._core.catalogue.snapshot(settings), settings, stop)
 
         return await asyncio.to_thread(make, await self._settings.fresh())
 
@@ -129,7 +130,7 @@ class Rules(QObject):
     async def _refresh(self) -> None:
         settings, catalogue = await self._settings.fresh(), self._core.catalogue
         await self._folders.check_presence()
-        snapshot = await asyncio.to_thread(catalogue.snapshot, settings)
+        snapshot = await paced(partial(catalogue.snapshot, settings))
         if catalogue is not self._core.catalogue:
             return
         self._folders.watch("rules", snapshot.directories)
@@ -144,8 +145,7 @@ class Rules(QObject):
 
     async def _examine(self) -> None:
         if snapshot := self._snapshot:
-            pacer = Pacer(hurry=self._stop_search)
-            examined = await asyncio.to_thread(self._doctor(snapshot).examined, rest=pacer.rest)
+            examined = await paced(partial(self._doctor(snapshot).examined, None))
             if snapshot is self._snapshot:
                 self._show(examined)
 
@@ -155,5 +155,5 @@ class Rules(QObject):
             self.changed.emit()
 
     async def _search(self) -> None:
-        await asyncio.to_thread(self._core.catalogue.search, self._settings.current, self._stop_search)
+        await paced(partial(self._core.catalogue.search, self._settings.current, self._stop_search))
         self.refresh()

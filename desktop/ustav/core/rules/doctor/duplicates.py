@@ -23,6 +23,7 @@ def near_duplicates(rules: Sequence[Rule], rest: Callable[[], None]) -> Iterator
         sketch = heapq.nsmallest(SKETCH, own)
         shared = Counter(other for value in sketch for other in holders[value])
         for other in sorted(other for other, count in shared.items() if count >= LEAST_SHARED):
+            rest()
             if _same_occasion(rules[other], rule):
                 common = len(own & pairs[other])
                 if common >= ALIKE * (len(own) + len(pairs[other]) - common):

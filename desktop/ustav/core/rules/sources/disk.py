@@ -48,22 +48,27 @@ def _names(directory: Path) -> list[str]:
 
 
 class Disk:
-    """`unsaved` is a file with the bytes that an editor holds for it."""
+    """`unsaved` is a file with the bytes that an editor holds for it. `rest` is called before each look."""
 
-    def __init__(self, unsaved: tuple[Path, bytes] | None = None) -> None:
+    def __init__(
+        self, unsaved: tuple[Path, bytes] | None = None, rest: Callable[[], None] = lambda: None
+    ) -> None:
+        self._rest = rest
         self._unsaved = dict([unsaved] if unsaved else [])
         self.contents: dict[Path, bytes | Notice] = {}
         self._looks: list[_Look] = []
         self.directories: dict[Path, None] = {}
 
     def _look(self, path: Path | None, repeat: Callable[[], Seen]) -> Seen:
+        self._rest()
         name = None if path is None else str(path)
         signature, result = _signature(name), repeat()
         self._looks.append(_Look(name, signature, repeat, result))
         return result
 
-    def unchanged(self) -> bool:
+    def unchanged(self, rest: Callable[[], None]) -> bool:
         for look in self._looks:
+            rest()
             signature = _signature(look.path)
             if signature is None or signature != look.signature:
                 if look.repeat() != look.result:

@@ -1,6 +1,6 @@
 """Rules are written out in another agent's format, marked as Ustav's so that no other text is replaced."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from msgspec import Struct
@@ -107,9 +107,12 @@ def _exported(rule: Rule, path: Path, source: Source, folder: Path) -> Exported:
     )
 
 
-def exports(rules: Sequence[Rule], family: str, folder: Path) -> list[Exported]:
+def exports(
+    rules: Sequence[Rule], family: str, folder: Path, rest: Callable[[], None] = lambda: None
+) -> list[Exported]:
     source, taken, made = TARGETS[family], set[str](), []
     for rule in rules:
+        rest()
         stem = usable_name(rule.title.replace("/", " ").removesuffix(".md").lstrip("."))
         stem += " rule" * bool(RESERVED_ON_WINDOWS.fullmatch(stem))
         name = claim_name(stem, taken)
