@@ -1,6 +1,7 @@
 """This module starts the window on one event loop for Qt and asyncio, and ends it cleanly."""
 
 import asyncio
+import ctypes
 import gc
 import logging
 import signal
@@ -26,6 +27,8 @@ from ustav.ui.kit.theme import TEXT_PERCENTS, apply_palette, apply_theme, set_st
 from ustav.ui.main_window import MainWindow
 from ustav.ui.state.application import AppState
 from ustav.wording.language import language, use_language
+
+_M_MXFAST = 1
 
 
 def qt_translator(code: str, owner: QObject) -> QTranslator:
@@ -173,6 +176,9 @@ def prepare_application(app: QApplication) -> None:
     set_style_and_font(app)
     # A worker thread that is busy in Python hands control back to the interface this often.
     sys.setswitchinterval(0.001)
+    if sys.platform == "linux":
+        # glibc would merge the small blocks of a freed document all at once, and hold up the window.
+        ctypes.CDLL(None).mallopt(_M_MXFAST, 0)
 
 
 class _Application(QApplication):

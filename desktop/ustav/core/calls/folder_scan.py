@@ -61,6 +61,18 @@ class Scan:
     is_whole: bool = False
 
 
+class _RestingStop(threading.Event):
+    """A document's reader looks at Stop after each paragraph, which is also the moment to rest."""
+
+    def __init__(self, stop: threading.Event, rest: Callable[[], None]) -> None:
+        super().__init__()
+        self._stop, self._rest = stop, rest
+
+    def is_set(self) -> bool:
+        self._rest()
+        return self._stop.is_set()
+
+
 class _Reading:
     def __init__(self, path: Path, stop: threading.Event) -> None:
         self._path, self._stop = path, stop
@@ -116,7 +128,7 @@ class Scanner:
 
     def run(self, only: Sequence[Path] = (), rest: Callable[[], None] = lambda: None) -> Scan:
         scan, guarded = self.scan, GuardedFiles(self._rules, (), self._settings)
-        unread = self._rules.unreadable
+        unread, self._stop = self._rules.unreadable, _RestingStop(self._stop, rest)
         scan.spotted += (
             Spotted(rule, "", rule.path, rule.reason, is_unread=True) for rule in unread if rule.reason
         )
@@ -131,7 +143,6 @@ class Scanner:
         scan.total, memory = len(due), ScanMemory(self._rules.workspace.folders)
         try:
             for path, checks in due:
-                rest()
                 if self._stop.is_set():
                     break
                 self._examine(path, checks, memory, guarded)

@@ -38,7 +38,7 @@ from ustav.core.tools.files.search_clues import Clues
 from ustav.core.tools.results import CallSummary, Done, ToolResult
 from ustav.core.tools.size_limit import MAX_RESULT_LINES, SizeLimit
 from ustav.core.tools.tool import Action, Tool
-from ustav.core.workspace.attributes import is_in_the_cloud
+from ustav.core.workspace import attributes
 from ustav.core.workspace.folders import is_directory
 from ustav.core.workspace.patterns import MAX_PATTERN_LENGTH
 from ustav.core.workspace.regexes import compiled
@@ -48,7 +48,7 @@ REGEX_SECONDS = 10
 WINDOW_LETTERS = 300
 VALUE_LETTERS, MAX_WIDENINGS = 50, 6
 _VALUE = re.compile(r"\d\d[ -]?\d\d|@")
-SMALL_BYTES = 100_000
+USUAL_BYTES, SMALL_BYTES = 8192, 100_000
 MAX_WORDS, MAX_STEM_LETTERS, MAX_RANKED, MAX_NEAR_LINES = 12, 40, 5000, 20
 # One Latin word may be a name in code, and then the answer has to be that it is nowhere.
 _PLAIN_PHRASE = re.compile(r"(?=.*[ а-яё])(?:[^\W_]|[ ,.!?:«»\"'№-])+", re.IGNORECASE)
@@ -152,7 +152,8 @@ class _Search:
         # The bare system calls are used: `open` alone would take longer than the search of a small file.
         file = os.open(path, _READ_FLAGS)
         try:
-            data = os.read(file, SMALL_BYTES)
+            if len(data := os.read(file, USUAL_BYTES)) == USUAL_BYTES:  # Room for more costs time to get.
+                data += os.read(file, SMALL_BYTES - USUAL_BYTES)
         finally:
             os.close(file)
         if len(data) < SMALL_BYTES:
@@ -230,7 +231,7 @@ def prepare(arguments: SearchArguments, files: FileAccess) -> Action:
         for top in tops:
             if is_directory(top):
                 for path in matching_files(top, glob, files, files.ignore):
-                    if is_in_the_cloud(path):
+                    if attributes.HAS_CLOUD_FILES and attributes.is_in_the_cloud(path):
                         search.unread[path] = "only in the cloud; give it as `path` to download and search it"
                     else:
                         yield path
