@@ -83,7 +83,7 @@ def test_a_failed_turn_exits_1_and_prints_no_half_answer(computer, model):
     ("config", "arguments", "told"),
     [
         ("language: ru\nrules:\n  - a\n - b\n", ["rules"], "line 4"),
-        ("language: ru", ["ask", "go"], "Модель ещё не выбрана"),
+        ("language: ru", ["ask", "go"], "Нейросеть ещё не выбрана"),
         ("", ["rules", "--folder", "missing"], "is not there"),
         ("", ["ask"], "MESSAGE"),
     ],
