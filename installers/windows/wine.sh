@@ -60,7 +60,8 @@ install_packages() {
   # Tests use numpy, whose later versions call functions that Wine lacks.
   sed 's/^numpy==[^ ]*/numpy<2/' "$project/requirements.lock" |
     uv pip install --quiet --target "$python/Lib/site-packages" --python-platform x86_64-pc-windows-msvc \
-      --python-version 3.11 --link-mode copy -r -
+      --python-version "$(basename "$python"/conda-meta/python-3*.json | cut -d- -f2)" \
+      --link-mode copy -r -
 }
 
 once() {

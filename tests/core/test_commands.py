@@ -1,5 +1,7 @@
+import os
 import re
 import shutil
+import socket
 import subprocess
 import sys
 import threading
@@ -183,12 +185,18 @@ async def test_plan_mode_only_plans(agent, computer):
 @pytest.mark.skipif(sys.platform != "linux", reason="it stands for a window as Linux shows one")
 @pytest.mark.parametrize("start", ["", "setsid"])
 async def test_a_program_with_a_window_outlives_the_chat_and_the_rest_does_not(agent, computer, start):
-    program = "import ctypes, socket, time; ctypes.CDLL('libxcb.so.1'); ends = socket.socketpair(); "
-    program += "open('ready', 'w'); time.sleep(600)"
-    line = f'{start} {sys.executable} -c "{program}" >/dev/null 2>&1 & echo $!; sleep 600 & echo $!; '
-    (result,) = await agent.results(runs(line + "until [ -e ready ]; do sleep 0.05; done"))
-    editor, other = result.split()[-2:]
-    await agent.chat.close()
+    connect = "link = socket.socket(socket.AF_UNIX); link.connect(chr(0) + sys.argv[1])"
+    program = f"import socket, sys, time; {connect}; open(sys.argv[1][-1], 'w'); time.sleep(600)"
+    with socket.socket(socket.AF_UNIX) as display, socket.socket(socket.AF_UNIX) as database:
+        line = ""
+        for server, name in ((display, "wayland-0"), (database, "database-1")):
+            server.bind(address := f"\0/{os.getpid()}/{name}")
+            server.listen()
+            line += f'{start} {sys.executable} -c "{program}" {address[1:]} >/dev/null 2>&1 & echo $!; '
+        (result,) = await agent.results(runs(line + "until [ -e 0 -a -e 1 ]; do sleep 0.05; done"))
+        editor, other = result.split()[-2:]
+        with display.accept()[0], database.accept()[0]:
+            await agent.chat.close()
     try:
         assert has_ended(other) and not has_ended(editor, seconds=0.3)
     finally:

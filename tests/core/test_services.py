@@ -18,7 +18,7 @@ from support.computer import needs_certificates
 from support.documents import picture
 from support.model import Step, answer, plans, reads
 from support.services import SERVICES, WANT_REASONING_BACK, ServiceServer
-from ustav.core.history.entries import Answer, Asked, Summary, tokens_in_use
+from ustav.core.history.entries import Answer, Asked, Summary, current_plan, tokens_in_use
 from ustav.core.models.failures import refusal
 from ustav.core.models.http import network_explained, open_client, proxy_for
 from ustav.core.models.local_servers import reach
@@ -314,6 +314,8 @@ def test_a_missing_root_certificate_is_known_in_any_language():
         ({"https_proxy": "p:3128", "no_proxy": "localhost,fc00::/7,[::1]"}, "a.example", "http://p:3128"),
         ({"https_proxy": "p:3128", "no_proxy": "localhost, .example"}, "a.example", None),
         ({"https_proxy": "p:3128", "no_proxy": "192.168.0.0/16,fc00::/7"}, "192.168.1.5", None),
+        ({"https_proxy": "p:3128", "no_proxy": "llm.corp:8080"}, "llm.corp:8080", None),
+        ({"https_proxy": "p:3128", "no_proxy": "https://llm.corp"}, "llm.corp:8080", None),
         ({"https_proxy": "p:3128"}, "127.0.0.1", None),
     ],
 )
@@ -324,3 +326,21 @@ async def test_the_systems_proxy_is_read_as_desktops_write_it(monkeypatch, varia
         monkeypatch.setenv(name, value)
     assert proxy_for(f"https://{host}/v1") == proxy
     await (await open_client(f"https://{host}/v1")).aclose()
+
+
+@pytest.mark.parametrize("kind", CACHE_WHOLE_MESSAGES)
+async def test_a_plan_that_the_user_edited_reaches_the_model_without_a_new_message(connect, kind):
+    agent = connect(kind)
+    await agent.start(plans(("Delete the old", "pending")), Step("Half", finish="length"))
+    plan, changed = current_plan(agent.chat.history), msgspec.structs.replace
+    await agent.chat.change_plan(changed(plan, steps=(changed(plan.steps[0], step="Keep the old"),)))
+    assert "Keep the old" in (await agent.turn(text=None))[0][-1][1]
+
+
+async def test_a_long_rule_for_each_call_does_not_pile_up(connect, computer):
+    agent = connect(services.OpenRouter)
+    computer.configure(
+        models=[agent.model.settings], rules=[{"rule": "Mind. " * 450, "strictness": "tool-call"}]
+    )
+    await agent.turn(*(reads("ab"[n % 2], offset=0, limit=n + 1) for n in range(10)))
+    assert agent.model.bodies[-1].count("Mind. " * 449) == 2

@@ -200,6 +200,7 @@ class Gemini(Compatible):
                 event({"choices": [{"delta": {}, "finish_reason": reason}]}) + b"data: [DONE]\n\n"
                 for reason in (
                     "function_call_filter: MALFORMED_FUNCTION_CALL",
+                    "function_call_filter: UNEXPECTED_TOOL_CALL",
                     "insufficient_system_resource",
                 )
             ),

@@ -20,7 +20,7 @@ async def test_a_sign_in_is_asked_for_kept_renewed_and_given_up(user, computer, 
         await user.select_row("Pages", "MCP servers")
 
     with served("http") as (_, url):
-        computer.configure(model, mcpServers={"notes": {"url": url}}, allowTools=["mcp__notes__add"])
+        computer.configure(model, mcpServers={"notes": {"url": url}}, allowTools=["mcp__notes__greet"])
         await open_the_servers()
         await user.sees("wants you to sign in", seconds=30)
         assert not opened
@@ -33,12 +33,13 @@ async def test_a_sign_in_is_asked_for_kept_renewed_and_given_up(user, computer, 
         assert b"sesame" not in stored and b"renew-5678" not in stored
 
         await user.launch(computer.folder)
-        model.will(tool("mcp__notes__add", a=2, b=3), answer())
-        await user.say("Add them")
+        model.will(tool("mcp__notes__greet", people=[{"name": "sesame-1234"}]), answer())
+        await user.say("Greet")
         await user.turn_ends()
-        assert model.received[-1].results == ["5"] and len(opened) == 1
+        assert model.received[-1].results == ["Привет, …"] and len(opened) == 1
         await user.quit()
 
         await open_the_servers()
         await user.click("Sign out")
         await user.sees("wants you to sign in")
+        assert not keys and not list(data_directory().glob("sign-ins/*"))

@@ -5,7 +5,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import AsyncIterator, Callable
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, Literal, TextIO, cast
@@ -102,11 +102,6 @@ class Connection:
     async def end(self) -> None:
         self._let_go()
         await asyncio.wait([self._task])
-
-    async def sign_out(self) -> None:
-        if self._account:
-            with suppress(Exception):  # The tokens are deleted here even if the server cannot be told.
-                await self._account.delete_tokens()
 
     async def check(self, seconds: float) -> None:
         """Find out whether the server still answers, and what it offers now."""
@@ -219,6 +214,10 @@ class Connection:
 
         async def note_status(response: httpx2.Response) -> None:
             self._http_status = response.status_code
+            if self._is_signed_in:  # A tool may quote the token, which changes at each renewal.
+                self._private = self._private | set(
+                    response.request.headers.get("authorization", "").split()[1:]
+                )
 
         await self._sign_in(entry.url)
 
@@ -239,9 +238,11 @@ class Connection:
     async def _sign_in(self, url: str) -> None:
         from mcp.client.oauth import authorize_in_browser
 
-        if self._open_page is None and not await asyncio.to_thread(sign_in.has_tried, url):
+        self._account = await sign_in.account_at(
+            url, self._keychain, is_signing_in=self._open_page is not None
+        )
+        if self._account is None:
             return
-        self._account = await sign_in.account_at(url, self._keychain)
         if open_page := self._open_page:
 
             async def open_url(address: str) -> None:

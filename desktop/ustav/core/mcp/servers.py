@@ -13,11 +13,14 @@ from typing import Any, TypeVar
 
 from ustav.core.mcp.connection import Connection, OpenPage, Status
 from ustav.core.mcp.entries import ServerEntry, parse_entry
+from ustav.core.mcp.keys import with_secrets
+from ustav.core.mcp.sign_in import sign_out
 from ustav.core.notices.calls import CallStopped
 from ustav.core.notices.mcp import McpFailed, McpSilent
 from ustav.core.notices.notice import Problem
 from ustav.core.settings.keychain import Keychain
 from ustav.core.settings.schema import Settings
+from ustav.core.shell.environment import command_environment
 
 # How long after its start a turn still waits for a server, and how long a running one has to answer.
 WAIT_SECONDS, CHECK_SECONDS = 15, 5
@@ -71,9 +74,20 @@ class Servers:
 
         await asyncio.wrap_future(self._submit(start_again()))
 
-    async def sign_out(self, name: str) -> None:
-        if connection := self._connections.get(name):
-            await asyncio.wrap_future(self._submit(connection.sign_out()))
+    async def sign_out(self, name: str, settings: Settings) -> None:
+        """The server may be switched off."""
+
+        async def forget() -> None:
+            with suppress(Problem):
+                entry = parse_entry(name, settings.mcp_servers.get(name))
+                if entry.url:
+                    environment = await asyncio.to_thread(command_environment, ())
+                    filled, _ = await asyncio.to_thread(
+                        with_secrets, name, entry, self._keychain, environment
+                    )
+                    await sign_out(filled.url, self._keychain)
+
+        await asyncio.wrap_future(self._submit(forget()))
 
     def call(self, server: str, tool: str, arguments: dict[str, Any], stop: threading.Event) -> Any:
         """It waits: call it on a worker thread."""

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import asyncio
 import secrets
+import shutil
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,8 +18,6 @@ if TYPE_CHECKING:
     import httpx2
     from mcp.client.oauth import UserAuth
 
-_KEY_ACCOUNT = "mcp sign-ins"
-
 
 def http_client(url: str) -> httpx2.AsyncClient:
     import httpx2
@@ -29,22 +29,34 @@ def _directory(url: str) -> Path:
     return data_directory() / "sign-ins" / digest(url.encode(errors="replace"))[:16]
 
 
-def has_tried(url: str) -> bool:
-    """Only then is the keychain asked, which may have to be unlocked."""
-    return _directory(url).exists()
+def _key_name(url: str) -> str:
+    return f"mcp sign-in:{_directory(url).name}"
 
 
-def _key(keychain: Keychain) -> str:
-    if not (key := keychain.key_for(_KEY_ACCOUNT)):
-        keychain.store(_KEY_ACCOUNT, key := secrets.token_hex(32))
-    return key
+async def account_at(url: str, keychain: Keychain, is_signing_in: bool = False) -> UserAuth | None:
+    """It renews its token by itself, and never opens a browser by itself.
 
-
-async def account_at(url: str, keychain: Keychain) -> UserAuth:
-    """It renews its token by itself, and never opens a browser by itself."""
+    The keychain, which may have to be unlocked, is asked only about a server that was signed in to.
+    """
     from mcp.client.oauth import FileOAuthStore, OAuthApp
 
-    store = FileOAuthStore(_directory(url), encryption_key=await asyncio.to_thread(_key, keychain))
+    def key() -> str:
+        kept = keychain.key_for(_key_name(url)) if _directory(url).exists() else ""
+        if is_signing_in and not kept:
+            keychain.store(_key_name(url), kept := secrets.token_hex(32))
+        return kept
+
+    if not (secret := await asyncio.to_thread(key)):
+        return None
+    store = FileOAuthStore(_directory(url), encryption_key=secret)
     return OAuthApp("Ustav", store=store, http_client_factory=lambda: http_client(url)).auth(
         url, user_id="local"
     )
+
+
+async def sign_out(url: str, keychain: Keychain) -> None:
+    if account := await account_at(url, keychain):
+        with suppress(Exception):  # The tokens go from here even if the server cannot be told.
+            await account.delete_tokens()
+        await asyncio.to_thread(keychain.forget, _key_name(url))
+    await asyncio.to_thread(shutil.rmtree, _directory(url), ignore_errors=True)

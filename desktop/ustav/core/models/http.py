@@ -83,11 +83,13 @@ def keep_certificate(path: Path) -> Path:
     return copy
 
 
-def _is_exempt(host: str, listed: str) -> bool:
-    """Python reads the system's list of exceptions, but not the networks in `no_proxy`."""
-    for entry in listed.split(","):
+def _is_exempt(url: httpx.URL, listed: str) -> bool:
+    """Python reads the system's list of exceptions, but not the networks and addresses in `no_proxy`."""
+    for entry in (one.strip().rpartition("://")[2].rstrip("/") for one in listed.split(",")):
+        if entry in (url.host, f"{url.host}:{url.port or {'http': 80, 'https': 443}.get(url.scheme)}"):
+            return True
         with suppress(ValueError):
-            if ipaddress.ip_address(host) in ipaddress.ip_network(entry.strip(" []"), strict=False):
+            if ipaddress.ip_address(url.host) in ipaddress.ip_network(entry.strip("[]"), strict=False):
                 return True
     return False
 
@@ -101,8 +103,8 @@ def proxy_for(address: str) -> str | None:
     if (
         not proxy
         or is_loopback(url.host)
-        or proxy_bypass(url.host)
-        or _is_exempt(url.host, proxies.get("no", ""))
+        or proxy_bypass(url.netloc.decode())
+        or _is_exempt(url, proxies.get("no", ""))
     ):
         return None
     # GNOME and Windows name no version of SOCKS, and Python takes Windows' for 4, which httpx lacks.

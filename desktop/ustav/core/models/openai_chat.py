@@ -22,9 +22,9 @@ from ustav.core.notices.notice import Problem
 
 LEAST_USEFUL_TOKENS = 1000
 # Each service words `finish_reason` its own way. One that is none of these leaves the answer unfinished.
-_FAILED = "error|malformed|insufficient_system"
+_FAILED = "error|malformed|insufficient_system|function_call_filter"
 _FILTERED = "content_filter|blacklist|safety|prohibited|recitation|sensitive|refusal"
-_FINISHED = r"stop|end_turn|^end$|eos|_calls?$|tool_use|^complete"
+_FINISHED = r"stop|end_turn|^end$|eos|^(tool|function)_calls?$|tool_use|^complete"
 
 
 def _body(target: Target, request: Request) -> Json:

@@ -72,9 +72,9 @@ from ustav.core.rules.rule import Rule, RuleKey, Trigger
 from ustav.core.skills.library import usable
 from ustav.core.tools.arguments import PATH_NAMES, as_object
 from ustav.core.tools.common_results import refuse
-from ustav.core.tools.results import Edited, Refusal, SkillLoaded
+from ustav.core.tools.results import Edited, Plan, Refusal, SkillLoaded
 
-MAX_NAMED = 30
+MAX_NAMED, REPEATED_TOKENS = 30, 150
 _WAITING = {
     Trigger.EACH_TOOL_CALL: NoToolYet,
     Trigger.PATTERN: NoMatchingRead,
@@ -106,6 +106,7 @@ class Builder:
         self._keeps_places = self._is_slow or preset_of(inputs.model).keeps_history
         # The system message has no date, so that a server can keep it read from day to day.
         self._date = ""
+        self._steps_in_turn = 0
         self._parts: list[Part] = []
         of_servers = (tool for tool in inputs.toolbox.offered if tool not in TOOLS)
         self._room = RuleRoom(inputs.context_length, inputs.model.is_small, of_servers)
@@ -138,6 +139,8 @@ class Builder:
                 self._user_message(entry, index)
             elif isinstance(entry, Answer):
                 self._step(entry, index)
+            elif isinstance(entry, CallRecord) and not entry.call.id and self._keeps_places:
+                self._edited_plan(entry)
             elif isinstance(entry, Restored):
                 self._restored(entry)
             elif isinstance(entry, Summary):
@@ -262,6 +265,7 @@ class Builder:
 
     def _user_message(self, message: UserMessage, index: int) -> None:
         self._close_turn()
+        self._steps_in_turn = 0
         if message.date and message.date != self._date:
             self._date = message.date
             self._parts.append(Part("user", "remark", f"[Today is {message.date}.]"))
@@ -346,7 +350,14 @@ class Builder:
         self._pictures(records.values())
         self._patterns(records.values())
         if calls and self._keeps_places:
-            self._send_all(Trigger.EACH_TOOL_CALL, "user", SentAfterTools(), again=True)
+            self._remind_after_calls()
+
+    def _remind_after_calls(self) -> None:
+        """Every copy stays, so a long rule is repeated only every few steps, or it would fill the context."""
+        for rule in (rule for rule in self._rules.all if rule.trigger is Trigger.EACH_TOOL_CALL):
+            if self._steps_in_turn % (1 + rule.tokens // REPEATED_TOKENS) == 0:
+                self._send(rule, SentAfterTools(), Part("user", "rule", ""), again=True)
+        self._steps_in_turn += 1
 
     def _patterns(self, records: Iterable[CallRecord]) -> None:
         """A pattern rule follows the step that first came to a matching file, and stays there."""
@@ -384,11 +395,17 @@ class Builder:
                 return rule_block(rule, self._workspace, same)
         return ""
 
+    def _edited_plan(self, record: CallRecord) -> None:
+        if isinstance(plan := record.result.shown, Plan):
+            self._parts.append(Part("user", "plan", block(PLAN_BLOCK, _open_steps(plan) or "None is left.")))
+
     def _plan(self, history: Sequence[Entry]) -> None:
-        steps = [step for step in current_plan(history).steps if step.status != "completed"]
-        if steps:
-            text = "\n".join(f"- [{step.status}] {step.step}" for step in steps)
+        if text := _open_steps(current_plan(history)):
             self._parts.append(Part("user", "plan", block(PLAN_BLOCK, text)))
+
+
+def _open_steps(plan: Plan) -> str:
+    return "\n".join(f"- [{step.status}] {step.step}" for step in plan.steps if step.status != "completed")
 
 
 def is_owed(line: RuleLine) -> bool:

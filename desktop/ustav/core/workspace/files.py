@@ -151,4 +151,5 @@ def write_whole(target: Path, source: BinaryIO, mode: int | None = None, inode: 
             patiently(lambda: swap_in(spare, target))
     finally:
         with suppress(OSError):
-            spare.unlink()
+            if not old or target.exists():  # Windows may fail when it has already removed the old file.
+                spare.unlink()

@@ -51,7 +51,7 @@ class Connections(QObject):
         )
 
     async def sign_out(self, name: str) -> None:
-        await self._servers.sign_out(name)
+        await self._servers.sign_out(name, self._settings.current)
 
     async def service(self, model: ModelSettings, typed_key: str = "") -> ServiceClient:
         return await self._providers.service(model, typed_key)
