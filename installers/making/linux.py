@@ -65,7 +65,8 @@ def package():
     _output("dpkg-deb", "--root-owner-group", "-Zxz", "-z3", "--build", root, deb)
 
     def unowned(member):
-        return member.replace(uid=0, gid=0, uname="", gname="", deep=False)
+        member.uid, member.gid, member.uname, member.gname = 0, 0, "", ""
+        return member
 
     portable = DIST / f"ustav-{VERSION}-linux-{platform.machine()}.tar.xz"
     with tarfile.open(portable, "w:xz", preset=3) as archive:

@@ -10,7 +10,7 @@ from msgspec.structs import replace as amended
 from ustav.core.history.requests import RuleLines
 from ustav.core.notices.calls import RulesNotSeen
 from ustav.core.notices.notice import Problem
-from ustav.core.request.build import is_owed
+from ustav.core.request.delivery import is_owed
 from ustav.core.rules.blocks import rule_block
 from ustav.core.rules.catalogue import RuleSet
 from ustav.core.rules.precedence import lines_that_fit

@@ -4,11 +4,9 @@ The edit guard, the receipt and the inspector all read this one result, so they 
 was sent.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import replace
-from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace as amended
@@ -26,38 +24,28 @@ from ustav.core.history.entries import (
     active_skills,
     current_plan,
     file_list,
-    files_read,
     in_view,
     records_after,
     turn_start,
 )
-from ustav.core.history.requests import Part, RuleLine, RuleLines, messages_of
+from ustav.core.history.requests import Part, RuleLines, messages_of
 from ustav.core.models.messages import Form, Request, ToolCall, ToolSpec
 from ustav.core.models.presets import preset_of
 from ustav.core.notices.calls import CallStopped, RulesNotSeen
 from ustav.core.notices.notice import Notice, Problem
 from ustav.core.notices.rules import (
-    ConditionFalse,
-    CutForRoom,
-    FolderNotVisited,
-    NoMatchingRead,
-    NoRoomForRule,
-    NoToolYet,
-    OnlyListed,
     SentAfterTools,
     SentAlways,
     SentForFile,
-    SentForFolder,
-    SentOnRequest,
     SentWithMessage,
-    UnusedInMode,
 )
 from ustav.core.request.answer_language import language_remark
+from ustav.core.request.delivery import RuleDelivery
 from ustav.core.request.inputs import Inputs
-from ustav.core.request.lists import listed_guides, listed_rules
+from ustav.core.request.lists import listed_guides
 from ustav.core.request.masking import hidden_form, hidden_parts, hidden_tools, study, widened
 from ustav.core.request.modes import Mode, prompt
-from ustav.core.request.rule_room import AT_THE_START, RuleRoom
+from ustav.core.request.rule_room import AT_THE_START
 from ustav.core.request.toolbox import TOOLS
 from ustav.core.rules.blocks import (
     ATTACHMENT_BLOCK,
@@ -66,7 +54,6 @@ from ustav.core.rules.blocks import (
     SUMMARY_BLOCK,
     block,
     defused,
-    rule_block,
 )
 from ustav.core.rules.rule import Rule, RuleKey, Trigger
 from ustav.core.skills.library import usable
@@ -75,12 +62,6 @@ from ustav.core.tools.common_results import refuse
 from ustav.core.tools.results import Edited, Plan, Refusal, SkillLoaded
 
 MAX_NAMED, REPEATED_TOKENS = 30, 150
-_WAITING = {
-    Trigger.EACH_TOOL_CALL: NoToolYet,
-    Trigger.PATTERN: NoMatchingRead,
-    Trigger.FOLDER: FolderNotVisited,
-    Trigger.ON_REQUEST: OnlyListed,
-}
 
 
 class BuiltRequest(Struct, frozen=True):
@@ -93,26 +74,17 @@ def build_request(inputs: Inputs) -> BuiltRequest:
     return Builder(inputs).build()
 
 
-class Builder:
+class Builder(RuleDelivery):
     def __init__(self, inputs: Inputs) -> None:
-        self._inputs = inputs
-        self._rules = inputs.rules
-        self._workspace = inputs.rules.workspace
+        super().__init__(inputs)
         self._history = in_view(inputs.history)
         self._turn_start = turn_start(self._history)
-        self._read = files_read(self._history)
         # A part that moved would have a processor read all that follows it again, and a service bill for it.
         self._is_slow = inputs.model.is_small or inputs.model.provider == "builtin"
         self._keeps_places = self._is_slow or preset_of(inputs.model).keeps_history
         # The system message has no date, so that a server can keep it read from day to day.
         self._date = ""
         self._steps_in_turn = 0
-        self._parts: list[Part] = []
-        of_servers = (tool for tool in inputs.toolbox.offered if tool not in TOOLS)
-        self._room = RuleRoom(inputs.context_length, inputs.model.is_small, of_servers)
-        self._left_out: dict[RuleKey, Rule] = {}
-        self._unlisted: set[RuleKey] = set()
-        self._sent: dict[RuleKey, tuple[Rule, Notice]] = {}
         # One that was since switched off or removed drops out, as a rule does.
         offered = usable(inputs.toolbox.library.skills)
         self._skills = [
@@ -163,69 +135,6 @@ class Builder:
         parts = hidden_parts(mask, self._parts)
         request = Request(messages_of(parts), hidden_tools(mask, tools), hidden_form(mask, form))
         return BuiltRequest(request, parts, lines)
-
-    def _why_barred(self, rule: Rule) -> Notice | None:
-        if not rule.active:
-            return rule.reason
-        if not self._inputs.mode.uses(rule):
-            return UnusedInMode()
-        if not self._inputs.meets_condition(rule):
-            return ConditionFalse(detail=rule.condition)
-        return None
-
-    def _line(self, rule: Rule) -> RuleLine:
-        if rule.key in self._sent:
-            sent, why = self._sent[rule.key]
-            if (is_cut := sent.kept_lines != rule.kept_lines) and not sent.kept_lines:
-                return RuleLine(rule.ref, False, NoRoomForRule())
-            return RuleLine(
-                rule.ref, True, why, (*rule.problems, *[CutForRoom(lines=sent.kept_lines or 0)] * is_cut)
-            )
-        is_on_request = rule.trigger is Trigger.ON_REQUEST or rule.key in self._left_out
-        if is_on_request and rule.active and rule.real_path in self._read:
-            return RuleLine(rule.ref, True, SentOnRequest(), rule.problems)
-        if rule.key in self._left_out or rule.key in self._unlisted:
-            return RuleLine(rule.ref, False, NoRoomForRule())
-        return RuleLine(rule.ref, False, self._why_barred(rule) or _WAITING.get(rule.trigger, NoToolYet)())
-
-    def _send(self, rule: Rule, why: Notice, part: Part, again: bool = False) -> None:
-        """`part` says where the rule goes."""
-        if (rule.key in self._sent and not again) or self._why_barred(rule):
-            return
-        # A folder's instructions have been cut to fit the result that they came with.
-        if fitted := rule if rule.trigger is Trigger.FOLDER else self._room.fitted(rule):
-            self._parts.append(
-                amended(part, text=part.text or rule_block(fitted, self._workspace), rule=rule.ref)
-            )
-            self._sent[rule.key] = fitted, why
-        else:
-            self._left_out[rule.key] = rule
-
-    def _send_for_files(self, due: Mapping[RuleKey, tuple[Rule, Notice]], again: bool = False) -> None:
-        known = len(self._left_out)
-        self._room.share_out(
-            rule
-            for rule, _ in due.values()
-            if rule.trigger is not Trigger.FOLDER and not self._why_barred(rule)
-        )
-        for rule, why in due.values():
-            self._send(rule, why, Part("user", "rule", ""), again)
-        self._list(list(self._left_out.values())[known:], "user")
-
-    def _list(self, rules: Sequence[Rule], role: Literal["system", "user"]) -> None:
-        """The model can read these when it needs them."""
-        if readable := [rule for rule in rules if rule.real_path]:
-            text, count = listed_rules(readable, self._workspace, self._room.letters_of_a_list)
-            self._parts.append(Part(role, "listed", text))
-            self._unlisted.update(rule.key for rule in readable[count:])
-
-    def _send_all(
-        self, trigger: Trigger, role: Literal["system", "user"], why: Notice, again: bool = False
-    ) -> None:
-        part = Part(role, "rule", "")
-        for rule in self._rules.all:
-            if rule.trigger is trigger:
-                self._send(rule, why, part, again)
 
     def _base_prompt(self) -> str:
         small = self._inputs.model.is_small and self._inputs.mode is Mode.AGENT
@@ -289,16 +198,6 @@ class Builder:
             self._result(record, Part("user", "attachment", text))
         self._pictures(attachments)
         self._patterns(attachments)
-
-    def _rules_for(self, paths: Iterable[Path], again: bool = False) -> None:
-        due: dict[RuleKey, tuple[Rule, Notice]] = {}
-        for path in paths:
-            nested = (rule for rule in self._rules.on_the_way(path.parent) if rule.trigger is Trigger.FOLDER)
-            due |= {
-                rule.key: (rule, SentForFolder(path=rule.directory or rule.path.parent)) for rule in nested
-            }
-            due |= {rule.key: (rule, SentForFile(path=path)) for rule in self._rules.by_pattern(path)}
-        self._send_for_files(due, again)
 
     def _pictures(self, records: Iterable[CallRecord]) -> None:
         """Most services take only text as a tool's result, so pictures follow in a user message."""
@@ -374,27 +273,6 @@ class Builder:
                     due.setdefault(rule.key, (rule, SentForFile(path=path)))
             self._send_for_files(due)
 
-    def _result(self, record: CallRecord, part: Part) -> None:
-        """An instruction that was since edited or switched off drops out, and so counts as not loaded."""
-        for given in record.instructions:
-            for now in self._rules.on_the_way(given.path.parent):
-                if (now.key, now.text) == (given.rule.key, given.text):
-                    where = amended(part, origin="rule", text=self._cross_reference(now))
-                    self._send(
-                        replace(now, kept_lines=given.kept_lines),
-                        SentForFolder(path=now.directory or given.path.parent),
-                        where,
-                    )
-        self._parts.append(part)
-
-    def _cross_reference(self, rule: Rule) -> str:
-        """Two directories may share one file through a link. Its text is sent once."""
-        for sent, _ in self._sent.values():
-            if sent.real_path == rule.real_path and sent.trigger is Trigger.FOLDER:
-                same = f"The instructions of {self._workspace.for_model(sent.path)} apply here too."
-                return rule_block(rule, self._workspace, same)
-        return ""
-
     def _edited_plan(self, record: CallRecord) -> None:
         if isinstance(plan := record.result.shown, Plan):
             self._parts.append(Part("user", "plan", block(PLAN_BLOCK, _open_steps(plan) or "None is left.")))
@@ -406,11 +284,6 @@ class Builder:
 
 def _open_steps(plan: Plan) -> str:
     return "\n".join(f"- [{step.status}] {step.step}" for step in plan.steps if step.status != "completed")
-
-
-def is_owed(line: RuleLine) -> bool:
-    """Tell whether the rule is in force, and waits only for its trigger."""
-    return type(line.why) in _WAITING.values()
 
 
 def _brief(schema: dict[str, Any]) -> dict[str, Any]:
