@@ -22,6 +22,8 @@ def pdf_of(markdown: str) -> bytes:
     # Elsewhere Qt finds the system's fonts only through its usual platform.
     if sys.platform == "linux":
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    else:
+        os.environ.pop("QT_QPA_PLATFORM", None)
     os.environ["QT_MAC_DISABLE_FOREGROUND_APPLICATION_TRANSFORM"] = "1"
     _application = QGuiApplication([])
     document, font = QTextDocument(), QFont(["Times New Roman", "Liberation Serif", "DejaVu Serif"], 12)
