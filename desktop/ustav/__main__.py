@@ -16,6 +16,7 @@ JOBS = {
     "cells": "ustav.core.documents.excel.edit:edited_workbook",
     "query": "ustav.core.documents.tables.query:answered",
     "sheets": "ustav.core.documents.excel.old_formats:read_apart",
+    "sieve": "ustav.core.tools.files.search_sieve:likely_places",
     "pdf": "ustav.ui.printing:pdf_of",
 }
 

@@ -10,6 +10,7 @@ import sys
 import tempfile
 import threading
 import time
+from functools import partial
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
@@ -19,7 +20,7 @@ import psutil
 from support.agent import Agent
 from support.computer import Computer
 from support.model import FakeModel, globs, reads, runs, searches
-from support.timing import milliseconds, report
+from support.timing import in_turn, report
 from ustav.core.history.events import StepAnswered
 
 SOURCE = "".join(f"def function_{n}(value):\n    return value + {n}  # Прибавить\n\n" for n in range(30))
@@ -35,7 +36,7 @@ def make_project(folder, count):
 
 def ripgrep(folder, *words):
     command = ["rg", "--no-require-git", "--hidden", *words, "."]
-    return milliseconds(lambda: subprocess.run(command, cwd=folder, capture_output=True, check=True), runs=5)
+    subprocess.run(command, cwd=folder, capture_output=True, check=True)
 
 
 def added_memory(action):
@@ -73,29 +74,29 @@ def measure(computer, model, runner):
         result = runner.run(agent.turn(step))[-1].last
         assert expected in result, result
 
-    def cost(step, expected):
-        """Less what a turn with a trivial call takes."""
-        return milliseconds(lambda: turn(step, expected), 5) - milliseconds(lambda: turn(globs("none")), 5)
+    def cost(step, expected, baseline):
+        """The step's time less that of a turn with a trivial call, and the baseline's time."""
+        whole, trivial, base = in_turn(
+            lambda: turn(step, expected), lambda: turn(globs("none")), baseline, runs=9
+        )
+        return whole - trivial, base
 
     for pattern in (r"[a-z]{6}_\d\d =", "иголка|стог", r"\b(todo|fixme|needle_42)\b", r"needle_\d+"):
-        found = cost(searches(pattern), "f99000.py")
-        report(f"Search for {pattern}", found, ripgrep(computer.folder, "-in", pattern), "ripgrep")
-    named = cost(globs("**/f*000.py"), "f99000.py")
-    report(
-        "Glob over 100,000 files",
-        named,
-        ripgrep(computer.folder, "--files", "--iglob", "f*000.py"),
-        "ripgrep",
-    )
+        found, base = cost(searches(pattern), "f99000.py", partial(ripgrep, computer.folder, "-in", pattern))
+        report(f"Search for {pattern}", found, base, "ripgrep")
+    listing = partial(ripgrep, computer.folder, "--files", "--iglob", "f*000.py")
+    report("Glob over 100,000 files", *cost(globs("**/f*000.py"), "f99000.py", listing), "ripgrep")
     report("Stop during that search", runner.run(stopping(agent)), found, "the search")
 
     agent.open(small := computer.base / "small")
     turn(runs("true"))
-    walking = milliseconds(lambda: [Path(d, n).lstat() for d, _, names in os.walk(small) for n in names], 5)
     report(
         "A command's two snapshots of 10,000 files",
-        cost(runs("true"), "Exit code: 0"),
-        walking,
+        *cost(
+            runs("true"),
+            "Exit code: 0",
+            lambda: [Path(d, n).lstat() for d, _, names in os.walk(small) for n in names],
+        ),
         "one walk with stat",
     )
 

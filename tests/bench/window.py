@@ -3,7 +3,6 @@
 import asyncio
 import gc
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -24,7 +23,7 @@ from PySide6.QtWidgets import QApplication, QScrollArea
 from support.computer import Computer
 from support.model import FakeModel, Raw, answer, event, searches
 from support.screen import use_offscreen_display
-from support.timing import milliseconds, report
+from support.timing import in_turn, report
 from support.user import User
 from ustav.core.settings.window_state import WindowState, save_state
 from ustav.ui.app import prepare_application
@@ -55,12 +54,10 @@ TABLE = "| Товар | Цена |\n|---|---|\n" + "| Булочка | 50 |\n" *
 
 
 def launch(computer):
-    def once(script):
-        return milliseconds(
-            lambda: subprocess.run([sys.executable, "-c", script, computer.folder], check=True), 1
-        )
+    def start(script):
+        subprocess.run([sys.executable, "-c", script, computer.folder], check=True)
 
-    ours, bare = map(statistics.median, zip(*[(once(USTAV), once(BARE)) for _ in range(11)], strict=True))
+    ours, bare = in_turn(lambda: start(USTAV), lambda: start(BARE), runs=11)
     report("Launch to a painted window with a folder", ours, bare, "a bare PySide6 window")
 
 

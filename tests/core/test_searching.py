@@ -9,8 +9,9 @@ import pytest
 
 from support.computer import link
 from support.model import globs, reads, reads_many, searches, tool, writes
-from ustav.core.tools.files import search_file_content
-from ustav.core.workspace import attributes
+from support.office import p, word
+from ustav.core.tools.files import search_file_content, search_sieve
+from ustav.core.workspace import attributes, own_process
 from ustav.core.workspace.files import digest
 from ustav.core.workspace.places import data_directory
 
@@ -26,6 +27,44 @@ async def test_every_encoding_is_searched_alike(agent, computer, codec, padding)
         database.execute("create table letters (body)")
         database.execute("insert into letters values (?)", [RUSSIAN])
     assert await agent.results(searches(r"ИГОЛКА\.$")) == [f"a.txt:{padding + 2}: Здесь спрятана иголка.\n"]
+
+
+@pytest.mark.parametrize("second_process", ["works", "fails", "is missing"])
+async def test_a_shared_search_finds_what_one_process_finds(agent, computer, monkeypatch, second_process):
+    letter = "Content-Type: text/plain; charset=utf-8\nContent-Transfer-Encoding: base64\n\n0LjQs9C+0LvQutCw"
+    kinds = {
+        "a.txt": RUSSIAN,
+        "b.txt": "Ничего.",
+        "c.txt": RUSSIAN.encode("cp1251"),
+        "d.log": "Обычная строка.\n" * 9000 + RUSSIAN,
+        "e.docx": word(p("иголка")),
+        "f.eml": f"From: a@example.com\nSubject: s\n{letter}",
+        "g.docx": b"PK\3\4 cut short",
+    }
+    computer.save({f"папка {n}/{name}": content for n in range(3) for name, content in kinds.items()})
+    (alone,) = await agent.results(searches("иголка"))
+    assert alone.count("иголка") == 15 and alone.count("(damaged)") == 3
+
+    started, real = [], own_process.own_command
+    others = {"fails": [sys.executable, "-c", "exit(1)"], "is missing": [str(computer / "gone")]}
+
+    def command(*words):
+        started.append(words[-1])
+        return others.get(second_process) or real(*words)
+
+    monkeypatch.setattr(own_process, "own_command", command)
+    monkeypatch.setattr(os, "cpu_count", lambda: 2)
+    monkeypatch.setattr(search_sieve, "FIRST_FILES", 2)
+    monkeypatch.setattr(search_sieve, "SHARED_FILES", 8)
+    assert await agent.results(searches("иголка")) == [alone]
+    assert "sieve" in started
+
+
+def test_the_second_process_rules_out_only_files_that_it_has_read(computer):
+    computer.save({"a.txt": "стог", "b.txt": "ИГОЛКА", "c.txt": ""})
+    paths = "\0".join(str(computer / name) for name in ("a.txt", "b.txt", "c.txt", "gone.txt"))
+    order = search_sieve.SieveOrder("иголка", os.fsencode(paths))
+    assert own_process.run_job("sieve", order, list[int]) == [1, 3]
 
 
 async def test_a_match_on_a_very_long_line_gets_a_window(agent, computer):

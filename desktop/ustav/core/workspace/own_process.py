@@ -1,4 +1,4 @@
-"""Heavy work on a document runs in a process of its own.
+"""Heavy work on a document or a folder runs in a process of its own.
 
 There its time and memory can be capped, a crash in a library costs only a message, and the window's thread
 is not kept waiting for the interpreter's lock.

@@ -38,6 +38,7 @@ class Clues:
         tokens = list(_TOKEN.finditer(pattern.removeprefix("(?i)")))
         known = all(token.lastgroup != "unknown" for token in tokens)
         words = _needed(tokens[::-1]) if known else _ANYTHING
+        self.pattern, self.rule_nothing_out = pattern, "" in words
         self._words = [word.encode().translate(_FOLD) for word in words]
         self._lookalikes = "".join(_LOOKALIKES.get(letter, "") for letter in set("".join(words).lower()))
 

@@ -1,6 +1,5 @@
 """`search_file_content` finds lines by a regular expression."""
 
-import os
 import re
 import time
 import unicodedata
@@ -35,6 +34,7 @@ from ustav.core.tools.files.matches import (
     starting_points,
 )
 from ustav.core.tools.files.search_clues import Clues
+from ustav.core.tools.files.search_sieve import bytes_if_small, sieved
 from ustav.core.tools.results import CallSummary, Done, ToolResult
 from ustav.core.tools.size_limit import MAX_RESULT_LINES, SizeLimit
 from ustav.core.tools.tool import Action, Tool
@@ -48,7 +48,6 @@ REGEX_SECONDS = 10
 WINDOW_LETTERS = 300
 VALUE_LETTERS, MAX_WIDENINGS = 50, 6
 _VALUE = re.compile(r"\d\d[ -]?\d\d|@")
-USUAL_BYTES, SMALL_BYTES = 8192, 100_000
 MAX_WORDS, MAX_STEM_LETTERS, MAX_RANKED, MAX_NEAR_LINES = 12, 40, 5000, 20
 # One Latin word may be a name in code, and then the answer has to be that it is nowhere.
 _PLAIN_PHRASE = re.compile(r"(?=.*[ а-яё])(?:[^\W_]|[ ,.!?:«»\"'№-])+", re.IGNORECASE)
@@ -64,7 +63,6 @@ _REASONS: dict[type, str] = {
     MarginsNotRead: "headers and comments",
     OnlyValuesRead: "formulas and notes",
 }
-_READ_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 
 
 class SearchArguments(Struct):
@@ -96,7 +94,7 @@ class _Search:
             raise Problem(BadSearch(pattern=pattern[:80], detail=str(error))) from error
 
     def hits(self, paths: Iterable[str]) -> Iterator[str]:
-        for path in paths:
+        for path in sieved(paths, self._clues, self._files.stop):
             if self._files.stop.is_set():
                 return
             try:
@@ -149,14 +147,7 @@ class _Search:
 
     def _likely_blocks(self, path: str) -> Iterable[tuple[int, str]]:
         """Give the parts of a file's text that may hold a match, each after the number of its first line."""
-        # The bare system calls are used: `open` alone would take longer than the search of a small file.
-        file = os.open(path, _READ_FLAGS)
-        try:
-            if len(data := os.read(file, USUAL_BYTES)) == USUAL_BYTES:  # Room for more costs time to get.
-                data += os.read(file, SMALL_BYTES - USUAL_BYTES)
-        finally:
-            os.close(file)
-        if len(data) < SMALL_BYTES:
+        if (data := bytes_if_small(path)) is not None:
             text = self._clues.may_be_in(data) and plain_text(data)
             return [(1, text)] if text else ()
         return self._sifted(read_document(Path(path)).for_model())
