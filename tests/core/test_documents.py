@@ -1,4 +1,5 @@
 import base64
+import gc
 import io
 import json
 import re
@@ -15,6 +16,7 @@ from support.office import clause, p, packed, r, word, workbook
 from ustav.core.documents import cache
 from ustav.core.documents.formats import extract_of
 from ustav.core.documents.mentions import Place, mentions_in
+from ustav.core.documents.package import Package
 from ustav.core.workspace.files import MAX_FILE_BYTES
 from ustav.core.workspace.folders import Workspace
 from ustav.core.workspace.pictures import read_picture
@@ -288,3 +290,14 @@ def test_sixteen_bit_grey_keeps_its_shade(computer):
     Image.new("I;16", (4, 4), 0x4000).save(computer / "a.png")
     with Image.open(io.BytesIO(read_picture(computer / "a.png").data)) as sent:
         assert sent.getpixel((0, 0)) == (64, 64, 64)
+
+
+def test_a_word_file_is_freed_once_it_is_read_and_not_by_the_collector(computer):
+    computer.save({"a.docx": word(p("Этот текст ещё никто не читал."))})
+    gc.collect()
+    gc.disable()
+    try:
+        assert "никто" in extract_of(computer / "a.docx").text
+        assert computer / "a.docx" not in [one.path for one in gc.get_objects() if type(one) is Package]
+    finally:
+        gc.enable()

@@ -34,6 +34,23 @@ _CHANGED = Look.INSERTED | Look.DELETED
 _FOREIGN = W + "altChunk"
 
 
+class _NoteSigns:
+    """It is apart from the text, whose readers would otherwise hold it in a cycle.
+
+    The collector would then free the trees of many documents at once, and the window would stall.
+    """
+
+    def __init__(self) -> None:
+        self.numbers: dict[str, dict[str, str]] = {kind: {} for kind in _NOTES}
+        self.due: list[tuple[str, str]] = []
+
+    def of(self, kind: str, key: str) -> str:
+        if key not in (numbers := self.numbers[kind]):
+            numbers[key] = spelled(len(numbers) + 1, "lowerRoman" if kind == "endnote" else "")
+            self.due.append((kind, key))
+        return numbers[key]
+
+
 class WordText:
     def __init__(self, package: Package) -> None:
         self.package, self.styles = package, Styles(package)
@@ -48,8 +65,7 @@ class WordText:
             for note in package.root(owner).iterchildren(W + kind)
             if note.get(W + "type", "normal") == "normal"
         }
-        self._numbers: dict[str, dict[str, str]] = {kind: {} for kind in _NOTES}
-        self._due: list[tuple[str, str]] = []
+        self._signs = _NoteSigns()
 
     @property
     def left_out(self) -> list[Notice]:
@@ -63,19 +79,13 @@ class WordText:
                 yield from _aside(self._lines(self.package.root(owner), owner), kind, f"[{kind}] ")
         # A comment that is tied to no place is still shown by Word.
         for kind, key in [one for one in self._notes if one[0] == "comment"]:
-            self._note_sign(kind, key)
+            self._signs.of(kind, key)
             yield from self._notes_due(main)
 
     def _reader(self, owner: str) -> ParagraphReader:
         if owner not in self._readers:
-            self._readers[owner] = ParagraphReader(self.package, owner, self.styles, self._note_sign)
+            self._readers[owner] = ParagraphReader(self.package, owner, self.styles, self._signs.of)
         return self._readers[owner]
-
-    def _note_sign(self, kind: str, key: str) -> str:
-        if key not in (numbers := self._numbers[kind]):
-            numbers[key] = spelled(len(numbers) + 1, "lowerRoman" if kind == "endnote" else "")
-            self._due.append((kind, key))
-        return numbers[key]
 
     def _lines(self, container: Element, owner: str, look: Look = PLAIN) -> Iterator[Line]:
         carried: list[Piece] = []
@@ -162,9 +172,9 @@ class WordText:
             yield from _aside(self._lines(box, owner), TEXT_BOX, f"[{TEXT_BOX}] ")
 
     def _notes_due(self, place: str) -> Iterator[Line]:
-        due, self._due = self._due, []
+        due, self._signs.due = self._signs.due, []
         for kind, key in (one for one in due if one in self._notes):
-            (owner, note), number, about = self._notes[kind, key], self._numbers[kind][key], ""
+            (owner, note), number, about = self._notes[kind, key], self._signs.numbers[kind][key], ""
             if kind == "comment":
                 quoted = "".join(self._reader(place).commented.get(key, ()))
                 quoted = quoted[:QUOTED_LETTERS] + "…" * (len(quoted) > QUOTED_LETTERS)
