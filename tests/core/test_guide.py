@@ -198,6 +198,86 @@ async def test_a_new_file_goes_to_its_folder_and_gets_the_words_that_the_rule_se
     assert rule in sent.last and computer.read("Письма/Ольге.txt") == written
 
 
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("Напиши в папке Письма новое письмо поставщику с просьбой перенести поставку", ""),
+        ("Напиши письмо поставщику о переносе", ""),
+        ("Сделай объявление: завтра инструктаж для водителей", ""),
+        ("Write a letter telling the driver that we are closed", ""),
+        ("Напиши такое же письмо поставщику, только про картриджи", "ПРЕЖНЕЕ"),
+        ("Напиши новое письмо в ответ на письмо поставщику", "ПРЕЖНЕЕ"),
+        ("Напиши письмо с просьбой снизить плату по договору аренды", "АРЕНДА"),
+        ("Напиши письмо, что плата растёт, и возьми сумму из договора", "АРЕНДА"),
+        ("Составь отчёт о продажах", "ПРОДАЖИ"),
+        ("Write a note that sums up driver rules.txt", "DRIVER"),
+    ],
+)
+async def test_a_new_text_is_shown_only_the_files_that_it_is_made_from(job, text, shown):
+    files = {
+        "Письма/Письмо поставщику.txt": "ПРЕЖНЕЕ",
+        "договор аренды.txt": "АРЕНДА",
+        "памятка водителю.txt": "ПАМЯТКА",
+        "отчёт за март.txt": "МАРТ",
+        "продажи.txt": "ПРОДАЖИ",
+        "driver rules.txt": "DRIVER",
+    }
+    _, sent, *_ = await job(text, files, answer("Новое"), fence(text))
+    assert " ".join(mark for mark in files.values() if mark in sent.everything) == shown
+
+
+@pytest.mark.parametrize(
+    ("reply", "kept"),
+    [
+        ("closed_on_Friday.txt\nWe are closed.", "We are closed."),
+        ("**Office note.txt:**\n\nWe are closed.", "We are closed."),
+        ("note:\nWe are closed.", "We are closed."),
+        ("a.txt\nb.txt", "a.txt\nb.txt"),
+        ("Read rules.txt.\nWe are closed.", "Read rules.txt.\nWe are closed."),
+    ],
+)
+async def test_a_file_name_that_the_model_made_up_does_not_head_the_text(job, computer, reply, kept):
+    await job("Create note.txt for the staff", {}, fence(reply))
+    assert computer.read("note.txt") == f"{kept}\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "title", "name"),
+    [
+        ("Напиши письмо клиентам, что мы не работаем", "Никто", "Письмо клиентам"),
+        ("Сделай новое объявление: не работает лифт", "Неуверенный лифт", "Объявление"),
+        ("Сделай новое объявление: не работает лифт", "Лифт не работает", "Лифт не работает"),
+        ("Составь памятку для новых водителей с просьбой не курить", "Дым", "Памятка для новых водителей"),
+        ("Напиши письмо про картриджи", "КартриджиМагия", "Письмо про картриджи"),
+        ("Write a letter to Olga about the rent", "Greetings", "Letter to Olga"),
+    ],
+)
+async def test_a_new_files_name_has_only_words_of_the_request(job, computer, text, title, name):
+    await job(text, {}, answer(title), fence(text))
+    assert computer.read(f"{name}.txt") == f"{text}\n"
+
+
+@pytest.mark.parametrize(
+    ("written", "kept"),
+    [
+        ("Адрес: 123456, г. Москва, ул. Новая, д. 10\nЖдём 20 июня.", "Ждём 20 июня."),
+        ("Улица 123, 456\nГород, 12345\nЖдём 20 июня.", "Ждём 20 июня."),
+        ("Ждём 20 июня 2023 года.", "Ждём 20 июня."),
+        (
+            "Ждём 20 июня 2023 г. в офисе. Это 20 июня 2023 г. Спасибо.",
+            "Ждём 20 июня в офисе. Это 20 июня. Спасибо.",
+        ),
+        ("5 мая 2023 года\nЖдём 20 июня.", ""),
+        ("Адрес: ул. Лесная, 7\nЖдём 20 июня.", ""),
+        ("Ждём 20 июня.\nТелефон: 45-67", ""),
+    ],
+)
+async def test_an_address_or_a_year_that_the_model_made_up_is_left_out(job, computer, written, kept):
+    rules = ["Наш телефон 45-67."]
+    await job("Создай а.txt: ждём 20 июня в доме 7", {}, fence(written), rules=rules)
+    assert computer.read("а.txt") == f"{kept or written}\n"
+
+
 async def test_code_that_would_not_parse_is_asked_for_again(job, computer):
     files = {"stats.py": "def largest(numbers):\n    return min(numbers)\n"}
     mended = "def largest(numbers):\n    return max(numbers)\n"

@@ -153,6 +153,13 @@ async def test_a_letter_goes_on_the_letterhead_without_blanks_for_it(job, comput
     assert text_of(made) == "Склад закрыт.\n" and "Шапка".encode() in parts_of(made)["word/header.xml"]
 
 
+async def test_markup_is_not_taken_for_the_text_of_a_word_file(job, computer):
+    markup = fence('<?xml version="1.0"?>\n<p>Склад закрыт.</p>')
+    first, _ = await job("Создай склад.docx: склад закрыт", {}, markup, fence("Склад закрыт."))
+    assert text_of((computer / "склад.docx").read_bytes()) == "Склад закрыт.\n"
+    assert 'the document "склад"' in first.last
+
+
 async def test_a_file_is_converted_whole_or_not_at_all(job, agent, computer):
     await job("Сохрани заметку в Word", {"заметка.md": "# План\n\nРаз.\n"}, answer("заметка.docx"))
     assert text_of((computer / "заметка.docx").read_bytes()) == "План\nРаз.\n"

@@ -4,9 +4,11 @@ import asyncio
 import os
 import re
 from datetime import date
+from pathlib import PurePosixPath
 
 from ustav.core.chat.guide.cues import CONVERTING, FILE_NAME, FORMATS, LETTERHEAD, OF_FILES, VERB
 from ustav.core.chat.guide.interview import REWRITE, Interview, NotEditableError, OffTrackError, fenced
+from ustav.core.chat.guide.made_up import without_made_up
 from ustav.core.chat.guide.mending import named_by_rule, within_checks
 from ustav.core.chat.guide.naming import new_name
 from ustav.core.chat.guide.ranking import words_of
@@ -16,12 +18,14 @@ from ustav.core.chat.guide.wishes import Wish
 from ustav.core.documents.formats import WORD, has_ending
 from ustav.core.models.messages import Form
 from ustav.core.request.answer_language import is_russian
+from ustav.core.request.plain import build_question
 from ustav.core.request.question import Question
 from ustav.core.tools.files.write_file import WRITE_FILE
 from ustav.core.workspace.words import folded
 
 MAX_LINES, MAX_TOKENS, MAX_WORDINGS = 200, 1500, 4
 _FACT = re.compile(r"(?<= )[A-ZА-ЯЁ][a-zа-яё]{2,}|(?<![-.:/\d])\d{3,}(?![-.:/]?\d)")
+_MARKUP = re.compile(r"\s*<[?!]?\w+[^<>]*>")
 # The model adds blanks for what a letterhead has already, and a title that names it.
 _ON_THE_LETTERHEAD = re.compile(
     r"(?im)^(?:(?:\w+: )?\[[^\]\n]+\] *|.{0,20}(?:бланк|letterhead).{0,50})(?:\n|\Z)"
@@ -39,18 +43,19 @@ async def create(interview: Interview, wish: Wish) -> None:
         " in Russian" * is_russian(wish.text),
     )
     what = "the table for {} as a Markdown table" if name.endswith(".xlsx") else "the text of {}"
+    # Told of a .docx, the model may write XML.
+    shown = f'the document "{PurePosixPath(name).stem}"' if has_ending(name, (".docx", ".pdf")) else name
     order = (
-        f"Write {what.format(name)}{language}. Say only what the request says, and follow any rules above."
+        f"Write {what.format(shown)}{language}. Say only what the request says, and follow any rules above."
     )
     # If the chat has sent the model round in circles, it is asked again with the request alone.
     asked = Question(order, form, (path,)), Question(order, form, (path,), wish.text)
-    if not (text := await interview.ask(asked[0]) or await interview.ask(asked[1])):
+    for question in asked:
+        if (text := await interview.ask(question)) and (shown == name or not _MARKUP.match(text)):
+            break
+    else:
         raise OffTrackError
-    # It may head the text with the file's name.
-    text = (
-        re.sub(rf"\A\W*(?:\w+:? )?(?:.*/)?{re.escape(name.rpartition('/')[2])}\W*\n", "", text).strip("\n")
-        or text
-    )
+    text = _without_heading(text, name)
     redo = REWRITE.format(name=name)
     if missing := _left_out(wish.text, text):
         again = await interview.ask(
@@ -58,6 +63,11 @@ async def create(interview: Interview, wish: Wish) -> None:
         )
         text = again if len(again) > len(text) else text
     inputs = interview.asker.inputs()
+    if has_ending(name, (".docx", ".pdf", ".txt", ".md")):
+        parts = (await asyncio.to_thread(build_question, inputs, asked[0])).parts
+        # Today's year, which comes with the list of files, is wrong for a day in January.
+        seen = " ".join(part.text for part in parts if part.origin != "files")
+        text = without_made_up(text, wish.text, seen)
     for wording in await asyncio.to_thread(lambda: list(set_words(inputs, path, wish.text))[:MAX_WORDINGS]):
         if wording.are_in(text) and not wording.are_at_both_ends(text):
             continue
@@ -72,6 +82,15 @@ async def create(interview: Interview, wish: Wish) -> None:
     text = await within_checks(interview, path, text)
     arguments: dict[str, object] = {"path": name, "content": with_exact_addresses(text, wish.text, "") + "\n"}
     await interview.edit(WRITE_FILE, arguments | template)
+
+
+def _without_heading(text: str, name: str) -> str:
+    """The model may head the text with the file's name, or with one that it would have liked better."""
+    own, ending = re.escape(name.rpartition("/")[2]), re.escape(PurePosixPath(name).suffix)
+    # A text with more such names is a list of files.
+    other = rf"|[\w-]+{ending}(?![.!])" * (bool(ending) and len(re.findall(rf"{ending}\b", text)) == 1)
+    other += f"|{re.escape(PurePosixPath(name).stem)}(?=:)"
+    return re.sub(rf"\A\W*(?:\w+:? )?(?:.*/)?(?:{own}{other})\W*\n", "", text).strip("\n") or text
 
 
 async def _letterhead(interview: Interview, request: str, name: str) -> dict[str, object]:

@@ -121,6 +121,17 @@ A_DOCUMENT = _any(
     r"скрипт|шаблон|приглашени",
     r"new\b|letter|note\b|memo|report|minutes|invoice|announcement|notice|invitation|script|template",
 )
+# The request itself says what a new text is to hold.
+DICTATING = re.compile(r":\s|\b(?:что|чтобы|с просьбой|попроси\w*|that|asking|saying|telling)\b")
+# The words after one of these may name what a new text is to be made from.
+FROM_A_SOURCE = re.compile(
+    r"\b(?:по|из|на основ\w+|согласно|ответ\w* на|использ\w+|с учетом|в[оа]?з[ья]\w+"
+    r"|from|based on|using|use|according to|(?:reply|answer|response) to)\b(?=((?: [^\s,;:]+){1,4}))"
+)
+AFTER_A_SAMPLE = _any(
+    r"так\w+ же\b|как в\b|по (?:образц|пример|шаблон)|аналогичн|похож|копи[юя]\b",
+    r"same\b|similar|like (?:the|my|our)\b|copy of",
+)
 EACH = _any(r"кажд|все[хм]?\b|each\b|every\b|all\b")
 
 EVERYWHERE = _any(

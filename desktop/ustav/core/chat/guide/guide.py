@@ -11,7 +11,6 @@ from dataclasses import dataclass
 
 from ustav.core.chat.guide.context import EDITS, in_context
 from ustav.core.chat.guide.creating import create
-from ustav.core.chat.guide.cues import LETTERHEAD
 from ustav.core.chat.guide.editing import edit
 from ustav.core.chat.guide.finding import chosen_file
 from ustav.core.chat.guide.first_look import likely_reads, passages, read_call
@@ -19,6 +18,7 @@ from ustav.core.chat.guide.interview import Interview, NotEditableError, OffTrac
 from ustav.core.chat.guide.mending import mend
 from ustav.core.chat.guide.ranking import Ranking
 from ustav.core.chat.guide.report import as_answer, report_on
+from ustav.core.chat.guide.sources import sources_of_new_text
 from ustav.core.chat.guide.tidying import move, remove
 from ustav.core.chat.guide.wishes import Kind, Wish, wishes_in
 from ustav.core.chat.reminders import reminder_of
@@ -39,7 +39,7 @@ from ustav.core.skills.library import usable
 from ustav.core.tools.common_results import DECLINED
 from ustav.core.tools.results import Refusal
 from ustav.core.workspace.folders import real
-from ustav.core.workspace.words import folded, speaks_of, telling_stems
+from ustav.core.workspace.words import speaks_of, telling_stems
 
 MAX_MESSAGE_LETTERS = 2000
 # It takes up what the model has offered to do.
@@ -90,12 +90,7 @@ class Guide:
             return []
         text, files, history = self.message.text, self.interview.files, self.interview.asker.history
         if self._is_leading and self._wishes[0].kind is Kind.CREATE:
-            # The model mixes into a new text whatever it is shown, so that is only what the message names.
-            named = (ranking := Ranking(text, files)).in_name
-            sources = [
-                one for one in ranking.files if named[one.name] and not LETTERHEAD.search(folded(one.name))
-            ]
-            return likely_reads(Ranking(text, sources[:2]), history)
+            return likely_reads(Ranking(text, sources_of_new_text(text, files)), history)
         return likely_reads(Ranking(text, files), history, files)
 
     async def lead(self) -> str | Question | None:
