@@ -58,7 +58,7 @@ async def test_checks_are_ticked_or_taken_from_the_model(user, computer, model):
     await user.click("Add")
     await user.type("Name", "Mine")
     await user.type("What the agent must do", "Never push, and ask about prices")
-    await user.click("This project")
+    await user.click("The project “мой проект”")
     await user.click("What to enforce")
     await user.click("Ask before changing these files")
     await user.click("Save")

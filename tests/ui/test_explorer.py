@@ -19,6 +19,7 @@ async def test_each_state_has_its_badge_and_its_reason(user, computer, model):
     await user.launch(computer.folder)
     await user.until(lambda: user.row(computer / "sub"))
     assert not user.row(computer / ".veai")
+    await user.sees("The doctor found 2 problems")
     await user.click("Show service files")
     expected = {
         "KODA.md": "active",

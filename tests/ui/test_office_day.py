@@ -100,6 +100,18 @@ async def test_a_rule_moves_to_all_projects_and_back_by_undo(user, computer, mod
     assert computer.read(".veai/rules/Mine.md") == text and "Be brief" not in computer.config.read_text()
 
 
+async def test_a_correction_can_be_dropped(user, computer, model):
+    await user.launch(computer.folder, size=SMALL)
+    model.will(writes("letter.md", "Dear Olga"), answer())
+    await user.say("Write")
+    await user.click("Correct the text")
+    await user.type("The text to be written", "Dear Ann")
+    await user.click("Drop my correction")
+    await user.click("Allow")
+    await user.turn_ends()
+    assert computer.read("letter.md") == "Dear Olga"
+
+
 async def test_a_word_is_corrected_before_approving_and_the_letter_goes_to_word(user, computer, model):
     await user.launch(computer.folder, size=SMALL)
     model.will(writes("letter.md", "Dear **Anne**"), answer())

@@ -138,7 +138,7 @@ async def test_a_broken_configuration_is_named_kept_and_opened_at_its_line(user,
     await user.no_longer_sees("line 4")
 
 
-@pytest.mark.parametrize("where", ["All projects", "This project"])
+@pytest.mark.parametrize("where", ["All projects", "The project “мой проект”"])
 @pytest.mark.parametrize(
     ("when", "places"),
     [
@@ -165,7 +165,7 @@ async def test_each_trigger_made_by_clicks_lands_in_its_place(user, computer, mo
         for r in requests
     ]
     assert found == places
-    assert (computer / ".veai/rules/MADE_BY_CLICKS.md").exists() == (where == "This project")
+    assert (computer / ".veai/rules/MADE_BY_CLICKS.md").exists() == (where != "All projects")
 
 
 async def test_folder_instructions_made_by_clicks_arrive_with_a_read(user, computer, model):

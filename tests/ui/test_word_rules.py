@@ -17,7 +17,7 @@ async def header_of(user, computer):
 async def start_rule(user, computer, text="Mine"):
     await user.launch(computer.folder)
     await user.click("Add")
-    await user.click("This project")
+    await user.click("The project “мой проект”")
     await user.type("What the agent must do", text)
 
 

@@ -24,7 +24,7 @@ from ustav.ui.kit.diff_view import DIFF_HEIGHT
 from ustav.ui.kit.document_diff import difference_view
 from ustav.ui.kit.keyboard import announce
 from ustav.ui.kit.labels import Glyph, Line, Pill, TextBlock, hint
-from ustav.ui.kit.layout import Flow, column, framed, row
+from ustav.ui.kit.layout import Flow, column, discard, framed, row
 from ustav.ui.kit.note import Note
 from ustav.ui.kit.theme import font
 from ustav.ui.state.conversation import Conversation
@@ -240,7 +240,7 @@ class ApprovalCard(QFrame):
         self._editor: QPlainTextEdit | None = None
         answers = [button(tr("Allow"), self._allow, "primary")]
         if question.new_text:
-            self._correct = button(tr("Correct the text"), self._start_correcting)
+            self._correct = button(tr("Correct the text"), self._toggle_correcting)
             answers.append(self._correct)
         if wording.for_this_chat:
             answers.append(button(wording.for_this_chat, partial(self._allow, for_this_chat=True)))
@@ -274,6 +274,21 @@ class ApprovalCard(QFrame):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         return event.type() in (QEvent.Type.KeyPress, QEvent.Type.KeyRelease) and self._deaf.isActive()
 
+    def _toggle_correcting(self) -> None:
+        if self._editor and (frame := self._editor.parentWidget()):
+            self._first.setFocus()
+            discard(frame)
+            self._editor = None
+            self._body.show()
+        else:
+            self._start_correcting()
+        for one, name in (
+            (self._correct, tr("Drop my correction") if self._editor else tr("Correct the text")),
+            (self._first, tr("Save my version") if self._editor else tr("Allow")),
+        ):
+            one.setText(name)
+            one.setAccessibleName(name)
+
     def _start_correcting(self) -> None:
         self._editor = text_edit(tr("The text to be written"), self._new_text)
         self._editor.setFixedHeight(DIFF_HEIGHT if len(self._new_text) > SHORT_LETTERS else DIFF_HEIGHT // 2)
@@ -281,8 +296,6 @@ class ApprovalCard(QFrame):
         # A short change needs the words around it.
         self._body.setHidden(self._creates or len(self._new_text) > SHORT_LETTERS)
         self._editor.setFocus()
-        self._correct.setEnabled(False)  # If it were hidden, the next button would slide under the pointer.
-        self._first.setText(tr("Save my version"))
 
     def _allow(self, for_this_chat: bool = False) -> None:
         is_corrected = self._editor and self._editor.document().isUndoAvailable()

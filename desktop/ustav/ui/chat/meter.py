@@ -13,8 +13,6 @@ from ustav.ui.kit.theme import colour
 from ustav.ui.state.conversation import Conversation
 from ustav.wording.language import share, tr
 
-NOTABLE_PERCENT = 10
-
 
 class _Ring(QWidget):
     percent = 0
@@ -44,7 +42,7 @@ class Meter(RowButton):
         used, length = tokens_in_use(self._conversation.history), self._conversation.context_length
         self._ring.percent = percent = share(used, length)
         self._ring.update()
-        self._amount.setHidden(percent < NOTABLE_PERCENT)
+        # Without its figure, the ring is taken for a sign of waiting.
         self._amount.setText(tr("{percent}%", percent=percent))
         self.setAccessibleDescription(tr("This chat fills {percent}% of the model's memory", percent=percent))
         self.setToolTip(tip(self.accessibleDescription()))

@@ -145,11 +145,11 @@ class ReceiptView(QWidget):
             title = button(
                 rule_title(line.rule), partial(self._state.intents.reveal_rule.emit, line.rule), "link"
             )
-            title.setMaximumWidth(260)
             reasons = [line.why, *line.problems]
             why = hint(" ".join(word(reason, workspace) for reason in reasons))
             glyph = Glyph("check", "good") if line.sent else Glyph("minus", "faint")
-            rows.addLayout(row(glyph, title, why, spacing=6, grow=why))
+            rows.addLayout(row(glyph, title, STRETCH, spacing=6))
+            rows.addLayout(row(why, margins=(24, 0, 0, 4), grow=why))
         if rest := lines[PAGE_ROWS:]:
             more = more_link(len(rest), lambda: self._add_page(rows, rest))
             more.clicked.connect(lambda: discard(more))

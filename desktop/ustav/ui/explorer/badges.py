@@ -26,10 +26,13 @@ class Badge:
     text: str
     tone: str
     why: str
+    # A rule for the folder itself has no file inside it that would show the badge.
+    is_folders_own: bool = False
 
 
 def _badge_of(rule: Rule, conversation: Conversation, workspace: Workspace) -> Badge:
-    if rule.problems:
+    # The doctor reports a shadowed file too, but that state has a badge of its own.
+    if rule.problems and rule.state is not State.SHADOWED:
         why = " ".join(word(problem, workspace) for problem in rule.problems)
         return Badge(0, "triangle-alert", state_word(State.INVALID), "warning", why)
     if rule.reason:
@@ -101,6 +104,8 @@ def badges(
         found[directory] = replace(first, text=text, why=why + "\n…" * (len(held) > MAX_EXPLAINED))
     for rule in rules:
         if rule.active and rule.folder and (name := folder_in(rule.patterns)):
-            badge = Badge(2, "check", tr("has a rule"), "good", rule_in_words(rule)[:200])
+            badge = Badge(
+                2, "check", tr("has a rule"), "good", rule_in_words(rule)[:200], is_folders_own=True
+            )
             found.setdefault(rule.folder / name, badge)
     return found

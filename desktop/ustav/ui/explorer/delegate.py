@@ -93,7 +93,11 @@ class RowPainter(QStyledItemDelegate):
         painter.setFont(font(bold=depth == 0))
         name = index.data()
         # An expanded folder leaves the badges to the files inside it.
-        if node and (badge := self.badge(node)) and (not item.isExpanded() or node.problem):
+        if (
+            node
+            and (badge := self.badge(node))
+            and (not item.isExpanded() or node.problem or badge.is_folders_own)
+        ):
             fits = (
                 left + min(painter.fontMetrics().horizontalAdvance(name), 110) + pill_width(badge.text)
                 < right

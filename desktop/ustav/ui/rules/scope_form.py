@@ -23,9 +23,11 @@ from ustav.ui.rules.condition_builder import ConditionBuilder
 from ustav.ui.rules.folder_choice import FolderChoice
 from ustav.ui.rules.pattern_field import PatternField
 from ustav.ui.state.application import AppState
-from ustav.wording.language import tr
+from ustav.wording.language import clipped, tr
 
 LEAST_LIKENESS = 70
+
+NAME_LETTERS = 16
 
 
 class _When(Enum):
@@ -51,10 +53,8 @@ class ScopeForm(QWidget):
             _offered(rule),
         )
         self._places: list[Path | None] = [*folders, None]
-        here = [
-            tr("The project “{name}”", name=f.name) if len(folders) > 1 else tr("This project")
-            for f in folders
-        ]
+        # With the folder's name in it, the word "project" needs no explaining.
+        here = [tr("The project “{name}”", name=clipped(folder.name, NAME_LETTERS)) for folder in folders]
         self.where, where = self._choice(
             tr("Where it is kept"), [*here, tr("All projects")], self._places.index(draft.folder)
         )

@@ -22,6 +22,7 @@ class ChangeTogether(Check, frozen=True):
     key = "changeTogether"
     title = marked("Also change one of these files")
     hint = marked("Otherwise the agent is sent back, twice at most.")
+    is_for_programmers = True
     does = "Requires a turn that changed the scope to change a matching file too"
     does_not = "Judge what that change says"
 
