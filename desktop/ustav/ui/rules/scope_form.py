@@ -27,7 +27,7 @@ from ustav.wording.language import clipped, tr
 
 LEAST_LIKENESS = 70
 
-NAME_LETTERS = 16
+NAME_LETTERS = 30
 
 
 class _When(Enum):
