@@ -210,6 +210,12 @@ async def test_a_new_file_goes_to_its_folder_and_gets_the_words_that_the_rule_se
         ("Напиши письмо с просьбой снизить плату по договору аренды", "АРЕНДА"),
         ("Напиши письмо, что плата растёт, и возьми сумму из договора", "АРЕНДА"),
         ("Составь отчёт о продажах", "ПРОДАЖИ"),
+        ("Составь отчёт: итоги продаж", "ПРОДАЖИ"),
+        ("Напиши письмо: продажи закончились", ""),
+        ("Напиши письмо, что дела хороши. Цифры есть в продажах", "ПРОДАЖИ"),
+        ("Создай файл с кратким содержанием отчёта за март", "МАРТ"),
+        ("Напиши письмо, что срок истекает. Дату посмотри в договоре", "АРЕНДА"),
+        ("Напиши письмо поставщику по поводу поставки", ""),
         ("Write a note that sums up driver rules.txt", "DRIVER"),
     ],
 )
@@ -219,7 +225,7 @@ async def test_a_new_text_is_shown_only_the_files_that_it_is_made_from(job, text
         "договор аренды.txt": "АРЕНДА",
         "памятка водителю.txt": "ПАМЯТКА",
         "отчёт за март.txt": "МАРТ",
-        "продажи.txt": "ПРОДАЖИ",
+        "Сводки/продажи.csv": "ПРОДАЖИ",
         "driver rules.txt": "DRIVER",
     }
     _, sent, *_ = await job(text, files, answer("Новое"), fence(text))
@@ -245,14 +251,18 @@ async def test_a_file_name_that_the_model_made_up_does_not_head_the_text(job, co
     ("text", "title", "name"),
     [
         ("Напиши письмо клиентам, что мы не работаем", "Никто", "Письмо клиентам"),
-        ("Сделай новое объявление: не работает лифт", "Неуверенный лифт", "Объявление"),
+        ("Сделай новое объявление: не работает лифт", "Теплохозяйство", "Объявление"),
+        ("Write a letter to Mr. Smith about the rent", "Rent Notice", "Rent Notice"),
+        ("Write a letter to Mr. Smith about the rent", "Greetings", "Letter"),
+        ("Write a note and save it as a file", "Hi", "Note"),
+        ("Составь отчёт за 01.03.2026", "Итоги дня", "Отчёт"),
+        ("Создай файл с английской версией письма Иванову", "Letter to Ivanov", "Letter to Ivanov"),
         ("Сделай новое объявление: не работает лифт", "Лифт не работает", "Лифт не работает"),
         ("Составь памятку для новых водителей с просьбой не курить", "Дым", "Памятка для новых водителей"),
-        ("Напиши письмо про картриджи", "КартриджиМагия", "Письмо про картриджи"),
         ("Write a letter to Olga about the rent", "Greetings", "Letter to Olga"),
     ],
 )
-async def test_a_new_files_name_has_only_words_of_the_request(job, computer, text, title, name):
+async def test_a_new_files_name_has_something_of_the_request(job, computer, text, title, name):
     await job(text, {}, answer(title), fence(text))
     assert computer.read(f"{name}.txt") == f"{text}\n"
 
@@ -263,10 +273,9 @@ async def test_a_new_files_name_has_only_words_of_the_request(job, computer, tex
         ("Адрес: 123456, г. Москва, ул. Новая, д. 10\nЖдём 20 июня.", "Ждём 20 июня."),
         ("Улица 123, 456\nГород, 12345\nЖдём 20 июня.", "Ждём 20 июня."),
         ("Ждём 20 июня 2023 года.", "Ждём 20 июня."),
-        (
-            "Ждём 20 июня 2023 г. в офисе. Это 20 июня 2023 г. Спасибо.",
-            "Ждём 20 июня в офисе. Это 20 июня. Спасибо.",
-        ),
+        ("Ждём 20 июня 2023 г. в офисе.", "Ждём 20 июня в офисе."),
+        ("Ждём 20 июня 2023г.", "Ждём 20 июня."),
+        ("С 20 июня 2023 г. Иванов ждёт.", ""),
         ("5 мая 2023 года\nЖдём 20 июня.", ""),
         ("Адрес: ул. Лесная, 7\nЖдём 20 июня.", ""),
         ("Ждём 20 июня.\nТелефон: 45-67", ""),
@@ -276,6 +285,29 @@ async def test_an_address_or_a_year_that_the_model_made_up_is_left_out(job, comp
     rules = ["Наш телефон 45-67."]
     await job("Создай а.txt: ждём 20 июня в доме 7", {}, fence(written), rules=rules)
     assert computer.read("а.txt") == f"{kept or written}\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "asked", "written"),
+    [
+        ("а.txt", "хлеб, посылка на ул. Ленина, 5", "1. Хлеб\n2. Посылка на ул. Ленина, 5"),
+        ("а.txt", "we meet at 12 Baker Street at 10", "Dear all,\nWe meet at 12 Baker Street at 10:00."),
+        ("а.txt", "диван, тел. +7 916 123 45 67", "Диван\nТелефон: 8 (916) 123-4567"),
+        ("а.txt", "Иванов 50 000", "Зарплата, 50 000 в месяц\nИванов, 50000"),
+        ("а.txt", "ждём 20 июня следующего года", "Ждём 20 июня 2027 года."),
+        ("а.txt", "отправить отчёт.txt, позвонить", "Отправить отчёт.txt\nПозвонить"),
+        ("services.yaml", "web", "services:\n  web: {}"),
+    ],
+)
+async def test_what_the_user_gave_stays_in_a_new_text(job, computer, name, asked, written):
+    await job(f"Создай {name}: {asked}", {}, fence(written))
+    assert computer.read(name) == f"{written}\n"
+
+
+async def test_neither_the_order_nor_the_files_name_gets_into_a_complaint(job, computer):
+    written = fence("Статус: новая\n\nКран.txt\n\nКран течёт.")
+    await job("Жалоба: кран течёт. Заведи на это файл", {}, answer("Кран"), written)
+    assert computer.read("Кран.txt") == "Статус: новая\n\nКран течёт.\n"
 
 
 async def test_code_that_would_not_parse_is_asked_for_again(job, computer):

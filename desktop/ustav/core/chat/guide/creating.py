@@ -14,6 +14,7 @@ from ustav.core.chat.guide.naming import new_name
 from ustav.core.chat.guide.ranking import words_of
 from ustav.core.chat.guide.set_wording import set_words
 from ustav.core.chat.guide.sifting import with_exact_addresses
+from ustav.core.chat.guide.text_kinds import PROSE
 from ustav.core.chat.guide.wishes import Wish
 from ustav.core.documents.formats import WORD, has_ending
 from ustav.core.models.messages import Form
@@ -55,15 +56,15 @@ async def create(interview: Interview, wish: Wish) -> None:
             break
     else:
         raise OffTrackError
-    text = _without_heading(text, name)
+    text = _without_heading(text, name, wish.text)
     redo = REWRITE.format(name=name)
     if missing := _left_out(wish.text, text):
         again = await interview.ask(
             Question(redo, form, (path,), f"Work this in: {missing}", fenced(name, text))
         )
-        text = again if len(again) > len(text) else text
+        text = _without_heading(again, name, wish.text) if len(again) > len(text) else text
     inputs = interview.asker.inputs()
-    if has_ending(name, (".docx", ".pdf", ".txt", ".md")):
+    if has_ending(name, PROSE):
         parts = (await asyncio.to_thread(build_question, inputs, asked[0])).parts
         # Today's year, which comes with the list of files, is wrong for a day in January.
         seen = " ".join(part.text for part in parts if part.origin != "files")
@@ -84,13 +85,20 @@ async def create(interview: Interview, wish: Wish) -> None:
     await interview.edit(WRITE_FILE, arguments | template)
 
 
-def _without_heading(text: str, name: str) -> str:
+def _without_heading(text: str, name: str, request: str) -> str:
     """The model may head the text with the file's name, or with one that it would have liked better."""
-    own, ending = re.escape(name.rpartition("/")[2]), re.escape(PurePosixPath(name).suffix)
-    # A text with more such names is a list of files.
-    other = rf"|[\w-]+{ending}(?![.!])" * (bool(ending) and len(re.findall(rf"{ending}\b", text)) == 1)
-    other += f"|{re.escape(PurePosixPath(name).stem)}(?=:)"
-    return re.sub(rf"\A\W*(?:\w+:? )?(?:.*/)?(?:{own}{other})\W*\n", "", text).strip("\n") or text
+    path = PurePosixPath(name)
+    headings = [re.escape(path.name)]
+    if has_ending(name, PROSE):
+        headings.append(f"{re.escape(path.stem)}(?=:)")
+        text = re.sub(
+            rf"(?<=\n\n){re.escape(path.name)}:?\n\n", "", text
+        )  # It is below a rule's first lines.
+        # Several such names are a list of files.
+        others = re.findall(rf"[\w-]+{re.escape(path.suffix)}\b", text)
+        if len(others) == 1 and folded(others[0]) not in folded(request):
+            headings.append(f"{re.escape(others[0])}(?![.!])")
+    return re.sub(rf"\A\W*(?:\w+:? )?(?:.*/)?(?:{'|'.join(headings)})\W*\n", "", text).strip("\n") or text
 
 
 async def _letterhead(interview: Interview, request: str, name: str) -> dict[str, object]:
@@ -137,6 +145,8 @@ def _left_out(request: str, text: str) -> str:
         (one, is_dictated)
         for part, is_dictated in ((order, False), (dictated, True))
         for one in re.split(r"[,;.] ", part)
+        # «Заведи на это файл» may come last, and is no part of the text.
+        if not (is_dictated and VERB.search(folded(one)) and OF_FILES.search(folded(one)))
     ]
     return ", ".join(
         " ".join(_FACT.findall(clause)) if VERB.search(folded(clause)) and not is_dictated else clause

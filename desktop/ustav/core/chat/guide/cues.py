@@ -125,12 +125,14 @@ A_DOCUMENT = _any(
 DICTATING = re.compile(r":\s|\b(?:что|чтобы|с просьбой|попроси\w*|that|asking|saying|telling)\b")
 # The words after one of these may name what a new text is to be made from.
 FROM_A_SOURCE = re.compile(
-    r"\b(?:по|из|на основ\w+|согласно|ответ\w* на|использ\w+|с учетом|в[оа]?з[ья]\w+"
-    r"|from|based on|using|use|according to|(?:reply|answer|response) to)\b(?=((?: [^\s,;:]+){1,4}))"
+    r"\b(?:по(?! поводу| вопросу)|из|на основ\w+|согласно|ответ\w* на|использ\w+|с учетом|в[оа]?з[ья]\w+"
+    r"|summari[sz]\w+|summary of|from|based on|using|use|according to|(?:reply|answer|response) to)"
+    r"\b(?=((?: [^\s,;:]+){1,4}))"
 )
+IN_A_PLACE = re.compile(r"\b(?:в|in)\b(?=((?: [^\s,;:]+){1,2}))")
 AFTER_A_SAMPLE = _any(
     r"так\w+ же\b|как в\b|по (?:образц|пример|шаблон)|аналогичн|похож|копи[юя]\b",
-    r"same\b|similar|like (?:the|my|our)\b|copy of",
+    r"same (?:as|letter|note|memo|report|invoice|notice)\b|similar|like (?:the|my|our)\b|copy of",
 )
 EACH = _any(r"кажд|все[хм]?\b|each\b|every\b|all\b")
 

@@ -10,13 +10,14 @@ from ustav.core.chat.guide.first_look import read_call
 from ustav.core.chat.guide.interview import Interview, fenced
 from ustav.core.chat.guide.ranking import UserFile
 from ustav.core.chat.guide.sheet_lines import cell_calls
+from ustav.core.chat.guide.text_kinds import PROSE
 from ustav.core.chat.guide.wishes import Wish
 from ustav.core.checks.check import Check
 from ustav.core.checks.kinds.file_names import FileNames
 from ustav.core.checks.kinds.forbid_words import ForbidWords
 from ustav.core.checks.kinds.require_text import RequireText
 from ustav.core.checks.subjects import StoredFile
-from ustav.core.documents.formats import EXCEL, PDF, WORD, has_ending, is_document
+from ustav.core.documents.formats import EXCEL, WORD, has_ending, is_document
 from ustav.core.models.messages import Form
 from ustav.core.request.answer_language import is_russian
 from ustav.core.request.question import Question
@@ -28,7 +29,6 @@ from ustav.core.tools.tables.edit_cells import EDIT_CELLS
 from ustav.core.workspace.words import telling_stems
 
 MAX_LINES_ASKED = 12
-_PROSE = (".txt", ".md", *WORD, *PDF)
 _DENIAL = re.compile(r"(?i)\b(?:не|нет|без|ни|no|not|never|without)\b|n['’]t\b")
 _ORDERS = {
     False: (
@@ -61,7 +61,7 @@ def named_by_rule(interview: Interview, name: str, day: date) -> str:
 async def within_checks(interview: Interview, path: Path, text: str, old: str | None = None) -> str:
     """A word is swapped where the dictionary can do it. The model rewrites each line that is left."""
     for check in checks_for(interview, path):
-        if isinstance(check, RequireText) and not has_ending(path.name, _PROSE):
+        if isinstance(check, RequireText) and not has_ending(path.name, PROSE):
             continue
         text = await asyncio.to_thread(check.mended, text, old)
         if isinstance(check, ForbidWords):
@@ -131,7 +131,7 @@ async def _mended(interview: Interview, file: UserFile) -> bool:
             )
         text = "\n".join(lines)
         missing = [one for check in checks if isinstance(check, RequireText) for one in check.missing(text)]
-        if missing and has_ending(file.name, _PROSE):
+        if missing and has_ending(file.name, PROSE):
             is_whole &= await interview.edit(
                 APPEND, {"path": file.name, "content": "\n" + "\n".join(missing)}
             )

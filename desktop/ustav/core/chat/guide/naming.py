@@ -6,19 +6,19 @@ from collections import Counter
 from datetime import date
 from pathlib import PurePosixPath
 
-from ustav.core.chat.guide.cues import A_DOCUMENT, DICTATING, FILE_NAME, FORMATS, OF_FILES
+from ustav.core.chat.guide.cues import DICTATING, FILE_NAME, FORMATS, OF_FILES
 from ustav.core.chat.guide.interview import Interview
 from ustav.core.chat.guide.ranking import UserFile, words_of
+from ustav.core.chat.guide.text_kinds import kind_asked_for
 from ustav.core.models.messages import Form
 from ustav.core.request.answer_language import is_russian
 from ustav.core.request.question import Question
 from ustav.core.rules.blocks import defused
-from ustav.core.workspace.word_forms import readings
-from ustav.core.workspace.words import folded, telling_stems
+from ustav.core.workspace.words import folded
 
-NAME_LETTERS, NAME_WORDS = 60, 4
-_GLUED = re.compile(r"(?<=[a-zа-я])(?=[A-ZА-Я\d])")
-_PHRASE = re.compile(r"[\w -]+")
+NAME_LETTERS = 60
+_SHORT_PHRASE = re.compile(r"(?: [\w-]+){1,3}")
+_PHRASE_END = re.compile(r"[,;]| (?:и|and|about|regarding) ")
 _OF_NAMES = re.compile(
     r"\b(?:файл\w* (?:\w+ )?называ|называй|(?:названи\w+|им(?:я|ена|ени)) файл|именуй"
     r"|file ?names?|named|name (?:the|each|every|new)(?: \w+)? files?|name files)"
@@ -62,16 +62,11 @@ async def new_name(interview: Interview, request: str) -> str:
 
 def _true_to_request(title: str, request: str) -> str:
     """The model may dream up a title, and then write the text to fit it."""
-    text = folded(request)
-    own = [word.search(text) for word in words_of(_GLUED.sub(" ", title))]
-    kinds = (found for found in A_DOCUMENT.finditer(text) if not found[0].startswith(("нов", "new")))
-    if (own and all(own)) or not (kind := next(kinds, None)) or len(text) != len(request):
+    is_true = any(word.search(folded(request)) for word in words_of(title))
+    if is_true or not (kind := kind_asked_for(request)):
         return title
-    first, *rest = _PHRASE.findall(DICTATING.split(request[kind.start() :])[0])[0].split()[:NAME_WORDS]
-    while rest and (rest[-1] in ("about", "regarding", "про") or not telling_stems(rest[-1])):
-        rest.pop()
-    first = next((one.normal_form for one in readings(folded(first))), first)
-    return " ".join((first.capitalize(), *rest))[:NAME_LETTERS].strip()
+    addressee = _SHORT_PHRASE.fullmatch(_PHRASE_END.split(DICTATING.split(kind.rest)[0])[0].rstrip(". "))
+    return f"{kind.name}{addressee[0] if addressee else ''}"[:NAME_LETTERS].strip()
 
 
 async def _lines_of_rules(interview: Interview, folder: str) -> list[str]:
@@ -94,7 +89,7 @@ async def _stem_and_ending(interview: Interview, request: str, folder: str) -> t
     given = (await interview.ask(asked)).rpartition(": ")[2].rpartition("/")[2]
     stem = " ".join(re.findall(r"[\w-]+", _ENDING.sub("", given)))[:NAME_LETTERS].strip() or "new"
     if not on_names:
-        stem = await asyncio.to_thread(_true_to_request, stem, request)
+        stem = _true_to_request(stem, request)
     if dated:
         day = found[0] if (found := re.search(r"\b\d{4}-\d\d-\d\d\b", request)) else date.today()
         stem = f"{day}{dated[1]}{stem.lower().replace(' ', dated[1])}" if dated[1] else str(day)
