@@ -26,7 +26,6 @@ from ustav.ui.state.application import AppState
 from ustav.wording.language import clipped, tr
 
 LEAST_LIKENESS = 70
-
 NAME_LETTERS = 30
 
 

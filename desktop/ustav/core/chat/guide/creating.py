@@ -45,14 +45,15 @@ async def create(interview: Interview, wish: Wish) -> None:
     )
     what = "the table for {} as a Markdown table" if name.endswith(".xlsx") else "the text of {}"
     # Told of a .docx, the model may write XML.
-    shown = f'the document "{PurePosixPath(name).stem}"' if has_ending(name, (".docx", ".pdf")) else name
+    is_typeset = has_ending(name, (".docx", ".pdf"))
+    shown = f'the document "{PurePosixPath(name).stem}"' if is_typeset else name
     order = (
         f"Write {what.format(shown)}{language}. Say only what the request says, and follow any rules above."
     )
     # If the chat has sent the model round in circles, it is asked again with the request alone.
     asked = Question(order, form, (path,)), Question(order, form, (path,), wish.text)
     for question in asked:
-        if (text := await interview.ask(question)) and (shown == name or not _MARKUP.match(text)):
+        if (text := await interview.ask(question)) and not (is_typeset and _MARKUP.match(text)):
             break
     else:
         raise OffTrackError
@@ -91,9 +92,8 @@ def _without_heading(text: str, name: str, request: str) -> str:
     headings = [re.escape(path.name)]
     if has_ending(name, PROSE):
         headings.append(f"{re.escape(path.stem)}(?=:)")
-        text = re.sub(
-            rf"(?<=\n\n){re.escape(path.name)}:?\n\n", "", text
-        )  # It is below a rule's first lines.
+        # The name may also stand below the first lines that a rule sets.
+        text = re.sub(rf"(?<=\n\n){re.escape(path.name)}:?\n\n", "", text)
         # Several such names are a list of files.
         others = re.findall(rf"[\w-]+{re.escape(path.suffix)}\b", text)
         if len(others) == 1 and folded(others[0]) not in folded(request):

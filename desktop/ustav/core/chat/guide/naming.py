@@ -39,10 +39,10 @@ async def folder_for(interview: Interview, request: str) -> str:
 
 
 async def new_name(interview: Interview, request: str) -> str:
-    known = {folded(file.name) for file in interview.files}
+    known, text = {folded(file.name) for file in interview.files}, folded(request)
     typed = (found.replace("\\", "/") for found in FILE_NAME.findall(request))
     # Of a name with spaces, only the last word is taken for a file's name.
-    spaced = {whole.rpartition(" ")[2] for n in known if (whole := n.rpartition("/")[2]) in folded(request)}
+    spaced = {whole.rpartition(" ")[2] for n in known if (whole := n.rpartition("/")[2]) in text}
     old = [f"/{n}" for n in known | spaced]
     name = next((one for one in typed if not any(n.endswith(f"/{folded(one)}") for n in old)), "")
     if "/" in name:

@@ -15,10 +15,13 @@ MAX_SOURCES = 2
 def sources_of_new_text(request: str, files: Sequence[UserFile]) -> list[UserFile]:
     text, ranking = folded(request), Ranking(request, files)
     named = [one for one in ranking.files if ranking.in_name[one.name]]
-    pointed_at = Ranking(" ".join(FROM_A_SOURCE.findall(text)), named).in_name
+    # Only names count here, and a ranking would go through each file's text again.
+    names = [UserFile(one.path, one.name, []) for one in named]
+    pointed_at, looked_in = (
+        Ranking(" ".join(cue.findall(text)), names).in_name for cue in (FROM_A_SOURCE, IN_A_PLACE)
+    )
     kind = words_of(asked.name) if (asked := kind_asked_for(request)) else []
     is_dictated_letter = asked and asked.name in ("Письмо", "Letter") and DICTATING.search(text)
-    looked_in = Ranking(" ".join(IN_A_PLACE.findall(text)), named).in_name
 
     def is_source(file: UserFile) -> bool:
         if LETTERHEAD.search(name := folded(file.name)):
