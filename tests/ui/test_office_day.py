@@ -6,12 +6,13 @@ import yaml
 from PySide6.QtCore import Qt
 from PySide6.QtPrintSupport import QPrintDialog
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QTableView, QTextEdit, QTreeWidget
+from PySide6.QtWidgets import QApplication, QLabel, QTableView, QTextEdit, QTreeWidget
 
 from support.documents import pdf
 from support.model import answer, plans, replaces, writes
 from support.office import p, text_of, word
 from ustav.core.documents.formats import read_document
+from ustav.ui.chat.receipt import ReceiptView
 from ustav.ui.chat.transcript import Transcript
 from ustav.ui.explorer.applicable_rules import ApplyingRules
 
@@ -98,6 +99,20 @@ async def test_a_rule_moves_to_all_projects_and_back_by_undo(user, computer, mod
     await user.click("Undo")
     await user.until((computer / ".veai/rules/Mine.md").exists)
     assert computer.read(".veai/rules/Mine.md") == text and "Be brief" not in computer.config.read_text()
+
+
+async def test_a_long_title_does_not_squeeze_the_lines_of_a_receipt(user, computer, model):
+    rules = [{"name": f"{n} " + "Writing to suppliers " * 8, "rule": f"Be brief, {n}."} for n in range(6)]
+    computer.configure(model, rules=rules)
+    await user.launch(computer.folder, size=SMALL)
+    model.will(answer("A line of the answer. " * 40))
+    await user.say("Hello")
+    await user.click("6 rules sent")
+    await user.sees("1 request to the model")
+    receipt = user.window.findChild(ReceiptView)
+    labels = [one for one in user.visible(QLabel, receipt) if one.wordWrap()]
+    assert len(labels) > 6 and receipt.minimumSizeHint().width() <= receipt.width()
+    await user.until(lambda: all(one.height() >= one.heightForWidth(one.width()) for one in labels))
 
 
 async def test_a_correction_can_be_dropped(user, computer, model):

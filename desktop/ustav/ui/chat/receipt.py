@@ -145,6 +145,7 @@ class ReceiptView(QWidget):
             title = button(
                 rule_title(line.rule), partial(self._state.intents.reveal_rule.emit, line.rule), "link"
             )
+            title.setMinimumWidth(1)  # Else the chat's heights are worked out for the whole title's width.
             reasons = [line.why, *line.problems]
             why = hint(" ".join(word(reason, workspace) for reason in reasons))
             glyph = Glyph("check", "good") if line.sent else Glyph("minus", "faint")
