@@ -4,6 +4,7 @@ import threading
 from contextlib import closing
 
 from PySide6.QtWidgets import QScrollArea
+from shiboken6 import isValid
 
 from support.model import Step, answer, plans, reads, refusal, writes
 from ustav.core.history.events import TurnEnded
@@ -43,6 +44,20 @@ async def test_a_chat_comes_back_after_a_restart_with_cards_receipt_plan_and_und
     assert not (computer / "b").exists()
     await chat(user, model, "More", answer())
     assert "NEW RULE" in model.received[-1].system and "Do it" in model.received[-1].everything
+
+
+async def test_a_chat_is_renamed_though_the_list_changed_under_its_menu(user, computer, model):
+    await user.launch(computer.folder)
+    await chat(user, model, "Rent", answer("Soon"))
+    await user.click("Chats")
+    search, first = await user.field("Search the chats"), await user.find("Actions: Rent")
+    await user.click("Actions: Rent")
+    search.setText("Rent")
+    await user.until(lambda: not isValid(first))
+    await user.choose("Rename")
+    await user.type("Title", "Rent in May")
+    await user.click("Save")
+    await user.find("Actions: Rent in May")
 
 
 async def test_chats_are_searched_renamed_exported_opened_and_deleted(user, computer, model):

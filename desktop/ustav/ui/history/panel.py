@@ -36,6 +36,7 @@ class ChatsPanel(Panel):
         self._conversation, self._stored = state.conversation, state.chats
         self._tasks, self._note, self._rows = Tasks(self), Note(closable=True), column(spacing=2)
         self._chats: list[ChatInfo] = []
+        self._row_of: dict[str, QWidget] = {}
         self._search = line_edit(tr("Search the chats"), example=tr("Search the chats"))
         self._search.setClearButtonEnabled(True)
         self._search.textChanged.connect(self._reload)
@@ -75,6 +76,7 @@ class ChatsPanel(Panel):
         query = self._search.text()
         self._chats = await self._stored.matching(query)
         clear(self._rows)
+        self._row_of.clear()
         if not self._chats:
             empty = (
                 tr("No chat matches the search.") if query.strip() else tr("Your chats will be listed here.")
@@ -105,7 +107,7 @@ class ChatsPanel(Panel):
 
         def offer() -> None:
             menu = Menu(self)
-            menu.add(tr("Rename"), lambda: self._start_renaming(chat, widget), "pencil")
+            menu.add(tr("Rename"), partial(self._start_renaming, chat), "pencil")
             for ending, name in (
                 (".docx", tr("Save for Word…")),
                 (".pdf", tr("Save as PDF…")),
@@ -117,7 +119,7 @@ class ChatsPanel(Panel):
 
         more = button(tr("Actions"), offer, "quiet", "ellipsis-vertical")
         more.setAccessibleName(f"{more.accessibleName()}: {chat.title}")
-        widget = framed(row(head, more, spacing=0, grow=head))
+        self._row_of[chat.id] = widget = framed(row(head, more, spacing=0, grow=head))
         return widget
 
     async def _open(self, chat: ChatInfo) -> None:
@@ -158,7 +160,10 @@ class ChatsPanel(Panel):
                 view.flush()
                 await asyncio.sleep(0.01)
 
-    def _start_renaming(self, chat: ChatInfo, widget: QWidget) -> None:
+    def _start_renaming(self, chat: ChatInfo) -> None:
+        # The list may have been made anew while the menu was open, as it is at the end of a turn.
+        if (widget := self._row_of.pop(chat.id, None)) is None:
+            return
         edit = line_edit(tr("Title"), chat.title)
         edit.setMaxLength(MAX_TITLE)
 
